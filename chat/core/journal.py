@@ -1,0 +1,52 @@
+"""Where a run keeps what it has done. The loop itself remembers nothing that a crash could lose."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
+
+from chat.core.calls import Call
+from chat.core.model import CallSettings, Delta, ModelError, Request
+from chat.core.parts import Note
+from chat.core.steps import Ending, Said, StepResult
+
+T = TypeVar("T")
+
+# Current models refuse a transcript that ends on their own turn.
+GO_ON = Note("Go on.")
+
+
+class Journal(Protocol):
+    async def commit(self, work: Callable[[], T]) -> T:
+        """Runs `work` atomically. `steps` and the methods after it are called only inside it."""
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        """Runs slow, blocking `work` outside any transaction."""
+
+    def add_to_draft(self, delta: Delta) -> None: ...
+
+    def discard_draft(self) -> None: ...
+
+    def steps(self) -> Sequence[StepResult]:
+        """This run's steps since the person last wrote, with their calls as they stand."""
+
+    def step_is_open(self) -> bool:
+        """Whether the transcript ends on a turn that the model has yet to answer."""
+
+    def waiting(self) -> Sequence[Said]: ...
+
+    def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:
+        """Appends what the model has not seen: results, then notes, then waiting text."""
+
+    def request(self, settings: CallSettings) -> Request: ...
+
+    def knows_call(self, call_id: str) -> bool: ...
+
+    def record(self, result: StepResult) -> None: ...
+
+    def update(self, call: Call) -> None: ...
+
+    def note_failure(self, error: ModelError, *, retry_in: float | None) -> None: ...
+
+    def drop_reasoning(self, reason: str) -> None:
+        """Starts a new epoch, in which no earlier thinking is sent."""
+
+    def end(self, ending: Ending, error: ModelError | None = None) -> None: ...

@@ -1,0 +1,158 @@
+"""The one loop: ask the model, run its tools, and go on until there is a reason to stop."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Generic
+
+from chat.core.agent import BaseAgent, ContextT
+from chat.core.calls import Call, Cause
+from chat.core.execution import execute
+from chat.core.intake import check_reply
+from chat.core.journal import Journal
+from chat.core.model import CallSettings, Model, ModelError, Reply, Request
+from chat.core.retry import Backoff
+from chat.core.steps import Ending, Step, StepResult
+
+MAX_INVALID_STEPS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Ask:
+    model: Model
+    request: Request
+    retries: int
+
+
+_Move = _Ask | Call | Ending
+
+
+@dataclass
+class Loop(Generic[ContextT]):
+    agent: BaseAgent[ContextT]
+    context: ContextT
+    journal: Journal
+    model: Model | None
+    backoff: Backoff = field(default_factory=Backoff)
+    _failed_models: set[str] = field(default_factory=set, init=False)
+
+    async def run(self) -> Ending:
+        """Goes on from wherever the journal stands, so it also resumes after a crash."""
+        move = await self.journal.commit(self._next_move)
+        while not isinstance(move, Ending):
+            if isinstance(move, Call):
+                await execute(self.agent.find_tool(move.name), move, self.context, self.journal)
+                move = await self.journal.commit(self._next_move)
+                continue
+            try:
+                reply = await self._ask(move)
+            except ModelError as error:
+                move = await self.journal.commit(partial(self._recover, move.model, error))
+            else:
+                move = await self.journal.commit(partial(self._record, reply))
+            self.journal.discard_draft()
+        return move
+
+    async def _ask(self, ask: _Ask) -> Reply:
+        request, retries_made, has_rebound = ask.request, 0, False
+        while True:
+            try:
+                return await self._stream(ask.model, request)
+            except ModelError as error:
+                self.journal.discard_draft()
+                if error.kind == "binding" and not has_rebound:
+                    has_rebound = True
+                    request = await self.journal.commit(partial(self._rebind, request, error))
+                elif error.retryable and retries_made < ask.retries:
+                    delay = self.backoff.delay(error, retries_made)
+                    retries_made += 1
+                    await self.journal.commit(partial(self.journal.note_failure, error, retry_in=delay))
+                    await asyncio.sleep(delay)
+                else:
+                    raise
+
+    async def _stream(self, model: Model, request: Request) -> Reply:
+        async with aclosing(model.stream(request)) as events:
+            async for event in events:
+                if isinstance(event, Reply):
+                    return replace(event, model=model.id)
+                self.journal.add_to_draft(event)
+        raise ModelError("connection", "The stream ended without a reply.")
+
+    # Everything below runs inside a commit.
+
+    def _rebind(self, request: Request, error: ModelError) -> Request:
+        self.journal.drop_reasoning(str(error))
+        return self.journal.request(request.settings)
+
+    def _record(self, reply: Reply) -> _Move:
+        self.journal.record(check_reply(self.agent, reply, self.journal.knows_call))
+        return self._next_move()
+
+    def _recover(self, model: Model, error: ModelError) -> _Move:
+        self._failed_models.add(model.id)
+        self.journal.note_failure(error, retry_in=None)
+        step = self._prepare(number=len(self.journal.steps()) + 1, failure=error)
+        if step.model is None or step.model.id in self._failed_models:
+            return self._end(Ending.FAILED, error)
+        return self._open(step)
+
+    def _next_move(self) -> _Move:
+        steps = self.journal.steps()
+        overruled = None
+        if steps and not self.journal.step_is_open():
+            for call in steps[-1].calls:
+                if not call.state.is_final and not call.interactive:
+                    return call
+            self.agent.after_step(self.context, steps[-1])
+            overruled = self._ending(steps)
+            if overruled and not self._is_overruled(overruled, steps):
+                error = ModelError(
+                    "invalid-calls", f"{MAX_INVALID_STEPS} replies in a row had invalid calls."
+                )
+                return self._end(overruled, error if overruled is Ending.FAILED else None)
+        said = self.journal.waiting()
+        return self._open(self._prepare(number=1 if said else len(steps) + 1, said=said, overruled=overruled))
+
+    def _ending(self, steps: Sequence[StepResult]) -> Ending | None:
+        last = steps[-1]
+        if any(not call.state.is_final for call in last.calls):
+            return Ending.WAITING
+        if any(call.interactive and not _is_malformed(call) for call in last.calls):
+            return None  # The person has answered already, and the model must hear of it.
+        if last.reply.stop_reason == "refusal":
+            return Ending.REFUSED
+        if not last.calls and last.reply.stop_reason != "paused":
+            return Ending.TRUNCATED if last.reply.stop_reason == "length" else Ending.DONE
+        if any(holds(steps) for holds in self.agent.stop_when):
+            return Ending.DONE
+        if sum(any(map(_is_malformed, s.calls)) for s in steps[-MAX_INVALID_STEPS:]) == MAX_INVALID_STEPS:
+            return Ending.FAILED
+        return Ending.STEP_LIMIT if len(steps) >= self.agent.max_steps else None
+
+    def _is_overruled(self, ending: Ending, steps: Sequence[StepResult]) -> bool:
+        # An agent gets the last word at the limit, but cannot keep a run going for ever.
+        may_go_on = ending is not Ending.WAITING and len(steps) <= self.agent.max_steps + 1
+        return may_go_on and self.agent.goes_on(self.context, ending)
+
+    def _prepare(self, **facts: Any) -> Step:
+        settings = CallSettings(effort=self.agent.effort)
+        step = Step(model=self.model, settings=settings, retries=self.backoff.retries, **facts)
+        self.agent.before_step(self.context, step)
+        return step
+
+    def _open(self, step: Step) -> _Move:
+        self.journal.open_step(step.notes, with_waiting=bool(step.said))
+        if step.model is None:
+            return self._end(Ending.FAILED, ModelError("no-model", "No model is configured."))
+        return _Ask(step.model, self.journal.request(step.settings), step.retries)
+
+    def _end(self, ending: Ending, error: ModelError | None) -> Ending:
+        self.journal.end(ending, error)
+        return ending
+
+
+def _is_malformed(call: Call) -> bool:
+    return call.cause in (Cause.INVALID, Cause.CUT_OFF)

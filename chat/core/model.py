@@ -1,0 +1,96 @@
+"""What the loop asks of a model, and what it gets back."""
+
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from chat.core.parts import Message, Part
+
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+StopReason = Literal["end", "tool-calls", "length", "paused", "refusal", "stopped", "other"]
+FailureKind = Literal[
+    "busy",  # Rate limits, overloads and server errors.
+    "connection",  # Refused, dropped or silently cut short.
+    "stall",
+    "garbled",  # A reply that the provider itself says to throw away.
+    "binding",  # Old thinking no longer matches what precedes it.
+    "auth",
+    "billing",
+    "request",
+    "no-model",
+    "invalid-calls",
+]
+
+
+@dataclass(slots=True)
+class CallSettings:
+    max_output_tokens: int = 16_000
+    effort: Effort | None = None
+    show_reasoning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    streams_input: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    instructions: str
+    messages: Sequence[Message]
+    tools: Sequence[ToolSpec] = ()
+    settings: CallSettings = field(default_factory=CallSettings)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0  # Those neither read from the cache nor written to it.
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Delta:
+    """More of the part that will be `Reply.parts[index]`. An empty one says that the part has begun."""
+
+    index: int
+    kind: Literal["text", "reasoning", "tool-call"]
+    text: str
+    tool: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    parts: tuple[Part, ...]
+    stop_reason: StopReason = "end"
+    usage: Usage = Usage()
+    model: str = ""
+
+
+class ModelError(Exception):
+    """The model gave no usable reply. The message is for staff, not for the person chatting."""
+
+    def __init__(self, kind: FailureKind, detail: str, *, retry_after: float | None = None) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.retry_after = retry_after
+
+    @property
+    def retryable(self) -> bool:
+        return self.kind in ("busy", "connection", "stall", "garbled")
+
+
+class Model(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
+        """Yields deltas and then one reply, or raises `ModelError`. It never retries."""

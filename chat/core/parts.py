@@ -1,0 +1,89 @@
+"""Messages as plain values, the same for every provider.
+
+`raw` is the provider's own block as JSON text. Only the provider that wrote it reads it, to replay the
+block exactly.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Literal, get_args
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    kind: ClassVar[str] = "text"
+    text: str
+    raw: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What the server tells the model. The person never sees it."""
+
+    kind: ClassVar[str] = "note"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reasoning:
+    """Thinking. Without `raw` it is unfinished: fit to show, never to send back."""
+
+    kind: ClassVar[str] = "reasoning"
+    text: str
+    raw: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    kind: ClassVar[str] = "tool-call"
+    id: str
+    name: str
+    arguments: str  # As the model wrote them, so possibly not JSON at all.
+    raw: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    kind: ClassVar[str] = "tool-result"
+    call_id: str
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """A block that only its provider understands."""
+
+    kind: ClassVar[str] = "opaque"
+    raw: str
+
+
+Part = Text | Note | Reasoning | ToolCall | ToolResult | Opaque
+Role = Literal["user", "assistant"]
+
+_PART_TYPES = {part_type.kind: part_type for part_type in get_args(Part)}
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Role
+    parts: tuple[Part, ...]
+    model: str = ""  # The "provider:model" that wrote it.
+
+    def without_reasoning(self) -> "Message":
+        return Message(self.role, tuple(p for p in self.parts if not isinstance(p, Reasoning)), self.model)
+
+
+def dump_parts(parts: Iterable[Part]) -> list[dict[str, Any]]:
+    return [{"kind": part.kind, **asdict(part)} for part in parts]
+
+
+def load_parts(items: Iterable[Mapping[str, Any]]) -> tuple[Part, ...]:
+    return tuple(
+        _PART_TYPES[item["kind"]](**{name: value for name, value in item.items() if name != "kind"})
+        for item in items
+    )
+
+
+def text_of(parts: Iterable[Part]) -> str:
+    return "\n\n".join(part.text for part in parts if isinstance(part, Text) and part.text.strip())

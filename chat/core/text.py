@@ -1,0 +1,36 @@
+"""Cleaning for text on its way in, and quoting for text on its way to a model."""
+
+import json
+import re
+from typing import Any
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
+
+
+def clean(text: str) -> str:
+    """Replaces NUL and lone surrogates, which Postgres and UTF-8 refuse, with U+FFFD."""
+    if not _UNSTORABLE.search(text):
+        return text
+    # Through UTF-16, so that two halves of a pair that arrived apart are joined rather than replaced.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\x00", "\ufffd")
+
+
+def clean_json(value: Any) -> Any:
+    match value:
+        case str():
+            return clean(value)
+        case dict():
+            return {clean_json(key): clean_json(item) for key, item in value.items()}
+        case list() | tuple():
+            return [clean_json(item) for item in value]
+    return value
+
+
+def is_blank(text: str) -> bool:
+    return _INVISIBLE.fullmatch(text) is not None
+
+
+def quote(value: Any) -> str:
+    """JSON with no angle brackets, so that people's words cannot pose as the end of a note."""
+    return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e")
