@@ -23,7 +23,8 @@ async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal)
         call.started = True
         try:
             if tool.effects == "database":
-                return await journal.commit(lambda: _run_and_record(tool, call, context, journal))
+                await journal.commit(lambda: _run_and_record(tool, call, context, journal))
+                return
             await journal.commit(lambda: journal.update(call))
             await _run_outside(tool, call, context, journal)
         except ToolError as error:

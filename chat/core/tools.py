@@ -95,7 +95,7 @@ def _adapt(function: Callable[..., Any]) -> tuple[type[BaseModel], Callable[[Any
     only = hints[next(iter(parameters))] if len(parameters) == 1 else None
     input_model: type[BaseModel]
     if takes_model := inspect.isclass(only) and issubclass(only, BaseModel):
-        input_model = only  # type: ignore[assignment]
+        input_model = only
     else:
         fields: dict[str, Any] = {
             name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
