@@ -1,0 +1,1 @@
+"""The deployment: settings, routes, the `journey` command and its private Postgres."""

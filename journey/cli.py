@@ -1,0 +1,65 @@
+"""The `journey` command, which is also `manage.py`: Django's commands, with the database there for them."""
+
+import os
+import signal
+import sys
+from types import FrameType
+
+import django
+from django.core.management import execute_from_command_line, get_commands
+
+from journey import database
+from journey.errors import SetupError
+
+# `serve` sees to the database itself, once it has its port.
+NEED_NO_DATABASE = {
+    "collectstatic",
+    "compilemessages",
+    "diffsettings",
+    "findstatic",
+    "makemessages",
+    "serve",
+    "startapp",
+}
+# These are about the schema, so they get it as it stands.
+NEED_NO_TABLES = {
+    "check",
+    "dbshell",
+    "makemigrations",
+    "migrate",
+    "optimizemigration",
+    "showmigrations",
+    "sqlmigrate",
+    "squashmigrations",
+}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "journey.settings")
+    for number in [signal.SIGTERM, signal.SIGHUP]:
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup has SIGHUP ignored
+            signal.signal(number, _unwind)
+    try:
+        _run(sys.argv)
+    except SetupError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _run(argv: list[str]) -> None:
+    django.setup()
+    command = argv[1] if len(argv) > 1 else "help"
+    if command in NEED_NO_DATABASE or command not in get_commands() or {"-h", "--help"} & set(argv):
+        execute_from_command_line(argv)
+        return
+    with database.available():
+        if database.private_cluster() and command not in NEED_NO_TABLES:
+            with database.setup_lock():
+                database.migrate()
+        execute_from_command_line(argv)
+
+
+def _unwind(number: int, frame: FrameType | None) -> None:
+    """Leave through the `finally` blocks, one of which stops Postgres."""
+    sys.exit(128 + number)

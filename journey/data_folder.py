@@ -1,0 +1,34 @@
+"""The data folder holds what must outlive the code: the secret key, uploads and the private Postgres."""
+
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from journey.errors import SetupError
+
+
+def secret_key(folder: Path) -> str:
+    """Read the folder's key, making the folder and the key on first use."""
+    path = folder / "secret_key"
+    try:
+        if not path.exists():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _write_once(path, secrets.token_urlsafe(50))
+        key = path.read_text().strip()
+    except OSError as error:
+        raise SetupError(
+            f"Cannot use the data folder {folder}: {error.strerror}. Set JOURNEY_DATA_DIR to another."
+        ) from error
+    if not key:
+        raise SetupError(f"{path} is empty. Delete it to get a new key, which signs everyone out.")
+    return key
+
+
+def _write_once(path: Path, content: str) -> None:
+    # A link appears whole or not at all and never replaces, so two first starts agree on one key.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(content)
+        draft.flush()
+        with suppress(FileExistsError):
+            path.hardlink_to(draft.name)

@@ -1,0 +1,59 @@
+"""Gets the database ready for a command, whether it is ours or DATABASE_URL's."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import psycopg
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, connections
+from django.db.migrations.executor import MigrationExecutor
+
+from journey.errors import SetupError
+from journey.postgres.cluster import Cluster
+
+SETUP_LOCK = int.from_bytes(b"journey")
+
+
+def private_cluster() -> Cluster | None:
+    return Cluster(settings.JOURNEY_DATA_DIR) if settings.JOURNEY_PRIVATE_POSTGRES else None
+
+
+@contextmanager
+def available() -> Iterator[None]:
+    cluster = private_cluster()
+    with cluster.running() if cluster else nullcontext():
+        # The pool would retry in silence and then report a timeout. A plain connection gives the cause.
+        _connect().close()
+        try:
+            yield
+        finally:
+            connections.close_all()
+            connection.close_pool()  # type: ignore[attr-defined]
+
+
+@contextmanager
+def setup_lock() -> Iterator[None]:
+    """Make processes that start together take turns at migrating and loading data."""
+    with _connect() as holder:
+        holder.execute("SELECT pg_advisory_lock(%s)", [SETUP_LOCK])
+        yield
+
+
+def migrate() -> None:
+    """Apply pending migrations, if there are any, leaving stdout to the command's own result."""
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        print("Bringing the database up to date", file=sys.stderr)
+        call_command("migrate", interactive=False, verbosity=0, stdout=sys.stderr)
+
+
+def _connect() -> psycopg.Connection[Any]:
+    try:
+        return psycopg.connect(**connection.get_connection_params(), autocommit=True)
+    except psycopg.Error as error:
+        source = "the private Postgres" if settings.JOURNEY_PRIVATE_POSTGRES else "DATABASE_URL"
+        cause = " ".join(str(error).splitlines()[0].split()).removeprefix("connection failed: ")
+        raise SetupError(f"Cannot connect to {source}: {cause}") from error

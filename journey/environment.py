@@ -1,0 +1,95 @@
+"""Typed readers for environment variables. A blank variable counts as unset."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dotenv
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from journey.errors import SetupError
+
+
+def load_dotenv() -> None:
+    """Add the variables of `.env` in the working folder. The real environment wins."""
+    try:
+        dotenv.load_dotenv(Path(".env"), encoding="utf-8-sig")
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read .env: {error}") from error
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def items(name: str) -> list[str]:
+    return text(name).replace(",", " ").split()
+
+
+def choice(name: str, choices: list[str], default: str) -> str:
+    value = text(name, default)
+    if value not in choices:
+        raise SetupError(f"{name} must be {' or '.join(choices)}, not {value!r}.")
+    return value
+
+
+def count(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal():
+        raise SetupError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    return int(value)
+
+
+def seconds(name: str, default: float) -> float:
+    value = text(name, str(default))
+    try:
+        number = float(value)
+    except ValueError:
+        number = math.nan
+    if not 0 < number < math.inf:
+        raise SetupError(f"{name} must be a number of seconds above 0, not {value!r}.")
+    return number
+
+
+def token(name: str) -> str:
+    """A secret that travels in an HTTP header."""
+    value = text(name)
+    if not (value.isascii() and value.isprintable()) or " " in value:
+        raise SetupError(f"{name} holds a space or a character that no key has. Copy it again.")
+    return value
+
+
+def http_url(name: str) -> str | None:
+    if not (value := text(name)):
+        return None
+    try:
+        url = urlsplit(value)
+        valid = url.scheme in {"http", "https"} and url.hostname and url.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise SetupError(f"{name} must be an http:// or https:// address.")
+    return value
+
+
+def folder(name: str, default: Path) -> Path:
+    return Path(os.path.expanduser(text(name)) or default).resolve()  # noqa: PTH111 (Path's raises on ~typo)
+
+
+def postgres_url(name: str) -> dict[str, Any] | None:
+    """libpq's connection parameters. An error never quotes the URL, which may hold a password."""
+    if not (value := text(name)):
+        return None
+    example = "postgresql://user:password@host:5432/database"
+    if not value.startswith(("postgresql://", "postgres://")):
+        raise SetupError(f"{name} must be a Postgres URL, like {example}.")
+    try:
+        parameters = conninfo_to_dict(value)
+    except (psycopg.ProgrammingError, ValueError):
+        raise SetupError(f"{name} is malformed. Write it like {example}, percent-encoded.") from None
+    if not parameters.get("dbname"):
+        raise SetupError(f"{name} names no database. Write it like {example}.")
+    return parameters

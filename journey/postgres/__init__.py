@@ -1,0 +1,1 @@
+"""A Postgres of our own, for when DATABASE_URL names none."""

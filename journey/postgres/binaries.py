@@ -1,0 +1,49 @@
+"""Finds Postgres's programs: those installed, else conda-forge's."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from glob import glob
+from pathlib import Path
+
+from journey import conda
+from journey.postgres.account import Account
+
+OLDEST = 15
+DOWNLOADED = 18
+# Where packages put the server's programs without putting them on PATH.
+USUAL_FOLDERS = [
+    "/usr/lib/postgresql/*/bin",
+    "/usr/pgsql-*/bin",
+    "/opt/homebrew/opt/postgresql*/bin",
+    "/usr/local/opt/postgresql*/bin",
+    "/Applications/Postgres.app/Contents/Versions/*/bin",
+]
+
+
+def find(account: Account, major: int | None = None) -> Path:
+    """The folder with `postgres` and `initdb`. An existing cluster needs the major version that made it."""
+    for folder in _candidates():
+        version = _major_version(folder, account)
+        if version == major or (major is None and version >= OLDEST):
+            return folder
+    return conda.fetch("postgresql", str(major or DOWNLOADED))
+
+
+def _candidates() -> Iterator[Path]:
+    usual = [folder for pattern in USUAL_FOLDERS for folder in sorted(glob(pattern), reverse=True)]  # noqa: PTH207
+    for folder in [*os.get_exec_path(), *usual]:
+        initdb = Path(folder, "initdb")
+        if os.access(initdb, os.X_OK):
+            yield initdb.resolve().parent
+
+
+def _major_version(folder: Path, account: Account) -> int:
+    """0 if the account cannot run these programs."""
+    try:
+        process = account.spawn([folder / "postgres", "--version"], output=subprocess.PIPE)
+    except OSError:
+        return 0
+    match = re.search(rb"\(PostgreSQL\) (\d+)", process.communicate()[0])
+    return int(match[1]) if match else 0

@@ -1,0 +1,136 @@
+"""Django's settings, from the environment or `.env`. Reading them starts nothing."""
+
+from pathlib import Path
+from typing import Any
+
+from journey import data_folder, environment
+from journey.postgres.cluster import Cluster
+
+environment.load_dotenv()
+
+# In a wheel there is no checkout, and `chat` carries the templates and static files itself.
+_root = Path(__file__).resolve().parent.parent
+_in_checkout = (_root / "manage.py").exists() and (_root / "pyproject.toml").exists()
+_user_data = environment.folder("XDG_DATA_HOME", Path.home() / ".local" / "share")
+
+
+def _checkout_folders(name: str) -> list[Path]:
+    return [_root / name] if _in_checkout and (_root / name).is_dir() else []
+
+
+JOURNEY_DATA_DIR = environment.folder(
+    "JOURNEY_DATA_DIR", _root / ".data" if _in_checkout else _user_data / "journey"
+)
+JOURNEY_AGENTS = ["chat.assistant.Assistant", "chat.interview.agent.Interviewer"]
+JOURNEY_MODEL = environment.text("JOURNEY_MODEL", "anthropic:claude-opus-5-6")
+JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
+    "anthropic": {
+        "api_key": environment.token("ANTHROPIC_API_KEY"),
+        "base_url": environment.http_url("ANTHROPIC_BASE_URL"),
+        "stall_seconds": environment.seconds("JOURNEY_STALL_SECONDS", 60),
+        "cache_ttl": environment.choice("JOURNEY_CACHE_TTL", ["5m", "1h"], "5m"),
+    }
+}
+JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", 60)
+JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 60)
+JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
+
+DEBUG = False
+SECRET_KEY = data_folder.secret_key(JOURNEY_DATA_DIR)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.items("JOURNEY_ALLOWED_HOSTS")]
+
+_postgres = environment.postgres_url("DATABASE_URL")
+JOURNEY_PRIVATE_POSTGRES = _postgres is None
+_postgres = _postgres or Cluster(JOURNEY_DATA_DIR).connection_parameters
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": _postgres.pop("dbname"),
+        "USER": _postgres.pop("user", ""),
+        "PASSWORD": _postgres.pop("password", ""),
+        "HOST": _postgres.pop("host", ""),
+        "PORT": _postgres.pop("port", ""),
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {
+            "connect_timeout": 5,
+            **_postgres,
+            "pool": {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 10},
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "journey",
+    "chat.interview",
+    "chat",
+    "django_htmx",
+    "procrastinate.contrib.django",
+    "servestatic",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "journey.middleware.content_security_policy",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "journey.urls"
+ASGI_APPLICATION = "journey.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": _checkout_folders("templates"),
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = _checkout_folders("static")
+SERVESTATIC_USE_FINDERS = True
+MEDIA_ROOT = JOURNEY_DATA_DIR / "uploads"
+
+LOGIN_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = "UTC"
+
+# With DEBUG off, Django's own default would send errors to mail and nowhere else.
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        # Django warns of each 4xx, which is an access log by another name.
+        "django": {"handlers": [], "level": "ERROR"},
+    },
+}

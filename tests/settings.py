@@ -1,0 +1,15 @@
+"""Journey's settings, cut off from the developer's database, key and `.env`."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in list(os.environ):
+    if name.startswith(("JOURNEY_", "ANTHROPIC_", "PG")) or name in {"DATABASE_URL", "REDIS_URL"}:
+        del os.environ[name]
+os.environ["PYTHON_DOTENV_DISABLED"] = "1"
+os.environ["JOURNEY_DATA_DIR"] = tempfile.mkdtemp(prefix="journey-tests-")
+atexit.register(shutil.rmtree, os.environ["JOURNEY_DATA_DIR"], ignore_errors=True)
+
+from journey.settings import *  # noqa: E402, F403
