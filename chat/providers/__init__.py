@@ -1,0 +1,1 @@
+"""One package for each wire format, and the "provider:model" registry. Nothing here imports Django."""
