@@ -1,0 +1,60 @@
+import asyncio
+import json
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from chat.core.model import Delta, ModelError, Reply, Request
+from chat.providers.anthropic.decoding import Decoder
+from chat.providers.anthropic.encoding import encode_request
+from chat.providers.anthropic.errors import from_response
+from chat.testing.checker import check_request
+from chat.testing.playback import Fault, Playback, error_response
+from chat.testing.prompt import Prompt
+from chat.testing.rejection import Rejected
+from chat.testing.script import Script, Scripted
+from chat.testing.turns import HttpError, Stall
+
+
+class ScriptedModel(Scripted):
+    """A model in process. It refuses what `StandIn` refuses, but needs neither a socket nor the SDK."""
+
+    def __init__(self, *script: Script, id: str = "anthropic:scripted", prose_as_thinking: bool = False):
+        super().__init__(*script, prose_as_thinking=prose_as_thinking)
+        self.id = id
+        self.requests: list[Prompt] = []
+
+    def reset(self, *script: Script) -> None:
+        self._begin(script)
+        self.requests = []
+
+    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
+        decoder = Decoder(self.id)
+        try:
+            async with aclosing(self._accept(request).play()) as events:
+                async for event in events:
+                    if not isinstance(event, dict):
+                        raise _failure(event)
+                    for delta in decoder.feed([json.dumps(event)]):
+                        yield delta
+        except (asyncio.CancelledError, GeneratorExit):
+            self.hung_up.set()
+            raise
+        assert decoder.reply
+        yield decoder.reply
+
+    def _accept(self, request: Request) -> Playback:
+        prompt = Prompt.from_request(request)
+        self.requests.append(prompt)
+        body = encode_request(request, self.id)
+        try:
+            check_request(body)
+            return self._answer(body, prompt)
+        except Rejected as rejection:
+            self.rejections.append(str(rejection))
+            raise _failure(HttpError(rejection.status, str(rejection))) from rejection
+
+
+def _failure(fault: Fault) -> ModelError:
+    if isinstance(fault, HttpError):
+        return from_response(fault.status, *error_response(fault))
+    return ModelError("stall" if isinstance(fault, Stall) else "connection", f"Scripted: {fault!r}")
