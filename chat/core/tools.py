@@ -26,7 +26,8 @@ class Tool:
     `effects` says what a crash may do. A "database" tool commits together with its result. A "repeatable"
     one is run again. A "once" tool is never run again, and ends as "outcome unknown".
 
-    `says` names a text argument that is shown as the reply while it streams.
+    `says` names a text argument that is shown as the reply while it streams. `template` shows the call on
+    a page.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Tool:
     function: Callable[[Any, Any], Any] | None = None  # Takes the context and the validated input.
     effects: Effects = "once"
     says: str = ""
+    template: str = ""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", self.name):
