@@ -50,14 +50,24 @@ def main() -> None:
 def _run(argv: list[str]) -> None:
     django.setup()
     command = argv[1] if len(argv) > 1 else "help"
+    if command == "runserver":
+        raise SetupError("Use `serve`: Django's runserver has no websockets and no worker.")
     if command in NEED_NO_DATABASE or command not in get_commands() or {"-h", "--help"} & set(argv):
         execute_from_command_line(argv)
         return
     with database.available():
-        if database.private_cluster() and command not in NEED_NO_TABLES:
-            with database.setup_lock():
-                database.migrate()
+        if command not in NEED_NO_TABLES:
+            _require_tables()
         execute_from_command_line(argv)
+
+
+def _require_tables() -> None:
+    if database.private_cluster():
+        with database.setup_lock():
+            database.migrate()
+    elif not database.is_up_to_date():
+        # Others may be using that database, so changing it is not a side effect to spring on them.
+        raise SetupError("The database at DATABASE_URL has migrations pending. Run `journey migrate` first.")
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:

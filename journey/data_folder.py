@@ -5,7 +5,16 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from journey import checkout, environment
 from journey.errors import SetupError
+
+
+def locate() -> Path:
+    if chosen := environment.text("JOURNEY_DATA_DIR"):
+        return Path(chosen).resolve()
+    if checkout.ROOT:
+        return (checkout.ROOT / ".data").resolve()
+    return Path(environment.text("XDG_DATA_HOME") or Path.home() / ".local" / "share", "journey").resolve()
 
 
 def secret_key(folder: Path) -> str:

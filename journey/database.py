@@ -8,7 +8,7 @@ from typing import Any
 import psycopg
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, connections
+from django.db import DatabaseError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from journey.errors import SetupError
@@ -42,12 +42,19 @@ def setup_lock() -> Iterator[None]:
         yield
 
 
+def is_up_to_date() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
 def migrate() -> None:
     """Apply pending migrations, if there are any, leaving stdout to the command's own result."""
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        print("Bringing the database up to date", file=sys.stderr)
-        call_command("migrate", interactive=False, verbosity=0, stdout=sys.stderr)
+    try:
+        if not is_up_to_date():
+            print("Bringing the database up to date", file=sys.stderr)
+            call_command("migrate", interactive=False, verbosity=0, stdout=sys.stderr)
+    except DatabaseError as error:
+        raise SetupError(f"Cannot migrate the database: {_first_line(error)}") from error
 
 
 def _connect() -> psycopg.Connection[Any]:
@@ -55,5 +62,8 @@ def _connect() -> psycopg.Connection[Any]:
         return psycopg.connect(**connection.get_connection_params(), autocommit=True)
     except psycopg.Error as error:
         source = "the private Postgres" if settings.JOURNEY_PRIVATE_POSTGRES else "DATABASE_URL"
-        cause = " ".join(str(error).splitlines()[0].split()).removeprefix("connection failed: ")
-        raise SetupError(f"Cannot connect to {source}: {cause}") from error
+        raise SetupError(f"Cannot connect to {source}: {_first_line(error)}") from error
+
+
+def _first_line(error: Exception) -> str:
+    return " ".join(str(error).partition("\n")[0].split()).removeprefix("connection failed: ")

@@ -7,18 +7,21 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dotenv
-import psycopg
-from psycopg.conninfo import conninfo_to_dict
 
+from journey import checkout
 from journey.errors import SetupError
 
 
 def load_dotenv() -> None:
-    """Add the variables of `.env` in the working folder. The real environment wins."""
-    try:
-        dotenv.load_dotenv(Path(".env"), encoding="utf-8-sig")
-    except (OSError, ValueError) as error:
-        raise SetupError(f"Cannot read .env: {error}") from error
+    """Add the variables of `.env` in the working folder, then in the checkout. The first to set one wins."""
+    for folder in filter(None, [Path.cwd(), checkout.ROOT]):
+        try:
+            dotenv.load_dotenv(folder / ".env", encoding="utf-8-sig")
+        except (OSError, ValueError) as error:
+            raise SetupError(f"Cannot read {folder / '.env'}: {error}") from error
+        # A relative path is relative to where it was written, so that every command means the same folder.
+        if data := text("JOURNEY_DATA_DIR"):
+            os.environ["JOURNEY_DATA_DIR"] = str(folder / os.path.expanduser(data))  # noqa: PTH111
 
 
 def text(name: str, default: str = "") -> str:
@@ -75,19 +78,17 @@ def http_url(name: str) -> str | None:
     return value
 
 
-def folder(name: str, default: Path) -> Path:
-    return Path(os.path.expanduser(text(name)) or default).resolve()  # noqa: PTH111 (Path's raises on ~typo)
-
-
 def postgres_url(name: str) -> dict[str, Any] | None:
     """libpq's connection parameters. An error never quotes the URL, which may hold a password."""
+    import psycopg.conninfo  # Slow, and bin/setup reads this module on each start.
+
     if not (value := text(name)):
         return None
     example = "postgresql://user:password@host:5432/database"
     if not value.startswith(("postgresql://", "postgres://")):
         raise SetupError(f"{name} must be a Postgres URL, like {example}.")
     try:
-        parameters = conninfo_to_dict(value)
+        parameters = psycopg.conninfo.conninfo_to_dict(value)
     except (psycopg.ProgrammingError, ValueError):
         raise SetupError(f"{name} is malformed. Write it like {example}, percent-encoded.") from None
     if not parameters.get("dbname"):

@@ -1,26 +1,13 @@
 """Django's settings, from the environment or `.env`. Reading them starts nothing."""
 
-from pathlib import Path
 from typing import Any
 
-from journey import data_folder, environment
+from journey import checkout, data_folder, environment, logs
 from journey.postgres.cluster import Cluster
 
 environment.load_dotenv()
 
-# In a wheel there is no checkout, and `chat` carries the templates and static files itself.
-_root = Path(__file__).resolve().parent.parent
-_in_checkout = (_root / "manage.py").exists() and (_root / "pyproject.toml").exists()
-_user_data = environment.folder("XDG_DATA_HOME", Path.home() / ".local" / "share")
-
-
-def _checkout_folders(name: str) -> list[Path]:
-    return [_root / name] if _in_checkout and (_root / name).is_dir() else []
-
-
-JOURNEY_DATA_DIR = environment.folder(
-    "JOURNEY_DATA_DIR", _root / ".data" if _in_checkout else _user_data / "journey"
-)
+JOURNEY_DATA_DIR = data_folder.locate()
 JOURNEY_AGENTS = ["chat.assistant.Assistant", "chat.interview.agent.Interviewer"]
 JOURNEY_MODEL = environment.text("JOURNEY_MODEL", "anthropic:claude-opus-5-6")
 JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
@@ -44,17 +31,17 @@ JOURNEY_PRIVATE_POSTGRES = _postgres is None
 _postgres = _postgres or Cluster(JOURNEY_DATA_DIR).connection_parameters
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "journey.postgres.backend",
         "NAME": _postgres.pop("dbname"),
         "USER": _postgres.pop("user", ""),
         "PASSWORD": _postgres.pop("password", ""),
         "HOST": _postgres.pop("host", ""),
         "PORT": _postgres.pop("port", ""),
-        "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "connect_timeout": 5,
             **_postgres,
-            "pool": {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 10},
+            # The pool's pause between attempts doubles. Giving up soon keeps it short after a long outage.
+            "pool": {"min_size": 1, "max_size": 10, "max_idle": 30, "timeout": 10, "reconnect_timeout": 5},
         },
     }
 }
@@ -92,7 +79,7 @@ ASGI_APPLICATION = "journey.asgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": _checkout_folders("templates"),
+        "DIRS": checkout.folders("templates"),
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -105,7 +92,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = _checkout_folders("static")
+STATICFILES_DIRS = checkout.folders("static")
 SERVESTATIC_USE_FINDERS = True
 MEDIA_ROOT = JOURNEY_DATA_DIR / "uploads"
 
@@ -132,5 +119,6 @@ LOGGING = {
     "loggers": {
         # Django warns of each 4xx, which is an access log by another name.
         "django": {"handlers": [], "level": "ERROR"},
+        "django.security.DisallowedHost": {"filters": [logs.name_the_hosts_variable]},
     },
 }

@@ -1,1 +1,1 @@
-"""A Postgres of our own, for when DATABASE_URL names none."""
+"""Postgres: a private cluster for when DATABASE_URL names none, and our variant of Django's backend."""

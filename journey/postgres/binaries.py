@@ -24,11 +24,15 @@ USUAL_FOLDERS = [
 
 def find(account: Account, major: int | None = None) -> Path:
     """The folder with `postgres` and `initdb`. An existing cluster needs the major version that made it."""
+    return installed(account, major) or conda.fetch("postgresql", str(major or DOWNLOADED))
+
+
+def installed(account: Account, major: int | None = None) -> Path | None:
     for folder in _candidates():
         version = _major_version(folder, account)
         if version == major or (major is None and version >= OLDEST):
             return folder
-    return conda.fetch("postgresql", str(major or DOWNLOADED))
+    return None
 
 
 def _candidates() -> Iterator[Path]:

@@ -6,11 +6,13 @@ Three locks say what is going on, and none can go stale:
 - The cluster's folder is held by Postgres's own processes, which inherit the lock.
 """
 
+import logging
 import os
 import shutil
 import signal
 import socket
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -22,7 +24,10 @@ from journey.errors import SetupError
 from journey.postgres import address, binaries
 from journey.postgres.account import Account
 
+logger = logging.getLogger(__name__)
+
 USER = "journey"
+SUPERVISION_SECONDS = 0.5
 PATIENCE_SECONDS = 120
 
 
@@ -43,25 +48,48 @@ class Cluster:
     def running(self) -> Iterator[None]:
         try:
             with locks.hold(self._users_lock, shared=True):
-                self.ensure_started()
+                self._ensure_started()
                 yield
         finally:
             with locks.hold(self._control_lock):
                 if not locks.is_held(self._users_lock):
                     self._stop()
 
-    def ensure_started(self) -> bool:
-        """Say whether it had to be started. Call this only within `running()`."""
+    @contextmanager
+    def supervised(self) -> Iterator[None]:
+        """Within `running()`, start Postgres again whenever it dies."""
+        done = threading.Event()
+        supervisor = threading.Thread(target=self._supervise, args=[done], name="postgres-supervisor")
+        supervisor.start()
+        try:
+            yield
+        finally:
+            done.set()
+            supervisor.join()
+
+    def _supervise(self, done: threading.Event) -> None:
+        pause = SUPERVISION_SECONDS
+        while not done.wait(pause):
+            try:
+                with locks.hold(self._control_lock):
+                    address.make_link(self.folder)  # Some systems sweep /tmp.
+                    if not self._is_alive():
+                        logger.warning("Postgres has stopped. Starting it again.")
+                        self._start()
+                pause = SUPERVISION_SECONDS
+            except (SetupError, OSError) as error:
+                logger.error("%s", error)
+                pause = min(pause * 2, 30)
+
+    def _ensure_started(self) -> None:
         with locks.hold(self._control_lock):
             address.make_link(self.folder)
             # It may be recovering or stopping, or a killed postmaster's children may be on their way out.
             self._wait_until(lambda: self._is_ready() or not self._is_alive(), "start or stop")
-            if self._is_ready():
-                return False
             if not self.folder.exists():
                 self._create()
-            self._start()
-            return True
+            if not self._is_ready():
+                self._start()
 
     def _create(self) -> None:
         account = Account.for_cluster(self.folder)
@@ -80,7 +108,7 @@ class Cluster:
 
     def _start(self) -> None:
         account = Account.for_cluster(self.folder)
-        postgres = binaries.find(account, self._major_version()) / "postgres"
+        postgres = binaries.find(account, self.major_version()) / "postgres"
         # Nothing is alive, but Postgres would believe these if their pid were a zombie's or used again.
         for name in ["postmaster.pid", f"{address.SOCKET}.lock"]:
             (self.folder / name).unlink(missing_ok=True)
@@ -127,7 +155,7 @@ class Cluster:
             return []
         return [line.strip() for line in content.splitlines()]
 
-    def _major_version(self) -> int:
+    def major_version(self) -> int:
         try:
             return int((self.folder / "PG_VERSION").read_text())
         except (FileNotFoundError, ValueError):

@@ -1,0 +1,10 @@
+"""The source checkout, if that is what runs. In a wheel, `chat` carries the templates and static files."""
+
+from pathlib import Path
+
+_above = Path(__file__).resolve().parent.parent
+ROOT = _above if (_above / "manage.py").exists() and (_above / "pyproject.toml").exists() else None
+
+
+def folders(name: str) -> list[Path]:
+    return [ROOT / name] if ROOT and (ROOT / name).is_dir() else []

@@ -1,0 +1,85 @@
+import asyncio
+import importlib
+import sys
+from argparse import ArgumentParser
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from chat.interview.bundled import load_bundled_journey
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management.base import BaseCommand
+from django.db import connections
+
+from chat.conversation.registry import default_model
+from chat.conversation.worker import work
+from chat.core.model import Model, ModelError
+from journey import database, first_admin
+from journey.errors import SetupError
+from journey.server import address
+
+
+class Command(BaseCommand):
+    help = "Start Postgres if it is ours, migrate, and run the web server and the worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="Default: %(default)s, this machine only.")
+        parser.add_argument(
+            "--port", default=8000, type=int, help="Default: %(default)s. 0 picks a free one."
+        )
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        try:
+            model = default_model()
+        except ImproperlyConfigured as error:
+            raise SetupError(str(error)) from error
+
+        cluster = database.private_cluster()
+        with address.listen(host, port) as listener, database.available():
+            with database.setup_lock():
+                database.migrate()
+                load_bundled_journey()
+                admin_path = first_admin.issue_link()
+            connections.close_all()
+
+            # These build the middleware and install Twisted's reactor, which `--help` has no use for.
+            from journey.asgi import application
+            from journey.server.web import Job, WebServer
+
+            url = address.url(host, listener.getsockname()[1])
+            jobs: list[Job] = [work, partial(self.announce, url, host, model, admin_path)]
+            server = WebServer(address.answer_to(host, application), listener, jobs)
+            with cluster.supervised() if cluster else nullcontext():
+                server.run()
+        if server.failed:
+            sys.exit(1)
+
+    async def announce(self, url: str, host: str, model: Model | None, admin_path: str | None) -> None:
+        lines = [f"Journey is running at {url}/"]
+        if host in address.EVERY_INTERFACE:
+            lines.append("Other machines can reach it too. List its domain names in JOURNEY_ALLOWED_HOSTS.")
+        if model:
+            lines.append(f"Model: {settings.JOURNEY_MODEL}")
+        else:
+            lines.append("Model: none, so interviews run in guided mode. For Claude, set ANTHROPIC_API_KEY.")
+        lines.append(f"Data: {settings.JOURNEY_DATA_DIR}")
+        if admin_path:
+            lines.append(
+                f"Create the first admin (one use, {first_admin.LIFETIME_HOURS} hours): {url}{admin_path}"
+            )
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()
+        if model:
+            await self.check_key(model)
+
+    async def check_key(self, model: Model) -> None:
+        # The SDK takes two seconds to import, which would hold up every page if the loop did it.
+        await asyncio.to_thread(importlib.import_module, "anthropic")
+        try:
+            await model.check()
+        except ModelError as error:
+            if error.kind == "auth":
+                self.stderr.write(
+                    "The API rejected ANTHROPIC_API_KEY. Correct it, or unset it for guided mode."
+                )

@@ -1,0 +1,1 @@
+"""What `journey serve` is made of."""

@@ -1,0 +1,90 @@
+"""Daphne, on a socket that we bound, with background work on the same loop."""
+
+from journey.server.reactor import loop, reactor  # isort: skip
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+from daphne.server import Server
+from twisted.internet.defer import Deferred
+
+from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept_deflate
+
+logger = logging.getLogger(__name__)
+
+Job = Callable[[], Coroutine[Any, Any, None]]
+WIND_DOWN_SECONDS = 15
+
+
+class WebServer(Server):  # type: ignore[misc]
+    """`run()` serves until a signal comes, then cancels the jobs and waits for them."""
+
+    def __init__(self, application: Callable[..., Any], listener: socket.socket, jobs: Sequence[Job]) -> None:
+        super().__init__(
+            application,
+            endpoints=["required by Daphne, and dropped below"],
+            signal_handlers=False,
+            ready_callable=self._begin,
+            websocket_max_message_size=LARGEST_INCOMING_MESSAGE,
+            websocket_max_frame_size=LARGEST_INCOMING_MESSAGE,
+        )
+        self.endpoints: list[str] = []
+        self.failed = False
+        self._listener = listener
+        self._jobs = jobs
+        self._tasks: list[asyncio.Task[None]] = []
+        self._stopping = False
+
+    def _begin(self) -> None:
+        self.ws_factory.protocol = WebSocket
+        self.ws_factory.setProtocolOptions(perMessageCompressionAccept=accept_deflate)
+        self._listener.setblocking(False)
+        self._port = reactor.adoptStreamPort(
+            self._listener.fileno(), self._listener.family, self.http_factory
+        )
+        self._listener.close()
+        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                loop.add_signal_handler(number, self.stop)
+        self._tasks = [loop.create_task(self._watch(job)) for job in self._jobs]
+
+    async def _watch(self, job: Job) -> None:
+        try:
+            await job()
+        except Exception:
+            # Pages that load but are never answered would hide the fault.
+            logger.exception("Stopping, because background work failed")
+            self.failed = True
+            self.stop()
+
+    def stop(self) -> None:
+        if not self._stopping:
+            self._stopping = True
+            reactor.callLater(0, reactor.stop)
+
+    async def handle_reply(self, protocol: object, message: dict[str, Any]) -> None:
+        if message["type"] == "websocket.send" and isinstance(protocol, WebSocket):
+            await protocol.wait_until_writable()
+        await super().handle_reply(protocol, message)
+
+    def kill_all_applications(self) -> Deferred[None]:
+        """Daphne's hook for the moment before the reactor stops."""
+        return Deferred.fromFuture(loop.create_task(self._wind_down()))
+
+    async def _wind_down(self) -> None:
+        self._port.stopListening()
+        # Jobs go first, so that open pages still see the replies that finish while the worker drains.
+        await _cancel(self._tasks)
+        instances = (details.get("application_instance") for details in self.connections.values())
+        await _cancel([instance for instance in instances if instance])
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    if tasks:
+        await asyncio.wait(tasks, timeout=WIND_DOWN_SECONDS)

@@ -1,0 +1,90 @@
+"""A real Chromium. `page` is one visitor; each `new_page(**context_options)` is another."""
+
+import asyncio
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from django.db import connections
+from playwright.sync_api import expect, sync_playwright
+
+NO_CHROMIUM = "No Chromium: install it, or run `.venv/bin/playwright install chromium`."
+PATIENCE_MILLISECONDS = 15_000
+
+
+def find_chromium(playwright):
+    names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
+    return next((Path(path) for name in names if (path := shutil.which(name))), None)
+
+
+@contextmanager
+def playwright_running(loop):
+    """Playwright's sync API leaves its loop marked as running, which would break async tests. So the mark
+    is on only while a browser test runs, and for that long Django is told that the ORM is safe to use."""
+    asyncio._set_running_loop(loop)
+    try:
+        with mock.patch.dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE="1"):
+            try:
+                yield
+            finally:
+                connections.close_all()  # Under a running loop, Django keeps a separate connection.
+    finally:
+        asyncio._set_running_loop(None)
+
+
+@pytest.fixture(scope="session")
+def _chromium():
+    playwright = sync_playwright().start()
+    loop = asyncio.get_running_loop()
+    try:
+        with playwright_running(loop):
+            if not (executable := find_chromium(playwright)):
+                (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(NO_CHROMIUM)
+            browser = playwright.chromium.launch(executable_path=executable)
+        expect.set_options(timeout=PATIENCE_MILLISECONDS)
+        yield browser, loop
+    finally:
+        with playwright_running(loop):
+            playwright.stop()
+
+
+@pytest.fixture
+def new_page(_chromium):
+    """An uncaught script error or a CSP violation, on any tab of any visitor, fails the test."""
+    browser, loop = _chromium
+    problems = []
+
+    def note_violation(message):
+        if "Content Security Policy" in message.text:
+            problems.append(message.text)
+
+    def open_page(**context_options):
+        context = browser.new_context(**context_options)
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
+        context.on("weberror", lambda event: problems.append(event.error.stack or event.error.message))
+        context.on("console", note_violation)
+        return context.new_page()
+
+    with playwright_running(loop):
+        yield open_page
+        for context in browser.contexts:
+            context.close()
+    if problems:
+        pytest.fail("The browser reported:\n" + "\n".join(problems), pytrace=False)
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [
+        report for report in terminalreporter.stats.get("skipped", []) if NO_CHROMIUM in str(report.longrepr)
+    ]
+    if skipped:
+        terminalreporter.section(f"{len(skipped)} BROWSER TESTS DID NOT RUN", "!", red=True, bold=True)
+        terminalreporter.line(NO_CHROMIUM)

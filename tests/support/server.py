@@ -1,0 +1,173 @@
+"""The real `journey serve`, as a subprocess.
+
+- `server`, or `start_server(**env)`: for one test, on the test database, so the ORM sees what it sees.
+- `shared_server`, or `start_shared_server(**env)`: for a whole module, on a database of its own.
+- Pass `DATABASE_URL=own_database` to give one test's server a database of its own.
+"""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psycopg
+import pytest
+from django.db import connection
+
+from tests.support.database import cloned_database, database_url
+
+ROOT = Path(__file__).resolve().parents[2]
+JOURNEY = [sys.executable, str(ROOT / "manage.py")]
+PATIENCE_SECONDS = 60
+
+
+def wait_for(condition, what="the condition", seconds=PATIENCE_SECONDS):
+    """Poll until `condition()` gives something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+class Server:
+    """Keyword arguments are environment variables, and None unsets one. With no DATABASE_URL, it runs its
+    own Postgres. `folder` is its working folder, and holds its data. Leaving a `with` block stops it."""
+
+    def __init__(self, *arguments, command=JOURNEY, **env):
+        self._temporary = tempfile.TemporaryDirectory(prefix="journey-server-")
+        self.folder = Path(self._temporary.name)
+        self.command = command
+        self.arguments = arguments
+        self.env = {
+            "DJANGO_SETTINGS_MODULE": None,
+            "DJANGO_ALLOW_ASYNC_UNSAFE": None,
+            "PYTHONPATH": ROOT,
+            "JOURNEY_DATA_DIR": self.folder / "data",
+            **env,
+        }
+        self.port = 0
+        self.url = None
+        self.process = None
+        self._log = self.folder / "output.log"
+        self._log.touch()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        try:
+            self.stop()
+        finally:
+            print(self.output)  # pytest shows it when the test has failed
+            self._temporary.cleanup()
+
+    @property
+    def output(self):
+        """All that it has printed, on stdout and stderr, over every start."""
+        return self._log.read_text(errors="replace")
+
+    def start(self):
+        """Wait until it serves. The first start picks a free port, and later ones keep it."""
+        already_printed = len(self.output)
+        with self._log.open("ab") as log:
+            self.process = self.spawn("serve", "--port", self.port, *self.arguments, stdout=log, stderr=log)
+
+        def address():
+            assert self.process.poll() is None, f"The server exited:\n{self.output}"
+            return re.search(r"running at (http://\S+:(\d+))/", self.output[already_printed:])
+
+        match = wait_for(address, "the server to start")
+        self.url, self.port = match[1], int(match[2])
+        return self
+
+    def stop(self, signal_number=signal.SIGTERM):
+        """Its exit status."""
+        if self.process is None:
+            return None
+        self.process.send_signal(signal_number)
+        try:
+            return self.process.wait(PATIENCE_SECONDS)
+        finally:
+            self.process.kill()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def restart(self):
+        self.stop()
+        return self.start()
+
+    def wait_for_output(self, pattern):
+        return wait_for(lambda: re.search(pattern, self.output), f"the server to print {pattern!r}")
+
+    def spawn(self, *arguments, **options):
+        """Start `journey ...` with this server's settings."""
+        env = {name: str(value) for name, value in {**os.environ, **self.env}.items() if value is not None}
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.Popen(command, env=env, cwd=self.folder, text=True, **{**pipes, **options})
+
+    def attempt(self, *arguments):
+        """Run `journey ...` to its end, for its `returncode`, `stdout` and `stderr`."""
+        with self.spawn(*arguments) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=PATIENCE_SECONDS)
+            finally:
+                process.terminate()
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def run(self, *arguments):
+        """The stdout of a `journey ...` that must succeed."""
+        result = self.attempt(*arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def query(self, sql, *parameters):
+        """Rows from the database that its DATABASE_URL names."""
+        with psycopg.connect(self.env["DATABASE_URL"]) as database:
+            cursor = database.execute(sql, parameters or None)
+            return cursor.fetchall() if cursor.description else []
+
+
+@pytest.fixture
+def own_database(django_db_setup):
+    with cloned_database() as url:
+        yield url
+
+
+@pytest.fixture
+def start_server(transactional_db):
+    with ExitStack() as stack:
+
+        def start(*arguments, **env):
+            env.setdefault("DATABASE_URL", database_url(connection.settings_dict["NAME"]))
+            return stack.enter_context(Server(*arguments, **env)).start()
+
+        yield start
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server()
+
+
+@pytest.fixture(scope="module")
+def start_shared_server(django_db_setup):
+    with ExitStack() as stack:
+
+        def start(*arguments, **env):
+            url = stack.enter_context(cloned_database())
+            return stack.enter_context(Server(*arguments, DATABASE_URL=url, **env)).start()
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def shared_server(start_shared_server):
+    return start_shared_server()
