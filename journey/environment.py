@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -28,8 +29,12 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def items(name: str) -> list[str]:
-    return text(name).replace(",", " ").split()
+def hosts(name: str) -> list[str]:
+    names = text(name).replace(",", " ").split()
+    for host in names:
+        if not re.fullmatch(r"\*|[a-zA-Z0-9.-]+|\[[0-9a-fA-F:.]+\]", host):
+            raise SetupError(f"{name} takes host names with no scheme or port, not {host!r}.")
+    return names
 
 
 def choice(name: str, choices: list[str], default: str) -> str:

@@ -43,7 +43,8 @@ def create_first_admin(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "journey/dead_link.html", {"admin_exists": _admin_exists()}, status=404)
 
     admin = User(is_staff=True, is_superuser=True)
-    form = UserCreationForm(request.POST if request.method == "POST" else None, instance=admin)
+    data = request.POST if request.method == "POST" else None
+    form: UserCreationForm[User] = UserCreationForm(data, instance=admin)
     if not form.is_valid():
         return render(request, "journey/first_admin.html", {"form": form})
     link.delete()

@@ -24,7 +24,7 @@ JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
 
 DEBUG = False
 SECRET_KEY = data_folder.secret_key(JOURNEY_DATA_DIR)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.items("JOURNEY_ALLOWED_HOSTS")]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.hosts("JOURNEY_ALLOWED_HOSTS")]
 
 _postgres = environment.postgres_url("DATABASE_URL")
 JOURNEY_PRIVATE_POSTGRES = _postgres is None

@@ -37,8 +37,12 @@ class Account:
         """Give a folder, new or restored from a copy, the owner and mode that Postgres insists on."""
         if self.is_borrowed and folder.stat().st_uid != self.uid:
             for path in [*folder.rglob("*"), folder]:
-                os.chown(path, self.uid, self.gid, follow_symlinks=False)
+                self.take(path)
         folder.chmod(0o700)
+
+    def take(self, path: Path) -> None:
+        if self.is_borrowed:
+            os.chown(path, self.uid, self.gid, follow_symlinks=False)
 
     def path_to(self, folder: Path, descriptor: int) -> Path:
         """How a child that inherits the folder's descriptor should name the folder."""

@@ -27,6 +27,8 @@ from journey.postgres.account import Account
 logger = logging.getLogger(__name__)
 
 USER = "journey"
+# Byte order keeps indexes valid across system upgrades. The character type lets a search for é find É.
+LOCALE = ["--locale", "C", "--lc-ctype", "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"]
 SUPERVISION_SECONDS = 0.5
 PATIENCE_SECONDS = 120
 
@@ -101,8 +103,8 @@ class Cluster:
             with locks.hold(draft):
                 shutil.rmtree(draft)
         draft.mkdir()
-        options = ["--username", USER, "--auth", "trust", "--encoding", "UTF8", "--locale", "C"]
-        if self._spawn(account, initdb, draft, options).wait():
+        options = ["--username", USER, "--auth", "trust", "--encoding", "UTF8"]
+        if self._spawn(account, initdb, draft, [*options, *LOCALE]).wait():
             raise self._failure("be created")
         draft.rename(self.folder)
 
@@ -133,6 +135,7 @@ class Cluster:
         if self.log.exists():
             self.log.replace(self.log.with_suffix(".previous.log"))
         with locks.hold(folder) as descriptor, self.log.open("ab") as log:
+            account.take(self.log)
             command = [program, "-D", account.path_to(folder, descriptor), *options]
             return account.spawn(list(map(str, command)), output=log.fileno(), pass_fds=[descriptor])
 

@@ -10,4 +10,4 @@ from twisted.internet import asyncioreactor
 loop = uvloop.new_event_loop()
 asyncio.set_event_loop(loop)
 asyncioreactor.install(loop)
-reactor: Any = twisted.internet.reactor  # type: ignore[attr-defined]
+reactor: Any = twisted.internet.reactor

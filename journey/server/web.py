@@ -81,6 +81,7 @@ class WebServer(Server):  # type: ignore[misc]
         await _cancel(self._tasks)
         instances = (details.get("application_instance") for details in self.connections.values())
         await _cancel([instance for instance in instances if instance])
+        await loop.shutdown_asyncgens()
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:

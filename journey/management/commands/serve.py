@@ -1,5 +1,3 @@
-import asyncio
-import importlib
 import sys
 from argparse import ArgumentParser
 from contextlib import nullcontext
@@ -15,6 +13,7 @@ from django.db import connections
 from chat.conversation.registry import default_model
 from chat.conversation.worker import work
 from chat.core.model import Model, ModelError
+from chat.providers.anthropic.model import AnthropicModel
 from journey import database, first_admin
 from journey.errors import SetupError
 from journey.server import address
@@ -70,12 +69,10 @@ class Command(BaseCommand):
             )
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
-        if model:
+        if isinstance(model, AnthropicModel):
             await self.check_key(model)
 
-    async def check_key(self, model: Model) -> None:
-        # The SDK takes two seconds to import, which would hold up every page if the loop did it.
-        await asyncio.to_thread(importlib.import_module, "anthropic")
+    async def check_key(self, model: AnthropicModel) -> None:
         try:
             await model.check()
         except ModelError as error:

@@ -1,0 +1,29 @@
+import re
+import sys
+import zipfile
+from urllib.request import urlopen
+
+from hatchling.builders.wheel import WheelBuilder
+
+from tests.support.server import ROOT, Server
+
+
+def test_a_wheel_serves_pages_and_static_files_outside_the_checkout(own_database, tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    installed = tmp_path / "site-packages"
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(installed)
+    command = [sys.executable, "-c", "from journey.cli import main; main()"]
+    env = {"PYTHONPATH": installed, "JOURNEY_DATA_DIR": None, "XDG_DATA_HOME": tmp_path}
+
+    with Server(command=command, DATABASE_URL=own_database, **env) as server:
+        server.start()
+        # Only an installed Journey keeps its data there, so the checkout is not what is running.
+        assert (tmp_path / "journey" / "secret_key").exists()
+        for path in ["/j/onboarding/", "/admin/login/", re.search(r"/first-admin/\S+", server.output)[0]]:
+            with urlopen(server.url + path) as page:
+                assets = re.findall(r'"(/static/[^"]+)"', page.read().decode())
+            assert assets
+            for asset in assets:
+                with urlopen(server.url + asset) as response:
+                    assert response.read()
