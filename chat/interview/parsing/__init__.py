@@ -1,18 +1,50 @@
-"""Turns what a person typed into a clean value, or into a question that names what is unclear."""
+"""Turns what a person typed into a clean value, or into a question that names what is unclear.
 
-import re
-from collections.abc import Sequence
+The rule is the right value or a question, never a wrong value.
+"""
+
+from collections.abc import Callable, Sequence
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from .outcomes import NoValue, Unclear, Value
+from . import choice, dates, email, money, number, url, yes_no
+from .no_value import read_no_value
+from .option_words import match_words
+from .outcomes import NoValue, Outcome, Unclear, Value
+from .positions import read_positions
+from .text import fold, tidy
 
 __all__ = ["QUESTION_TYPES", "NoValue", "Unclear", "Value", "display", "parse"]
 
 QUESTION_TYPES = ("text", "number", "money", "url", "email", "date", "yes_no", "choice")
+
+# These bound the work. A longer message is not one value, and only text is kept at any length.
+_MAX_LENGTH = {
+    "number": 500,
+    "money": 500,
+    "date": 500,
+    "yes_no": 500,
+    "email": 500,
+    "url": 2000,
+    "choice": 2000,
+}
+_READERS: dict[str, Callable[[str], Value | Unclear]] = {
+    "text": Value,
+    "number": number.read,
+    "money": money.read,
+    "url": url.read,
+    "email": email.read,
+    "yes_no": yes_no.read,
+}
+_WRITERS: dict[str, Callable[[Any], str]] = {
+    "number": number.show,
+    "money": money.show,
+    "date": dates.show,
+    "yes_no": yes_no.show,
+    "choice": choice.show,
+}
 
 
 def parse(
@@ -24,56 +56,52 @@ def parse(
     allow_other: bool = True,
     today: date | None = None,
 ) -> Value | NoValue | Unclear:
-    text = typed.strip()
-    low = text.casefold()
-    labels = {label.casefold(): label for label in options}
+    """Reads an answer to a question of one of QUESTION_TYPES. No string makes it raise.
+
+    For types other than `choice`, `options` are chips: naming one gives the value of its label, and
+    `multi` and `allow_other` play no part. Relative dates count from `today`, by default the server's.
+    """
+    _check_type(type)
+    text = tidy(typed)
     if not text:
         return Unclear("empty", _("That came through blank. What would you like to say?"))
-    if low not in labels and low in ("skip", "pass", "n/a"):
-        return NoValue("skipped")
-    if low not in labels and low in ("dunno", "no idea", "not sure", "i don't know", "don't know"):
-        return NoValue("unknown")
-    if type == "text":
-        return Value(text)
+    label = choice.exact_option(text, options) if len(text) <= _MAX_LENGTH["choice"] else None
+    if label is not None and type in ("choice", "text"):
+        return Value([label] if multi and type == "choice" else label)
+    if len(text) > _MAX_LENGTH.get(type, len(text)):
+        return Unclear("too_long", _("That is more than I can take in here. Could you give just the answer?"))
     if type == "choice":
-        parts = [part.strip() for part in text.split(",")] if multi and low not in labels else [text]
-        if allow_other or all(part.casefold() in labels for part in parts):
-            picks = [labels.get(part.casefold(), {"other": part}) for part in parts]
-            return Value(picks if multi else picks[0])
-    if type == "yes_no" and low in ("yes", "no"):
-        return Value(low == "yes")
-    if type == "url" and re.fullmatch(r"(https?://)?[\w-]+\.\S+", text):
-        return Value(text if "://" in text else f"https://{text}")
-    if type == "email" and re.fullmatch(r"[^@\s]+@[\w-]+\.\S+", text):
-        return Value(text)
-    if type == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-        return Value(text)
-    found = re.findall(r"(\d+)(k?)", low.replace(",", ""))
-    amounts = [str(Decimal(digits) * (1000 if k else 1)) for digits, k in found]
-    if type == "number" and len(amounts) == 1:
-        return Value(int(amounts[0]))
-    if type == "money" and 0 < len(amounts) < 3:
-        currency = "USD" if "$" in text else None
-        if len(amounts) == 2:
-            return Value({"min": amounts[0], "max": amounts[1], "currency": currency})
-        if "under" in low:
-            return Value({"min": None, "max": amounts[0], "currency": currency})
-        if "over" in low or "+" in low:
-            return Value({"min": amounts[0], "max": None, "currency": currency})
-        return Value({"amount": amounts[0], "currency": currency})
-    return Unclear("unreadable", _("Could you put that another way?"))
+        return _read_choice(text, options, multi, allow_other)
+    text = tidy(label or _chip_at_position(text, options) or text)
+    if declined := read_no_value(text, type):
+        return declined
+    return dates.read(text, today or date.today()) if type == "date" else _READERS[type](text)
 
 
 def display(value: Any, type: str) -> str:
-    if isinstance(value, list):
-        return ", ".join(display(item, type) for item in value)
-    if type == "yes_no":
-        return _("Yes") if value else _("No")
-    if type == "money":
-        sign = "$" if value["currency"] == "USD" else ""
-        shown = {k: f"{sign}{Decimal(v):,}" for k, v in value.items() if v and k != "currency"}
-        if len(shown) == 2:
-            return f"{shown['min']}–{shown['max']}"
-        [(bound, amount)] = shown.items()
-        return {"amount": "", "min": "Over ", "max": "Under "}[bound] + amount
-    return str(value["other"] if isinstance(value, dict) else value)
+    """How a stored value reads to a person. `parse` reads it back as the same value."""
+    _check_type(type)
+    return _WRITERS.get(type, str)(value)
+
+
+def _read_choice(text: str, options: Sequence[str], multi: bool, allow_other: bool) -> Outcome:
+    declined = read_no_value(text, "choice")
+    if declined is None:
+        return choice.read(text, options, multi=multi, allow_other=allow_other)
+    # "Not sure" means the option "Not sure yet", where there is one.
+    ways_out = [label for label in options if read_no_value(label, "choice") == declined]
+    if named := match_words(fold(text), ways_out).named:
+        return Value(named if multi else named[0])
+    return declined
+
+
+def _chip_at_position(text: str, options: Sequence[str]) -> str | None:
+    if not options or len(text) > 100:
+        return None
+    places = read_positions(fold(text), len(options), bare_numbers=False) or []
+    return options[places[0]] if len(places) == 1 and 0 <= places[0] < len(options) else None
+
+
+def _check_type(type: str) -> None:
+    if type not in QUESTION_TYPES:
+        raise ValueError(f"Unknown question type {type!r}: expected one of {', '.join(QUESTION_TYPES)}.")

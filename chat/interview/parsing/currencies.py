@@ -1,0 +1,132 @@
+"""Currency symbols, codes and names."""
+
+import re
+from functools import cache
+
+from .speech import Mention
+from .text import LETTER, Glossary, fold
+
+# A sign or word that several currencies share. The first is assumed, unless the sign is in ASKED.
+SHARED = {
+    "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP", "UYU", "BRL"),
+    "¥": ("JPY", "CNY"),
+    "pound": ("GBP", "EGP"),
+    "rupee": ("INR", "PKR", "LKR", "NPR"),
+    "dirham": ("AED", "MAD"),
+    "peso": ("MXN", "ARS", "COP", "CLP", "PHP", "UYU", "DOP"),
+    "krona": ("SEK", "NOK", "DKK", "ISK"),
+    "franc": ("CHF", "XOF", "XAF"),
+    "riyal": ("SAR", "QAR", "OMR"),
+    "dinar": ("KWD", "BHD", "JOD", "DZD", "TND", "IQD", "RSD"),
+    "shilling": ("KES", "TZS", "UGX"),
+}
+ASKED = {"peso", "krona", "franc", "riyal", "dinar", "shilling"}
+
+_NAMES = {
+    "$": "$|💲|dollar|dollars|dolars|dollers|bucks|dólar|dólares|dollari|долларов|доллара|доллар|دولار|डॉलर|ドル|달러",
+    "¥": "¥",
+    "pound": "pound|pounds|libras|livres|pfund",
+    "rupee": "rs|rs.|rupee|rupees|rupaye|रुपये|रुपए|रु",
+    "dirham": "dirham|dirhams|dhs|درهم",
+    "peso": "peso|pesos",
+    "krona": "kr|kr.|krona|kronor|krone|kroner|kronen",
+    "franc": "franc|francs",
+    "riyal": "riyal|riyals|rial|rials|ريال",
+    "dinar": "dinar|dinars|دينار",
+    "shilling": "shilling|shillings",
+    "USD": "us$|u$s|$us|us dollars|u.s. dollars|american dollars|美元|美金",
+    "EUR": "euro|euros|eur|евро|يورو|ユーロ|欧元|유로|ευρώ",
+    "GBP": "quid|sterling|фунтов|英镑",
+    "CAD": "c$|can$|cdn|canadian",
+    "AUD": "au$|australian|aussie",
+    "SGD": "s$|sg$",
+    "MXN": "pesos mexicanos|mexican",
+    "COP": "pesos colombianos",
+    "ARS": "pesos argentinos",
+    "CLP": "pesos chilenos",
+    "BRL": "reais|reales",
+    "JPY": "yen|円|日元|jp¥",
+    "CNY": "yuan|rmb|renminbi|元|块|人民币",
+    "TWD": "台幣|新台幣",
+    "HKD": "港币|港幣|港元",
+    "KRW": "원",
+    "CHF": "franken|sfr|fr.|francs suisses",
+    "RUB": "₽|руб|руб.|рублей|рубля|рубль|ruble|rubles|rouble|roubles",
+    "UAH": "₴|грн|гривен|гривень|hryvnia",
+    "PLN": "zł|złoty|złotych|zlotys",
+    "CZK": "kč|korun",
+    "HUF": "forint",
+    "RON": "lei",
+    "TRY": "₺|tl|lira",
+    "ILS": "shekel|shekels|nis|שקל|שקלים",
+    "NGN": "₦|naira",
+    "ZAR": "rand",
+    "KES": "ksh",
+    "EGP": "e£|جنيه",
+    "SAR": "ريال سعودي",
+    "THB": "฿|baht|บาท",
+    "IDR": "rp|rp.|rupiah",
+    "MYR": "rm|ringgit",
+    "VND": "dong",
+    "BDT": "৳|taka",
+    "PEN": "soles",
+}
+# Codes that are also words count in capitals, or at the end of an amount.
+_WORDLIKE = {"all", "try", "top", "mad", "cup", "pen", "sos", "bob", "gel", "mop", "ron", "cop", "rub", "bam"}
+_AFTER_AMOUNT = re.compile(
+    r"(?:(?<=[\dk])|(?<=[\dk] )|(?<=million ))(won|real|ft|р|try|rub|pen|cop|ron|mad)\b"
+)
+_CODE_OF = {"won": "KRW", "real": "BRL", "ft": "HUF", "р": "RUB"}
+
+
+def mark_currencies(folded: str, typed: str) -> tuple[str, list[Mention[str]]]:
+    """The text with "¤" for each currency, and each one's code or key in SHARED, with its place."""
+    folded = re.sub(r"(?<=\d)([km])(?=eur|usd|gbp|chf)", r"\1 ", folded)
+    spans = [
+        (match.start(), match.end(), code)
+        for code, match in _glossary().find(folded)
+        if match[0] not in _WORDLIKE or (match[0].upper() in typed and not _is_shouted(typed))
+    ]
+    spans += [(*m.span(), _CODE_OF.get(m[1], m[1].upper())) for m in _AFTER_AMOUNT.finditer(folded)]
+    spans += [(*match.span(), "ZAR") for match in re.finditer(rf"(?<!{LETTER})r(?=\d)", folded)]
+    text, position, found = "", 0, []
+    for start, end, code in sorted(spans):
+        if start >= position:
+            text += folded[position:start] + "¤"
+            found.append(Mention(code, len(text) - 1, len(text)))
+            position = end
+    return text + folded[position:], found
+
+
+def distinct(mentioned: list[str]) -> list[str]:
+    """The currencies that are meant: in "$5k CAD" the code explains the sign."""
+    unique = list(dict.fromkeys(mentioned))
+    return [one for one in unique if not any(other in SHARED.get(one, ()) for other in unique)]
+
+
+def sign(code: str) -> str:
+    """What goes before an amount: "$", "CA$" or "CHF "."""
+    from babel.numbers import get_currency_symbol
+
+    symbol = get_currency_symbol(code, "en")
+    return f"{code} " if symbol[-1].isalpha() or symbol[-1] in ".¤" else symbol
+
+
+def _is_shouted(typed: str) -> bool:
+    return typed.isupper() and len(set(re.findall(r"[A-Z]{2,}", typed))) > 1
+
+
+@cache
+def _glossary() -> Glossary[str]:
+    from babel import Locale
+    from babel.numbers import get_currency_name, get_territory_currencies
+
+    english = Locale("en")
+    in_use = {code for territory in english.territories for code in get_territory_currencies(territory)}
+    listings = {}
+    for code in sorted(in_use | {"BGN", "ANG"}):
+        names = [code, sign(code), *(get_currency_name(code, count, english) for count in (1, 2))]
+        listings[code] = "|".join(name for name in names if fold(name) not in SHARED)
+    for code, listing in _NAMES.items():
+        listings[code] = f"{listings.get(code, '')}|{listing}"
+    return Glossary(listings)

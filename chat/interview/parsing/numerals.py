@@ -1,0 +1,160 @@
+"""Finds the numbers in a text, whatever their separators and magnitudes, and writes them back."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from .number_words import MAGNITUDES
+from .text import LETTER, Phrases
+
+LIMIT = Decimal(10) ** 15
+
+_DIGITS = re.compile(r"\d{1,3}(?:[ '_]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}")
+_JOINER = re.compile(r" ?(?:and |e |y |et |und )?")
+_VAGUE = Phrases("""
+    few|couple|couple of|several|some|many|tens of|hundreds of|unos|varios|quelques|paar|alguns|qualche
+    несколько|пару|几|幾|数
+""")
+# A magnitude that is a number with nothing before it, as in "a thousand" and "mil euros".
+_STANDALONE = Phrases("""
+    hundred|thousand|million|billion|dozen|grand|lakh|crore|mil|mille|hundert|tausend|honderd|duizend|тысяча
+    тысячу|миллион|ألف|مليون|十|百|千|십|백|천|만
+""")
+_NEEDS_ARTICLE = {"grand", "만", "천", "백", "십"}
+_ENGLISH = Phrases("a|about|around|roughly|per|month|year|we|under|over|dollars|bucks|half")
+_IBERIAN = Phrases("de|al|por|mes|unos|uns|entre|hasta|até|menos|más|mais|personas|pessoas|y|e|mensuales")
+
+
+@dataclass(frozen=True)
+class Numeral:
+    value: Decimal
+    start: int
+    end: int
+    # The magnitude that it ended with: 1000 in "10k". The other end of a range may share it.
+    scale: int = 1
+    # The other thing that it could mean: 1.2 for "1.200", two million for "2 mil".
+    rival: Decimal | None = None
+    grouped_by_dot: bool = False
+
+
+class Unreadable(Exception):
+    """Digits or magnitudes that make no definite number, such as "1,2,3" and "a few thousand"."""
+
+
+def find_numerals(text: str, mil_is_thousand: bool = False) -> list[Numeral]:
+    """The numbers in folded text whose number words are already digits."""
+    found: list[Numeral] = []
+    position = 0
+    starts = {match.start() for match in _DIGITS.finditer(text)}
+    starts |= {match.start() for match in _STANDALONE.pattern.finditer(text) if _stands_alone(text, match)}
+    for start in sorted(starts):
+        # The digit of "B2B" or "Q4" is part of a name.
+        if start < position or re.fullmatch(LETTER, text[start - 1 : start]):
+            continue
+        numeral = _read_numeral(text, start)
+        if re.search(r"\bmil$|\dmil$", text[start : numeral.end]) and not mil_is_thousand:
+            numeral = _settle_mil(numeral, text)
+        if re.search(r"(?:^|[ (:=])(?:-¤?|¤ ?-|(?:minus|negative) ¤?)$", text[:start]) and not (
+            found and not text[position:start].strip(" ¤-")
+        ):
+            numeral = replace(numeral, value=-numeral.value, rival=numeral.rival and -numeral.rival)
+        found.append(numeral)
+        position = numeral.end
+    return found
+
+
+def plain(value: Decimal) -> str:
+    """The number with no grouping, exponent or trailing zeros."""
+    return f"{value.normalize() + 0:f}"
+
+
+def show_decimal(value: Decimal, *, grouped: bool = True, min_places: int = 0) -> str:
+    whole, _point, places = f"{Decimal(plain(value)):{',' if grouped else ''}f}".partition(".")
+    # "1.234" would read back as a thousand or as one and a bit; "1.2340" cannot.
+    if len(places) == 3 and 0 < abs(int(value)) < 1000:
+        places += "0"
+    return f"{whole}.{places.ljust(min_places, '0')}" if places else whole
+
+
+def _stands_alone(text: str, match: re.Match[str]) -> bool:
+    before = text[: match.start()].rstrip()
+    if any(vague.end() == len(before) for vague in _VAGUE.pattern.finditer(before)):
+        raise Unreadable
+    if match[0] in _NEEDS_ARTICLE:
+        return not before or re.search(r"\ba$", before) is not None
+    return True
+
+
+def _read_numeral(text: str, start: int) -> Numeral:
+    """Reads "2 hundred and 50 thousand" or "1万5千" as one number."""
+    first = _DIGITS.match(text, start)
+    value, rival = _read_digits(first[0]) if first else (Decimal(1), None)
+    terms, end, scale = [value], first.end() if first else start, 1
+    while magnitude := MAGNITUDES.pattern.match(text, end + text.startswith(" ", end)):
+        size = MAGNITUDES.meanings[magnitude[0]]
+        if rival is not None:
+            terms, rival = [rival], None
+        terms, end, scale = _multiply(terms, size), magnitude.end(), size
+        if terms[-1] >= LIMIT:
+            break
+        if (tail := re.match(r"[1-9](?![\d.,十百千万萬])", text[end:])) and magnitude[0] in "km万萬千":
+            # "2k5" and "1万5" leave out the next magnitude down.
+            return Numeral(sum(terms, Decimal(tail[0]) * size / 10), start, end + 1)
+        if rest := _remainder(text, magnitude, size):
+            terms.append(rest[0])
+            end, scale = rest[1], 1
+    return Numeral(sum(terms, Decimal(0)), start, end, scale, rival, grouped_by_dot=rival is not None)
+
+
+def _multiply(terms: list[Decimal], size: int) -> list[Decimal]:
+    """A magnitude takes every smaller term before it: 200 and 50 in "two hundred and fifty thousand"."""
+    *kept, taken = terms
+    while kept and kept[-1] < size:
+        taken += kept.pop()
+    return [*kept, taken * size]
+
+
+def _remainder(text: str, magnitude: re.Match[str], size: int) -> tuple[Decimal, int] | None:
+    """The smaller number that continues one after its magnitude, and where that ends."""
+    if magnitude[0] in ("k", "m", "mm", "b", "к", "dozen"):
+        return None
+    joiner = _JOINER.match(text, magnitude.end())
+    assert joiner is not None
+    digits = re.compile(r"\d{1,7}(?![.,]?\d)").match(text, joiner.end())
+    end = digits.end() if digits else magnitude.end()
+    following = MAGNITUDES.pattern.match(text, end + text.startswith(" ", end))
+    next_size = MAGNITUDES.meanings[following[0]] if following else 1
+    if not digits:
+        # The 百 of "千百" is a term of its own.
+        return (Decimal(1), end) if following and next_size < size else None
+    number = Decimal(digits[0])
+    if number >= size or next_size == size or (next_size < size <= number * next_size):
+        return None
+    return number, end
+
+
+def _read_digits(digits: str) -> tuple[Decimal, Decimal | None]:
+    """The value, and the rival value when a lone dot could be either kind of separator."""
+    digits = re.sub(r"[ '_]", "", digits)
+    if len(digits) > 40:
+        raise Unreadable
+    if digits.isdigit():
+        return Decimal(digits), None
+    as_commas = digits.replace(".", ",")
+    if not ("." in digits and "," in digits) and _GROUPED.fullmatch(as_commas):
+        return Decimal(as_commas.replace(",", "")), Decimal(digits) if digits.count(".") == 1 else None
+    whole, _comma, places = as_commas.rpartition(",")
+    point = digits[len(whole)]
+    if "," in whole and (point in digits[: len(whole)] or not _GROUPED.fullmatch(whole)):
+        raise Unreadable
+    return Decimal(f"{whole.replace(',', '')}.{places}"), None
+
+
+def _settle_mil(numeral: Numeral, text: str) -> Numeral:
+    """ "Mil" is a thousand in Spanish and Portuguese, and a million in English."""
+    if _IBERIAN.occur_in(text) or numeral.value >= 100_000 or not text[numeral.start].isdigit():
+        return numeral
+    if _ENGLISH.occur_in(text):
+        return replace(numeral, value=numeral.value * 1000, scale=10**6)
+    return replace(numeral, rival=numeral.value * 1000)

@@ -1,0 +1,90 @@
+"""Dates that name their day and month: "2027-03-04", "25/1/27", "le 4 mars 2027"."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from .calendar_words import CalendarWords
+from .speech import Mention
+from .text import LETTER
+
+
+class Written(NamedTuple):
+    """A date as it was typed: it may lack parts, or not exist."""
+
+    year: int | None
+    month: int
+    day: int | None
+
+
+_YEAR_FIRST = re.compile(r"(?<![\d/.])(\d{4}) ?[-/. 年년] ?(\d\d?) ?[-/. 月월] ?(\d\d?)(?!\d)[日号일]?")
+_COMPACT = re.compile(r"(?<!\d)((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?) ?[-/. ] ?(\d\d?)(?: ?[-/. ] ?(\d{4})|[-/.](\d\d))(?![\d/])")
+_EASTERN_PART = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월](?: ?(\d\d?) ?[日号일])?")
+_NO_YEAR = re.compile(r"(?<![\d/.-])(\d\d?)[/.](\d\d?)(?![\d/])")
+_DAY = r"(\d\d?)(?:st|nd|rd|th|er|°|o|-?го)?"
+_DAY_BEFORE = re.compile(rf"(?<!\d){_DAY}[ ./-]{{0,2}}(?:day )?(?:of |de )?$")
+_DAY_AFTER = re.compile(rf"[ ./-]{{0,2}}(?:the )?{_DAY}(?!\d)")
+_YEAR_AFTER = re.compile(r"[ ,./-]{0,3}(?:of |in |del? )?(?:(\d{4})|'?(\d\d)|(this|next) year)(?![\d:])")
+_YEAR_BEFORE = re.compile(r"(?<!\d)(\d{4})[ ,./-]{1,2}$")
+
+
+def find_written(text: str, names: CalendarWords, today: date) -> list[Mention[tuple[Written, ...]]]:
+    """Each date in the text, with every way to read it."""
+    found: list[Mention[tuple[Written, ...]]] = []
+    for mention in (*_numeric(text, today), *_named(text, names, today), *_partial(text)):
+        if not any(mention.start < other.end and other.start < mention.end for other in found):
+            found.append(mention)
+    return sorted(found, key=lambda mention: mention.start)
+
+
+def _numeric(text: str, today: date) -> Iterator[Mention[tuple[Written, ...]]]:
+    for match in (*_YEAR_FIRST.finditer(text), *_COMPACT.finditer(text)):
+        yield Mention((Written(*map(int, match.groups())),), *match.span())
+    for match in _YEAR_LAST.finditer(text):
+        year = int(match[3]) if match[3] else _full_year(int(match[4]), today)
+        yield Mention(_both_orders(year, int(match[1]), int(match[2])), *match.span())
+
+
+def _partial(text: str) -> Iterator[Mention[tuple[Written, ...]]]:
+    for match in _EASTERN_PART.finditer(text):
+        year, day = (int(part) if part else None for part in (match[1], match[3]))
+        yield Mention((Written(year, int(match[2]), day),), *match.span())
+    for match in _NO_YEAR.finditer(text):
+        yield Mention(_both_orders(None, int(match[1]), int(match[2])), *match.span())
+
+
+def _named(text: str, names: CalendarWords, today: date) -> Iterator[Mention[tuple[Written, ...]]]:
+    for word in re.finditer(rf"{LETTER}+", text):
+        month = names.months.get(word[0])
+        if month is None:
+            continue
+        start, end = word.span()
+        day = year = None
+        if match := _DAY_BEFORE.search(text[:start]):
+            day, start = int(match[1]), match.start()
+        elif match := _DAY_AFTER.match(text, end):
+            day, end = int(match[1]), match.end()
+        if match := _YEAR_AFTER.match(text, end):
+            if match[3]:
+                year = today.year + (match[3] == "next")
+            else:
+                year = int(match[1]) if match[1] else _full_year(int(match[2]), today)
+            end = match.end()
+        elif match := _YEAR_BEFORE.search(text[:start]):
+            year, start = int(match[1]), match.start()
+        # With no number beside it, "may" or "ago" is just a word.
+        if day is not None or year is not None:
+            yield Mention((Written(year, month, day),), start, end)
+
+
+def _both_orders(year: int | None, first: int, second: int) -> tuple[Written, ...]:
+    orders = dict.fromkeys([Written(year, second, first), Written(year, first, second)])
+    return tuple(order for order in orders if order.month <= 12) or (Written(year, second, first),)
+
+
+def _full_year(short: int, today: date) -> int:
+    """The year with those last digits that is at most twenty years ahead."""
+    latest = today.year + 20
+    return latest - (latest - short) % 100
