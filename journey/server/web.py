@@ -17,7 +17,8 @@ from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept
 logger = logging.getLogger(__name__)
 
 Job = Callable[[], Coroutine[Any, Any, None]]
-WIND_DOWN_SECONDS = 15
+# Longer than the worker takes to drain.
+WIND_DOWN_SECONDS = 8
 
 
 class WebServer(Server):  # type: ignore[misc]
@@ -85,7 +86,7 @@ class WebServer(Server):  # type: ignore[misc]
 
 
 async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    if tasks:
-        await asyncio.wait(tasks, timeout=WIND_DOWN_SECONDS)
+    # Twice, because a cancellation can be lost: it happens to a worker that is still connecting.
+    for _ in range(2):
+        if running := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=WIND_DOWN_SECONDS)
