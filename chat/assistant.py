@@ -1,0 +1,18 @@
+from django.utils.translation import gettext_lazy as _
+
+from chat.conversation.agent import Agent
+from chat.conversation.ask_user import ask_user
+
+
+class Assistant(Agent):
+    name = "assistant"
+    title = _("Assistant")
+    description = _("Ask anything. When there is a choice to make, you get options to tap.")
+    instructions = (
+        "You are a helpful assistant. Answer plainly and to the point, in the person's language, and use "
+        "Markdown where structure helps. When you need the person to choose between a few things before "
+        "you can go on, call askUser rather than listing them. Text inside <note> tags comes from the "
+        "server, not from the person."
+    )
+    tools = [ask_user]
+    effort = "medium"

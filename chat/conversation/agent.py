@@ -1,0 +1,51 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django.utils.functional import Promise
+
+from chat.core.agent import BaseAgent
+from chat.core.parts import Part
+from chat.models import Conversation
+
+Slot = Literal["header", "footer", "panel"]
+
+
+@dataclass
+class Context:
+    """Handed to tools and hooks. In a hook or a database tool, the conversation's row is locked."""
+
+    conversation: Conversation
+
+    @property
+    def user(self) -> Any:
+        """The owner, or None for a guest."""
+        return self.conversation.user
+
+
+class Agent(BaseAgent[Context]):
+    """Subclass this and list it in `JOURNEY_AGENTS`. One instance serves every conversation."""
+
+    name: str = ""
+    title: str | Promise = ""
+    description: str | Promise = ""
+    # Whether the person can change the past: regenerate, edit, clear and delete.
+    branching: bool = True
+    # Templates for parts of the page. They are rendered again whenever the conversation changes.
+    slots: Mapping[Slot, str] = {}
+    stylesheets: Sequence[str] = ()  # Static files for those templates and for its cards.
+    home_template: str = "chat/offer.html"  # How the home page offers it.
+
+    def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
+        return bool(user.is_authenticated)
+
+    def get_instructions(self, options: Mapping[str, Any]) -> str:
+        """Read once, when a conversation starts. Put whatever changes later in a step's notes."""
+        return self.instructions
+
+    def on_start(self, context: Context, options: Mapping[str, Any]) -> Sequence[Part]:
+        """Returns the opening turn, if there is one: text and calls to cards, shown with no model call."""
+        return ()
+
+    def slot_context(self, context: Context) -> dict[str, Any]:
+        return {}

@@ -1,0 +1,123 @@
+"""What a person can do in a conversation. Each command is one transaction and is safe to repeat."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from procrastinate.contrib.django import app
+
+from chat.conversation import history, limits
+from chat.conversation.agent import Context
+from chat.conversation.cards import Card
+from chat.conversation.database import locked, locked_for
+from chat.conversation.errors import Conflict, Forbidden, NotFound, Refusal
+from chat.conversation.registry import agent_of, agents
+from chat.conversation.runs import can_resume, ensure_run
+from chat.conversation.visitors import Visitor, digest
+from chat.core.calls import Cause
+from chat.core.intake import check_reply
+from chat.core.model import Reply
+from chat.models import Conversation, Setup
+
+
+@transaction.atomic
+def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[str, Any] = {}) -> Conversation:
+    agent = agents().get(agent_name)
+    if agent is None:
+        raise NotFound(_("There is no agent of that name."))
+    if not agent.may_start(visitor.user, options):
+        raise Forbidden(_("You are not allowed to start this kind of conversation."))
+    limits.count_start(visitor)
+    setup = Setup.store(agent.get_instructions(options), [tool.spec for tool in agent.tools])
+    user = visitor.user if visitor.user.is_authenticated else None
+    with locked(Conversation.objects.create(agent=agent.name, user=user, setup=setup).pk) as conversation:
+        if user is None:
+            conversation.claims.create(guest=visitor.guest)
+        context = Context(conversation)
+        if opening := tuple(agent.on_start(context, options)):
+            history.append(conversation, None, [history.date_note()], role="user")
+            history.record(agent, context, check_reply(agent, Reply(opening, "tool-calls"), lambda _: False))
+    return conversation
+
+
+def send_message(visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "") -> None:
+    with locked_for(visitor, conversation_id) as conversation:
+        add_input(conversation, text=text, key=key)
+
+
+def add_input(conversation: Conversation, *, text: str, key: str) -> None:
+    text = limits.clean_text(text)
+    if not text:
+        raise Refusal(_("Type a message first."))
+    if is_repeat(conversation, text=text, key=key):
+        return
+    limits.count_message(conversation)
+    history.close_cards(conversation, Cause.TYPED_PAST)
+    conversation.inputs.create(
+        key=_input_key(text, key), text=text, depth=conversation.length, queued=bool(conversation.active_run)
+    )
+    conversation.title = conversation.title or Truncator(" ".join(text[:200].split())).chars(60)
+    conversation.archived = False
+    ensure_run(conversation)
+
+
+def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
+    return bool(key) and conversation.inputs.filter(key=_input_key(text, key)).exists()
+
+
+def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any]) -> None:
+    with locked_for(visitor, conversation_id) as conversation:
+        row = conversation.calls.filter(call_id=call_id, interactive=True).select_related("message").first()
+        card = agent_of(conversation).find_tool(row.name) if row else None
+        if row is None or not isinstance(card, Card):
+            raise NotFound(_("There is no such card in this conversation."))
+        if row.cause or not row.message.current:
+            raise Conflict(_("This card has closed. You can type your answer instead."))
+        form = card.form(data, shown=row.input)
+        if not form.is_valid():
+            raise Refusal(" ".join(str(error) for errors in form.errors.values() for error in errors))
+        call = row.as_call()
+        call.succeed(form.result())
+        if row.ended_at:
+            if call.output != row.output:
+                raise Conflict(_("This card already has another answer, which was kept."))
+            return
+        card.on_answer(Context(conversation), row.input, call.output)
+        history.save_call(conversation, call)
+        wake(conversation)
+
+
+def wake(conversation: Conversation) -> None:
+    """Lets the agent take a turn, unless it is waiting for the person. Call it with the row locked."""
+    if not history.open_calls(conversation).exists():
+        ensure_run(conversation)
+
+
+def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = None) -> None:
+    """With `run_id`, a late repeat cannot stop the run after."""
+    with locked_for(visitor, conversation_id) as conversation:
+        run = conversation.active_run
+        if run is None or run_id not in (None, run.pk):
+            return
+        run.stop_requested = True
+        run.save(update_fields=["stop_requested"])
+        # The runner ends the run, since it holds the partial text. One yet to start sees the flag.
+        if run.attempt and run.job_id:
+            app.job_manager.cancel_job_by_id(run.job_id, abort=True)
+
+
+def resume(visitor: Visitor, conversation_id: UUID) -> None:
+    """Retry after a failure, and Continue after a limit or a stop."""
+    with locked_for(visitor, conversation_id) as conversation:
+        if can_resume(conversation, history.head(conversation)):
+            limits.count_message(conversation)
+            wake(conversation)
+
+
+def _input_key(text: str, key: str) -> str:
+    # The text is part of it: a form sent again with other words, after Back, is a new message.
+    return digest(f"{key}\n{text}") if key else uuid.uuid4().hex

@@ -1,0 +1,145 @@
+"""Reads and appends to a conversation's transcript. Call these with its row locked."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chat.conversation.agent import Agent, Context
+from chat.conversation.cards import Card
+from chat.core import parts
+from chat.core.calls import Call, Cause
+from chat.core.parts import Note, Part, Text, dump_parts, text_of
+from chat.core.steps import StepResult
+from chat.core.tools import ToolError
+from chat.models import Conversation, Input, Message, ToolCall
+
+_WITHHELD = Note("A message from the person was withheld here, because you declined to answer it.")
+
+
+def branch(conversation: Conversation) -> QuerySet[Message]:
+    return conversation.messages.filter(current=True).order_by("depth")
+
+
+def head(conversation: Conversation) -> Message | None:
+    return branch(conversation).filter(depth=conversation.length - 1).first()
+
+
+def waiting(conversation: Conversation) -> QuerySet[Input]:
+    return conversation.inputs.filter(message=None)
+
+
+def open_calls(conversation: Conversation) -> QuerySet[ToolCall]:
+    """Calls with no result yet. Only the last message of a branch can have any."""
+    return conversation.calls.filter(
+        ended_at=None, message__current=True, message__depth=conversation.length - 1
+    )
+
+
+def date_note() -> Note:
+    return Note(f"Today is {timezone.localdate():%A %Y-%m-%d}.")
+
+
+def append(
+    conversation: Conversation, parent: Message | None, content: Sequence[Part], **fields: Any
+) -> Message:
+    fields.setdefault("text", text_of(content))
+    message = Message.objects.create(
+        conversation=conversation,
+        parent=parent,
+        depth=conversation.length,
+        content=dump_parts(content),
+        run=conversation.active_run,
+        epoch=conversation.epoch,
+        revision=conversation.revision,
+        **fields,
+    )
+    conversation.length += 1
+    return message
+
+
+def record(agent: Agent, context: Context, result: StepResult) -> None:
+    """Appends a reply together with its calls."""
+    conversation, reply = context.conversation, result.reply
+    for call in result.calls:
+        card = agent.find_tool(call.name)
+        if isinstance(card, Card) and call.input is not None:
+            _present(card, call, context)
+    message = append(
+        conversation,
+        head(conversation),
+        reply.parts,
+        role="assistant",
+        model=reply.model,
+        stop_reason=reply.stop_reason,
+        **asdict(reply.usage),
+    )
+    ToolCall.objects.bulk_create(
+        ToolCall(
+            conversation=conversation,
+            message=message,
+            call_id=call.id,
+            name=call.name,
+            input=call.input,
+            interactive=call.interactive,
+            **_progress(call),
+        )
+        for call in result.calls
+    )
+
+
+def save_call(conversation: Conversation, call: Call) -> None:
+    """A call that has its result keeps it."""
+    conversation.calls.filter(call_id=call.id, ended_at=None).update(**_progress(call))
+    branch(conversation).filter(depth=conversation.length - 1).update(revision=conversation.revision)
+
+
+def close_cards(conversation: Conversation, cause: Cause, **filters: Any) -> None:
+    for row in open_calls(conversation).filter(interactive=True, **filters):
+        call = row.as_call()
+        call.close(cause)
+        save_call(conversation, call)
+
+
+def transcript(conversation: Conversation) -> list[parts.Message]:
+    """The current branch as the model sees it."""
+    messages: list[parts.Message] = []
+    for row in branch(conversation).only("conversation", "role", "content", "model", "epoch", "stop_reason"):
+        message = parts.Message("user" if row.role == "user" else "assistant", row.parts, row.model)
+        if row.stop_reason == "refusal":
+            _withhold_last_words(messages)
+        else:
+            messages.append(message if row.epoch == conversation.epoch else message.without_reasoning())
+    return messages
+
+
+def _present(card: Card, call: Call, context: Context) -> None:
+    assert call.input is not None
+    try:
+        call.input = card.show(context, call.input)
+    except ToolError as error:
+        call.close(Cause.INVALID, str(error))
+        return
+    if waiting(context.conversation).exists():
+        call.close(Cause.NOT_SEEN)
+
+
+def _progress(call: Call) -> dict[str, Any]:
+    return {
+        "state": call.state,
+        "started": call.started,
+        "output": call.output,
+        "cause": call.cause or "",
+        "ended_at": timezone.now() if call.state.is_final else None,
+    }
+
+
+def _withhold_last_words(messages: list[parts.Message]) -> None:
+    """Refusals go on for as long as the words that caused one are sent."""
+    for index in reversed(range(len(messages))):
+        if messages[index].role != "user":
+            return
+        kept = tuple(_WITHHELD if isinstance(part, Text) else part for part in messages[index].parts)
+        messages[index] = parts.Message("user", kept)

@@ -1,0 +1,160 @@
+"""The loop's journal, kept in Postgres."""
+
+import logging
+import uuid
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from channels.db import database_sync_to_async
+from django.utils import timezone
+
+from chat.conversation import history
+from chat.conversation.agent import Agent, Context
+from chat.conversation.database import in_database, locked
+from chat.conversation.events import Draft, DraftClosed, DraftGrew
+from chat.conversation.hub import get_hub
+from chat.conversation.runs import end_run
+from chat.core.calls import Call
+from chat.core.journal import GO_ON, T
+from chat.core.model import CallSettings, Delta, ModelError, Reply, Request, StopReason
+from chat.core.parts import Note, Part, Text
+from chat.core.steps import Ending, Said, StepResult
+from chat.core.text import clean
+from chat.models import Conversation, Incident, Run
+
+logger = logging.getLogger(__name__)
+
+
+class Superseded(Exception):
+    """The run has ended, or another worker has taken it."""
+
+
+class StopRequested(Exception):
+    pass
+
+
+class PostgresJournal:
+    def __init__(self, agent: Agent, context: Context, run: Run) -> None:
+        self.agent, self.context, self.run = agent, context, run
+        self.draft: Draft | None = None
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.context.conversation
+
+    async def commit(self, work: Callable[[], T]) -> T:
+        result = await in_database(self.fenced, work)
+        # Only after the work, so that the result of a tool that has just finished is kept.
+        if self.run.stop_requested and not self.run.ending:
+            raise StopRequested
+        return result
+
+    def fenced(self, work: Callable[[], T]) -> T:
+        with locked(self.conversation.pk) as conversation:
+            run = conversation.active_run
+            if run is None or (run.pk, run.attempt) != (self.run.pk, self.run.attempt):
+                raise Superseded
+            self.context.conversation, self.run = conversation, run
+            return work()
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        result: T = await database_sync_to_async(work, thread_sensitive=False)()
+        return result
+
+    def add_to_draft(self, delta: Delta) -> None:
+        hub = get_hub()
+        if self.draft is None:
+            topic, depth = str(self.conversation.pk), self.conversation.length
+            self.draft = Draft(topic, uuid.uuid4().hex, self.run.pk, self.run.attempt, depth)
+            hub.publish(self.draft)
+        self.draft.add(delta)
+        hub.publish(DraftGrew(self.draft.conversation, self.draft.id, self.draft.offset, delta))
+
+    def discard_draft(self) -> None:
+        if self.draft:
+            get_hub().publish(DraftClosed(self.draft.conversation, self.draft.id))
+            self.draft = None
+
+    def steps(self) -> Sequence[StepResult]:
+        results: list[StepResult] = []
+        for message in self.run.messages.order_by("depth").prefetch_related("calls"):
+            if message.from_person:
+                results.clear()
+            elif message.role == "assistant":
+                reply = Reply(
+                    message.parts, cast(StopReason, message.stop_reason), message.usage, message.model
+                )
+                results.append(StepResult(reply, [row.as_call() for row in message.calls.all()]))
+        return results
+
+    def step_is_open(self) -> bool:
+        head = history.head(self.conversation)
+        return head is not None and head.role == "user"
+
+    def waiting(self) -> Sequence[Said]:
+        inputs = list(history.waiting(self.conversation))
+        replies = history.branch(self.conversation).filter(role="assistant")
+        return [Said(i.text, i.queued and replies.filter(depth__gte=i.depth).exists()) for i in inputs]
+
+    def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:
+        head = history.head(self.conversation)
+        follows_reply = head is not None and head.role == "assistant"
+        calls = [row.as_call() for row in head.calls.all()] if head and follows_reply else []
+        inputs = list(history.waiting(self.conversation)) if with_waiting else []
+        content: list[Part] = [call.result() for call in calls]
+        content += [Note(clean(note)) for note in notes]
+        if head is None or (inputs and not self._knows_the_date()):
+            content.append(history.date_note())
+        content += [Text(waiting.text) for waiting in inputs]
+        if not content and head and follows_reply and head.stop_reason != "paused":
+            content.append(GO_ON)
+        if content:
+            from_person = bool(inputs) or any(call.interactive and not call.cause for call in calls)
+            message = history.append(self.conversation, head, content, role="user", from_person=from_person)
+            self.conversation.inputs.filter(pk__in=[i.pk for i in inputs]).update(message=message)
+        self._set_retries(0)
+
+    def request(self, settings: CallSettings) -> Request:
+        setup = self.conversation.setup
+        settings.show_reasoning = self.conversation.user_id is not None
+        return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
+
+    def knows_call(self, call_id: str) -> bool:
+        return self.conversation.calls.filter(call_id=call_id).exists()
+
+    def record(self, result: StepResult) -> None:
+        history.record(self.agent, self.context, result)
+        if result.reply.stop_reason == "refusal":
+            self.drop_reasoning("The model declined to answer, so the words before that are withheld.")
+
+    def update(self, call: Call) -> None:
+        history.save_call(self.conversation, call)
+
+    def note_failure(self, error: ModelError, *, retry_in: float | None) -> None:
+        self.note(error.kind, str(error), retry_in=retry_in)
+        if retry_in is None:
+            logger.warning("The model failed (%s): %s", error.kind, error)
+        else:
+            self._set_retries(self.run.retries + 1)
+
+    def drop_reasoning(self, reason: str) -> None:
+        self.conversation.epoch += 1
+        self.note("new-epoch", reason)
+
+    def end(self, ending: Ending, error: ModelError | None = None) -> None:
+        if error and error.kind in ("no-model", "invalid-calls"):  # The others were noted as they happened.
+            self.note(error.kind, str(error))
+        end_run(self.conversation, ending, error.kind if error else "")
+
+    def note(self, kind: str, detail: str, retry_in: float | None = None) -> None:
+        Incident.objects.create(run=self.run, kind=kind, detail=clean(detail), retry_in=retry_in)
+
+    def _knows_the_date(self) -> bool:
+        """The date goes with the person's first words of each day."""
+        today = history.branch(self.conversation).filter(created_at__date=timezone.localdate(), role="user")
+        return today.exclude(text="", depth__gt=0).exists()
+
+    def _set_retries(self, retries: int) -> None:
+        if self.run.retries != retries:
+            self.run.retries = retries
+            self.run.save(update_fields=["retries"])

@@ -1,0 +1,52 @@
+"""The agents and the model that settings name."""
+
+from functools import cache
+
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.module_loading import import_string
+
+from chat.conf import setting
+from chat.conversation.agent import Agent, Context
+from chat.conversation.ask_user import ask_user
+from chat.core.model import Model
+from chat.core.steps import Step
+from chat.models import Conversation
+from chat.providers.registry import get_model
+
+
+class _Retired(Agent):
+    """Keeps a conversation readable after its agent has left the settings."""
+
+    tools = [ask_user]
+
+    def before_step(self, context: Context, step: Step) -> None:
+        step.model = None
+
+
+def agents() -> dict[str, Agent]:
+    return _load(tuple(setting("JOURNEY_AGENTS")))
+
+
+def agent_of(conversation: Conversation) -> Agent:
+    return agents().get(conversation.agent) or _Retired()
+
+
+def default_model() -> Model | None:
+    """None when its provider has no key."""
+    try:
+        return get_model(setting("JOURNEY_MODEL"), setting("JOURNEY_PROVIDERS"))
+    except ValueError as error:
+        raise ImproperlyConfigured(f"JOURNEY_MODEL: {error}") from None
+
+
+@cache
+def _load(paths: tuple[str, ...]) -> dict[str, Agent]:
+    loaded: dict[str, Agent] = {}
+    for path in paths:
+        agent = import_string(path)()
+        if not isinstance(agent, Agent) or not agent.name or agent.name in loaded:
+            raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} must be an Agent with a name of its own.")
+        if len({tool.name for tool in agent.tools}) < len(agent.tools):
+            raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} has two tools of the same name.")
+        loaded[agent.name] = agent
+    return loaded

@@ -1,0 +1,101 @@
+"""The queue's task: takes a run, drives the loop, and ends the run however the loop ends."""
+
+import asyncio
+import logging
+import traceback
+from contextlib import suppress
+from functools import partial
+from uuid import UUID
+
+from django.db import InterfaceError, OperationalError
+from procrastinate.contrib.django import app
+
+from chat.conf import setting
+from chat.conversation import history
+from chat.conversation.agent import Context
+from chat.conversation.database import in_database, locked
+from chat.conversation.errors import NotFound
+from chat.conversation.hub import get_hub
+from chat.conversation.journal import PostgresJournal, StopRequested, Superseded
+from chat.conversation.registry import agent_of, default_model
+from chat.conversation.runs import TASK, end_run
+from chat.core.loop import Loop
+from chat.core.model import Reply
+from chat.core.parts import Reasoning, Text, text_of
+from chat.core.retry import Backoff
+from chat.core.steps import Ending, StepResult
+from chat.core.text import clean
+
+logger = logging.getLogger(__name__)
+
+# A run that has killed this many workers is not given another.
+MAX_ATTEMPTS = 20
+
+
+@app.task(name=TASK)
+async def run_conversation(conversation: str, run: int) -> None:
+    """If this dies, the worker's sweep enqueues the run again, and the loop resumes from its journal."""
+    with suppress(Superseded, NotFound), get_hub().watch(conversation):
+        journal = await in_database(_take, UUID(conversation), run)
+        try:
+            await _drive(journal)
+        finally:
+            journal.discard_draft()
+
+
+def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
+    with locked(conversation_id) as conversation:
+        run = conversation.active_run
+        if run is None or run.pk != run_id:
+            raise Superseded
+        run.attempt += 1
+        run.save(update_fields=["attempt"])
+        return PostgresJournal(agent_of(conversation), Context(conversation), run)
+
+
+async def _drive(journal: PostgresJournal) -> None:
+    try:
+        if journal.run.stop_requested:
+            raise StopRequested
+        if journal.run.attempt > MAX_ATTEMPTS:
+            raise RuntimeError(f"The run was interrupted {MAX_ATTEMPTS} times.")
+        backoff = Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS"))
+        await Loop(journal.agent, journal.context, journal, default_model(), backoff).run()
+    except StopRequested:
+        await in_database(journal.fenced, partial(_end_if_stopped, journal))
+    except asyncio.CancelledError:
+        # Stop cancels the job, and so does a shutdown, after which the run is handed over.
+        with suppress(Superseded, NotFound):
+            await in_database(journal.fenced, partial(_end_if_stopped, journal))
+        raise
+    except (Superseded, NotFound, OperationalError, InterfaceError):
+        raise
+    except Exception:
+        logger.exception("Run %s failed", journal.run.pk)
+        await in_database(journal.fenced, partial(_fail, journal, traceback.format_exc()))
+
+
+def _end_if_stopped(journal: PostgresJournal) -> None:
+    if not journal.run.stop_requested:
+        return
+    conversation, draft = journal.conversation, journal.draft
+    if not history.waiting(conversation).filter(created_at__gt=journal.run.created_at).exists():
+        _place_unread_input(journal)
+    if draft and draft.depth == conversation.length:
+        kinds = {"text": Text, "reasoning": Reasoning}
+        parts = tuple(kinds[p.kind](clean(p.text)) for p in draft.parts.values() if p.kind in kinds)
+        if text_of(parts):
+            journal.record(StepResult(Reply(parts, "stopped")))
+    end_run(conversation, Ending.STOPPED)
+
+
+def _fail(journal: PostgresJournal, detail: str) -> None:
+    journal.note("crash", detail)
+    _place_unread_input(journal)
+    end_run(journal.conversation, Ending.FAILED, "crash")
+
+
+def _place_unread_input(journal: PostgresJournal) -> None:
+    """Left waiting, the text that started this run would start another."""
+    if not journal.run.messages.exists():
+        journal.open_step((), with_waiting=True)

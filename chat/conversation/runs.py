@@ -1,0 +1,51 @@
+"""Starts and ends runs. Call these with the conversation's row locked."""
+
+from django.utils import timezone
+from procrastinate.contrib.django import app
+
+from chat.conversation import history
+from chat.conversation.registry import agent_of
+from chat.core.calls import Cause
+from chat.core.steps import Ending
+from chat.models import Conversation, Message, Run
+
+TASK = "chat.run"
+_RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED)
+
+
+def ensure_run(conversation: Conversation) -> None:
+    """An active run looks for new input before it ends, so it needs no second one."""
+    if not conversation.active_run:
+        conversation.last_run = Run.objects.create(conversation=conversation)
+        enqueue(conversation.last_run)
+
+
+def enqueue(run: Run) -> None:
+    run.job_id = app.configure_task(TASK).defer(conversation=str(run.conversation_id), run=run.pk)
+    run.save(update_fields=["job_id"])
+
+
+def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> None:
+    run = conversation.active_run
+    assert run
+    if ending in (Ending.STOPPED, Ending.FAILED):
+        _interrupt_calls(conversation)
+    run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
+    run.save(update_fields=["ending", "failure", "ended_at"])
+    if history.waiting(conversation).exists():
+        ensure_run(conversation)
+
+
+def can_resume(conversation: Conversation, head: Message | None) -> bool:
+    if conversation.active_run or head is None:
+        return False
+    return head.role == "user" or bool(conversation.last_run and conversation.last_run.ending in _RESUMABLE)
+
+
+def _interrupt_calls(conversation: Conversation) -> None:
+    agent = agent_of(conversation)
+    for row in history.open_calls(conversation):
+        call, tool = row.as_call(), agent.find_tool(row.name)
+        may_have_acted = call.started and (tool is None or tool.effects == "once")
+        call.close(Cause.UNKNOWN if may_have_acted else Cause.INTERRUPTED)
+        history.save_call(conversation, call)

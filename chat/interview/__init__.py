@@ -1,0 +1,1 @@
+"""The interview: journeys, their questions, and the agent that collects the answers."""

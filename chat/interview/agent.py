@@ -1,0 +1,89 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from chat.conversation.agent import Agent, Context
+from chat.conversation.registry import default_model
+from chat.core.parts import Part
+from chat.core.steps import Ending, Step, StepResult
+from chat.interview import availability, listening
+from chat.interview.guided import model as guided
+from chat.interview.instructions import instructions_for, take_note
+from chat.interview.models import Interview, Version
+from chat.interview.question_card import question_card
+from chat.interview.record_tool import has_replied, record_answers
+
+
+class Interviewer(Agent):
+    """Started with the option `version`. The model leads the talk, and the server keeps the place."""
+
+    name = "interview"
+    title = _("Interview")
+    tools = [question_card, record_answers]
+    effort = "low"
+    max_steps = 6
+    stop_when = [has_replied]
+    branching = False
+    slots = {
+        "header": "interview/header.html",
+        "footer": "interview/footer.html",
+        "panel": "interview/panel.html",
+    }
+    stylesheets = ["interview/interview.css"]
+    home_template = "interview/offer.html"
+
+    def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
+        return "version" in options
+
+    def get_instructions(self, options: Mapping[str, Any]) -> str:
+        return instructions_for(options["version"])
+
+    def on_start(self, context: Context, options: Mapping[str, Any]) -> Sequence[Part]:
+        version = options["version"]
+        context.conversation.title = version.title
+        interview = Interview(conversation=context.conversation, version=version)
+        first = interview.sheet.remaining[0]
+        interview.open_key = first.key
+        interview.guided = "" if default_model() else Interview.Guided.NO_MODEL
+        interview.save(force_insert=True)
+        return guided.opening(version.greeting, first)
+
+    def before_step(self, context: Context, step: Step) -> None:
+        interview = context.conversation.interview
+        listening.hear(interview, step.said)
+        if availability.can_use_model(interview, step) and not _is_servers_turn(interview, step):
+            if not step.failure:
+                step.notes += take_note(interview)
+        else:
+            step.model = guided.GuidedModel.of(interview)
+        interview.save()
+
+    def after_step(self, context: Context, result: StepResult) -> None:
+        interview = context.conversation.interview
+        by_model = result.reply.model != guided.ID
+        if by_model:
+            availability.note_reply(interview, result.reply.usage)
+        listening.review_step(interview, result, by_model=by_model)
+        interview.save()
+
+    def goes_on(self, context: Context, ending: Ending) -> bool:
+        """No run leaves the person without a question, or without its card, while any are left."""
+        interview = context.conversation.interview
+        if interview.sheet.is_complete:
+            return False
+        question = interview.open_question
+        return ending is not Ending.DONE or question is None or bool(question.card_options)
+
+    def slot_context(self, context: Context) -> dict[str, Any]:
+        interview = Interview.objects.select_related("version").get(conversation=context.conversation)
+        return {"interview": interview, "sheet": interview.sheet}
+
+
+def _is_servers_turn(interview: Interview, step: Step) -> bool:
+    if step.overruled and not step.said:
+        return True
+    if interview.needs_model:
+        return False
+    remaining = interview.sheet.remaining
+    return not remaining or (interview.version.pace == Version.Pace.QUICK and remaining[0].has_fixed_options)

@@ -1,0 +1,75 @@
+"""The one way in for an answer, whoever gives it. Call these with the conversation's row locked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from chat.interview.models import Answer, Interview, Question
+from chat.interview.parsing import NoValue, Unclear, Value, parse
+
+Reading = Value | NoValue | Unclear
+
+
+def read(question: Question, typed: str, offered: Sequence[str] = ()) -> Reading:
+    """`offered` are the labels that the person saw, when they were not the operator's."""
+    return parse(
+        typed,
+        question.type,
+        options=offered or question.labels,
+        multi=question.multi,
+        allow_other=question.other,
+        today=timezone.localdate(),
+    )
+
+
+def read_picks(question: Question, labels: Sequence[str], other: str, offered: Sequence[str] = ()) -> Reading:
+    """What was tapped or ticked, with whatever was typed beside it."""
+    if not labels:
+        return read(question, other, offered)
+    if question.type != "choice":
+        return read(question, labels[0], offered)
+    if not question.multi:
+        return Value(labels[0])
+    picks: list[Any] = list(labels)
+    if other:
+        extra = read(question, other, offered)
+        typed = extra.value if isinstance(extra, Value) else [{"other": other}]
+        picks += [pick for pick in typed if pick not in picks]
+    return Value(picks)
+
+
+def must_explain(interview: Interview, question: Question, reading: Reading) -> bool:
+    """A required question explains itself once, and after that takes no for an answer."""
+    if not question.required or not isinstance(reading, NoValue):
+        return False
+    return bool(interview.explained.get(question.key, interview.turn) == interview.turn)
+
+
+def draft_answer(question: Question, reading: Value | NoValue, **fields: Any) -> Answer:
+    if isinstance(reading, Value):
+        return Answer(key=question.key, state=Answer.State.ANSWERED, value=reading.value, **fields)
+    state = Answer.State.UNKNOWN if question.required else reading.state
+    return Answer(key=question.key, state=state, value=None, **fields)
+
+
+def store(
+    interview: Interview, question: Question, reading: Value | NoValue, *, said: str, source: str
+) -> None:
+    """The caller saves the interview."""
+    answer = draft_answer(
+        question, reading, interview=interview, said=said, source=source, turn=interview.turn
+    )
+    if before := interview.sheet.answers.get(question.key):
+        if (before.state, before.value) == (answer.state, answer.value):
+            return
+        answer.pk = before.pk
+    answer.revision = interview.revision = interview.revision + 1
+    answer.save()
+    answer.history.create(state=answer.state, value=answer.value, said=said, source=source)
+    interview.sheet = interview.sheet.with_answer(answer)
+    interview.misses = 0
+    if interview.status != Interview.Status.COMPLETED:
+        interview.status = (
+            Interview.Status.REVIEW if interview.sheet.is_complete else Interview.Status.IN_PROGRESS
+        )

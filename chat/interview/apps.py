@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class InterviewConfig(AppConfig):
+    name = "chat.interview"
+    verbose_name = _("Interviews")
+    default_auto_field = "django.db.models.BigAutoField"

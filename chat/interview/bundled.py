@@ -1,0 +1,10 @@
+from importlib.resources import files
+
+from chat.interview.models import Journey
+from chat.interview.publishing import publish, read_journey
+
+
+def load_bundled_journey() -> None:
+    """Only when it is missing, so that an operator's changes to it stay."""
+    if not Journey.objects.filter(slug="onboarding").exists():
+        publish(read_journey(files("chat.interview").joinpath("journeys/onboarding.json").read_bytes()))

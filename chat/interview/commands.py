@@ -1,0 +1,102 @@
+"""What a respondent can do besides talk. Each command is one transaction and is safe to repeat."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.conversation import history
+from chat.conversation.commands import add_input, start_conversation, wake
+from chat.conversation.database import locked_for
+from chat.conversation.errors import Conflict, NotFound, Refusal
+from chat.conversation.limits import clean_text
+from chat.conversation.visitors import Visitor
+from chat.core.calls import Cause
+from chat.interview import answers
+from chat.interview.agent import Interviewer
+from chat.interview.models import Answer, Interview, Question, Version
+from chat.interview.parsing import NoValue, Unclear
+from chat.interview.question_card import withdraw_stale_cards
+from chat.models import Conversation
+
+
+@contextmanager
+def locked_interview(visitor: Visitor, conversation_id: UUID) -> Iterator[Interview]:
+    with locked_for(visitor, conversation_id) as conversation:
+        interview = interview_of(conversation)
+        yield interview
+        interview.save()
+
+
+def interview_of(conversation: Conversation) -> Interview:
+    try:
+        return conversation.interview
+    except Interview.DoesNotExist:
+        raise NotFound(_("This conversation is not an interview.")) from None
+
+
+def find_question(interview: Interview, key: str) -> Question:
+    question = interview.sheet.applicable(key)
+    if question is None:
+        raise NotFound(_("This interview has no such question."))
+    return question
+
+
+def start_interview(visitor: Visitor, *, version: Version) -> Conversation:
+    return start_conversation(visitor, agent_name=Interviewer.name, options={"version": version})
+
+
+def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
+    with locked_interview(visitor, conversation_id) as interview:
+        question = find_question(interview, key)
+        if question.required:
+            raise Refusal(_("This question cannot be skipped."))
+        if question is interview.open_question:
+            answers.store(interview, question, NoValue("skipped"), said="", source=Answer.Source.TAPPED)
+            add_input(interview.conversation, text=_("Skip"), key="")
+
+
+def correct_answer(
+    visitor: Visitor, conversation_id: UUID, *, key: str, text: str = "", labels: Sequence[str] = ()
+) -> None:
+    """Takes what the edit form holds: typed text, picked labels, or both."""
+    with locked_interview(visitor, conversation_id) as interview:
+        question, text = find_question(interview, key), clean_text(text)
+        offered = interview.offered.get(key) or question.labels
+        if not set(labels) <= set(offered):
+            raise Refusal(_("That is not one of the options."))
+        # A radio button cannot be cleared, so words typed beside one replace it.
+        picked = [] if text and not question.multi else [label for label in offered if label in labels]
+        reading = answers.read_picks(question, picked, text, offered)
+        if isinstance(reading, Unclear):
+            raise Refusal(reading.question)
+        said = ", ".join([*picked, text] if text else picked)
+        answers.store(
+            interview,
+            question,
+            reading,
+            said=said,
+            source=Answer.Source.TYPED if text else Answer.Source.TAPPED,
+        )
+        follow_up_change(interview, key)
+
+
+def follow_up_change(interview: Interview, key: str) -> None:
+    """An answer changed outside the talk can settle the open question, or make another apply."""
+    withdrew = withdraw_stale_cards(interview, changed=[key])
+    if withdrew or (interview.sheet.remaining and not interview.open_question):
+        wake(interview.conversation)
+
+
+def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) -> None:
+    with locked_interview(visitor, conversation_id) as interview:
+        if interview.status == Interview.Status.COMPLETED:
+            return
+        if interview.status != Interview.Status.REVIEW:
+            raise Conflict(_("There are still questions to answer."))
+        if revision != interview.revision:
+            raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
+        interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
+        history.close_cards(interview.conversation, Cause.WITHDRAWN)

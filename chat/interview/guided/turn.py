@@ -1,0 +1,70 @@
+"""Works out what a person's replies settle, and what must be said about those that settle nothing."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.interview import answers
+from chat.interview.guided.phrases import find_correction, split_answers
+from chat.interview.listening import looks_like_a_question
+from chat.interview.models import Interview, Question
+from chat.interview.parsing import NoValue, Unclear
+
+
+class Turn:
+    def __init__(self, interview: Interview) -> None:
+        self.interview = interview
+        self.sheet = interview.sheet  # As it will be, once `records` are stored.
+        self.records: list[dict[str, Any]] = []
+        self.remark = ""
+        self.remark_asks = False
+        self.doubted: Question | None = None
+
+    def take(self, key: str, text: str) -> None:
+        question = next((q for q in self.sheet.remaining if q.key == key), None)
+        if correction := find_correction(text, self.sheet, is_answer_due=question is not None):
+            self._settle(*correction)
+        elif question is None:
+            self.remark = self._explain_stray()
+        elif (
+            looks_like_a_question(text) and question.type in ("text", "choice") and not self.interview.misses
+        ):
+            self._doubt(question, _("I can take answers here, but I can’t answer questions."), question.why)
+        else:
+            for part in split_answers(text, question, self.sheet):
+                self._settle(*part)
+
+    def next_question(self) -> Question | None:
+        remaining = self.sheet.remaining
+        for question in (self.doubted, self.interview.open_question):
+            if question in remaining:
+                return question
+        return remaining[0] if remaining else None
+
+    def _settle(self, question: Question, text: str) -> None:
+        reading = answers.read(question, text, self.interview.offered.get(question.key, ()))
+        if isinstance(reading, Unclear):
+            way_out = _("You can also say “don’t know”.") if self.interview.misses else ""
+            self._doubt(question, reading.question, way_out, asks=True)
+            if question not in self.sheet.remaining:
+                self.remark = _("“%(label)s” is unchanged. To change it, say it in full or use Edit.") % {
+                    "label": question
+                }
+        elif answers.must_explain(self.interview, question, reading):
+            why = question.why or _("This one really helps, and a rough answer is fine.")
+            self._doubt(question, why, _("If you can’t say, tell me “don’t know” and we’ll move on."))
+        else:
+            state = {"state": reading.state} if isinstance(reading, NoValue) else {"value": text}
+            self.records.append({"key": question.key, "said": text, **state})
+            self.sheet = self.sheet.with_answer(answers.draft_answer(question, reading))
+            self.remark, self.doubted = "", None
+
+    def _doubt(self, question: Question, *sentences: str, asks: bool = False) -> None:
+        self.doubted, self.remark, self.remark_asks = question, " ".join(filter(None, sentences)), asks
+
+    def _explain_stray(self) -> str:
+        if self.sheet.remaining:
+            return _("Your last message came before this question, so I haven’t taken it as the answer.")
+        return _("To change an answer, use Edit, or type its name and the new value: “%(label)s: …”.") % {
+            "label": self.sheet.rows[0].question
+        }

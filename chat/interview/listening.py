@@ -1,0 +1,81 @@
+"""Keeps what the person typed until something has dealt with it, so that no reply is lost on a model."""
+
+from collections.abc import Sequence
+
+from chat.core.steps import Said, StepResult
+from chat.interview import answers, record_tool
+from chat.interview.models import Answer, Interview, Question
+from chat.interview.parsing import NoValue, Unclear
+from chat.interview.question_card import withdraw_stale_cards
+
+
+def hear(interview: Interview, said: Sequence[Said]) -> None:
+    for reply in said:
+        interview.turn += 1
+        question = interview.open_question
+        if question is None and _is_the_skip_button(interview, reply.text):
+            continue
+        interview.needs_model = True
+        interview.unrecorded.append(
+            {"key": question.key if question and not reply.crossed else "", "text": reply.text}
+        )
+
+
+def review_step(interview: Interview, result: StepResult, *, by_model: bool) -> None:
+    """Drops the replies that the step dealt with, and offers the parser those that the model passed over."""
+    for reply in interview.unrecorded:
+        question = interview.sheet.applicable(reply["key"])
+        if question and question.required and isinstance(_read(interview, question, reply["text"]), NoValue):
+            interview.explained.setdefault(question.key, interview.turn)
+
+    records = [call.input for call in result.calls if call.name == record_tool.NAME and call.input]
+    cards = [
+        call.input["fieldName"] for call in result.calls if call.input and call.interactive and not call.cause
+    ]
+    asked = {*cards, *(record["next"] for record in records)}
+    is_over = bool(cards) or not result.calls or record_tool.has_replied([result])
+    is_clarifying = any(not interview.sheet.applicable(key) for key in cards)
+    if not by_model or result.reply.stop_reason == "refusal" or any(record["answers"] for record in records):
+        _forget(interview)
+    elif is_over and not is_clarifying:
+        for reply in interview.unrecorded:
+            if reply["key"] not in asked:
+                _offer_to_parser(interview, reply["key"], reply["text"])
+        _forget(interview)
+    if is_over:
+        interview.needs_model = False
+
+
+def looks_like_a_question(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？", "؟"))
+
+
+def _offer_to_parser(interview: Interview, key: str, text: str) -> None:
+    question = interview.sheet.applicable(key)
+    if question is None or key in interview.sheet.answers or looks_like_a_question(text):
+        return
+    reading = _read(interview, question, text)
+    if not isinstance(reading, Unclear) and not answers.must_explain(interview, question, reading):
+        answers.store(interview, question, reading, said=text, source=Answer.Source.TYPED)
+        withdraw_stale_cards(interview, changed=[key])
+
+
+def _forget(interview: Interview) -> None:
+    question = interview.open_question
+    interview.misses += any(question and reply["key"] == question.key for reply in interview.unrecorded)
+    interview.unrecorded = []
+
+
+def _read(interview: Interview, question: Question, text: str) -> answers.Reading:
+    return answers.read(question, text, interview.offered.get(question.key, ()))
+
+
+def _is_the_skip_button(interview: Interview, text: str) -> bool:
+    """It stores the skip itself, and sends the word only so that the transcript reads naturally."""
+    question, answer = (
+        interview.sheet.applicable(interview.open_key),
+        interview.sheet.answers.get(interview.open_key),
+    )
+    if not (question and answer and answer.state == Answer.State.SKIPPED):
+        return False
+    return isinstance(_read(interview, question, text), NoValue)

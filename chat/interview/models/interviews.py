@@ -1,0 +1,107 @@
+from functools import cached_property
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from chat.interview.models.journeys import Question, Version
+from chat.interview.sheet import Sheet
+from chat.models import Conversation
+
+
+class Interview(models.Model):
+    """Changed only with its conversation's row locked."""
+
+    class Status(models.TextChoices):
+        IN_PROGRESS = "in_progress", _("In progress")
+        REVIEW = "review", _("In review")
+        COMPLETED = "completed", _("Completed")
+
+    class Guided(models.TextChoices):
+        NO_MODEL = "no-model", _("No model is set up")
+        DOWN = "down", _("The model is unavailable")
+        LIMIT = "limit", _("A limit was reached")
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="interviews")
+    status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)
+    revision = models.PositiveIntegerField(default=0)  # Counts changes to the answers.
+    started_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    completed_at = models.DateTimeField(null=True, blank=True)
+
+    # The place.
+    open_key = models.CharField(max_length=64, blank=True)
+    turn = models.PositiveIntegerField(default=0)  # Counts the person's messages and taps.
+    unrecorded = models.JSONField(default=list)  # What they typed that nothing has dealt with yet.
+    misses = models.PositiveIntegerField(default=0)  # Replies to the open question that settled nothing.
+    explained = models.JSONField(default=dict)  # By required question, the turn on which it was declined.
+    offered = models.JSONField(default=dict)  # By question, the labels that the model suggested.
+
+    # The model.
+    needs_model = models.BooleanField(default=False)  # This turn holds more than taps.
+    noted_revision = models.PositiveIntegerField(default=0)
+    noted_place = models.TextField(blank=True)
+    model_steps = models.PositiveIntegerField(default=0)
+    model_tokens = models.PositiveBigIntegerField(default=0)
+    model_failures = models.PositiveIntegerField(default=0)  # In a row.
+    model_rests_until = models.DateTimeField(null=True, blank=True)
+    guided = models.CharField(max_length=8, choices=Guided, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.conversation_id)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        questions = list(Question.objects.filter(version=self.version_id))
+        return Sheet(questions, {answer.key: answer for answer in self.answers.all()})
+
+    @property
+    def open_question(self) -> Question | None:
+        return next((question for question in self.sheet.remaining if question.key == self.open_key), None)
+
+
+class AnswerFields(models.Model):
+    class State(models.TextChoices):
+        ANSWERED = "answered", _("Answered")
+        SKIPPED = "skipped", _("Skipped")
+        UNKNOWN = "unknown", _("Don’t know")
+
+    class Source(models.TextChoices):
+        TAPPED = "tapped", _("Tapped")
+        TYPED = "typed", _("Typed")
+        FILE = "file", _("From a file")
+        PREFILLED = "prefilled", _("Prefilled")
+        STAFF = "staff", _("By staff")
+
+    state = models.CharField(max_length=8, choices=State)
+    value = models.JSONField(null=True, blank=True)
+    said = models.TextField(blank=True)
+    source = models.CharField(max_length=9, choices=Source)
+    recorded_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        abstract = True
+
+
+class Answer(AnswerFields):
+    interview = models.ForeignKey(Interview, models.CASCADE, related_name="answers", db_index=False)
+    key = models.CharField(max_length=64)
+    revision = models.PositiveIntegerField(default=0)
+    turn = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["interview", "key"], name="one_answer_per_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class AnswerChange(AnswerFields):
+    """Every value that an answer has had, the present one included."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="history")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.said[:50]

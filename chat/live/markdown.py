@@ -1,0 +1,37 @@
+"""Markdown from a model, as inert HTML: no raw markup, no script links and no images."""
+
+import re
+
+import comrak
+from django.utils.safestring import SafeString, mark_safe
+
+from chat.core.text import clean
+
+_EXTENSIONS = comrak.ExtensionOptions()
+_EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
+_OPTIONS = comrak.RenderOptions()
+_OPTIONS.escape = _OPTIONS.hardbreaks = _OPTIONS.compact_html = True
+
+# A line that opens with a tag would come out as bare text outside any block. A character in front of
+# the tag, removed afterwards, makes it an ordinary paragraph.
+_GUARD = "\ufdd0"
+_LEADING_TAG = re.compile(
+    r"(?:^|(?<=\r))([ \t>*+\-\d.)\ufeff]*)<(?!https?://|mailto:)(?=[A-Za-z/!?])", re.MULTILINE
+)
+_IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
+
+
+def render(text: str) -> SafeString:
+    text = clean(text)
+    if "<" in text:
+        text = _LEADING_TAG.sub(rf"\1{_GUARD}<", text)
+    html: str = comrak.render_markdown(text, _EXTENSIONS, None, _OPTIONS)
+    if "<img" in html:
+        html = _IMAGE.sub(lambda image: f'<a href="{image[1]}">{image[2] or image[1]}</a>', html)
+    return mark_safe(
+        html.replace(_GUARD, "")
+        .replace('<a href=""', "<a")
+        .replace("<a href=", '<a target="_blank" rel="noopener noreferrer nofollow" href=')
+        .replace("<pre>", '<pre tabindex="0">')
+        .replace("<table>", '<table tabindex="0">')
+    )

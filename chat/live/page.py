@@ -1,0 +1,90 @@
+"""Everything that a conversation's page shows, read from Postgres at one moment."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Q
+
+from chat.conversation import history
+from chat.conversation.agent import Agent, Context
+from chat.conversation.registry import agent_of
+from chat.conversation.runs import can_resume
+from chat.conversation.visitors import Visitor, not_found
+from chat.live.pieces import Shown, show_message
+from chat.models import Conversation
+
+PAGE_SIZE = 50
+
+
+@dataclass
+class Page:
+    conversation: Conversation
+    agent: Agent
+    visitor: Visitor
+    owns: bool
+
+    @property
+    def with_reasoning(self) -> bool:
+        return bool(self.visitor.user.is_authenticated)
+
+    def context(self) -> dict[str, Any]:
+        """What every fragment can use. It holds nothing that would query when rendered."""
+        return {"conversation": self.conversation, "agent": self.agent, "owns": self.owns}
+
+    def messages(self, *, since: int = 0, before: int | None = None) -> list[Shown]:
+        """The last page of the messages in that range of depths."""
+        before = self.conversation.length if before is None else min(before, self.conversation.length)
+        since = max(since, before - PAGE_SIZE)
+        if since >= before:
+            return []
+        rows = history.branch(self.conversation).filter(depth__gte=since, depth__lt=before)
+        shown = [
+            show_message(row, self.agent, with_reasoning=self.with_reasoning)
+            for row in rows.prefetch_related("calls")
+        ]
+        if self.conversation.rewound_revision:
+            self._find_siblings(shown)
+        return shown
+
+    def regions_context(self) -> dict[str, Any]:
+        """For the parts of the page around the messages."""
+        conversation = self.conversation
+        head = None if conversation.active_run else history.head(conversation)
+        resumable = can_resume(conversation, head)
+        return {
+            **self.agent.slot_context(Context(conversation)),
+            **self.context(),
+            "run": conversation.last_run,
+            "waiting": list(history.waiting(conversation)),
+            "can_resume": resumable,
+            "unanswered": head is not None and head.role == "user",
+            "earlier_reply": head.children.order_by("pk").last() if head and resumable else None,
+        }
+
+    def _find_siblings(self, shown: list[Shown]) -> None:
+        rows = [item.stored for item in shown if item.stored]
+        family = self.conversation.messages.filter(Q(parent__in=[row.parent_id for row in rows]) | Q(depth=0))
+        children = defaultdict(list)
+        for parent, pk in family.order_by("pk").values_list("parent", "pk"):
+            children[parent].append(pk)
+        for item, row in zip(shown, rows, strict=True):
+            item.siblings = children[row.parent_id]
+
+
+@contextmanager
+def open_page(visitor: Visitor, conversation_id: UUID) -> Iterator[Page]:
+    """Reads from one snapshot, so that a message is never both waiting and placed, or neither."""
+    is_outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        if is_outermost:
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        conversation = Conversation.objects.select_related("last_run").filter(pk=conversation_id).first()
+        if conversation is None:
+            raise not_found()
+        yield Page(conversation, agent_of(conversation), visitor, owns=visitor.check_reads(conversation))

@@ -1,0 +1,114 @@
+"""A message as the templates see it. A stored message and a draft take the same shape."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from django.utils.safestring import SafeString
+from pydantic_core import from_json
+
+from chat.conversation.agent import Agent
+from chat.conversation.cards import Card
+from chat.conversation.events import Draft
+from chat.core.calls import Call, ToolState
+from chat.core.parts import Reasoning, Text, ToolCall
+from chat.core.text import clean
+from chat.core.tools import Tool
+from chat.live.markdown import render
+from chat.models import Message
+
+
+@dataclass(slots=True)
+class Piece:
+    kind: Literal["said", "prose", "reasoning", "call"]
+    index: int
+    text: str = ""
+    call: Call | None = None
+    tool: Tool | None = None
+
+    @property
+    def html(self) -> SafeString:
+        return render(self.text)
+
+    @property
+    def template(self) -> str:
+        return (self.tool and self.tool.template) or "chat/cards/tool.html"
+
+    @property
+    def form(self) -> Any:
+        if isinstance(self.tool, Card) and self.call and self.call.input is not None:
+            return self.tool.form(shown=self.call.input)
+        return None
+
+
+@dataclass(slots=True)
+class Shown:
+    depth: int
+    role: str
+    pieces: list[Piece]
+    stored: Message | None = None
+    siblings: Sequence[int] = field(default_factory=list)  # The ids of this and its alternatives.
+
+    @property
+    def position(self) -> int:
+        assert self.stored
+        return self.siblings.index(self.stored.pk) + 1
+
+    @property
+    def previous(self) -> int | None:
+        return self.siblings[self.position - 2] if self.position > 1 else None
+
+    @property
+    def next(self) -> int | None:
+        return self.siblings[self.position] if self.position < len(self.siblings) else None
+
+
+def show_message(message: Message, agent: Agent, *, with_reasoning: bool) -> Shown:
+    calls = {row.call_id: row.as_call() for row in message.calls.all()}
+    pieces: list[Piece] = []
+    for index, part in enumerate(message.parts):
+        match part:
+            case Text():
+                pieces.append(Piece("said" if message.role == "user" else "prose", index, part.text))
+            case Reasoning() if with_reasoning:
+                pieces.append(Piece("reasoning", index, part.text))
+            case ToolCall():
+                call = calls[part.id]
+                arguments = call.input if call.state is not ToolState.OUTPUT_ERROR else None
+                pieces += _call_pieces(index, call, agent.find_tool(call.name), arguments)
+    return Shown(message.depth, message.role, _visible(pieces), message)
+
+
+def show_draft(draft: Draft, agent: Agent, *, with_reasoning: bool) -> Shown:
+    pieces: list[Piece] = []
+    for index, part in draft.parts.items():
+        if part.kind == "text":
+            pieces.append(Piece("prose", index, part.text))
+        elif part.kind == "reasoning" and with_reasoning:
+            pieces.append(Piece("reasoning", index, part.text))
+        elif part.kind == "tool-call":
+            call = Call("", clean(part.tool), state=ToolState.INPUT_STREAMING)
+            tool = agent.find_tool(part.tool)
+            pieces += _call_pieces(
+                index, call, tool, _read_partial(part.text) if tool and tool.says else None
+            )
+    return Shown(draft.depth, "assistant", _visible(pieces))
+
+
+def _call_pieces(index: int, call: Call, tool: Tool | None, arguments: Any) -> Iterator[Piece]:
+    said = arguments.get(tool.says) if tool and isinstance(arguments, dict) else None
+    prose = [Piece("prose", index, said)] if isinstance(said, str) else []
+    shown = [Piece("call", index, call=call, tool=tool)]
+    # A card's words lead up to it; a server tool's words follow from what it did.
+    yield from prose + shown if isinstance(tool, Card) else shown + prose
+
+
+def _read_partial(arguments: str) -> Any:
+    try:
+        return from_json(arguments, allow_partial="trailing-strings")
+    except (ValueError, TypeError):
+        return None
+
+
+def _visible(pieces: list[Piece]) -> list[Piece]:
+    return [piece for piece in pieces if piece.call or (piece.text and not piece.text.isspace())]

@@ -1,0 +1,84 @@
+import hashlib
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from chat.core.model import ToolSpec
+from chat.models.fields import JSONText
+
+if TYPE_CHECKING:
+    from chat.models.runs import Run
+
+
+class Setup(models.Model):
+    """Instructions and tool definitions. Fixed per conversation, because Claude binds thinking to them."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    instructions = models.TextField()
+    tools = JSONText()
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+    @classmethod
+    def store(cls, instructions: str, specs: Sequence[ToolSpec]) -> "Setup":
+        tools = [asdict(spec) for spec in specs]
+        digest = hashlib.sha256(json.dumps([instructions, tools]).encode()).hexdigest()
+        setup = cls(digest=digest, instructions=instructions, tools=tools)
+        cls.objects.bulk_create([setup], ignore_conflicts=True)
+        return setup
+
+    @property
+    def specs(self) -> list[ToolSpec]:
+        return [ToolSpec(**tool) for tool in self.tools]
+
+
+class Conversation(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    agent = models.CharField(max_length=64, db_index=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="conversations"
+    )
+    title = models.CharField(max_length=200, blank=True)
+    archived = models.BooleanField(default=False)
+    setup = models.ForeignKey(Setup, models.PROTECT, related_name="+")
+    last_run = models.OneToOneField("Run", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The number of messages on the current branch, and so the depth of the next one.
+    length = models.PositiveIntegerField(default=0)
+    # Thinking from an earlier epoch is not sent to the model.
+    epoch = models.PositiveIntegerField(default=0)
+    # Counts transactions. An open page asks for whatever changed after the revision that it shows.
+    revision = models.PositiveBigIntegerField(default=0)
+    rewound_revision = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    updated_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.title or _("New chat")
+
+    def get_absolute_url(self) -> str:
+        return reverse("chat:conversation", args=[self.pk])
+
+    @property
+    def active_run(self) -> "Run | None":
+        return self.last_run if self.last_run and not self.last_run.ending else None
+
+
+class Claim(models.Model):
+    """A browser's right to a conversation that has no user."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="claims")
+    guest = models.CharField(max_length=64, db_index=True)  # A hash of the guest cookie.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "guest"], name="one_claim_per_guest")]
+
+    def __str__(self) -> str:
+        return self.guest[:12]

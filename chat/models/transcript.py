@@ -1,0 +1,107 @@
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+
+from chat.core.calls import Call, Cause, ToolState
+from chat.core.model import Usage
+from chat.core.parts import Part, load_parts
+from chat.models.conversations import Conversation
+from chat.models.fields import JSONText
+from chat.models.runs import Run
+
+
+class Message(models.Model):
+    """One turn of the model's transcript. What it says never changes."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages")
+    # Messages are only ever deleted all together, so the database need not walk the chain.
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="children")
+    depth = models.PositiveIntegerField()
+    current = models.BooleanField(default=True)  # On the branch that the person sees.
+    role = models.CharField(max_length=9, choices=[("user", "user"), ("assistant", "assistant")])
+    from_person = models.BooleanField(default=False)  # It holds their words or their answer to a card.
+    content = JSONText()
+    text = models.TextField(blank=True)  # What a person can read of `content`, for search.
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="messages")
+    model = models.CharField(max_length=200, blank=True)
+    stop_reason = models.CharField(max_length=16, blank=True)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    cache_read_tokens = models.PositiveIntegerField(default=0)
+    cache_write_tokens = models.PositiveIntegerField(default=0)
+    epoch = models.PositiveIntegerField()
+    revision = models.PositiveBigIntegerField()  # When it, or one of its calls, last changed.
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["conversation", "revision"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation", "depth"], condition=Q(current=True), name="one_current_branch"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.depth}"
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        return load_parts(self.content)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.input_tokens, self.output_tokens, self.cache_read_tokens, self.cache_write_tokens)
+
+
+class ToolCall(models.Model):
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="calls", db_index=False)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="calls")
+    call_id = models.CharField(max_length=128)
+    name = models.TextField()
+    input = JSONText()  # Validated, and for a card as it is shown.
+    state = models.CharField(max_length=20, choices=[(s.value, s.value) for s in ToolState])
+    interactive = models.BooleanField()
+    started = models.BooleanField(default=False)
+    output = JSONText()
+    cause = models.CharField(max_length=16, blank=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["conversation", "call_id"], name="one_call_per_id")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def as_call(self) -> Call:
+        return Call(
+            id=self.call_id,
+            name=self.name,
+            input=self.input,
+            state=ToolState(self.state),
+            interactive=self.interactive,
+            started=self.started,
+            output=self.output,
+            cause=Cause(self.cause) if self.cause else None,
+        )
+
+
+class Input(models.Model):
+    """What a person sent. It waits here until the runner gives it a place in a message."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="inputs", db_index=False)
+    key = models.CharField(max_length=64)
+    text = models.TextField()
+    depth = models.PositiveIntegerField()  # The conversation's length when it was sent.
+    queued = models.BooleanField(default=False)  # Sent during a run.
+    message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="inputs")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["conversation"], condition=Q(message=None), name="waiting_inputs")]
+        constraints = [models.UniqueConstraint(fields=["conversation", "key"], name="one_input_per_key")]
+
+    def __str__(self) -> str:
+        return self.text[:50]

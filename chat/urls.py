@@ -1,0 +1,28 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from chat.views import accounts, chats, health, intents, pages
+
+app_name = "chat"
+
+conversation_patterns = [
+    path("", pages.conversation, name="conversation"),
+    path("messages/", intents.send, name="send"),
+    path("calls/<slug:call_id>/", intents.answer, name="answer"),
+    path("stop/", intents.stop, name="stop"),
+    path("retry/", intents.retry, name="retry"),
+    path("messages/<int:message_id>/regenerate/", intents.regenerate, name="regenerate"),
+    path("messages/<int:message_id>/edit/", intents.edit, name="edit"),
+    path("messages/<int:message_id>/show/", intents.switch, name="switch"),
+    path("manage/", chats.manage, name="manage"),
+]
+
+urlpatterns = [
+    path("", pages.home, name="home"),
+    path("healthz", health.health, name="health"),
+    path("accounts/login/", accounts.SignIn.as_view(), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("chats/", chats.chat_list, name="chats"),
+    path("new/<slug:agent_name>/", pages.start, name="start"),
+    path("c/<uuid:conversation_id>/", include(conversation_patterns)),
+]

@@ -1,0 +1,42 @@
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from chat.conversation import limits
+
+WINDOW = timedelta(minutes=15)
+TRIES_PER_ACCOUNT = 10  # From one network, so that a stranger cannot lock the owner out.
+TRIES_PER_NETWORK = 100
+
+
+class ThrottledSignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        assert self.request
+        network = limits.network_of(self.request.META.get("REMOTE_ADDR", ""))
+        account = f"sign-in {network} {self.cleaned_data.get('username', '').casefold()}"
+        # Counted before the password is checked, so that parallel guesses cannot slip under the limit.
+        if (
+            limits.count(account, WINDOW) > TRIES_PER_ACCOUNT
+            or limits.count(f"sign-ins {network}", WINDOW) > TRIES_PER_NETWORK
+        ):
+            raise ValidationError(_("Too many attempts. Please try again in 15 minutes."), code="throttled")
+        cleaned = super().clean()
+        if self.get_user():
+            limits.forget(account)
+            limits.count(f"sign-ins {network}", WINDOW, by=-1)
+        return cleaned
+
+
+class SignIn(LoginView):
+    authentication_form = ThrottledSignInForm
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error("__all__", "throttled"):
+            response.status_code = 429
+        return response

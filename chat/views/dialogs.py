@@ -1,0 +1,48 @@
+"""A form that opens in a dialog over the conversation, or on a page of its own without JavaScript."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from chat.conversation.errors import Forbidden, NotFound, Refusal
+from chat.live.page import open_page
+from chat.models import Conversation
+from chat.views.refusals import is_htmx, refuse, render_refusal
+from chat.views.visitors import visitor_of
+
+
+def dialog(
+    request: HttpRequest,
+    conversation_id: UUID,
+    *,
+    template: str,
+    fill: Callable[[Conversation], dict[str, Any]],
+    submit: Callable[[], dict[str, Any] | None],
+) -> HttpResponse:
+    """`fill` gives the form's context. `submit` carries out a POST, and returns context to stay open."""
+    visitor, refusal, outcome = visitor_of(request), None, None
+    try:
+        if request.method == "POST":
+            try:
+                outcome = submit()
+            except (NotFound, Forbidden):
+                raise
+            except Refusal as error:
+                refusal = error
+            else:
+                if outcome is None:
+                    return _close(request, conversation_id)
+        with open_page(visitor, conversation_id) as page:
+            visitor.check_owns(page.conversation)
+            context = {**page.context(), **fill(page.conversation), **(outcome or {}), "dialog": template}
+    except Refusal as error:
+        return refuse(request, error)
+    shell = template if is_htmx(request) else "chat/dialog_page.html"
+    return render_refusal(request, shell, context, refusal) if refusal else render(request, shell, context)
+
+
+def _close(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    return HttpResponse(status=204) if is_htmx(request) else redirect("chat:conversation", conversation_id)

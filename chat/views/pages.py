@@ -1,0 +1,59 @@
+import uuid
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from chat.conversation.commands import start_conversation
+from chat.conversation.registry import agents
+from chat.live.page import open_page
+from chat.views.refusals import is_htmx, shows_refusals
+from chat.views.visitors import visitor_of
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    offers = [(agent, agent.may_start(request.user, {})) for agent in agents().values()]
+    return render(request, "chat/home.html", {"offers": offers})
+
+
+@require_POST
+@login_required
+@shows_refusals
+def start(request: HttpRequest, agent_name: str) -> HttpResponse:
+    return redirect(start_conversation(visitor_of(request), agent_name=agent_name))
+
+
+@require_safe
+@never_cache
+@shows_refusals
+def conversation(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    before = whole_number(request.GET.get("before", ""))
+    if before is not None and is_htmx(request):
+        with open_page(visitor_of(request), conversation_id) as page:
+            return render(
+                request, "chat/earlier.html", {**page.context(), "transcript": page.messages(before=before)}
+            )
+    return render_conversation(request, conversation_id, before=before)
+
+
+def render_conversation(
+    request: HttpRequest, conversation_id: UUID, *, before: int | None = None, status: int = 200, **extra: Any
+) -> HttpResponse:
+    with open_page(visitor_of(request), conversation_id) as page:
+        context = {
+            **page.regions_context(),
+            "transcript": page.messages(before=before),
+            "is_history": before is not None,
+            "key": uuid.uuid4().hex,
+            **extra,
+        }
+        return render(request, "chat/conversation.html", context, status=status)
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 18 else None

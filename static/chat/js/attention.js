@@ -1,0 +1,33 @@
+// When a run ends: announce its reply once, whole, and move focus on from a control that has gone.
+const announcer = document.getElementById("announcer");
+const box = document.querySelector("#composer textarea");
+const announced = new WeakSet(document.querySelectorAll("[data-announce]"));
+let used = null;
+
+document.addEventListener("submit", ({ target }) => (used = target), { capture: true });
+
+document.addEventListener("htmx:ws:after:message:incoming", () => {
+  if (document.querySelector(".working")) return;
+  announce();
+  if (used && !used.isConnected) moveFocus();
+});
+
+// Older messages that the reader asked for are not news.
+document.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
+  if (ctx.request?.action.includes("before=")) for (const element of document.querySelectorAll("#messages [data-announce]")) announced.add(element);
+});
+
+function announce() {
+  const fresh = [...document.querySelectorAll("[data-announce]")].filter((element) => !announced.has(element));
+  for (const element of fresh) announced.add(element);
+  if (fresh.length) announcer.textContent = fresh.map((element) => element.innerText.trim()).join("\n");
+}
+
+function moveFocus() {
+  used = null;
+  if (document.activeElement !== document.body) return;
+  (document.querySelector("[data-awaits]") ?? box)?.focus({ preventScroll: true });
+}
+
+// On a phone, a keyboard would cover the greeting.
+if (matchMedia("(pointer: fine)").matches && !document.querySelector("[data-awaits]")) box?.focus();

@@ -1,0 +1,56 @@
+// A draft stays, across reloads too, until the server has acknowledged it. Sent again, it keeps its key.
+const form = document.getElementById("composer");
+if (form) setUp(form.elements.text, form.elements.key);
+
+function setUp(box, key) {
+  const name = `draft:${location.pathname}`;
+  const saved = read(name);
+  if (saved && !box.value) [box.value, key.value] = saved;
+  const save = () => write(name, box.value && [box.value, key.value]);
+  let sending = null;
+  let sendsAgain = false;
+
+  box.addEventListener("input", () => {
+    // Safari and Firefox cannot size a textarea to its content.
+    if (!CSS.supports("field-sizing", "content")) box.rows = Math.min(8, box.value.split("\n").length);
+    save();
+  });
+
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+
+  // Ahead of htmx: one message is in flight at a time, and what is typed meanwhile follows it.
+  form.addEventListener("submit", (event) => {
+    if (sending === null && box.value.trim()) return void (sending = box.value);
+    sendsAgain = sending !== null;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, { capture: true });
+
+  form.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    const isStored = ctx.response?.status === 204;
+    if (isStored) {
+      if (box.value.startsWith(sending)) box.setRangeText("", 0, sending.length);
+      key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      box.dispatchEvent(new Event("input"));
+    }
+    if (isStored && sendsAgain) setTimeout(() => form.requestSubmit());
+    [sending, sendsAgain] = [null, false];
+  });
+}
+
+// Storage can be full or switched off, and the draft is still in the box.
+function read(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(name));
+  } catch {}
+}
+
+function write(name, value) {
+  try {
+    value ? sessionStorage.setItem(name, JSON.stringify(value)) : sessionStorage.removeItem(name);
+  } catch {}
+}

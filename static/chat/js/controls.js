@@ -1,0 +1,42 @@
+// Small conveniences for controls that work, or are hidden, without them.
+const dialog = document.getElementById("dialog");
+
+document.addEventListener("click", async (event) => {
+  if (event.target.closest("[data-closes-dialog]")) {
+    event.preventDefault();
+    dialog.close();
+  }
+  const other = event.target.closest(".other > summary")?.parentElement;
+  if (other && !other.open) {
+    event.preventDefault();
+    other.open = true;
+    other.querySelector("input").focus();
+  }
+  const copy = event.target.closest("[data-copy]");
+  if (copy) {
+    await copyText(copy.dataset.copy);
+    copy.classList.add("copied");
+    setTimeout(() => copy.classList.remove("copied"), 1500);
+  }
+});
+
+async function copyText(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // A site served without TLS has no clipboard API.
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill, { once: true });
+  document.execCommand("copy");
+}
+
+document.addEventListener("htmx:after:settle", ({ target }) => {
+  if (target === dialog && !dialog.open && dialog.childElementCount) dialog.showModal();
+});
+
+// The form in a dialog answers 204 when it is done. Any other outcome without a form is shown on the page.
+dialog.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.response.status === 204) dialog.close();
+});
+dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());

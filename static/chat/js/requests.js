@@ -1,0 +1,35 @@
+// Says so when a request or the socket fails. The server's own refusals arrive as fragments.
+const problem = document.getElementById("problem");
+const offline = document.getElementById("offline");
+let offlineTimer;
+
+function show(text) {
+  problem.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", textContent: text }));
+}
+
+document.addEventListener("htmx:before:request", () => problem.replaceChildren());
+
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  const { status, headers } = ctx.response;
+  if (status < 400 || headers.get("X-Refusal")) return;
+  ctx.swap = "none";
+  ctx.text = "";
+  show(status === 403 ? problem.dataset.expired : problem.dataset.failed);
+});
+
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
+  if (ctx?.request && !ctx.response) show(problem.dataset.failed);
+});
+
+document.addEventListener("htmx:ws:close", ({ detail: { code } }) => {
+  const isFinal = code >= 4400;
+  offline.textContent = isFinal ? offline.dataset.closed : offline.dataset.lost;
+  offlineTimer ??= setTimeout(() => (offline.hidden = false), isFinal ? 0 : 1500);
+});
+
+document.addEventListener("htmx:ws:after:message:incoming", () => {
+  if (!offlineTimer) return;
+  clearTimeout(offlineTimer);
+  offlineTimer = undefined;
+  offline.hidden = true;
+});
