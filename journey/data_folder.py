@@ -1,11 +1,9 @@
 """The data folder holds what must outlive the code: the secret key, uploads and the private Postgres."""
 
 import secrets
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-from journey import checkout, environment
+from journey import checkout, environment, locks
 from journey.errors import SetupError
 
 
@@ -35,9 +33,10 @@ def secret_key(folder: Path) -> str:
 
 
 def _write_once(path: Path, content: str) -> None:
-    # A link appears whole or not at all and never replaces, so two first starts agree on one key.
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-        draft.write(content)
-        draft.flush()
-        with suppress(FileExistsError):
-            path.hardlink_to(draft.name)
+    """Two first starts agree on one key, and neither can read half of it."""
+    with locks.hold(path.parent):
+        if not path.exists():
+            draft = path.with_suffix(".new")
+            draft.touch(mode=0o600)
+            draft.write_text(content)
+            draft.rename(path)

@@ -134,8 +134,9 @@ class Cluster:
         account.take_over(folder)
         if self.log.exists():
             self.log.replace(self.log.with_suffix(".previous.log"))
+        self.log.touch(mode=0o600)  # It quotes the statements that fail.
+        account.take(self.log)
         with locks.hold(folder) as descriptor, self.log.open("ab") as log:
-            account.take(self.log)
             command = [program, "-D", account.path_to(folder, descriptor), *options]
             return account.spawn(list(map(str, command)), output=log.fileno(), pass_fds=[descriptor])
 

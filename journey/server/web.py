@@ -6,7 +6,7 @@ import asyncio
 import logging
 import signal
 import socket
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from typing import Any
 
 from daphne.server import Server
@@ -17,8 +17,8 @@ from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept
 logger = logging.getLogger(__name__)
 
 Job = Callable[[], Coroutine[Any, Any, None]]
-# Longer than the worker takes to drain.
-WIND_DOWN_SECONDS = 8
+# The worker's own limit, and time for it to hand over what is left.
+DRAIN_SECONDS = 7
 
 
 class WebServer(Server):  # type: ignore[misc]
@@ -79,14 +79,12 @@ class WebServer(Server):  # type: ignore[misc]
     async def _wind_down(self) -> None:
         self._port.stopListening()
         # Jobs go first, so that open pages still see the replies that finish while the worker drains.
-        await _cancel(self._tasks)
-        instances = (details.get("application_instance") for details in self.connections.values())
-        await _cancel([instance for instance in instances if instance])
+        await _cancel(self._tasks, patience=DRAIN_SECONDS)
+        # Then requests, sockets, and any job that is stuck on a database that is down or missed being told.
+        await _cancel(asyncio.all_tasks() - {asyncio.current_task()}, patience=2)
         await loop.shutdown_asyncgens()
 
 
-async def _cancel(tasks: Sequence[asyncio.Task[None]]) -> None:
-    # Twice, because a cancellation can be lost: it happens to a worker that is still connecting.
-    for _ in range(2):
-        if running := [task for task in tasks if task.cancel()]:
-            await asyncio.wait(running, timeout=WIND_DOWN_SECONDS)
+async def _cancel(tasks: Iterable[asyncio.Task[Any]], patience: float) -> None:
+    if running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=patience)

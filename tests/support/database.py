@@ -8,6 +8,7 @@ import psycopg
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.test.utils import setup_databases
 
 from journey.postgres.cluster import Cluster
 
@@ -43,10 +44,10 @@ def django_db_setup(django_test_environment, django_db_blocker):
     with Cluster(settings.JOURNEY_DATA_DIR).running():
         administer("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()")
         with django_db_blocker.unblock():
-            name = connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
+            setup_databases(verbosity=0, interactive=False, serialized_aliases=[])
             connection.close()
             connection.close_pool()
-        administer(f"CREATE DATABASE {TEMPLATE} TEMPLATE {name}")
+        administer(f"CREATE DATABASE {TEMPLATE} TEMPLATE {connection.settings_dict['NAME']}")
         yield
         connection.close_pool()
 

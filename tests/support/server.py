@@ -135,10 +135,16 @@ class Server:
             return cursor.fetchall() if cursor.description else []
 
 
+@pytest.fixture(scope="module")
+def new_database(django_db_setup):
+    """Each lasts as long as the module, so that none is dropped under a server that has yet to stop."""
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(cloned_database())
+
+
 @pytest.fixture
-def own_database(django_db_setup):
-    with cloned_database() as url:
-        yield url
+def own_database(new_database):
+    return new_database()
 
 
 @pytest.fixture
@@ -158,12 +164,11 @@ def server(start_server):
 
 
 @pytest.fixture(scope="module")
-def start_shared_server(django_db_setup):
+def start_shared_server(new_database):
     with ExitStack() as stack:
 
         def start(*arguments, **env):
-            url = stack.enter_context(cloned_database())
-            return stack.enter_context(Server(*arguments, DATABASE_URL=url, **env)).start()
+            return stack.enter_context(Server(*arguments, DATABASE_URL=new_database(), **env)).start()
 
         yield start
 

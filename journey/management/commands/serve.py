@@ -4,7 +4,6 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
-from chat.interview.bundled import load_bundled_journey
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand
@@ -13,6 +12,7 @@ from django.db import connections
 from chat.conversation.registry import default_model
 from chat.conversation.worker import work
 from chat.core.model import Model, ModelError
+from chat.interview.bundled import load_bundled_journey
 from chat.providers.anthropic.model import AnthropicModel
 from journey import database, first_admin
 from journey.errors import SetupError
