@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from . import choice, dates, email, money, number, url, yes_no
 from .no_value import read_no_value
-from .option_words import match_words
-from .outcomes import NoValue, Outcome, Unclear, Value
+from .outcomes import NoValue, Unclear, Value
+from .picks import exact_option
 from .positions import read_positions
 from .text import fold, tidy
 
@@ -65,13 +65,13 @@ def parse(
     text = tidy(typed)
     if not text:
         return Unclear("empty", _("That came through blank. What would you like to say?"))
-    label = choice.exact_option(text, options) if len(text) <= _MAX_LENGTH["choice"] else None
+    label = exact_option(text, options) if len(text) <= _MAX_LENGTH["choice"] else None
     if label is not None and type in ("choice", "text"):
         return Value([label] if multi and type == "choice" else label)
-    if len(text) > _MAX_LENGTH.get(type, len(text)):
+    if type != "text" and _is_too_long(text, _MAX_LENGTH[type]):
         return Unclear("too_long", _("That is more than I can take in here. Could you give just the answer?"))
     if type == "choice":
-        return _read_choice(text, options, multi, allow_other)
+        return choice.read(text, options, multi=multi, allow_other=allow_other)
     text = tidy(label or _chip_at_position(text, options) or text)
     if declined := read_no_value(text, type):
         return declined
@@ -84,15 +84,9 @@ def display(value: Any, type: str) -> str:
     return _WRITERS.get(type, str)(value)
 
 
-def _read_choice(text: str, options: Sequence[str], multi: bool, allow_other: bool) -> Outcome:
-    declined = read_no_value(text, "choice")
-    if declined is None:
-        return choice.read(text, options, multi=multi, allow_other=allow_other)
-    # "Not sure" means the option "Not sure yet", where there is one.
-    ways_out = [label for label in options if read_no_value(label, "choice") == declined]
-    if named := match_words(fold(text), ways_out).named:
-        return Value(named if multi else named[0])
-    return declined
+def _is_too_long(text: str, limit: int) -> bool:
+    # One ligature can fold into eighteen letters.
+    return len(text) > limit or len(fold(text)) > limit
 
 
 def _chip_at_position(text: str, options: Sequence[str]) -> str | None:

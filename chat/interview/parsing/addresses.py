@@ -12,8 +12,9 @@ _RESERVED_ENDINGS = {"example", "test"}
 _LEAD_INS = Phrases("""
     is|it's|its|at|to|on|use|try|see|visit|out|check|be|was|via|under|or|and|me|us|just|only|maybe|probably
     yes|yeah|sure|ok|okay|now|think|mean|meant|that|that's|here|here's|from|for|have|got|we're|i'm|but|also
-    email|e-mail|mail|address|contact|website|site|web|url|link|domain|es|en|y|o|ist|lautet|unter|oder|und
-    est|c'est|sur|ou|et|é|e|op|of|это|или|и|сайт|почта
+    called|named|email's|site's|website's|mine's|reach|using|prefer|like|guess|say|instead|email|e-mail|mail
+    address|contact|website|homepage|page|site|web|url|link|domain|es|en|y|o|ist|lautet|unter|oder|und|est|c'est|sur|ou|et
+    é|e|op|of|это|или|и|сайт|почта
 """)
 _DOT = re.compile(r" ?[\[(]dot[\])] ?| (?:dot|punto|punkt|ponto|точка) ", re.IGNORECASE)
 _LOOSE_DOT = re.compile(r"(?<=\w)(?: \. ?|\. )(?=(?:com|org|net|io|co\.uk)\b(?![.@]\w))|(?<=\bwww) ?\. ")
@@ -30,11 +31,12 @@ def written_out(text: str) -> str:
 def stray_word(before: str) -> str | None:
     """The word before an address, when it may be the start of the address with a space typed in."""
     match = re.search(r"(?:^| )([A-Za-zÀ-ɏ0-9][A-Za-zÀ-ɏ0-9'’._-]{0,40}) $", before)
-    if not match or match[1].endswith("."):
+    # A full stop ends a sentence, unless that would be a sentence of one word: "sam. lee@…".
+    if not match or (match[1].endswith(".") and match.start() > 0):
         return None
-    word = fold(match[1])
+    word = fold(match[1]).rstrip(".")
     leads_in = any(word in phrases for phrases in (_LEAD_INS, COURTESY, CORRECTIONS, NEGATIONS))
-    return match[1] if words(word) and not leads_in else None
+    return match[1].rstrip(".") if words(word) and not leads_in else None
 
 
 def read_domain(name: str) -> str | Unclear:

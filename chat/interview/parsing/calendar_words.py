@@ -18,7 +18,7 @@ WORLD = (*ENGLISH, *"es fr de it pt nl sv da pl cs ro tr id ru uk el ar he hi ja
 
 _DAYS: dict[Unit, int] = {"day": 1, "week": 7, "month": 30, "year": 365}
 _INFORMAL_DAYS = {
-    0: "now|right now|right away|immediately|tonight",
+    0: "right away|immediately|tonight",
     1: "tmrw|tmr|tomorow|tommorow|tommorrow|2moro",
     2: "day after tomorrow",
     -2: "day before yesterday",

@@ -2,97 +2,81 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
-from .clauses import Clause, split_clauses
+from . import yes_no
+from .clauses import split_clauses
 from .no_value import read_no_value, says_no
-from .option_words import Match, is_filler, match_words
-from .outcomes import Unclear, Value
+from .option_words import match_words
+from .outcomes import NoValue, Outcome, Unclear, Value
+from .picks import Heard, Pick, listen, means_none
 from .positions import read_positions
 from .range_options import has_ranges, options_holding
-from .speech import COURTESY, HEDGES, NEGATIONS, either, excerpt, takes_back
-from .text import Phrases, fold, tidy, words
+from .speech import COURTESY, NEGATIONS, either, excerpt
+from .text import fold, tidy, words
 
-Pick = str | dict[str, str]
-
-_ALL = Phrases("""
-    all|all of them|all of these|all of those|all of the above|all of it|all three|all four|all five|every one
-    everything|everywhere|both|both of them|todos|todas|todo|ambos|tous|toutes|tout|les deux|alle|alles|beide
-    tutti|tutte|все|всё|全部|すべて|所有
-""")
-_EXCEPT = Phrases(
-    "except|except for|apart from|other than|besides|excluding|minus|außer|sauf|excepto|menos|кроме"
-)
-_NONE_OF_THESE = re.compile(r"(?:none|neither)(?: of (?:these|those|them|the above))?|other|something else")
+_MAX_ITEMS = 30
+_NONE_OF_THESE = re.compile(r"(?:none|neither)(?: of (?:these|those|them|the above))?")
 _NOT_ANY = re.compile(
-    r"^(?:we |i )?(?:dont|do not|havent|have not|arent|are not|were not|not|no) .*\b(?:any\w*|yet)\b"
+    r"(?:we |i )?(?:dont|do not|havent|have not|arent|are not|were not|not|no) .*\b(?:any|yet)"
 )
-_LEAD_IN = re.compile(
-    r"^(?:(?:we|i|we're|also|use|do|run|are|mostly|mainly|some|just|only|maybe|on|a bit of|a little|other:) )+"
+_ANNOUNCES_OTHER = re.compile(r"^(?:(?:other|something else|none of th[eo]se) ?[:,-] (?=\w))+", re.IGNORECASE)
+_QUESTION = re.compile(
+    r"(?:what|whats|which|why|how|can you|could you|do you|huh|sorry)\b.*\?$|(?:what|why|huh|help)$"
+    r"|(?:what do you mean|i dont understand|(?:it )?depends)\b"
 )
 
 
-@dataclass
-class _Heard:
-    """What the clauses of an answer came to."""
-
-    picks: list[Pick] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
-    possible: list[str] = field(default_factory=list)
-    # Joined by "or", or by an "and" that adds something not on the list.
-    is_undecided: bool = False
-    adds_other: bool = False
+def read(text: str, options: Sequence[str], *, multi: bool, allow_other: bool) -> Outcome:
+    outcome = _read(text, options, multi, allow_other)
+    if not isinstance(outcome, Value) or isinstance(outcome.value, str):
+        return outcome
+    # Words cut from a sentence may mean something else on their own, and so would change at the next edit.
+    if _read(tidy(show(outcome.value)), options, multi, allow_other) != outcome:
+        return _ask_again("no_match", options, allow_other)
+    return outcome
 
 
-def exact_option(text: str, options: Sequence[str]) -> str | None:
-    """The option that the text is, but for case, accents or a closing full stop."""
-    if text in options:
-        return text
-    for same in (tidy, lambda label: fold(tidy(label)).strip(" .!\"'“”")):
-        typed = same(text)
-        if typed and len(found := [label for label in options if same(label) == typed]) == 1:
-            return found[0]
-    return None
-
-
-def read(text: str, options: Sequence[str], *, multi: bool, allow_other: bool) -> Value | Unclear:
+def _read(text: str, options: Sequence[str], multi: bool, allow_other: bool) -> Outcome:
+    items = [clause.text for clause in split_clauses(text, options)]
+    if multi and items and set(items) <= set(options) and ", ".join(items) == text:
+        return Value(list(dict.fromkeys(items)))
+    if len(items) > _MAX_ITEMS + len(options):
+        return Unclear("too_long", _("That is a long list. Which of them matter most?"))
+    text = _ANNOUNCES_OTHER.sub("", text)
     folded = fold(text)
     bare = " ".join(words(COURTESY.remove(folded)))
-    nones = [label for label in options if _means_none(label)]
-    if len(nones) == 1 and (says_no(folded) or _NONE_OF_THESE.fullmatch(bare)) and "other" not in bare:
-        if "else" not in bare:
-            return Value(nones if multi else nones[0])
-    if says_no(folded) or _NONE_OF_THESE.fullmatch(bare):
-        return _ask_again("none_of_these", options, allow_other)
-    if not multi and has_ranges(options) and read_positions(folded, len(options), bare_numbers=False) is None:
-        if holding := options_holding(text, options):
-            return Value(holding[0]) if len(holding) == 1 else _ask_between(holding)
-
-    heard = _listen(text, options, multi)
-    picks = [
-        pick for index, pick in enumerate(heard.picks) if pick not in (*heard.refused, *heard.picks[:index])
-    ]
-    labels = [pick for pick in picks if isinstance(pick, str)]
-    if unsettled := [label for label in heard.possible if label not in heard.refused]:
-        if not set(unsettled) & set(labels):
-            return _ask_between(unsettled if multi else labels + unsettled)
-    if not labels and len(nones) == 1 and not heard.refused and _NOT_ANY.match(bare):
+    nones = [label for label in options if means_none(label)]
+    if declined := read_no_value(text, "choice"):
+        label = _option_for(declined, folded, options)
+        return Value([label] if multi else label) if label else declined
+    if label := _yes_or_no_option(text, options):
+        return Value([label] if multi else label)
+    says_none = says_no(folded) or _NONE_OF_THESE.fullmatch(bare)
+    if says_none and len(nones) == 1:
         return Value(nones if multi else nones[0])
-    if not picks and heard.refused:
-        return _ask_again("negated", [label for label in options if label not in heard.refused], allow_other)
-    if (
-        len(picks) > 1
-        and labels
-        and (heard.is_undecided or (not multi and (len(labels) > 1 or heard.adds_other)))
-    ):
-        question = _("Which is closest: %(options)s?") % {"options": either([show(pick) for pick in picks])}
-        return Unclear("several_values", question)
+    if says_none or bare in ("other", "something else"):
+        return _ask_again("none_of_these", options, allow_other)
+    if (len(items) == 1 or not multi) and (holding := _ranges_holding(text, options)):
+        return Value(holding if multi else holding[0]) if len(holding) == 1 else _ask_between(holding)
+
+    if _QUESTION.match(folded):
+        return _ask_again("no_match", options, allow_other)
+
+    heard = listen(text, options, multi)
+    if len(nones) == 1 and _NOT_ANY.match(bare) and not (heard.picks or heard.refused):
+        return Value(nones if multi else nones[0])
+    picks = _settle(heard, options, multi, allow_other)
+    if isinstance(picks, Unclear):
+        return picks
+    labels = [pick for pick in picks if isinstance(pick, str)]
+    if multi and len(picks) > 1 and set(nones) & set(labels) and not text.startswith(show(picks)):
+        return Unclear("both", _("Which is right: %(options)s?") % {"options": either([*map(show, picks)])})
     if labels and not multi:
         return Value(labels[0])
-    if not multi and words(folded) and (picks or NEGATIONS.occur_in(folded)) and not heard.possible:
-        picks = picks if heard.refused and len(picks) == 1 else [{"other": text}]
+    if not multi and not (heard.refused and len(picks) == 1) and (picks or NEGATIONS.occur_in(folded)):
+        picks = [{"other": text}]
     if not picks or (not allow_other and len(picks) > len(labels)):
         return _ask_again("no_match", options, allow_other)
     return Value(picks if multi else picks[0])
@@ -104,94 +88,46 @@ def show(value: Pick | list[Pick]) -> str:
     return value if isinstance(value, str) else value["other"]
 
 
-def _listen(text: str, options: Sequence[str], multi: bool) -> _Heard:
-    heard = _Heard()
-    refusing = excepting = after_all = corrects = False
-    for clause in split_clauses(text, options):
-        folded = HEDGES.remove(fold(clause.text))
-        joiner = set(clause.joiner.split())
-        excepting = excepting or (after_all and "but" in joiner)
-        refusing = excepting or (refusing and bool(joiner) and joiner <= {"or", "and", "/", "&"})
-        if label := exact_option(clause.text, options):
-            wanted, unwanted = Match(named=[label]), None
-        else:
-            corrects = corrects or (takes_back(f", {folded}, ") and not joiner & {"and", "plus"})
-            folded = re.sub(r"^(?:no )?wait\b|^(?:no|i meant?|make that|scratch that|oops)$", "", folded)
-            wanted, folded, unwanted = _read_clause(folded, options)
-            excepting = excepting or _EXCEPT.occur_in(fold(clause.text))
-        after_all = _is_all(folded)
-        if refusing:
-            heard.refused += wanted.named + wanted.possible
-        elif wanted.named or wanted.possible or not is_filler(folded):
-            if corrects and (wanted.named or not multi) and not (multi and "actually" in folded.split()[1:]):
-                heard = _Heard(refused=heard.refused)
-            corrects = False
-            heard.is_undecided |= bool(joiner & {"or", "oder", "ou", "или"})
-            heard.possible += wanted.possible
-            heard.picks += wanted.named
-            if not (wanted.named or wanted.possible):
-                heard.picks.append({"other": _own_words(clause, cut=unwanted is not None)})
-                heard.adds_other |= bool(joiner & {"and", "&", "+", "plus"})
-        if unwanted is not None:
-            heard.refused += unwanted.named + unwanted.possible
-            refusing = True
-    return heard
+def _option_for(declined: NoValue, folded: str, options: Sequence[str]) -> str | None:
+    """Where there is an option "Not sure yet", "not sure" means it."""
+    ways_out = [label for label in options if read_no_value(label, "choice") == declined]
+    return next(iter(match_words(folded, ways_out).named), None)
 
 
-def _read_clause(folded: str, options: Sequence[str]) -> tuple[Match, str, Match | None]:
-    """What a clause asks for, the words that ask for it, and what it turns down after a "not"."""
-    negation = _EXCEPT.pattern.search(folded) or NEGATIONS.pattern.search(folded)
-    whole = _identify(folded, options)
-    if not negation or whole.named:
-        return whole, folded, None
-    head, tail = folded[: negation.start()].strip(), folded[negation.end() :].strip()
-    wanted, unwanted = _identify(head, options), _identify(tail, options)
-    if unwanted.named or unwanted.possible:
-        return wanted, head, unwanted
-    if re.match(r"non-|no-|not[ -]for[ -]", folded[negation.start() :]):
-        return Match(), folded, None
-    # In "LinkedIn didn't work" the negation points back.
-    if wanted.named and (is_filler(tail) or negation[0].endswith("nt") or head.endswith((" is", " did"))):
-        return Match(), "", wanted
-    return wanted, head, unwanted
+def _yes_or_no_option(text: str, options: Sequence[str]) -> str | None:
+    labels = {fold(label): label for label in options}
+    if len(text) > 30 or not {"yes", "no"} <= labels.keys():
+        return None
+    third_way = match_words(fold(text), [labels[key] for key in labels.keys() - {"yes", "no"}])
+    answer = yes_no.read(text)
+    if third_way.named or third_way.possible or not isinstance(answer, Value):
+        return None
+    return labels["yes" if answer.value else "no"]
 
 
-def _identify(folded: str, options: Sequence[str]) -> Match:
-    if _is_all(folded):
-        catch_all = [label for label in options if fold(label) in _ALL]
-        real = [label for label in options if not _is_way_out(label)]
-        if not catch_all and "both" in folded and len(real) != 2:
-            return Match(possible=real)
-        return Match(named=catch_all[:1] or real)
-    places = read_positions(folded, len(options), bare_numbers=not has_ranges(options))
-    by_words = match_words(folded, options)
-    if places is None or by_words.named:
-        return by_words
-    if all(0 <= place < len(options) for place in places):
-        return Match(named=[options[place] for place in places])
-    return Match(possible=list(options))
+def _ranges_holding(text: str, options: Sequence[str]) -> list[str] | None:
+    if len(text) > 200 or not has_ranges(options):
+        return None
+    is_position = read_positions(fold(text), len(options), bare_numbers=False) is not None
+    return None if is_position else options_holding(text, options)
 
 
-def _is_all(folded: str) -> bool:
-    return _ALL.occur_in(folded) and is_filler(_ALL.remove(folded)) and "that" not in folded
-
-
-def _means_none(label: str) -> bool:
-    folded = fold(label)
-    return says_no(folded) or folded.startswith(("none ", "neither"))
-
-
-def _is_way_out(label: str) -> bool:
-    """Whether a label is one that "all of them" leaves out."""
-    return _means_none(label) or fold(label) == "other" or read_no_value(label, "choice") is not None
-
-
-def _own_words(clause: Clause, cut: bool) -> str:
-    text = clause.text
-    if cut:
-        kept = re.split(r"(?i) (?:not|no|never|without|except|instead|rather|\w+n['’]?t)\b", text, maxsplit=1)
-        text = kept[0]
-    return _LEAD_IN.sub("", re.sub(r"^(?:We|I) ", "we ", text)).rstrip(" .!?") or text
+def _settle(heard: Heard, options: Sequence[str], multi: bool, allow_other: bool) -> list[Pick] | Unclear:
+    """The picks that stand, unless the clauses left something open."""
+    picks = [pick for at, pick in enumerate(heard.picks) if pick not in (*heard.refused, *heard.picks[:at])]
+    labels = [pick for pick in picks if isinstance(pick, str)]
+    unsettled = [label for label in heard.possible if label not in heard.refused]
+    if unsettled and not set(unsettled) & set(labels):
+        return _ask_between(unsettled if multi else labels + unsettled)
+    if not picks and heard.refused:
+        return _ask_again("negated", [label for label in options if label not in heard.refused], allow_other)
+    if labels and {"other": "others"} in picks:
+        return Unclear("no_match", _("Which others? Please name them all."))
+    too_many = not multi and (len(labels) > 1 or heard.adds_other)
+    if labels and len(picks) > 1 and (heard.is_undecided or too_many):
+        question = _("Which is closest: %(options)s?") % {"options": either([show(pick) for pick in picks])}
+        return Unclear("several_values", question)
+    return picks
 
 
 def _ask_between(labels: Sequence[str]) -> Unclear:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _SEPARATOR = re.compile(
-    r"(?:,(?!\d{3}\b)|[;\n、，；،•]|[.!?]+(?= )|\.{2,}|…|(?<= )(?:[-–—&+/]|and|or|but|plus|as well as|y|et|und|oder"
-    r"|ou|e|aber|sondern|pero|mais|и|или)(?= )|(?<=[a-z])[和と](?=[a-z]))",
+    r"(?:,(?!\d{3}\b)|[;\n、，；،•]|[.!?]+(?= )|\.{2,}|…|(?<= )(?:[-–—&+/]|and|or|but|plus|as well as"
+    r"|y|et|und|oder|n|ou|e|aber|sondern|pero|mais|и|или)(?= )"
+    r"|(?<=[a-z])[和と](?=[a-z])|(?<=[a-z]{3})[/+](?=[a-z]{3}))",
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"\s*(?:[-*] )?")

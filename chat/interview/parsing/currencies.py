@@ -23,7 +23,8 @@ SHARED = {
 ASKED = {"peso", "krona", "franc", "riyal", "dinar", "shilling"}
 
 _NAMES = {
-    "$": "$|💲|dollar|dollars|dolars|dollers|bucks|dólar|dólares|dollari|долларов|доллара|доллар|دولار|डॉलर|ドル|달러",
+    "$": "$|💲|dollar|dollars|dolars|dollers|bucks|dólar|dólares|dollari"
+    "|долларов|доллара|доллар|دولار|डॉलर|ドル|달러",
     "¥": "¥",
     "pound": "pound|pounds|libras|livres|pfund",
     "rupee": "rs|rs.|rupee|rupees|rupaye|रुपये|रुपए|रु",
@@ -69,7 +70,7 @@ _NAMES = {
     "MYR": "rm|ringgit",
     "VND": "dong",
     "BDT": "৳|taka",
-    "PEN": "soles",
+    "PEN": "soles|s/|s/.",
 }
 # Codes that are also words count in capitals, or at the end of an amount.
 _WORDLIKE = {"all", "try", "top", "mad", "cup", "pen", "sos", "bob", "gel", "mop", "ron", "cop", "rub", "bam"}
@@ -122,7 +123,7 @@ def _glossary() -> Glossary[str]:
     from babel.numbers import get_currency_name, get_territory_currencies
 
     english = Locale("en")
-    in_use = {code for territory in english.territories for code in get_territory_currencies(territory)}
+    in_use = {code for territory in english.territories for code in get_territory_currencies(str(territory))}
     listings = {}
     for code in sorted(in_use | {"BGN", "ANG"}):
         names = [code, sign(code), *(get_currency_name(code, count, english) for count in (1, 2))]

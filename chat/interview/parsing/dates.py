@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from .calendar_words import ENGLISH, WORLD, CalendarWords, calendar_words
 from .outcomes import Unclear, Value
-from .relative_dates import find_relative, spelled_plainly
+from .relative_dates import find_relative, find_weekdays, spelled_plainly
 from .speech import HEDGES, Mention, ask_instead, ask_which, either, meant
 from .text import Phrases, fold, words
 from .written_dates import Written, find_written
@@ -22,8 +22,9 @@ _TIME = re.compile(
 )
 # Beside a date, these mean some other day than the one that is named.
 _SHIFTS = Phrases("""
-    before|after|prior|earlier|later|until|between|week|weeks|weekend|month|months|year|years|days|half|every
-    fortnight|or|vor|nach|avant|après|antes|después|depois|dopo|prima|до|после|semana|semaine|woche|неделе
+    before|after|prior|earlier|later|until|between|week|weeks|weekend|month|months|year|years|days|half
+    every|fortnight|or|vor|nach|avant|après|antes|después|depois|dopo|prima|до|после|semana|semaine|woche
+    неделе
 """)
 _ORDINAL = re.compile(
     r"\b(?:(?:twenty|thirty)[ -])?(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf"
@@ -65,7 +66,8 @@ def _read(text: str, names: CalendarWords, today: date) -> Value | Unclear | Non
     rest = _around(text, relative)
     if any(word in names.weekdays for word in words(text)):
         rest = re.sub(r"\b(?:next|last|this) week\b", "", rest)
-    return _ask_for_day() if _moves_the_day(rest) else Value(days[0])
+    names_month = any(word in names.months and len(word) > 3 for word in words(rest))
+    return _ask_for_day() if names_month or _moves_the_day(rest) else Value(days[0])
 
 
 def _read_written(
@@ -85,7 +87,7 @@ def _read_written(
     rest = _around(text, written)
     if _moves_the_day(rest):
         return _ask_for_day()
-    if {names.weekdays.get(word) for word in words(rest)} - {None, day.weekday()}:
+    if any(weekday.value != day.weekday() for weekday in find_weekdays(rest, names)):
         question = _("%(date)s is a %(weekday)s. Which day did you mean?")
         return Unclear("weekday", question % {"date": _show(readings[0]), "weekday": WEEKDAYS[day.weekday()]})
     return Value(day.isoformat())
@@ -93,7 +95,9 @@ def _read_written(
 
 def _as_date(written: Written, today: date) -> date | Unclear:
     year, month, day = written
-    if not 1 <= month <= 12 or year == 0:
+    if year is not None and not 1000 <= year <= today.year + 100:
+        return Unclear("no_such_date", _("I read the year as %(year)d. Could you check it?") % {"year": year})
+    if not 1 <= month <= 12:
         return Unclear("no_such_date", _("That date isn't on the calendar. Which day did you mean?"))
     if day is None:
         question = _("Which day in %(month)s? Please give the whole date.")
@@ -121,7 +125,7 @@ def _moves_the_day(rest: str) -> bool:
 
 
 def _ordinal_digits(match: re.Match[str]) -> str:
-    from text_to_num import alpha2digit
+    from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
     return str(alpha2digit(match[0], "en", threshold=0))
 

@@ -19,18 +19,23 @@ from .text import LETTER, Phrases, fold, words
 Money = dict[str, str | None]
 
 _NOT_MONEY = Phrases("""
-    %|percent|per cent|pct|prozent|por ciento|por cento|pour cent|figure|figures|digits|x|times|day|days|week
-    weeks|month|months|year|years|hours|meses|mois|monate|monaten|people|employees|users|customers|clients
-    clicks|leads|impressions|views|campaigns|cent|cents|pence|btc|bitcoin|eth|个月|ヶ月|か月|月
+    %|percent|per cent|pct|prozent|por ciento|por cento|pour cent|figure|figures|digits|x|times|day|days
+    week|weeks|month|months|year|years|hours|meses|mois|monate|monaten|people|employees|users|customers
+    clients|clicks|leads|impressions|views|campaigns|cent|cents|pence|btc|bitcoin|eth|个月|ヶ月|か月|月
 """)
 # What may follow a small bare number that is money. Any other word may be a thing counted, or a magnitude.
 _AFTER_MONEY = Phrases("""
-    a|an|per|each|every|monthly|weekly|daily|yearly|or|and|to|max|tops|min|plus|ish|maybe|at|for|i|is|but|not
-    no|actually|sorry|please|thanks|right|so|al|por|par|pro|im|bis|y|e|et|und|в
+    a|an|per|each|every|monthly|weekly|daily|yearly|or|and|to|max|tops|min|plus|ish|maybe|at|for|i|is|but
+    not|no|actually|sorry|please|thanks|right|so|al|por|par|pro|im|bis|y|e|et|und|в
 """)
 _SUFFIXES = re.compile(r"(?<=[\dk])(?:ish|pm|pcm|pa|mo)\b|(?<=\d)[.,/]-(?!\d)")
 _ARITHMETIC = re.compile(
-    r"\^|⁄|\b(?:half|twice|double|triple|third)\b|\b(?:more|less|extra) than (?:last|we)"
+    r"\^|⁄|\b(?:half|twice|double|triple|third|not much \w+ than)\b|\b(?:more|less|extra) than (?:last|we)"
+)
+_UNIT_PRICE = re.compile(r"\b(?:each|apiece)\W*$|(?:\bper |\ba |/)(?:click|impression|view)\b")
+_NO_SPEND = re.compile(
+    r"no (?:budget|money)|free|(?:we |were |i |im )?(?:(?:dont|do not|not|arent) spend(?:ing)? anything"
+    r"|spend(?:ing)? nothing)(?: yet| right now| at the moment)?"
 )
 _COMMA_IS_DECIMAL = {"EUR", "BRL", "TRY", "IDR", "VND", "ARS", "COP", "CLP", "DKK", "RON"}
 _SPANISH_OR_PORTUGUESE = re.compile(r"pesos|reais|r\$|dolares|soles|euros|€|mxn|cop|brl|\b[a-z]{3,} mil\b")
@@ -38,7 +43,7 @@ _SPANISH_OR_PORTUGUESE = re.compile(r"pesos|reais|r\$|dolares|soles|euros|€|mx
 
 def read(text: str) -> Value | Unclear:
     folded = fold(text)
-    if says_nothing(folded) or " ".join(words(folded)) in ("no budget", "no money", "free"):
+    if says_nothing(folded) or _NO_SPEND.fullmatch(" ".join(words(folded))):
         return Value({"amount": "0", "currency": None})
     marked, currencies = mark_currencies(_prepared(folded), text)
     try:
@@ -98,6 +103,8 @@ def _is_aside(numeral: Numeral, numerals: list[Numeral], text: str) -> bool:
         return False
     if 1990 <= numeral.value <= 2100 and re.search(r"\b(?:in|for|since|during|by|q\d) $", before):
         return True
+    if numeral.value < 100 and re.search(r"\b(?:team|staff|company) of $", before):
+        return True
     counts = re.match(rf" {LETTER}", after) is not None and not _AFTER_MONEY.start(after.lstrip())
     return counts and (0 < numeral.value < 100 or any(_is_marked(other, text) for other in numerals))
 
@@ -154,8 +161,11 @@ def _ask_about_amount(quantity: Quantity, currency: str | None, text: str) -> Un
     ):
         readings = either([_show_amount(low, currency), _show_amount(low * 1000, currency)])
         return Unclear("magnitude", _("Does that start at %(readings)s?") % {"readings": readings})
-    if re.search(r"\d.*\b(?:each|apiece)\W*$", text):
-        return Unclear("no_amount", _("What does %(amount)s each come to in all?") % {"amount": shown})
+    if _UNIT_PRICE.search(text, quantity.end):
+        return Unclear("no_amount", _("At %(amount)s each, how much is that in all?") % {"amount": shown})
+    if currency in ("USD", "GBP") and re.fullmatch(r"\d{1,3},00", text[quantity.start : quantity.end]):
+        readings = either([shown, _show_amount(low * 1000, currency)])
+        return Unclear("separator", _("Is that %(readings)s?") % {"readings": readings})
     return None
 
 

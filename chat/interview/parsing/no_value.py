@@ -8,9 +8,9 @@ from .text import Phrases, entries, fold, words
 
 _PADDING = Phrases("""
     i|i'm|i'd|i'll|i've|we|we're|we'd|we'll|we've|am|are|would|will|let's|can|could|just|really|quite|too
-    totally|entirely|exactly|absolutely|still|yet|for now|right now|at the moment|at this point|at this stage
-    currently|this|that|it|it's|that's|one|question|on|about|ok|okay|all|at|to|be|yo|todavía|aún|ainda|eu|ich
-    noch|das|es|je|encore|ancora|lo|ik|het|nog|я|пока|ещё|jeszcze|我|还|まだ|아직|잘
+    totally|entirely|exactly|absolutely|still|yet|for now|right now|at the moment|at this point
+    at this stage|currently|this|that|it|it's|that's|one|question|on|about|ok|okay|all|at|to|be|yo|todavía
+    aún|ainda|eu|ich|noch|das|es|je|encore|ancora|lo|ik|het|nog|я|пока|ещё|jeszcze|我|还|まだ|아직|잘
 """)
 
 
@@ -26,13 +26,14 @@ _SKIPPED = _cores("""
     skip|skipped|skipping|pass|n/a|na|not applicable|doesn't apply|does not apply|not relevant|no comment
     rather not|rather not say|rather not answer|rather not share|rather not disclose|prefer not|no answer
     prefer not to say|prefer not to answer|prefer not to share|prefer not to disclose|don't want to say
-    don't want to answer|don't want to share|leave blank|leave empty|move on
-    none of your business|want to skip|like to skip|saltar|omitir|paso|prefiero no decirlo|prefiero no decir
-    prefiero no responder|no aplica|passer|je passe|ignorer|je préfère ne pas répondre|je préfère ne pas dire
+    don't want to answer|don't want to share|leave blank|leave empty|move on|none of your business
+    want to skip|like to skip|saltar|omitir|paso|prefiero no decirlo|prefiero no decir|prefiero no responder
+    no aplica|passer|je passe|ignorer|je préfère ne pas répondre|je préfère ne pas dire
     je préfère ne pas le dire|sans objet|überspringen|keine angabe|k.a.|möchte ich nicht sagen|lieber nicht
     salta|saltare|preferisco non dirlo|preferisco non rispondere|pular|passo|prefiro não dizer|overslaan|nvt
-    n.v.t.|prefiro não responder|não se aplica|zeg ik liever niet|pomiń|hoppa över|atla|geç|lewati|пропустить
-    пропусти|пропуск|пропустити|تخطي|تخطى|छोड़ें|छोड़ो|跳过|跳過|不想说|スキップ|パス|건너뛰기|스킵|패스
+    n.v.t.|prefiro não responder|não se aplica|zeg ik liever niet|pomiń|hoppa över|atla|geç|lewati
+    пропустить|пропусти|пропуск|пропустити|تخطي|تخطى|छोड़ें|छोड़ो|跳过|跳過|不想说|スキップ|パス|건너뛰기|스킵
+    패스
 """)
 _UNKNOWN = _cores("""
     dunno|donno|idk|dk|don't know|do not know|dont no|don't knw|no idea|have no idea|no clue|have no clue
@@ -53,10 +54,11 @@ _HAVE_NONE = _cores("""
     nous n'en avons pas|on n'en a pas|non abbiamo|non ce l'ho|у нас нет|у меня нет
 """)
 _NOTHING = _cores("""
-    none|nothing|nil|nada|zilch|nobody|ninguno|ninguna|nenhum|nenhuma|rien|aucun|aucune
-    nichts|keine|keiner|keins|niente|nessuno|niets|geen|ничего|нисколько|没有|沒有|なし|ありません|없음|없어요
+    none|nothing|nil|nada|zilch|nobody|ninguno|ninguna|nenhum|nenhuma|rien|aucun|aucune|nichts|keine|keiner
+    keins|niente|nessuno|niets|geen|ничего|нисколько|没有|沒有|なし|ありません|없음|없어요
 """)
 _NO = _cores("no|nope|nah|not|non|nein|não|nee|нет|لا|नहीं|いいえ|无")
+_NOT_BUILT = _cores("working on it|coming soon|under construction|not live|not ready|not launched")
 _NO_ADDRESS = re.compile(
     r"(?:no )?(?:no|(?:dont|do not) (?:have|use)|havent got|have no|no tengo|no tenemos|nao tenho|nao temos"
     r"|pas de|(?:wir haben )?keine|нет) (?:an? |any )?"
@@ -100,6 +102,6 @@ def _state(core: str, type: str) -> str | None:
         return "skipped"
     if core == "next" and type not in ("text", "date"):
         return "skipped"
-    if type in ("url", "email") and (core in _NOTHING or core in _NO or _NO_ADDRESS.fullmatch(core)):
+    if type in ("url", "email") and (core in _NOTHING | _NO | _NOT_BUILT or _NO_ADDRESS.fullmatch(core)):
         return "skipped"
     return None

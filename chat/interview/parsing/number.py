@@ -14,8 +14,11 @@ from .quantities import find_quantities, opens_a_range
 from .speech import HEDGES, ask_instead, ask_which, either
 from .text import fold
 
-# "3rd", "100s", "10^3" and "half of 10" hold a number that is not the answer.
-_NOT_A_COUNT = re.compile(r"\d'?(?:st|nd|rd|th|s)\b|\^|⁄|\b0x|\d ?e[+-]?\d|\b(?:half|twice|double|third)\b")
+# "3rd", "100s", "10^3", "half of 10" and "me and 2 others" hold a number that is not the answer.
+_NOT_A_COUNT = re.compile(
+    r"\d'?(?:st|nd|rd|th|s)\b|\^|⁄|\b0x|\de[+-]?\d|\b(?:half|twice|double|third)\b"
+    r"|\b(?:me|myself) (?:and|plus|\+) \d|(?:and|plus|\+) (?:me|myself)\b"
+)
 
 
 def read(text: str) -> Value | Unclear:
@@ -46,7 +49,8 @@ def read(text: str) -> Value | Unclear:
 
 def show(value: float | Decimal) -> str:
     # Grouping would make the year 2027 read "2,027".
-    return show_decimal(Decimal(str(value)), grouped=abs(value) >= 10_000)
+    number = Decimal(str(value))
+    return show_decimal(number, grouped=abs(number) >= 10_000)
 
 
 def ask_about_reading(numerals: list[Numeral], write: Callable[[Decimal], str]) -> Unclear | None:

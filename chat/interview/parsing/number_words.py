@@ -1,6 +1,7 @@
 """Rewrites number words as digits. Magnitudes stay words: "two hundred" becomes "2 hundred"."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from .text import LETTER, Glossary, Phrases, words
@@ -12,15 +13,15 @@ MAGNITUDES = Glossary(
         100: "hundred|hundert|honderd|sau|सौ|百|백",
         10**3: """
             k|к|thousand|thou|grand|mil|mille|mila|tausend|tsd|duizend|tusen|tusind|tys|tysięcy|tysiące|tis
-            tisíc|bin|ribu|rb|nghìn|ngàn|тыс|тысяч|тысячи|тысяча|тысячу|тис|тисяч|ألف|آلاف|الاف|هزار|אלף|hazar
-            hazaar|हज़ार|हजार|千|천
+            tisíc|bin|ribu|rb|nghìn|ngàn|тыс|тысяч|тысячи|тысяча|тысячу|тис|тисяч|ألف|آلاف|الاف|هزار|אלף
+            hazar|hazaar|हज़ार|हजार|千|천
         """,
         10**4: "万|萬|만",
         10**5: "lakh|lakhs|lac|lacs|लाख",
         10**6: """
-            m|mm|mn|kk|mio|mln|mill|million|millions|millionen|millón|millones|milhão|milhões|milione|milioni
-            miljoen|miljoner|milyon|milion|miliony|milionów|juta|jt|triệu|млн|миллион|миллиона|миллионов|مليون
-            ملايين
+            m|mm|mn|kk|mio|mln|mill|million|millions|millionen|millón|millones|milhão|milhões|milione
+            milioni|miljoen|miljoner|milyon|milion|miliony|milionów|juta|jt|triệu|млн|миллион|миллиона
+            миллионов|مليون|ملايين
         """,
         10**7: "cr|crore|crores|करोड़",
         10**8: "億|亿|억",
@@ -80,8 +81,17 @@ _ADDITIVE = Glossary(
     }
 )
 _HAN_DIGITS = str.maketrans("〇零一二两兩三四五六七八九", "0012223456789")
+# These syllables are common in other words, so they are digits only beside a magnitude.
+_HANGUL = "일이삼사오육칠팔구"
+_HANGUL_DIGIT = re.compile(rf"[{_HANGUL}](?=[십백천만억])|(?<=[십백])[{_HANGUL}](?=$|[ 명개원])")
+# The 一 of "一个月" (a month) and the like is an article.
+_HAN_ARTICLE = re.compile(r"(?<![十\d])一(?=[个個ヶか]月(?!后|後)|[下些般共起])")
+# "五六千" is five or six thousand.
+_HAN_RANGE = re.compile(
+    r"(?<![〇零一二三四五六七八九])([一二两三四五六七八])([二两三四五六七八九])(?![〇零一二三四五六七八九年])"
+)
 _TOKEN = re.compile(rf"{LETTER}+")
-_IDIOMS = [
+_IDIOMS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\b(?:a )?quarter (?:of )?(?:a )?(?=mil)", "0.25 "),
     (r"\b(?:half an?|half|medio|meio|mezzo|(?:un )?demi|(?:eine )?halbe)[ -](?=mil|bil|dozen|grand)", "0.5 "),
     (r"\b(?:an?|1) (million|thousand|grand|dozen) and a half\b", r"1.5 \1"),
@@ -96,17 +106,14 @@ _IDIOMS = [
 
 
 def with_digits(folded: str) -> str:
-    text = (
-        re.sub(r"一(?=[个個ヶか]?月|[下些般共起])(?<![十\d]一)", " ", folded)
-        if "年" not in folded
-        else folded
-    )
+    text = _HANGUL_DIGIT.sub(lambda digit: str(_HANGUL.index(digit[0]) + 1), _HAN_ARTICLE.sub(" ", folded))
+    text = _HAN_RANGE.sub(r"\1-\2", text)
     text = _add_up(text.translate(_HAN_DIGITS))
     # Beside digits, a foreign number word is nearly always some other word.
     languages = ("en",) if re.search(r"\d", text) else _LANGUAGES
     text = max((_rewrite(text, language) for language in languages), key=lambda result: result[1])[0]
     for pattern, replacement in _IDIOMS:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     return text
 
 
@@ -154,6 +161,8 @@ def _is_ordinary_word(text: str, start: int, end: int) -> bool:
     if MAGNITUDES.start(after) or words(text) == [word]:
         return False
     if word == "one":
+        if re.search(r"\d.*\b(?:our|my|in|at) $", text[:start]):
+            return True
         return (
             re.search(r"\b(?:this|that|the|no|which|good|tough|hard|last|first) $", text[:start]) is not None
         )
@@ -162,7 +171,7 @@ def _is_ordinary_word(text: str, start: int, end: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _value(phrase: str, language: str) -> int | None:
-    from text_to_num import text2num
+    from text_to_num import text2num  # type: ignore[import-untyped]
 
     if len(phrase) > 60:
         return None

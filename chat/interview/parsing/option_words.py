@@ -10,11 +10,13 @@ from .speech import COURTESY, NEGATIONS
 from .text import Phrases, fold, words
 
 FILLER = Phrases("""
-    i|i'm|i'd|i'll|i've|we|we're|we've|we'd|we'll|it|it's|that|that's|this|our|my|us|a|an|the|is|are|am|be|was
-    do|does|doing|use|using|run|running|have|has|got|go|going|want|need|like|would|will|get|try|pick|choose
-    say|think|guess|suppose|sell|selling|advertise|with|on|in|of|for|to|at|by|via|as|mostly|mainly|primarily
-    just|only|also|too|some|bit|little|lot|lots|maybe|probably|definitely|basically|really|actually|currently
-    now|right|moment|so|far|kind|sort|type|pretty|much|more|yes|yeah|ok|okay|um|both|one|all|though|then|plus
+    i|i'm|i'd|i'll|i've|we|we're|we've|we'd|we'll|it|it's|that|that's|this|our|my|us|a|an|the|is|are|am|be
+    was|do|does|doing|use|using|run|running|have|has|got|go|going|want|need|like|would|will|get|try|pick
+    choose|say|think|guess|suppose|sell|selling|advertise|with|on|in|of|for|to|at|by|via|as|mostly|mainly
+    primarily|just|only|also|too|some|bit|little|lot|lots|maybe|probably|definitely|basically|really
+    actually|currently|now|right|moment|so|far|kind|sort|type|pretty|much|more|yes|yeah|ok|okay|um|both|one
+    all|though|then|plus|most|spend|works|well|sometimes|occasionally|usually|often|generally|largely
+    especially|again|about|closest|best|fit|fits|option|answer|from|these|those|them|here|present|lately|etc
     company|business|startup|firm|stuff|things|goal|main|model|industry|sector|space|somos|soy|usamos|un|una
     el|la|los|en|de|solo|wir|sind|ein|eine|nutzen|nur|nous|sommes|utilisons|une|le|les|sur|uma|мы|только
 """)
@@ -63,6 +65,8 @@ def match_words(folded: str, labels: Sequence[str]) -> Match:
     known = {word for word in content if word in vocabulary}
     if not known:
         return Match()
+    if near := [option.label for option in options if _is_near(content, known, option)]:
+        return Match(named=near) if len(near) == 1 else Match(possible=near)
     holding = [option for option in options if known <= option.vocabulary]
     whole = [option for option in options if any(name <= set(typed) for name in option.names)]
     if known == set(content):
@@ -71,9 +75,8 @@ def match_words(folded: str, labels: Sequence[str]) -> Match:
             best = [option for option in best if option.names[0] <= set(typed)] or best
         if best:
             found = [option.label for option in best]
-            return (
-                Match(named=found) if len(found) == 1 and not known <= _GENERIC.all else Match(possible=found)
-            )
+            is_clear = len(found) == 1 and (best[0] in whole or not known <= _GENERIC.all)
+            return Match(named=found) if is_clear else Match(possible=found)
         return _several(content, options)
 
     # Some words are the person's own. "Niche marketplace" is a marketplace; "retail banking" is not retail.
@@ -84,9 +87,20 @@ def match_words(folded: str, labels: Sequence[str]) -> Match:
     if len(sure) == 1 and sure[0] in holding:
         return Match(named=[sure[0].label])
     is_sentence = any(word in _FILLER_STEMS for word in typed)
-    if is_sentence or len(whole) > 1:
+    if is_sentence or not holding or len(whole) > 1:
         return Match(possible=[option.label for option in options if known & option.vocabulary])
     return Match()
+
+
+def _is_near(content: list[str], known: set[str], option: _Option) -> bool:
+    """Whether one letter is all that differs from a label whose other words are there: "B2B sass"."""
+    from rapidfuzz.distance import OSA
+
+    strange, missing = set(content) - known, option.names[0] - known
+    if not (known <= option.names[0] and len(strange) == len(missing) == 1):
+        return False
+    word, wanted = min(strange), min(missing)
+    return len(word) >= 4 and min(OSA.distance(word, wanted), OSA.distance(word, wanted + "s")) == 1
 
 
 def _several(content: list[str], options: list[_Option]) -> Match:
@@ -101,6 +115,7 @@ def _several(content: list[str], options: list[_Option]) -> Match:
 def _stems(folded: str) -> list[str]:
     # "C++" and "C#" are not "C".
     folded = re.sub(r"(?<=[a-z])#", "sharp", re.sub(r"(?<=[a-z])\+\+", "plusplus", folded))
+    folded = re.sub(r"\b(?:as soon as possible|right away|straight away)\b", "asap", folded)
     stems = [re.sub(r"(?<=[a-z]{2})(?<!s)s$", "", re.sub(r"(?<=...)ies$", "y", w)) for w in words(folded)]
     return [_SHORT_NAMES.get(stem, stem) for stem in stems]
 
@@ -131,9 +146,14 @@ def _spelled_as(vocabulary: frozenset[str], typed: list[str]) -> list[str]:
         elif word in vocabulary or word in _FILLER_STEMS:
             result.append(word)
         else:
-            near = [known for known in vocabulary if _is_typo(word, known)]
+            near = [known for known in vocabulary if _root(word) == _root(known) or _is_typo(word, known)]
             result.append(near[0] if len(near) == 1 else word)
     return result
+
+
+def _root(word: str) -> str:
+    """What "generate" and "generation", or "consulting" and "consultant", have in common."""
+    return re.sub(r"(?<=.{5})(?:ion|ing|ancy|ant|ial|ed|e)$", "", word)
 
 
 def _is_typo(word: str, known: str) -> bool:

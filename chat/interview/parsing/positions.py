@@ -18,17 +18,18 @@ _ORDINALS = Glossary(
         9: "ninth|9th",
         10: "tenth|10th",
         -1: "last|final|bottom|latter|último|última|dernier|dernière|letzte|laatste|последний|最后|最後",
-        -2: "second to last|second-to-last|second last|2nd last|2nd to last|next to last|penultimate|last but one",
+        -2: "second to last|second-to-last|second last|2nd last|2nd to last|next to last|penultimate",
     }
 )
 _PADDING = Phrases("""
-    the|one|ones|option|options|choice|answer|i|i'll|i'd|we|we're|we'll|are|go|going|with|take|pick|choose|say
-    think|guess|it's|is|probably|maybe|definitely|just|only|let's|that|el|la|le|der|die|das|il|o|a|de|opción
-    opção|opzione|вариант|个|一个
+    the|one|ones|option|options|choice|answer|i|i'll|i'd|we|we're|we'll|are|go|going|with|take|pick|choose
+    say|think|guess|it's|is|probably|maybe|definitely|just|only|let's|that|el|la|le|der|die|das|il|o|a|de
+    opción|opção|opzione|вариант|个|一个
 """)
 _CARDINALS = {word: place for place, word in enumerate(("one", "two", "three", "four", "five", "six"), 1)}
 _NUMBERED = re.compile(
-    r"(?:\b(?:option|choice|number|no\.|nr\.?|opcion|opcao|вариант)|#|第) ?(\d\d?|[a-f]|one|two|three|four|five|six)\b"
+    r"(?:\b(?:option|choice|number|no\.|nr\.?|opcion|opcao|вариант)|#|第) ?"
+    r"(\d\d?|[a-f]|one|two|three|four|five|six)\b"
     r"|(?:第([一二三四五六]))|(\d)(?:番目|번째|번)"
 )
 
@@ -52,6 +53,8 @@ def read_positions(folded: str, count: int, *, bare_numbers: bool) -> list[int] 
         return None if unexplained else [place - 1 if place >= 0 else count + place for place in places]
     if not bare_numbers:
         return None
+    if re.fullmatch(r"\(?[a-f][.)]?", text):
+        return [_place(text.strip("(.)")) - 1]
     if span := re.fullmatch(r"([1-9]) ?(?:-|to) ?([1-9])", text):
         return list(range(int(span[1]) - 1, int(span[2]))) or None
     bare = words(text) if text in _CARDINALS else words(_PADDING.remove(text))

@@ -15,30 +15,32 @@ Side = Literal["min", "max"]
 _BOUNDS_BEFORE: Glossary[Side] = Glossary(
     {
         "max": """
-            <|<=|≤|under|below|less than|lower than|fewer than|up to|upto|at most|max|maximum|cap|capped|within
-            limit|ceiling|sub|menos de|menos que|hasta|máximo|no máximo|até|abaixo de|moins de|jusqu'à|au plus
-            unter|bis|bis zu|weniger als|höchstens|maximal|meno di|fino a|massimo|sotto|minder dan|onder|tot
-            maximaal|poniżej|mniej niż|до|меньше|менее|максимум|أقل من|حتى|不到|不超过|最多|少于|低于|最大|최대
+            <|<=|≤|under|below|less than|lower than|fewer than|up to|upto|at most|max|maximum|cap|capped
+            within|limit|ceiling|sub|menos de|menos que|hasta|máximo|no máximo|até|abaixo de|moins de
+            jusqu'à|au plus|unter|bis|bis zu|weniger als|höchstens|maximal|meno di|fino a|massimo|sotto
+            minder dan|onder|tot|maximaal|poniżej|mniej niż|до|меньше|менее|максимум|أقل من|حتى|不到|不超过
+            最多|少于|低于|最大|최대
         """,
         "min": """
-            >|>=|≥|over|above|more than|greater than|higher than|at least|atleast|min|minimum|upwards of|from
-            north of|starting at|in excess of|exceed|exceeding|beyond|más de|más que|al menos|por lo menos
-            mínimo|no mínimo|desde|a partir de|mais de|acima de|pelo menos|plus de|au moins|über|ab|mehr als
-            mindestens|più di|almeno|oltre|meer dan|minstens|vanaf|ponad|powyżej|от|больше|более|свыше|минимум
-            أكثر من|على الأقل|超过|至少|最少|最低|최소
+            >|>=|≥|over|above|more than|greater than|higher than|at least|atleast|min|minimum|upwards of
+            from|north of|starting at|in excess of|exceed|exceeding|beyond|más de|más que|al menos
+            por lo menos|mínimo|no mínimo|desde|a partir de|mais de|acima de|pelo menos|plus de|au moins
+            über|ab|mehr als|mindestens|più di|almeno|oltre|meer dan|minstens|vanaf|ponad|powyżej|от|больше
+            более|свыше|минимум|أكثر من|على الأقل|超过|至少|最少|最低|최소
         """,
     }
 )
 _BOUNDS_AFTER: Glossary[Side] = Glossary(
     {
         "max": """
-            or less|or under|or below|or fewer|or lower|and under|and below|max|maximum|tops|at most|at the most
-            o menos|ou menos|ou moins|oder weniger|como máximo|no máximo|máximo|maximal|максимум|से कम|तक|以下
-            以内|未満|まで|이하|미만
+            or less|or under|or below|or fewer|or lower|and under|and below|max|maximum|tops|at most
+            at the most|o menos|ou menos|ou moins|oder weniger|como máximo|no máximo|máximo|maximal|максимум
+            से कम|तक|以下|以内|未満|まで|이하|미만
         """,
         "min": """
             +|plus|or more|or over|or above|or higher|and up|and above|and over|upwards|min|minimum|at least
-            o más|ou mais|ou plus|et plus|oder mehr|o più|como mínimo|mínimo|минимум|से ज़्यादा|से अधिक|以上|이상
+            o más|ou mais|ou plus|et plus|oder mehr|o più|como mínimo|mínimo|минимум|से ज़्यादा|से अधिक|以上
+            이상
         """,
     }
 )
@@ -88,7 +90,8 @@ def find_quantities(
             continue
         if is_range:
             negated = NEGATIONS.occur_in(last_clause(before))
-            quantity = Quantity(_low_end(first, last), last.value, first.start, last.end, negated)
+            high = None if re.match(r"¤?\+\W*$", text[last.end :]) else last.value
+            quantity = Quantity(_low_end(first, last), high, first.start, last.end, negated)
         else:
             after = text[first.end : waiting[0].start if waiting else None]
             quantity, used = _bounded(first, before, after, is_last=not waiting)
@@ -116,7 +119,7 @@ def _low_end(first: Numeral, last: Numeral) -> Decimal:
 
 def _bounded(numeral: Numeral, before: str, after: str, is_last: bool) -> tuple[Quantity, int]:
     """The number with the bound or negation around it, and how much of `after` that took."""
-    clause = last_clause(before)
+    clause = last_clause(re.sub(r"\b(max|min|approx|ca)\.", r"\1", before))
     side: Side | None = None
     used = 0
     for meaning, match in _BOUNDS_BEFORE.find(clause):

@@ -49,20 +49,22 @@ def options_holding(text: str, options: Sequence[str]) -> list[str] | None:
     spans = {label: span for label in options if (span := _read_span(label))}
     if any(typed.currency and span.currency not in (None, typed.currency) for span in spans.values()):
         return list(spans)
-    inside, touching = [], []
+    inside, touching, is_above_all = [], [], True
     for label, span in spans.items():
         ratio = Decimal(typed.days) / span.days if typed.days and span.days else 1
         low, high = (round(end * ratio, 9) if abs(end) < 10**12 else end for end in (typed.low, typed.high))
+        is_above_all = is_above_all and low > span.high
         if span.low <= low and high <= span.high:
-            inside.append((span.high - span.low, label))
+            inside.append(label)
         elif span.low <= high and low <= span.high:
             touching.append(label)
     # "Within 1 month" lies inside "Within 3 months": the tighter one is meant.
-    if len(inside) > 1 and len({spans[label].low for _width, label in inside}) == 1:
-        return [min(inside, key=lambda entry: spans[entry[1]].high * (spans[entry[1]].days or 1))[1]]
-    if len(touching) == 1 and not inside:
-        return list(spans)
-    return [label for _width, label in inside] or touching
+    if len(inside) > 1 and len({spans[label].low for label in inside}) == 1:
+        return [min(inside, key=lambda label: spans[label].high * (spans[label].days or 1))]
+    # Only an amount above every range is one that the options do not cover.
+    if not inside and len(touching) < 2 and (touching or not is_above_all):
+        return list(options)
+    return inside or touching
 
 
 @lru_cache(maxsize=512)

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from .calendar_words import CalendarWords, Unit, shape
 from .number_words import with_digits
 from .speech import Mention
-from .text import WORD, Phrases
+from .text import WORD, Phrases, words
 
 # Every day that a phrase could mean.
 Readings = tuple[date, ...]
@@ -17,6 +17,8 @@ _NEXT = Phrases("next|próximo|próxima|que viene|prochain|nächsten|nächster|p
 _LAST = Phrases("last|past|pasado|passado|passada|dernier|letzten|letzter|scorso|afgelopen|прошлый")
 _UNITS = r"(?:day|week|month|year)s?"
 _REWRITES = [
+    (r"(\d\d?) thang (\d\d?),? (?:nam )?(\d{4})", r"\3-\2-\1"),
+    (r"^(?:right )?now\W*$", "today"),
     (r"\ba fortnight\b", "2 weeks"),
     (rf"\ban? (?={_UNITS}\b)", "1 "),
     (r"\b(?:un|una|une|uma?|einer|einem) (?=seman|semaine|settiman|woche|mes|mois|monat)", "1 "),
@@ -24,16 +26,15 @@ _REWRITES = [
     (r"\bin (?:about|around|roughly|exactly) ", "in "),
     (r"\ben (?=\d+ (?:dia|semana|mes))", "dentro de "),
     (r"\bdaqui a (?=\d)", "em "),
-    (r"\b1 week (?:from )?tomorrow\b", "in 8 days"),
     (rf"(?:\bin )?(?<![\d.,-])(\d+ {_UNITS}) from (?:now|today)\b", r"in \1"),
 ]
 
 
 def spelled_plainly(folded: str) -> str:
-    text = with_digits(folded)
+    text = re.sub(r"(\d?)十(\d?)", lambda tens: (tens[1] or "1") + (tens[2] or "0"), with_digits(folded))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    return text
+    return re.sub(r"\b(\d\d?) weeks? (?:from )?tomorrow\b", lambda m: f"in {int(m[1]) * 7 + 1} days", text)
 
 
 def find_relative(text: str, names: CalendarWords, today: date) -> Iterator[Mention[Readings]]:
@@ -42,9 +43,15 @@ def find_relative(text: str, names: CalendarWords, today: date) -> Iterator[Ment
         count = re.search(r"\d+", match[0]) if "#" in shape(match[0]) else None
         if day := _shifted(today, unit, step * (int(count[0]) if count else 1)):
             yield Mention((day,), *match.span())
+    for weekday, start, end in find_weekdays(text, names):
+        yield Mention(_weekday(weekday, text, today), start, end)
+
+
+def find_weekdays(text: str, names: CalendarWords) -> Iterator[Mention[int]]:
     for word in WORD.finditer(text):
-        if word[0] in names.weekdays:
-            yield Mention(_weekday(names.weekdays[word[0]], text, today), *word.span())
+        # In a sentence, "sat" and "sun" are not days.
+        if word[0] in names.weekdays and (len(word[0]) > 3 or not word[0].isascii() or len(words(text)) <= 3):
+            yield Mention(names.weekdays[word[0]], *word.span())
 
 
 def _weekday(weekday: int, text: str, today: date) -> Readings:

@@ -20,22 +20,25 @@ COURTESY = Phrases("""
 # These hold a negative or a comparison that does not apply to the value beside them.
 HEDGES = Phrases("""
     not sure|not really sure|not too sure|not quite sure|not totally sure|not 100% sure|not certain|no idea
-    don't know|do not know|don't really know|no clue|not much|not a lot|if i'm not mistaken|more or less
-    give or take|plus or minus|+/-|+-|or so|or thereabouts|no sé|más o menos|mais ou menos|não sei
-    je ne sais pas|plus ou moins|weiß nicht|mehr oder weniger|più o meno|non so|не знаю|плюс-минус
+    don't know|do not know|don't really know|no clue|if i'm not mistaken|more or less|give or take
+    plus or minus|+/-|+-|or so|or thereabouts|no sé|más o menos|mais ou menos|não sei|je ne sais pas
+    plus ou moins|weiß nicht|mehr oder weniger|più o meno|non so|не знаю|плюс-минус
 """)
 NEGATIONS = Phrases("""
-    not|no|non|never|neither|nor|nothing|don't|doesn't|didn't|isn't|aren't|wasn't|won't|wouldn't|can't|cannot
-    couldn't|haven't|hasn't|shouldn't|without|instead of|rather than|no longer|used to|stopped|quit|dropped
-    formerly|previously|nicht|kein|keine|keinen|ohne|pas|sans|não|nunca|ni|niet|geen|nie|не|без|不是|不要
+    not|no|non|never|neither|nor|nothing|don't|doesn't|didn't|isn't|aren't|wasn't|won't|wouldn't|can't
+    cannot|couldn't|haven't|hasn't|shouldn't|without|instead of|rather than|no longer|used to|stopped|quit
+    dropped|stop|stopping|avoid|away from|formerly|previously|nicht|kein|keine|keinen|ohne|pas|sans|não
+    nunca|ni|niet|geen|nie|не|без|不是|不要
 """)
 CORRECTIONS = Phrases("""
     actually|i mean|i meant|make that|make it|scratch that|wait|no wait|sorry|correction|oops|or rather
     on second thought|on second thoughts|mejor dicho|perdón|digo|quiero decir|plutôt|pardon|ich meine|nein
     anzi|quer dizer|aliás|точнее|вернее|不对
 """)
-_BARE_NO = re.compile(r"[,.;-] ?(?:no|nope|nah)[,.!-]|^ ?\* ?$")
-_CLAUSE_BREAK = re.compile(r"[,;!?()]|\.(?: |\.)| - |\b(?:but|so|just|only|sondern|aber|pero|sino|mais)\b")
+_SECOND_THOUGHT = re.compile(r"[,.;-] ?(?:no|nope|nah)[,.!-]|(?:,|\bbut) now(?: its| it is)?[ ¤]*$")
+_CLAUSE_BREAK = re.compile(
+    r"[,;!?()]|\.(?: |\.)| - |\b(?:but|so|maybe|just|only|sondern|aber|pero|sino|mais)\b"
+)
 
 
 class Mention(NamedTuple, Generic[T]):
@@ -58,7 +61,7 @@ def takes_back(between: str) -> bool:
     """Whether the folded words between two values withdraw the first."""
     if re.search(r"\b(?:also|too|and|plus|as well)\b", between):
         return False
-    return CORRECTIONS.occur_in(between) or _BARE_NO.search(between) is not None
+    return CORRECTIONS.occur_in(between) or _SECOND_THOUGHT.search(between) is not None
 
 
 def meant(text: str, mentions: Sequence[Mention[T]]) -> list[T]:

@@ -74,6 +74,9 @@ def _read_address(candidate: str) -> str | Unclear:
     domain = read_domain(name.removesuffix("."))
     if isinstance(domain, Unclear):
         return domain
+    if re.match(r"(?:ww|w{4,})\..+\.", domain):
+        question = _("You wrote %(typed)s. Did you mean %(likely)s?")
+        return Unclear("typo", question % {"typed": domain, "likely": "www." + domain.partition(".")[2]})
     return f"{(scheme or 'https').lower()}://{domain}{colon}{port}{rest}"
 
 

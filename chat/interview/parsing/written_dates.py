@@ -1,11 +1,12 @@
 """Dates that name their day and month: "2027-03-04", "25/1/27", "le 4 mars 2027"."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from .calendar_words import CalendarWords
+from .calendar_words import ENGLISH, CalendarWords, calendar_words
 from .speech import Mention
 from .text import LETTER
 
@@ -57,7 +58,7 @@ def _partial(text: str) -> Iterator[Mention[tuple[Written, ...]]]:
 
 def _named(text: str, names: CalendarWords, today: date) -> Iterator[Mention[tuple[Written, ...]]]:
     for word in re.finditer(rf"{LETTER}+", text):
-        month = names.months.get(word[0])
+        month = names.months.get(word[0]) or _misspelled_month(word[0])
         if month is None:
             continue
         start, end = word.span()
@@ -74,9 +75,20 @@ def _named(text: str, names: CalendarWords, today: date) -> Iterator[Mention[tup
             end = match.end()
         elif match := _YEAR_BEFORE.search(text[:start]):
             year, start = int(match[1]), match.start()
+        if day is None and year and (last := re.search(r"\blast day of $", text[:start])):
+            day, start = monthrange(year, month)[1], last.start()
         # With no number beside it, "may" or "ago" is just a word.
         if day is not None or year is not None:
             yield Mention((Written(year, month, day),), start, end)
+
+
+def _misspelled_month(word: str) -> int | None:
+    from rapidfuzz.distance import OSA
+
+    if len(word) < 5:
+        return None
+    months = calendar_words(ENGLISH).months
+    return next((months[name] for name in months if len(name) >= 5 and OSA.distance(word, name) == 1), None)
 
 
 def _both_orders(year: int | None, first: int, second: int) -> tuple[Written, ...]:

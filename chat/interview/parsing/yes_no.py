@@ -19,24 +19,28 @@ _OPENERS = Glossary(
 _ANSWERS = Glossary(
     {
         True: """
-            y|ya|ye|yas|yeh|yse|aye|sure|sure thing|for sure|ok|okay|k|alright|all right|fine|right|correct
-            true|1|affirmative|absolutely|definitely|certainly|of course|indeed|totally|exactly|agreed|agree
+            y|ofc|sounds great|sounds fine|great|perfect|gladly|already do|already have|happy to|ya|ye|yas
+            yeh|yse|aye|sure|sure thing|for sure|ok|okay|k|alright|all right|fine|right|correct|true|1
+            affirmative|absolutely|definitely|certainly|of course|indeed|totally|exactly|agreed|agree
             you bet|go ahead|go for it|do it|sounds good|why not|no problem|no doubt|without a doubt|uh huh
-            uh-huh|mhm|think so|believe so|guess so|we do|i do|we are|i am|we have|i have|we did|i did|we will
-            i will|it is|it does|we can|i can|sure do|always|sí|claro|claro que sí|por supuesto|vale|bien sûr
-            d'accord|klar|natürlich|jawohl|genau|doch|certo|com certeza|jazeker|tak|так|da|ano|igen|kyllä|joo
-            ναι|конечно|ага|כן|أجل|ايوه|بله|जी|जी हाँ|haan|ji haan|iya|vâng|có|ใช่|是|对|對|好|好的|可以|有|当然
-            ええ|うん|そうです|네|예|응|👍|✅|✔|✓|☑|👌|💯
+            uh-huh|mhm|think so|believe so|guess so|we do|i do|we are|i am|we have|i have|we did|i did
+            we will|i will|it is|it does|we can|i can|sure do|always|sí|claro|claro que sí|por supuesto|vale
+            bien sûr|d'accord|klar|natürlich|jawohl|genau|doch|certo|com certeza|jazeker|tak|так|da|ano|igen
+            kyllä|joo|ναι|конечно|ага|כן|أجل|ايوه|بله|जी|जी हाँ|haan|ji haan|iya|vâng|có|ใช่|是|对|對|好|好的
+            可以|有|当然|ええ|うん|そうです|네|예|응|👍|✅|✔|✓|☑|👌|💯
         """,
         False: """
             n|no|nay|naw|false|0|negative|never|none|not|not yet|not really|not at all|no way|not anymore
             no longer|not now|absolutely not|definitely not|certainly not|of course not|afraid not|incorrect
-            i'm afraid not|don't think so|think not|guess not|disagree|don't|do not|we don't|i don't|we do not
-            i do not|we aren't|we are not|we're not|i'm not|i am not|haven't|we have not|i have not|didn't
-            we did not|won't|we will not|isn't|it is not|it's not|doesn't|can't|don't have|we do not have|uh-uh
-            nuh uh|claro que no|para nada|todavía no|aún no|non|pas encore|pas du tout|nö|noch nicht|não
-            ainda não|nee|nej|nei|nie|ne|ei|nem|nu|όχι|ні|неа|конечно нет|לא|لا|كلا|نه|नहीं|जी नहीं|nahi|tidak
-            không|ไม่|ไม่ใช่|不|不是|不对|不要|不行|否|没有|沒有|いや|아니요|아니오|아니|아뇨|👎|❌|✖|✗|🚫
+            i'm afraid not|don't think so|think not|guess not|disagree|don't|do not|we don't|i don't
+            we do not|i do not|we aren't|we are not|we're not|i'm not|i am not|haven't|we have not
+            i have not|didn't|we did not|won't|we will not|isn't|it is not|it's not|doesn't|can't|don't have
+            we do not have|uh-uh|i don't think so|we don't think so|we don't have|i don't have|we haven't
+            i haven't|we didn't|not exactly|not quite|not right|not true|not correct|not currently
+            not interested|nuh uh|claro que no|para nada|todavía no|aún no|non|pas encore|pas du tout|nö
+            noch nicht|não|ainda não|nee|nej|nei|nie|ne|ei|nem|nu|όχι|ні|неа|конечно нет|לא|لا|كلا|نه|नहीं
+            जी नहीं|nahi|tidak|không|ไม่|ไม่ใช่|不|不是|不对|不要|不行|否|没有|沒有|いや|아니요|아니오|아니|아뇨
+            👎|❌|✖|✗|🚫
         """,
     }
 )
@@ -46,7 +50,8 @@ _PADDING = Phrases("""
 """)
 _DOUBT = Phrases("""
     maybe|perhaps|possibly|probably|depends|sometimes|sort of|kind of|kinda|sorta|partly|partially|if|unless
-    might|quizás|tal vez|depende|talvez|peut-être|vielleicht|jein|forse|может быть|возможно|наверное|也许|たぶん
+    not no|not never|might|quizás|tal vez|depende|talvez|peut-être|vielleicht|jein|forse|может быть|возможно
+    наверное|也许|たぶん
 """)
 _CLAUSES = re.compile(r"[,.;:!?/()]| - |\b(?:but|and|or|though|because)\b")
 
@@ -58,9 +63,8 @@ def read(text: str) -> Value | Unclear:
         return Unclear("unsure", _("If you had to pick one, would it be yes or no?"))
     said: set[bool] = set()
     for clause in _CLAUSES.split(folded):
-        if takes_back(clause):
-            if not words(_PADDING.remove(COURTESY.remove(clause))) or _read_clause(clause):
-                said.clear()
+        if takes_back(clause) and (_is_padding(clause) or _read_clause(clause)):
+            said.clear()
         said |= _read_clause(clause, opens=not said)
     if len(said) == 1:
         return Value(said.pop())
@@ -73,11 +77,14 @@ def show(value: bool) -> str:
     return _("Yes") if value else _("No")
 
 
+def _is_padding(folded: str) -> bool:
+    return not words(_PADDING.remove(COURTESY.remove(folded)))
+
+
 def _read_clause(clause: str, opens: bool = False) -> set[bool]:
     clause = clause.strip(" ¡¿\"'*")
     said = {answer for answer, _match in (*_OPENERS.find(clause), *_ANSWERS.find(clause))}
-    if not words(_PADDING.remove(COURTESY.remove(_OPENERS.remove(_ANSWERS.remove(clause))))):
-        # The "нет" inside "конечно нет" agrees with it; two that disagree are a real "both".
+    if _is_padding(_OPENERS.remove(_ANSWERS.remove(clause))):
         return said
     clause = COURTESY.remove(clause)
     for answer, match in _OPENERS.find(clause):
