@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from chat.core.text import clean_json
 
 MAX_DEPTH = 32
-_EXPECTED_A_CONTAINER = {"list_type", "dict_type", "model_type"}
+_EXPECTED_A_CONTAINER = {"list_type", "tuple_type", "set_type", "dict_type", "model_type"}
 
 
 class InvalidArguments(Exception):
@@ -19,7 +19,7 @@ def validate_arguments(input_model: type[BaseModel], arguments: str) -> BaseMode
     data = _decode(arguments or "{}", "The arguments are")
     while True:
         try:
-            return input_model.model_validate(data)
+            return _finite(input_model.model_validate(data))
         except ValidationError as error:
             if not _decode_nested(data, error):
                 raise InvalidArguments(describe(error)) from None
@@ -28,6 +28,15 @@ def validate_arguments(input_model: type[BaseModel], arguments: str) -> BaseMode
 def describe(error: ValidationError) -> str:
     problems = (f"{_path(e['loc']) or 'input'}: {e['msg']}" for e in error.errors()[:10])
     return "Invalid input. " + "; ".join(problems)
+
+
+def _finite(value: BaseModel) -> BaseModel:
+    """Pydantic takes NaN, "inf" and 1e999 for floats, but the input is stored as JSON, which cannot."""
+    try:
+        json.dumps(value.model_dump(mode="json"), allow_nan=False)
+    except ValueError:
+        raise InvalidArguments("Invalid input. A value is not a finite number.") from None
+    return value
 
 
 def _decode(text: str, subject: str) -> Any:

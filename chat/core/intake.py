@@ -1,5 +1,6 @@
 """Checks a model's reply before it is recorded: which of its calls may run, and which are answered now."""
 
+import logging
 import re
 import uuid
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from chat.core.model import Reply
 from chat.core.parts import Part, Reasoning, Text, ToolCall
 from chat.core.steps import StepResult
 from chat.core.text import clean
+
+logger = logging.getLogger(__name__)
 
 _CALL_ID = re.compile(r"[a-zA-Z0-9_-]{1,128}")
 
@@ -30,6 +33,7 @@ def check_reply(agent: BaseAgent[Any], reply: Reply, is_known: Callable[[str], b
         elif isinstance(part, ToolCall):
             if reply.stop_reason == "refusal":
                 continue
+            part = replace(part, name=clean(part.name), arguments=clean(part.arguments))
             # A repeated or malformed id would make every later request invalid.
             if not _CALL_ID.fullmatch(part.id) or part.id in calls or is_known(part.id):
                 part = replace(part, id=new_call_id(), raw="")
@@ -40,7 +44,7 @@ def check_reply(agent: BaseAgent[Any], reply: Reply, is_known: Callable[[str], b
 
 def _check_call(agent: BaseAgent[Any], part: ToolCall, *, is_whole: bool) -> Call:
     tool = agent.find_tool(part.name)
-    call = Call(part.id, clean(part.name), interactive=tool is not None and tool.function is None)
+    call = Call(part.id, part.name, interactive=tool is not None and tool.function is None)
     if not is_whole:
         call.close(Cause.CUT_OFF)
     elif tool is None:
@@ -51,6 +55,9 @@ def _check_call(agent: BaseAgent[Any], part: ToolCall, *, is_whole: bool) -> Cal
             value = validate_arguments(tool.input_model, part.arguments)
         except InvalidArguments as error:
             call.close(Cause.INVALID, str(error))
+        except Exception as error:  # Pydantic passes on all but a validator's ValueError.
+            logger.exception("A validator of the tool %s failed", tool.name)
+            call.close(Cause.INVALID, f"Invalid input: checking it failed ({type(error).__name__}).")
         else:
             call.input = value.model_dump(mode="json", by_alias=True, round_trip=True)
     return call

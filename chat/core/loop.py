@@ -15,8 +15,10 @@ from chat.core.journal import Journal
 from chat.core.model import CallSettings, Model, ModelError, Reply, Request
 from chat.core.retry import Backoff
 from chat.core.steps import Ending, Step, StepResult
+from chat.core.text import clean
 
 MAX_INVALID_STEPS = 3
+_BY_THE_PERSON = (None, Cause.TYPED_PAST, Cause.NOT_SEEN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +80,7 @@ class Loop(Generic[ContextT]):
             async for event in events:
                 if isinstance(event, Reply):
                     return replace(event, model=model.id)
-                self.journal.add_to_draft(event)
+                self.journal.add_to_draft(replace(event, text=clean(event.text), tool=clean(event.tool)))
         raise ModelError("connection", "The stream ended without a reply.")
 
     # Everything below runs inside a commit.
@@ -120,8 +122,11 @@ class Loop(Generic[ContextT]):
         last = steps[-1]
         if any(not call.state.is_final for call in last.calls):
             return Ending.WAITING
-        if any(call.interactive and not _is_malformed(call) for call in last.calls):
+        if any(call.interactive and call.cause in _BY_THE_PERSON for call in last.calls):
             return None  # The person has answered already, and the model must hear of it.
+        if any(call.interactive and not _is_malformed(call) for call in last.calls):
+            # The agent closed a card. The model must hear of that too, but could ask again for ever.
+            return Ending.STEP_LIMIT if len(steps) >= self.agent.max_steps else None
         if last.reply.stop_reason == "refusal":
             return Ending.REFUSED
         if not last.calls and last.reply.stop_reason != "paused":

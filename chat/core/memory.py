@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from chat.core.calls import Call
+from chat.core.calls import Call, Cause
 from chat.core.journal import GO_ON, T
 from chat.core.model import CallSettings, Delta, ModelError, Request, ToolSpec
 from chat.core.parts import Message, Note, Part, Text
@@ -46,6 +46,9 @@ class MemoryJournal:
 
     def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:
         last = None if self.step_is_open() or not self.results else self.results[-1]
+        for call in last.calls if last else ():
+            if not call.state.is_final:
+                call.close(Cause.TYPED_PAST if with_waiting else Cause.WITHDRAWN)
         parts: list[Part] = [call.result() for call in last.calls] if last else []
         parts += map(Note, notes)
         if with_waiting:
