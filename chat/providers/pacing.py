@@ -1,6 +1,6 @@
-import asyncio
-import time
+from asyncio import sleep
 from collections.abc import Sequence
+from time import monotonic
 
 from chat.core.model import Delta
 
@@ -28,9 +28,9 @@ class Pacer:
         self._has_text = self._has_text or any(d.kind == "text" and d.text.strip() for d in deltas)
         is_in_call = deltas[-1].kind == "tool-call" and deltas[-1].text != ""
         if (self._has_text or is_in_call) and not is_behind:
-            self._next_read = time.monotonic() + FRAME_SECONDS
+            self._next_read = monotonic() + FRAME_SECONDS
 
     async def rest(self) -> None:
-        seconds, self._next_read = self._next_read - time.monotonic(), 0.0
+        seconds, self._next_read = self._next_read - monotonic(), 0.0
         if seconds > 0:
-            await asyncio.sleep(seconds)
+            await sleep(seconds)

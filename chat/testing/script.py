@@ -17,6 +17,8 @@ Script = Answer | Callable[[Prompt], Answer]
 
 
 class Scripted:
+    _function: Callable[[Prompt], Answer] | None
+
     def __init__(self, *script: Script, prose_as_thinking: bool = False) -> None:
         self.prose_as_thinking = prose_as_thinking  # Text ahead of a call arrives as empty thinking.
         self._begin(script)
@@ -37,7 +39,7 @@ class Scripted:
         self.rejections: list[str] = []  # Why requests were refused. Scripted failures are not among them.
         self.hung_up = Signal()  # Set when a client leaves in the middle of a reply.
         self._turns: deque[Turn] = deque()
-        self._function: Callable[[Prompt], Answer] | None = None
+        self._function = None
         self._cache = PromptCache()
         self.add(*script)
 
