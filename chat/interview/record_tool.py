@@ -106,6 +106,8 @@ def _read(interview: Interview, question: Question, answer: Recorded) -> answers
             typed = ", ".join(items)
         case bool() as value:
             typed = "yes" if value else "no"
+        case float() as value if question.type in ("number", "money"):
+            typed = f"{value:.10f}"  # To the parser, "1.125" could be over a thousand.
         case None:
             typed = answer.said
         case value:

@@ -35,7 +35,14 @@ document.addEventListener("htmx:after:settle", ({ target }) => {
   if (target === dialog && !dialog.open && dialog.childElementCount) dialog.showModal();
 });
 
-// The form in a dialog answers 204 when it is done. Any other outcome without a form is shown on the page.
+// A chat gets its title with its first message.
+const title = document.getElementById("title");
+new MutationObserver(() => {
+  document.title = document.title.replace(/^.*(?= · )/, () => title.textContent.trim());
+  document.querySelector(".sidebar [aria-current] span")?.replaceChildren(title.textContent.trim());
+}).observe(title, { childList: true, characterData: true, subtree: true });
+
+// The form in a dialog answers 204 when it is done.
 dialog.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   if (ctx.response.status === 204) dialog.close();
 });

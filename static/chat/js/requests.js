@@ -4,7 +4,11 @@ const offline = document.getElementById("offline");
 let offlineTimer;
 
 function show(text) {
-  problem.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", textContent: text }));
+  const message = Object.assign(document.createElement("p"), { className: "problem", textContent: text });
+  const dialog = document.querySelector("dialog[open]"); // It covers the page.
+  if (!dialog) return problem.replaceChildren(message);
+  dialog.querySelector(".problem")?.remove();
+  dialog.querySelector("h1").after(Object.assign(message, { role: "alert" }));
 }
 
 document.addEventListener("htmx:before:request", () => problem.replaceChildren());

@@ -21,10 +21,11 @@ function follow() {
   scroller.scrollTop = scroller.scrollHeight;
   // Something tall that awaits an answer is read from its top, and then left to the reader.
   const awaiting = scroller.querySelector("[data-awaits]");
-  const overshoot = awaiting ? scroller.getBoundingClientRect().top + 24 - awaiting.getBoundingClientRect().top : 0;
+  const overshoot = awaiting ? scroller.getBoundingClientRect().top + 16 - awaiting.getBoundingClientRect().top : 0;
   if (overshoot > 0 && !shown.has(awaiting)) {
     shown.add(awaiting);
     scroller.scrollTop -= overshoot;
+    isFollowing = false;
   }
   lastTop = scroller.scrollTop;
 }

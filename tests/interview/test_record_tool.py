@@ -1,0 +1,87 @@
+import pytest
+
+from chat.testing import Prompt, Turn
+from tests.interview.questions import BUDGET, CHANNELS, KIND, NAME, SEATS, SITE
+from tests.support.interviewer import record
+
+
+def test_one_sentence_fills_three_answers_in_one_model_call(claude, start_journey):
+    answers = ("name", "acme", "Acme"), ("kind", "B2B SaaS"), ("budget", "about 5k a month", "5000")
+    claude.add(record(*answers, next="site", say="Site?"))
+    talk = start_journey(NAME, SITE, KIND, BUDGET)
+    talk.say("We're Acme, B2B SaaS, about  5k a month")
+    assert talk.answers == {
+        "name": "Acme",
+        "kind": "B2B SaaS",
+        "budget": {"amount": "5000", "currency": None},
+    }
+    said = dict(talk.conversation.interview.answers.values_list("key", "said"))
+    assert said == {"name": "Acme", "kind": "B2B SaaS", "budget": "about  5k a month"}
+    assert (talk.shown[-1], len(claude.requests)) == ("Site?", 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (("budget", "a million dollars", "$1,000,000"), "never said that"),
+        (("budget", "", "$5"), "never said that"),
+        (("budget", "lots"), "unclear"),
+        (("seats", "lots", 5), "does not apply"),
+        (("colour", "lots"), "no such question"),
+    ],
+)
+def test_a_bad_answer_is_rejected_and_its_reply_hidden_while_the_good_one_is_kept(
+    claude, start_journey, answer, reason
+):
+    claude.add(record(("name", "Acme"), answer, say="All noted!"), record(next="site", say="Site?"))
+    talk = start_journey(NAME, SITE, KIND, SEATS, BUDGET)
+    talk.say("Acme, with lots to spend")
+    [result] = Prompt.from_body(claude.requests[1]).results
+    assert result.is_error and reason in result.text
+    assert talk.answers == {"name": "Acme"}
+    assert "All noted!" not in talk.shown
+
+
+def test_a_quote_may_straighten_quotation_marks(claude, start_journey):
+    claude.add(record(("name", "Jo's Bar"), say="Done."))
+    talk = start_journey(NAME)
+    talk.say("It’s Jo’s Bar")
+    assert talk.conversation.interview.answers.get().said == "Jo’s Bar"
+
+
+def test_lists_booleans_and_numbers_are_taken_as_values(claude, start_journey):
+    answers = ("channels", "all", ["Social, paid", "Radio"]), ("paid", "all", True), ("share", "all", 1.125)
+    claude.add(record(*answers, say="Done."))
+    paid, share = (
+        {"key": k, "type": t, "question": "?"} for k, t in [("paid", "yes_no"), ("share", "number")]
+    )
+    talk = start_journey(CHANNELS, paid, share)
+    talk.say("all of it")
+    assert talk.answers == {"channels": ["Social, paid", {"other": "Radio"}], "paid": True, "share": 1.125}
+
+
+def test_an_answer_can_open_a_question_that_the_same_call_answers(claude, start_journey):
+    claude.add(record(("seats", "40"), ("kind", "b2b saas"), say="Done."))
+    talk = start_journey(KIND, SEATS)
+    talk.say("b2b saas with 40 seats")
+    assert talk.answers == {"kind": "B2B SaaS", "seats": 40}
+
+
+def test_a_correction_keeps_the_history(claude, start_journey):
+    claude.add(record(("name", "Acme"), say="Done."), record(("name", "Apex"), say="Changed."))
+    talk = start_journey(NAME)
+    talk.say("Acme")
+    talk.say("sorry, Apex")
+    answer = talk.conversation.interview.answers.get()
+    assert [change.value for change in answer.history.all()] == ["Acme", "Apex"]
+
+
+def test_a_required_question_takes_dont_know_only_after_the_person_has_been_told_why(claude, start_journey):
+    unknown = {"key": "name", "said": "no idea", "state": "unknown"}
+    claude.add(record(unknown), record(unknown), record(next="name", say="It helps. Name?"))
+    talk = start_journey(NAME)
+    talk.say("no idea")
+    assert talk.answers == {}
+    claude.add(Turn(record(unknown, say="Fine.")))
+    talk.say("really, no idea")
+    assert talk.answers == {"name": "unknown"}

@@ -1,0 +1,44 @@
+"""A script that plays the interviewer as the instructions ask, knowing only what the model is sent."""
+
+import json
+import re
+
+from chat.core.parts import Note
+from chat.testing import Thinking, ToolUse, Turn
+
+SUGGESTIONS = [{"label": "Logistics"}, {"label": "Manufacturing", "description": "Makers of things"}]
+
+
+def card(field="", question="Which one?", options=("Red", "Blue"), *, id="", hold=None, **extra):
+    options = [{"label": option} if isinstance(option, str) else option for option in options]
+    arguments = {"question": question, "options": options, "fieldName": field, **extra}
+    return ToolUse("askUser", arguments, id=id, hold=hold)
+
+
+def record(*answers, hold=None, **arguments):
+    """Each answer is a dict, or (key, said), or (key, said, value)."""
+    answers = [a if isinstance(a, dict) else {"key": a[0], "said": a[1], "value": a[-1]} for a in answers]
+    return ToolUse("recordAnswers", {"answers": answers, **arguments}, hold=hold)
+
+
+def interviewer(prompt):
+    lines = prompt.instructions.partition("## Questions\n")[2].splitlines()
+    questions = {question["key"]: question for question in map(json.loads, lines)}
+    notes = [part.text for message in prompt.messages for part in message.parts if isinstance(part, Note)]
+    place = next(note for note in reversed(notes) if "eft to ask" in note)
+    left = re.search(r"in order: (.*)\.", place)
+    left = left[1].split(", ") if left else []
+    opened = re.search(r"Open question: (\w+)", place)
+    answers = [(opened[1], prompt.said[0])] if opened and prompt.said else []
+    left = [key for key in left if not answers or key != answers[0][0]]
+    thinking = Thinking("Which question is next?")
+    if not left:
+        return Turn(thinking, record(*answers, say="All done. Have a look at your answers."))
+    question = questions[left[0]]
+    options = question.get("fixed options", [])[:2] or (
+        "suggest options, such as" in question and SUGGESTIONS
+    )
+    if not options:
+        return Turn(thinking, record(*answers, next=left[0], say=f"Thanks. {question['question']}"))
+    recording = [record(*answers)] if answers else []
+    return Turn(thinking, *recording, card(left[0], question["question"], options, lead="Got it."))

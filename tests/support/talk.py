@@ -1,0 +1,175 @@
+"""Conversations in this process: real commands, Postgres, runner and SDK, with the test as the queue."""
+
+import asyncio
+import json
+import threading
+import uuid
+
+import pytest
+from django.contrib.auth.models import AnonymousUser
+from django.http import QueryDict
+
+from chat.conversation import commands, history
+from chat.conversation.runner import run_conversation
+from chat.conversation.visitors import Visitor
+from chat.interview.commands import start_interview
+from chat.interview.exports import describe
+from chat.interview.publishing import publish, read_journey
+from chat.live.page import open_page
+from chat.models import Conversation, Run
+from chat.testing import StandIn
+
+
+def form(**fields):
+    data = QueryDict(mutable=True)
+    for name, value in fields.items():
+        data.setlist(name, value if isinstance(value, list) else [value])
+    return data
+
+
+def new_guest():
+    return Visitor(AnonymousUser(), guest=uuid.uuid4().hex, address="127.0.0.1")
+
+
+def publish_journey(*questions, slug="test", **settings):
+    document = {"slug": slug, "title": "A test", "questions": list(questions), **settings}
+    return publish(read_journey(json.dumps(document).encode()))
+
+
+class Worker:
+    """One attempt at a run, in the background."""
+
+    def __init__(self, loop, run):
+        async def work():
+            self._task = asyncio.current_task()
+            await run_conversation(conversation=str(run.conversation_id), run=run.pk)
+
+        self._loop, self._task = loop, None
+        self._future = asyncio.run_coroutine_threadsafe(work(), loop)
+
+    def finish(self):
+        self._future.result(30)
+
+    def cancel(self):
+        """What the queue does on Stop. With no Stop asked for, nothing is stored, as in a crash."""
+        self._loop.call_soon_threadsafe(self._loop.call_soon, lambda: self._task.cancel())
+        stopped = threading.Event()
+        self._future.add_done_callback(lambda _: stopped.set())
+        assert stopped.wait(30)
+
+
+class Talk:
+    def __init__(self, loop, visitor, conversation):
+        self.loop, self.visitor, self.id = loop, visitor, conversation.pk
+
+    @property
+    def conversation(self):
+        return Conversation.objects.get(pk=self.id)
+
+    @property
+    def ending(self):
+        return self.conversation.last_run.ending
+
+    @property
+    def cards(self):
+        """Those that are open."""
+        return list(history.open_calls(self.conversation).filter(interactive=True))
+
+    @property
+    def shown(self):
+        """What the page shows, as lines: the person's begin with "> " and cards with "? "."""
+        with open_page(self.visitor, self.id) as page:
+            pieces = [piece for message in page.messages() for piece in message.pieces]
+        return [
+            f"? {piece.call.input['question']}"
+            if piece.call
+            else f"> {piece.text}"
+            if piece.kind == "said"
+            else piece.text
+            for piece in pieces
+            if piece.kind != "reasoning" and (not piece.call or (piece.call.interactive and piece.call.input))
+        ]
+
+    @property
+    def answers(self):
+        """Each answer's value, or its state if it has none."""
+        answers = describe(self.conversation.interview)["answers"]
+        return {key: a["value"] if a["state"] == "answered" else a["state"] for key, a in answers.items()}
+
+    def send(self, text, **options):
+        commands.send_message(self.visitor, self.id, text=text, **options)
+
+    def answer(self, *selected, card=None, **fields):
+        call_id = (card or self.cards[0]).call_id
+        commands.answer_card(
+            self.visitor, self.id, call_id=call_id, data=form(selected=list(selected), **fields)
+        )
+
+    def start_worker(self):
+        return Worker(self.loop, Run.objects.get(conversation=self.id, ending=""))
+
+    def run(self):
+        """Works until no run is active."""
+        while self.conversation.active_run:
+            self.start_worker().finish()
+
+    def say(self, text):
+        self.send(text)
+        self.run()
+
+    def tap(self, *selected, **fields):
+        self.answer(*selected, **fields)
+        self.run()
+
+
+@pytest.fixture(scope="session")
+def _stand_in():
+    with StandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def claude(_stand_in, settings):
+    """The stand-in, as this process's model. A request that it refuses fails the test."""
+    _stand_in.reset()
+    settings.JOURNEY_PROVIDERS = {"anthropic": {"api_key": _stand_in.api_key, "base_url": _stand_in.url}}
+    settings.JOURNEY_RETRY_SECONDS = 0.001
+    yield _stand_in
+    assert _stand_in.rejections == []
+
+
+@pytest.fixture(scope="session")
+def worker_loop():
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    yield loop
+    loop.call_soon_threadsafe(loop.stop)
+
+
+@pytest.fixture
+def member(transactional_db, django_user_model):
+    return django_user_model.objects.create_user("member")
+
+
+@pytest.fixture
+def start_chat(worker_loop, member):
+    def start(agent_name="assistant", **options):
+        visitor = Visitor(member)
+        return Talk(
+            worker_loop, visitor, commands.start_conversation(visitor, agent_name=agent_name, **options)
+        )
+
+    return start
+
+
+@pytest.fixture
+def start_journey(worker_loop, transactional_db):
+    """Publishes these questions and starts them as a guest. Without `claude`, it is in guided mode."""
+
+    def start(*questions, **settings):
+        visitor = new_guest()
+        return Talk(
+            worker_loop, visitor, start_interview(visitor, version=publish_journey(*questions, **settings))
+        )
+
+    return start
