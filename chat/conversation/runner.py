@@ -82,7 +82,7 @@ def _end_if_stopped(journal: PostgresJournal) -> None:
     if not history.waiting(conversation).filter(created_at__gt=journal.run.created_at).exists():
         _place_unread_input(journal)
     if draft and draft.depth == conversation.length:
-        kinds = {"text": Text, "reasoning": Reasoning}
+        kinds: dict[str, type[Text | Reasoning]] = {"text": Text, "reasoning": Reasoning}
         parts = tuple(kinds[p.kind](clean(p.text)) for p in draft.parts.values() if p.kind in kinds)
         if text_of(parts):
             journal.record(StepResult(Reply(parts, "stopped")))

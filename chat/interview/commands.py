@@ -32,7 +32,7 @@ def locked_interview(visitor: Visitor, conversation_id: UUID) -> Iterator[Interv
 
 def interview_of(conversation: Conversation) -> Interview:
     try:
-        return conversation.interview
+        return Interview.of(conversation)
     except Interview.DoesNotExist:
         raise NotFound(_("This conversation is not an interview.")) from None
 

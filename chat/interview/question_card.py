@@ -17,7 +17,7 @@ from chat.interview.parsing import NoValue, Unclear
 @dataclass(kw_only=True)
 class QuestionCard(AskUser):
     def show(self, context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
-        interview = context.conversation.interview
+        interview = Interview.of(context.conversation)
         question = interview.sheet.applicable(arguments["fieldName"])
         if question is None:
             return super().show(context, arguments)
@@ -42,7 +42,7 @@ class QuestionCard(AskUser):
         }
 
     def on_answer(self, context: Context, shown: dict[str, Any], result: Any) -> None:
-        interview = context.conversation.interview
+        interview = Interview.of(context.conversation)
         labels, other = result["selected"], result.get("other", "")
         interview.turn += 1
         question = interview.sheet.applicable(shown["fieldName"])

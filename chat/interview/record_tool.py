@@ -41,7 +41,7 @@ class RecordAnswersInput(BaseModel):
 def _record_answers(context: Context, request: RecordAnswersInput) -> dict[str, Any] | ToolError:
     """Stores the answers that the person typed, new or corrected, and replies to them. The server checks
     every value; if it rejects one, `say` is not shown and you are told why."""
-    interview = context.conversation.interview
+    interview = Interview.of(context.conversation)
     revision = interview.revision
     order = {question.key: question.position for question in interview.sheet.questions}
     # In the journey's order, since one answer can make a later question apply.

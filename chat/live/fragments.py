@@ -44,5 +44,5 @@ def render_earlier(page: Page, messages: Sequence[Shown]) -> str:
 def render_regions(page: Page) -> dict[str, str]:
     """HTML by element id."""
     context = page.regions_context()
-    templates = {**_REGIONS, **page.agent.slots}
+    templates = _REGIONS | {str(slot): template for slot, template in page.agent.slots.items()}
     return {name: render_to_string(template, context) for name, template in templates.items()}

@@ -69,7 +69,7 @@ class Page:
     def _find_siblings(self, shown: list[Shown]) -> None:
         rows = [item.stored for item in shown if item.stored]
         family = self.conversation.messages.filter(Q(parent__in=[row.parent_id for row in rows]) | Q(depth=0))
-        children = defaultdict(list)
+        children: dict[int | None, list[int]] = defaultdict(list)
         for parent, pk in family.order_by("pk").values_list("parent", "pk"):
             children[parent].append(pk)
         for item, row in zip(shown, rows, strict=True):

@@ -27,12 +27,12 @@ class Setup(models.Model):
     def __str__(self) -> str:
         return self.digest[:12]
 
-    @classmethod
-    def store(cls, instructions: str, specs: Sequence[ToolSpec]) -> "Setup":
+    @staticmethod
+    def store(instructions: str, specs: Sequence[ToolSpec]) -> "Setup":
         tools = [asdict(spec) for spec in specs]
         digest = hashlib.sha256(json.dumps([instructions, tools]).encode()).hexdigest()
-        setup = cls(digest=digest, instructions=instructions, tools=tools)
-        cls.objects.bulk_create([setup], ignore_conflicts=True)
+        setup = Setup(digest=digest, instructions=instructions, tools=tools)
+        Setup.objects.bulk_create([setup], ignore_conflicts=True)
         return setup
 
     @property

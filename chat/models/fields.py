@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 
 
-class JSONText(models.Field):  # type: ignore[type-arg]
+class JSONText(models.Field):
     """JSON kept as text, because `jsonb` reorders keys and a model's prompt cache notices."""
 
     def get_internal_type(self) -> str:

@@ -69,8 +69,10 @@ class Chat:
         return page.evaluate(
             """() => [...document.querySelectorAll("#scroller, #panel, #header, #stop")].map((region) => {
                 const copy = region.cloneNode(true);
-                copy.querySelectorAll("[name=csrfmiddlewaretoken], noscript").forEach((node) => node.remove());
-                return copy.innerHTML.replace(/ (data-htmx-powered="[^"]*"|class="")/g, "").replace(/\\s*(<|>)\\s*/g, "$1");
+                for (const node of copy.querySelectorAll("[name^=csrf], noscript")) node.remove();
+                return copy.innerHTML
+                    .replace(/ (data-htmx-powered="[^"]*"|class="")/g, "")
+                    .replace(/\\s*(<|>)\\s*/g, "$1");
             })"""
         )
 
@@ -78,7 +80,8 @@ class Chat:
 def sign_in(page, server, username="member"):
     """Makes the account if it is new. "staff" is a superuser."""
     server.query(
-        """INSERT INTO auth_user (username, password, is_superuser, is_staff, is_active, first_name, last_name, email, date_joined)
+        """INSERT INTO auth_user (username, password, is_superuser, is_staff, is_active,
+            first_name, last_name, email, date_joined)
         VALUES (%s, %s, %s, %s, true, '', '', '', now()) ON CONFLICT DO NOTHING""",
         username,
         PBKDF2PasswordHasher().encode("a password", "salt", iterations=1),

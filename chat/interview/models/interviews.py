@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import cast
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -48,6 +49,11 @@ class Interview(models.Model):
 
     def __str__(self) -> str:
         return str(self.conversation_id)
+
+    @staticmethod
+    def of(conversation: Conversation) -> "Interview":
+        """One instance for as long as the conversation's, so all of a transaction sees the same changes."""
+        return cast(Interview, conversation.interview)  # type: ignore[attr-defined]
 
     @cached_property
     def sheet(self) -> Sheet:
