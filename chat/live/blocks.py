@@ -1,14 +1,14 @@
 """Renders growing Markdown without rendering its finished blocks again."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from chat.live.markdown import render
 
 _LINE_AFTER_A_BLANK = re.compile(r"\n[ \t\r]*\n(\S[^\n]*\n)")
-_LINK_DEFINITION = re.compile(
-    r"(?:^|\r)[ \t>*+\-\d.)\ufeff]*\[(?:[^\[\]\\]|\\[\s\S]){1,999}\]:", re.MULTILINE
-)
+_LINK_DEFINITION = re.compile(r"(?:^|\r)[ \t>*+\-\d.)\ufeff]*\[(?:[^\[\]\\]|\\[\s\S])++\]:", re.MULTILINE)
 _TAG = re.compile(r"<(/?)[a-z][^>]*?(/?)>")
 
 
@@ -37,16 +37,24 @@ class BlockStream:
 
     def _finish_blocks(self, text: str) -> str:
         finished = ""
-        while line := _LINE_AFTER_A_BLANK.search(text, self._searched):
-            cut, end = line.span(1)
-            self._searched = end - 1
+        cuts = deque(self._new_lines_after_a_blank(text))
+        while cuts:
+            cut, end = cuts.popleft()
             before = render(text[self._start : cut])
             # The renderer itself says whether the line starts a new block or goes on with a fence or list.
             if before + render(text[cut:end]) == render(text[self._start : end]):
                 finished += before
                 self._start = cut
                 self._finished_blocks += _count_blocks(before)
+            elif cuts:
+                # Each miss renders the whole open block, so trying them all would take quadratic time.
+                cuts = deque([cuts[-1]])
         return finished
+
+    def _new_lines_after_a_blank(self, text: str) -> Iterator[tuple[int, int]]:
+        while line := _LINE_AFTER_A_BLANK.search(text, self._searched):
+            self._searched = line.end() - 1
+            yield line.span(1)
 
 
 def _defines_a_link(text: str) -> bool:

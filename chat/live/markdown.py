@@ -19,6 +19,11 @@ _LEADING_TAG = re.compile(
     r"(?:^|(?<=\r))([ \t>*+\-\d.)\ufeff]*)<(?!https?://|mailto:)(?=[A-Za-z/!?])", re.MULTILINE
 )
 _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
+# A form feed in a fence's language would start another class.
+_EXTRA_CLASSES = re.compile(r'(<code class="[^"\f]*)\f[^"]*')
+_LINK_TAG = re.compile(r"(<a [^>]*>|</a>)")
+# The renderer empties dangerous addresses, but lets images as data through.
+_NO_ADDRESS = re.compile(r'<a href="(?:data:[^"]*)?"', re.IGNORECASE)
 
 
 def render(text: str) -> SafeString:
@@ -28,10 +33,25 @@ def render(text: str) -> SafeString:
     html: str = comrak.render_markdown(text, _EXTENSIONS, None, _OPTIONS)
     if "<img" in html:
         html = _IMAGE.sub(lambda image: f'<a href="{image[1]}">{image[2] or image[1]}</a>', html)
+    if "<a " in html:
+        html = _NO_ADDRESS.sub("<a", _without_inner_links(html))
+    if "\f" in html:
+        html = _EXTRA_CLASSES.sub(r"\1", html)
     return mark_safe(
         html.replace(_GUARD, "")
-        .replace('<a href=""', "<a")
         .replace("<a href=", '<a target="_blank" rel="noopener noreferrer nofollow" href=')
         .replace("<pre>", '<pre tabindex="0">')
         .replace("<table>", '<table tabindex="0">')
     )
+
+
+def _without_inner_links(html: str) -> str:
+    """A browser would end a link where another begins inside it."""
+    pieces, depth = _LINK_TAG.split(html), 0
+    for index in range(1, len(pieces), 2):
+        closes = pieces[index] == "</a>"
+        depth -= closes
+        if depth:
+            pieces[index] = ""
+        depth += not closes
+    return "".join(pieces)
