@@ -35,6 +35,7 @@ class Agent(BaseAgent[Context]):
     slots: Mapping[Slot, str] = {}
     stylesheets: Sequence[str] = ()  # Static files for those templates and for its cards.
     home_template: str = "chat/offer.html"  # How the home page offers it.
+    admin_template: str = ""  # Shown to staff beside the transcript, with `slot_context`.
 
     def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
         return bool(user.is_authenticated)

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
-from chat.conversation.database import locked_for
+from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Forbidden, Refusal
 from chat.conversation.registry import agent_of
 from chat.conversation.visitors import Visitor
@@ -55,8 +55,19 @@ def delete(visitor: Visitor, conversation_id: UUID) -> None:
         conversation.delete()
 
 
+def erase(conversation_id: UUID) -> None:
+    """Deletes anyone's conversation, even a record. The caller checks the permission."""
+    with locked(conversation_id) as conversation:
+        _cancel_job(conversation)
+        conversation.delete()
+
+
 def _prepare_removal(conversation: Conversation) -> None:
     if not agent_of(conversation).branching:
         raise Forbidden(_("This conversation is a record, so it cannot be cleared or deleted here."))
+    _cancel_job(conversation)
+
+
+def _cancel_job(conversation: Conversation) -> None:
     if (run := conversation.active_run) and run.job_id:
         app.job_manager.cancel_job_by_id(run.job_id, abort=True, delete_job=True)

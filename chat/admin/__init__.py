@@ -1,0 +1,3 @@
+from chat.admin.conversations import ConversationAdmin
+
+__all__ = ["ConversationAdmin"]

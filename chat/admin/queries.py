@@ -1,0 +1,49 @@
+"""The list's figures and its search. Subqueries, because joins to messages would multiply the rows."""
+
+from django.contrib.auth import get_user_model
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
+from django.db.models.functions import Coalesce
+from django.utils.text import smart_split
+
+from chat.core.steps import Ending
+from chat.core.text import clean
+from chat.models import Conversation, Input, Message, ToolCall
+
+# Anything shorter, such as "cafe", would match ids by chance.
+_SHORTEST_ID = 8
+
+
+def with_figures(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    """Counts the messages that the person sees, and the tokens of every branch."""
+    messages = Message.objects.filter(conversation=OuterRef("pk")).values("conversation")
+    seen = messages.filter(Q(role="assistant") | Q(from_person=True), current=True)
+    tokens = F("input_tokens") + F("output_tokens") + F("cache_read_tokens") + F("cache_write_tokens")
+    open_calls = ToolCall.objects.filter(conversation=OuterRef("pk"), ended_at=None, message__current=True)
+    return conversations.annotate(
+        message_count=Coalesce(Subquery(seen.annotate(total=Count("pk")).values("total")), 0),
+        token_count=Coalesce(Subquery(messages.annotate(total=Sum(tokens)).values("total")), 0),
+        state=Case(
+            When(last_run__ending="", then=Value("working")),
+            When(last_run__ending=Ending.FAILED, then=Value("failed")),
+            When(Exists(open_calls), then=Value("waiting")),
+            default=Value("idle"),
+        ),
+    )
+
+
+def search(conversations: QuerySet[Conversation], query: str) -> QuerySet[Conversation]:
+    """Every word, or phrase in double quotes, must be found somewhere in the conversation."""
+    for word in smart_split(clean(query)):
+        conversations = conversations.filter(_mentions(word.strip('"')))
+    return conversations
+
+
+def _mentions(term: str) -> Q:
+    in_text = {"conversation": OuterRef("pk"), "text__icontains": term}
+    found = (
+        Q(title__icontains=term)
+        | Q(**{f"user__{get_user_model().USERNAME_FIELD}__icontains": term})
+        | Q(Exists(Message.objects.filter(**in_text)))
+        | Q(Exists(Input.objects.filter(message=None, **in_text)))
+    )
+    return found | Q(id__istartswith=term) if len(term) >= _SHORTEST_ID else found

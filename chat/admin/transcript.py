@@ -1,0 +1,87 @@
+"""A whole conversation as staff read it: what the person saw, and what went on behind it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from typing import Any
+
+from chat.admin.labels import CAUSES, ENDINGS
+from chat.conversation import history
+from chat.conversation.agent import Agent
+from chat.conversation.ask_user import AskUser
+from chat.core.calls import Call, ToolState
+from chat.core.model import Usage
+from chat.core.parts import Note, ToolCall
+from chat.live.pieces import Piece, show_message
+from chat.models import Conversation, Message
+
+
+@dataclass(frozen=True)
+class ShownCall:
+    call: Call
+    arguments: str  # As the model wrote them.
+    is_question: bool
+    kind = "call"
+
+    @property
+    def input(self) -> str:
+        return self.arguments if self.call.input is None else _pretty(self.call.input)
+
+    @property
+    def output(self) -> str:
+        return self.call.output if isinstance(self.call.output, str) else _pretty(self.call.output)
+
+    @property
+    def cause(self) -> str:
+        return str(CAUSES.get(self.call.cause, self.call.cause)) if self.call.cause else ""
+
+
+@dataclass(frozen=True)
+class Turn:
+    message: Message
+    notes: Sequence[str]
+    pieces: Sequence[Piece | ShownCall]
+    run_number: int | None
+
+
+def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, Any]:
+    runs = list(conversation.runs.order_by("pk").prefetch_related("incidents"))
+    numbers: dict[int | None, int] = {run.pk: number for number, run in enumerate(runs, 1)}
+    messages = list(conversation.messages.order_by("pk").prefetch_related("calls"))
+    turns = [_turn(message, agent, numbers.get(message.run_id)) for message in messages]
+    return {
+        "turns": [turn for turn in turns if turn.message.current],
+        "branches": _chains([turn for turn in turns if not turn.message.current]),
+        "waiting": list(history.waiting(conversation)),
+        "runs": [(run, ENDINGS.get(run.ending, run.ending)) for run in runs],
+        "incident_count": sum(len(run.incidents.all()) for run in runs),
+        "usage": Usage(*map(sum, zip(*(astuple(message.usage) for message in messages), strict=True))),
+        "models": sorted({message.model for message in messages if message.model}),
+        "tools": [(spec, _pretty(spec.schema)) for spec in conversation.setup.specs],
+    }
+
+
+def _turn(message: Message, agent: Agent, run_number: int | None) -> Turn:
+    notes = [part.text for part in message.parts if isinstance(part, Note)]
+    pieces = show_message(message, agent, with_reasoning=True).pieces
+    return Turn(message, notes, [_with_detail(piece, message) for piece in pieces], run_number)
+
+
+def _with_detail(piece: Piece, message: Message) -> Piece | ShownCall:
+    part, call = message.parts[piece.index], piece.call
+    if call is None or not isinstance(part, ToolCall):
+        return piece
+    is_question = isinstance(piece.tool, AskUser) and call.state is not ToolState.OUTPUT_ERROR
+    return ShownCall(call, part.arguments, is_question)
+
+
+def _chains(turns: Sequence[Turn]) -> list[list[Turn]]:
+    """Takes turns oldest first. In each chain, a turn follows from the one before it."""
+    by_last: dict[int | None, list[Turn]] = {}
+    for turn in turns:
+        by_last[turn.message.pk] = [*by_last.pop(turn.message.parent_id, []), turn]
+    return list(by_last.values())
+
+
+def _pretty(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)

@@ -1,0 +1,96 @@
+"""Conversations in any state, written by the engine's own functions with no worker."""
+
+import json
+
+from django.contrib.auth.models import AnonymousUser, Permission, User
+from django.urls import reverse
+
+from chat.conversation import history
+from chat.conversation.agent import Context
+from chat.conversation.commands import answer_card, send_message, start_conversation
+from chat.conversation.database import locked
+from chat.conversation.journal import PostgresJournal
+from chat.conversation.registry import agent_of
+from chat.conversation.runs import end_run
+from chat.conversation.visitors import Visitor
+from chat.core.intake import check_reply, new_call_id
+from chat.core.model import Reply, Usage
+from chat.core.parts import Text, ToolCall
+from chat.core.steps import Ending
+from chat.interview.bundled import load_bundled_journey
+from chat.interview.commands import start_interview
+from chat.interview.models import Journey
+from chat.models import Conversation
+
+LIST = "/admin/chat/conversation/"
+NO_USAGE = Usage()
+
+
+def staff(*permissions):
+    user = User.objects.create(username=" ".join(["staff", *permissions]), is_staff=True)
+    user.user_permissions.set(
+        Permission.objects.filter(codename__in=[f"{p}_conversation" for p in permissions])
+    )
+    return user
+
+
+def call(name, arguments):
+    return ToolCall(new_call_id(), name, arguments if isinstance(arguments, str) else json.dumps(arguments))
+
+
+def card(question="Which colour?", labels=("Red", "Blue"), **extra):
+    return call("askUser", {"question": question, "options": [{"label": label} for label in labels], **extra})
+
+
+class Record:
+    def __init__(self, visitor, conversation):
+        self.visitor, self.id = visitor, conversation.pk
+        self.url = reverse("admin:chat_conversation_change", args=[self.id])
+        self.delete_url = reverse("admin:chat_conversation_delete", args=[self.id])
+
+    @classmethod
+    def chat(cls, username="member"):
+        visitor = Visitor(User.objects.get_or_create(username=username)[0])
+        return cls(visitor, start_conversation(visitor, agent_name="assistant"))
+
+    @classmethod
+    def interview(cls):
+        load_bundled_journey()
+        visitor = Visitor(AnonymousUser(), guest="a browser")
+        return cls(visitor, start_interview(visitor, version=Journey.objects.get().published))
+
+    @property
+    def row(self):
+        return Conversation.objects.get(pk=self.id)
+
+    def send(self, text):
+        send_message(self.visitor, self.id, text=text)
+        return self
+
+    def tap(self, **data):
+        answer_card(self.visitor, self.id, call_id=history.open_calls(self.row).first().call_id, data=data)
+        return self
+
+    def reply(self, *parts, usage=NO_USAGE, notes=(), stop=""):
+        parts = tuple(Text(part) if isinstance(part, str) else part for part in parts)
+        stop = stop or ("tool-calls" if any(isinstance(part, ToolCall) for part in parts) else "end")
+        with locked(self.id) as conversation:
+            journal = self._journal(conversation)
+            journal.open_step(notes, with_waiting=True)
+            reply = Reply(parts, stop, usage, "anthropic:scripted")
+            journal.record(check_reply(journal.agent, reply, journal.knows_call))
+            end_run(conversation, Ending.WAITING if history.open_calls(conversation) else Ending.DONE)
+        return self
+
+    def fail(self, detail="The key was refused."):
+        with locked(self.id) as conversation:
+            journal = self._journal(conversation)
+            journal.open_step((), with_waiting=True)
+            journal.note("busy", "Overloaded", retry_in=1.5)
+            journal.note("auth", detail)
+            end_run(conversation, Ending.FAILED, "auth")
+        return self
+
+    @staticmethod
+    def _journal(conversation):
+        return PostgresJournal(agent_of(conversation), Context(conversation), conversation.active_run)
