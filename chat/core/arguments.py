@@ -1,11 +1,13 @@
 """Turns the arguments that a model wrote into a validated input, or into an error that it can act on."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from chat.core.text import clean_json
+
+InputT = TypeVar("InputT", bound=BaseModel)
 
 MAX_DEPTH = 32
 _EXPECTED_A_CONTAINER = {"list_type", "tuple_type", "set_type", "dict_type", "model_type"}
@@ -15,7 +17,7 @@ class InvalidArguments(Exception):
     pass
 
 
-def validate_arguments(input_model: type[BaseModel], arguments: str) -> BaseModel:
+def validate_arguments(input_model: type[InputT], arguments: str) -> InputT:
     data = _decode(arguments or "{}", "The arguments are")
     while True:
         try:
@@ -30,7 +32,7 @@ def describe(error: ValidationError) -> str:
     return "Invalid input. " + "; ".join(problems)
 
 
-def _finite(value: BaseModel) -> BaseModel:
+def _finite(value: InputT) -> InputT:
     """Pydantic takes NaN, "inf" and 1e999 for floats, but the input is stored as JSON, which cannot."""
     try:
         json.dumps(value.model_dump(mode="json"), allow_nan=False)
@@ -42,7 +44,7 @@ def _finite(value: BaseModel) -> BaseModel:
 def _decode(text: str, subject: str) -> Any:
     try:
         data = json.loads(text)
-        if _depth(data) > MAX_DEPTH:
+        if depth_of(data) > MAX_DEPTH:
             raise RecursionError
     except ValueError as error:
         raise InvalidArguments(f"{subject} not valid JSON: {error}") from None
@@ -70,9 +72,9 @@ def _decode_nested(data: Any, error: ValidationError) -> bool:
     return False
 
 
-def _depth(data: Any) -> int:
+def depth_of(data: Any) -> int:
     if isinstance(data, dict | list):
-        return 1 + max(map(_depth, data.values() if isinstance(data, dict) else data), default=0)
+        return 1 + max(map(depth_of, data.values() if isinstance(data, dict) else data), default=0)
     return 0
 
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from chat.conversation.errors import Refusal
+from chat.core.arguments import MAX_DEPTH, depth_of
 from chat.interview.definition import JourneySpec, QuestionSpec
 from chat.interview.models import Journey, Question, Version
 
@@ -15,10 +16,15 @@ _VERSION_FIELDS = JourneySpec.model_fields.keys() - {"format", "slug", "question
 
 def read_journey(content: bytes) -> JourneySpec:
     try:
-        return JourneySpec.model_validate(json.loads(content))  # Detects UTF-8, -16 and -32, and a BOM.
+        document = json.loads(content)  # Detects UTF-8, -16 and -32, and a BOM.
+        if depth_of(document) > MAX_DEPTH:
+            raise RecursionError
+        return JourneySpec.model_validate(document)
     except ValidationError as error:
         raise Refusal("\n".join(map(_describe, error.errors()))) from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise Refusal(f"The file is nested more than {MAX_DEPTH} deep.") from None
+    except ValueError as error:
         raise Refusal(f"The file is not valid JSON: {error}") from None
 
 
