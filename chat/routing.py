@@ -1,7 +1,7 @@
 from typing import Any
 
-from channels.auth import AuthMiddlewareStack
 from channels.routing import URLRouter
+from channels.sessions import CookieMiddleware
 from django.urls import path, re_path
 
 from chat.live.consumer import ConversationConsumer
@@ -13,7 +13,7 @@ async def _refuse(scope: Any, receive: Any, send: Any) -> None:
 
 websocket_application = URLRouter(
     [
-        path("ws/c/<uuid:conversation_id>/", AuthMiddlewareStack(ConversationConsumer.as_asgi())),
-        re_path("", _refuse),
+        path("ws/c/<uuid:conversation_id>/", CookieMiddleware(ConversationConsumer.as_asgi())),
+        re_path("", _refuse),  # type: ignore[arg-type]
     ]
 )

@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from chat.views import accounts, chats, health, intents, pages
@@ -21,7 +20,7 @@ urlpatterns = [
     path("", pages.home, name="home"),
     path("healthz", health.health, name="health"),
     path("accounts/login/", accounts.SignIn.as_view(), name="login"),
-    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/logout/", accounts.SignOut.as_view(), name="logout"),
     path("chats/", chats.chat_list, name="chats"),
     path("new/<slug:agent_name>/", pages.start, name="start"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),

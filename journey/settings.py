@@ -23,8 +23,26 @@ JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 6
 JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
 
 DEBUG = False
-SECRET_KEY = data_folder.secret_key(JOURNEY_DATA_DIR)
+SECRET_KEY = data_folder.secret_key(JOURNEY_DATA_DIR, environment.secret_key("JOURNEY_SECRET_KEY"))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.hosts("JOURNEY_ALLOWED_HOSTS")]
+JOURNEY_REDIS_URL = environment.redis_url("REDIS_URL")
+
+_site = environment.origin("JOURNEY_URL")
+JOURNEY_URL = _site.geturl() if _site else None
+if _site:
+    ALLOWED_HOSTS.append(_site.netloc.removesuffix(f":{_site.port}"))
+    CSRF_TRUSTED_ORIGINS = [JOURNEY_URL]
+_is_https = bool(_site and _site.scheme == "https")
+JOURNEY_TRUSTED_PROXIES = environment.networks(
+    "JOURNEY_TRUSTED_PROXIES", "127.0.0.1 ::1" if _is_https else ""
+)
+if _site and _is_https:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These ask for HSTS on subdomains and in browsers' preload lists, which binds sites that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 _postgres = environment.postgres_url("DATABASE_URL")
 JOURNEY_PRIVATE_POSTGRES = _postgres is None
@@ -39,6 +57,11 @@ DATABASES: dict[str, dict[str, Any]] = {
         "PORT": _postgres.pop("port", ""),
         "OPTIONS": {
             "connect_timeout": 5,
+            # A host that vanishes closes no connections. These notice in seconds rather than hours.
+            "keepalives_idle": 10,
+            "keepalives_interval": 2,
+            "keepalives_count": 3,
+            "tcp_user_timeout": 15_000,
             **_postgres,
             # The pool's pause between attempts doubles. Giving up soon keeps it short after a long outage.
             "pool": {"min_size": 1, "max_size": 10, "max_idle": 30, "timeout": 10, "reconnect_timeout": 5},
@@ -66,6 +89,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "journey.middleware.content_security_policy",
     "servestatic.middleware.ServeStaticMiddleware",
+    "chat.views.screening.screen_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -114,11 +138,16 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": [logs.QuietOutages()]}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         # Django warns of each 4xx, which is an access log by another name.
         "django": {"handlers": [], "level": "ERROR"},
+        # These report each attempt to reconnect. Journey reports the outage, once.
+        "psycopg": {"level": "ERROR"},
+        "channels_redis": {"level": "CRITICAL"},
         "django.security.DisallowedHost": {"filters": [logs.name_the_hosts_variable]},
     },
 }

@@ -18,6 +18,11 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def usable_cookies(cookies: Mapping[str, str]) -> dict[str, str]:
+    """A quoted cookie can spell a NUL, on which looking up its session would fail."""
+    return {name: value for name, value in cookies.items() if "\0" not in value}
+
+
 @dataclass(frozen=True)
 class Visitor:
     user: Any  # The project's user, or AnonymousUser.
@@ -30,7 +35,7 @@ class Visitor:
         return cls(user, digest(token) if token else "", address)
 
     def conversations(self) -> QuerySet[Conversation]:
-        owned = Q(pk__in=Claim.objects.filter(guest=self.guest).values("conversation"))
+        owned = Q(pk__in=Claim.objects.filter(guest=self.guest).values("conversation") if self.guest else [])
         if self.user.is_authenticated:
             owned |= Q(user=self.user)
         return Conversation.objects.filter(owned)

@@ -1,27 +1,32 @@
 import asyncio
 import logging
-from collections import Counter
-from contextlib import aclosing
+import time
+from contextlib import aclosing, suppress
+from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.contrib import auth
 from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest
 
 from chat.conversation.database import in_database
 from chat.conversation.errors import NotFound
-from chat.conversation.visitors import Visitor
+from chat.conversation.visitors import Visitor, not_found, usable_cookies
 from chat.live.feed import Feed
-from chat.live.page import open_page
+from chat.models import Conversation
 
 logger = logging.getLogger(__name__)
 
 MAX_SOCKETS = 20  # For one conversation, in one process.
 TRY_AGAIN, GONE, TOO_MANY = 4000, 4404, 4429
+# How often the right to read is checked. A socket that is sent nothing can leak nothing, so it can wait.
+STREAMING_CHECK_SECONDS, IDLE_CHECK_SECONDS = 2, 60
 
-_open_sockets: Counter[UUID] = Counter()
+_sockets: dict[UUID, set["ConversationConsumer"]] = {}
 
 
 class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -31,15 +36,23 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     following: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        conversation_id = self.scope["url_route"]["kwargs"]["conversation_id"]
-        visitor = Visitor.of(self.scope["user"], self.scope["cookies"])
-        if not self._is_same_origin() or not await in_database(_may_read, visitor, conversation_id):
+        self.conversation_id: UUID = self.scope["url_route"]["kwargs"]["conversation_id"]
+        self.cookies = usable_cookies(self.scope["cookies"])
+        self.in_doubt = asyncio.Event()
+        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
+        if not self._is_same_origin():
             await self.close()
             return
+        try:
+            visitor = await self._check()
+        except (NotFound, OperationalError, InterfaceError) as error:
+            if after:  # It is a page, which cannot see why a handshake failed and would try for ever.
+                await self.accept()
+            await self.close(_close_code(error))
+            return
         await self.accept()
-        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
         revision = int(after) if after.isdecimal() and len(after) < 18 else 0
-        self.following = asyncio.create_task(self._follow(Feed(visitor, conversation_id, revision)))
+        self.following = asyncio.create_task(self._follow(Feed(visitor, self.conversation_id, revision)))
 
     async def __call__(self, *arguments: Any) -> None:
         try:
@@ -49,37 +62,81 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 self.following.cancel()
 
     async def _follow(self, feed: Feed) -> None:
-        _open_sockets[feed.conversation_id] += 1
+        peers = _sockets.setdefault(self.conversation_id, set())
+        if len(peers) >= MAX_SOCKETS:
+            await self.close(TOO_MANY)
+            return
+        peers.add(self)
         try:
-            if _open_sockets[feed.conversation_id] > MAX_SOCKETS:
-                await self.close(TOO_MANY)
-                return
-            async with aclosing(feed.frames()) as frames:
-                async for frame in frames:
-                    await self.send(text_data=frame)
-        except NotFound:
-            await self.close(GONE)
-        except Exception as error:
-            if not isinstance(error, OperationalError | InterfaceError):
-                logger.exception("A socket failed")
-            await self.close(TRY_AGAIN)
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._send_frames(feed))
+                tasks.create_task(self._keep_checking())
+        except ExceptionGroup as errors:
+            await self.close(_close_code(errors.exceptions[0]))
         finally:
-            _open_sockets[feed.conversation_id] -= 1
-            if not _open_sockets[feed.conversation_id]:
-                del _open_sockets[feed.conversation_id]
+            peers.remove(self)
+            if not peers:
+                del _sockets[self.conversation_id]
+
+    async def _send_frames(self, feed: Feed) -> None:
+        revision = feed.revision
+        async with aclosing(feed.frames()) as frames:
+            async for frame in frames:
+                # With each revision the feed checks a claim for itself, but it knows nothing of sessions.
+                is_unchecked = feed.revision != revision and feed.visitor.user.is_authenticated
+                if is_unchecked or time.monotonic() - self.checked_at > STREAMING_CHECK_SECONDS:
+                    if (await self._check()).user != feed.visitor.user:
+                        raise not_found()
+                    revision = feed.revision
+                await self.send(text_data=frame)
+
+    async def _keep_checking(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(IDLE_CHECK_SECONDS):
+                    await self.in_doubt.wait()
+            self.in_doubt.clear()
+            await self._check()
+
+    async def _check(self) -> Visitor:
+        self.checked_at = time.monotonic()
+        return await in_database(_reader, self.cookies, self.conversation_id)
 
     def _is_same_origin(self) -> bool:
         """Browsers send cookies with a socket from any site, but always name that site."""
-        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
+        headers: dict[bytes, str] = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
         origin = headers.get(b"origin")
         if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
             return True
-        return origin.partition("://")[2] == headers.get(b"host")
+        schemes = ["https"] if settings.SESSION_COOKIE_SECURE else ["https", "http"]
+        return any(origin == f"{scheme}://{headers.get(b'host')}" for scheme in schemes)
 
 
-def _may_read(visitor: Visitor, conversation_id: UUID) -> bool:
-    try:
-        with open_page(visitor, conversation_id):
-            return True
-    except NotFound:
-        return False
+def recheck_session(session_key: str) -> None:
+    """Makes this process's sockets of that session check their right to read now. Safe in any thread."""
+    for peers in list(_sockets.values()):
+        for socket in list(peers):
+            if socket.following and socket.cookies.get(settings.SESSION_COOKIE_NAME) == session_key:
+                socket.following.get_loop().call_soon_threadsafe(socket.in_doubt.set)
+
+
+def _reader(cookies: dict[str, str], conversation_id: UUID) -> Visitor:
+    """Reads the session and the user afresh. Channels' own middleware reads them once, at the handshake."""
+    request = HttpRequest()
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(
+        cookies.get(settings.SESSION_COOKIE_NAME)
+    )
+    visitor = Visitor.of(auth.get_user(request), cookies)
+    conversation = Conversation.objects.filter(pk=conversation_id).first()
+    if conversation is None:
+        raise not_found()
+    visitor.check_reads(conversation)
+    return visitor
+
+
+def _close_code(error: Exception) -> int:
+    if isinstance(error, NotFound):
+        return GONE
+    if not isinstance(error, OperationalError | InterfaceError):
+        logger.error("A socket failed", exc_info=error)
+    return TRY_AGAIN

@@ -2,12 +2,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, LogoutView
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from chat.conversation import limits
+from chat.live.consumer import recheck_session
 
 WINDOW = timedelta(minutes=15)
 TRIES_PER_ACCOUNT = 10  # From one network, so that a stranger cannot lock the owner out.
@@ -39,4 +40,13 @@ class SignIn(LoginView):
         response = super().form_invalid(form)
         if form.has_error("__all__", "throttled"):
             response.status_code = 429
+        return response
+
+
+class SignOut(LogoutView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        session_key = request.session.session_key
+        response = super().post(request, *args, **kwargs)
+        if session_key:
+            recheck_session(session_key)
         return response

@@ -5,13 +5,14 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
 from chat.conversation.errors import Forbidden, NotFound, Refusal
 from chat.live.page import open_page
 from chat.models import Conversation
 from chat.views.refusals import is_htmx, refuse, render_refusal
 from chat.views.visitors import visitor_of
+from chat.views.waiting import done
 
 
 def dialog(
@@ -34,7 +35,7 @@ def dialog(
                 refusal = error
             else:
                 if outcome is None:
-                    return _close(request, conversation_id)
+                    return done(request, conversation_id)
         with open_page(visitor, conversation_id) as page:
             visitor.check_owns(page.conversation)
             context = {**page.context(), **fill(page.conversation), **(outcome or {}), "dialog": template}
@@ -42,7 +43,3 @@ def dialog(
         return refuse(request, error)
     shell = template if is_htmx(request) else "chat/dialog_page.html"
     return render_refusal(request, shell, context, refusal) if refusal else render(request, shell, context)
-
-
-def _close(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    return HttpResponse(status=204) if is_htmx(request) else redirect("chat:conversation", conversation_id)

@@ -1,55 +1,44 @@
 """What a person does in a conversation: each is a plain form that htmx improves."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chat.conversation import branches, commands
-from chat.conversation.database import in_database
 from chat.conversation.errors import Forbidden, NotFound, Refusal
 from chat.conversation.visitors import Visitor
-from chat.conversation.watching import wait_until_idle
 from chat.models import Conversation
 from chat.views.dialogs import dialog
 from chat.views.pages import render_conversation, whole_number
-from chat.views.refusals import is_htmx, refuse
+from chat.views.refusals import is_htmx, shows_refusals
 from chat.views.visitors import visitor_of
+from chat.views.waiting import AsyncView, done, waits_for_run
 
-WAIT_SECONDS = 20
 
-
-def intent(command: Callable[..., None]) -> Callable[..., Awaitable[HttpResponse]]:
+def intent(command: Callable[..., None]) -> AsyncView:
     """Makes a view of `command(visitor, conversation_id, form, **url_arguments)`."""
 
-    def carry_out(
-        request: HttpRequest, conversation_id: UUID, arguments: dict[str, Any]
-    ) -> HttpResponse | None:
+    @require_POST
+    @never_cache
+    @waits_for_run
+    @shows_refusals
+    @wraps(command)
+    def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
         try:
             command(visitor_of(request), conversation_id, request.POST, **arguments)
         except Refusal as refusal:
             if is_htmx(request) or isinstance(refusal, NotFound | Forbidden):
-                return refuse(request, refusal)
+                raise
             typed = request.POST.get("text") or request.POST.get("other", "")
             return render_conversation(
                 request, conversation_id, status=refusal.status, problem=str(refusal), draft=typed
             )
-        return None
-
-    @require_POST
-    @wraps(command)
-    async def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
-        if refusal := await in_database(carry_out, request, conversation_id, arguments):
-            return refusal
-        if is_htmx(request):
-            return HttpResponse(status=204)  # Every tab, this one too, sees the outcome on its socket.
-        await wait_until_idle(conversation_id, WAIT_SECONDS)
-        return redirect("chat:conversation", conversation_id)
+        return done(request, conversation_id)
 
     return view
 
@@ -86,6 +75,7 @@ def switch(visitor: Visitor, conversation_id: UUID, form: QueryDict, message_id:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
+@waits_for_run
 def edit(request: HttpRequest, conversation_id: UUID, message_id: int) -> HttpResponse:
     def fill(conversation: Conversation) -> dict[str, Any]:
         return {"text": request.POST.get("text", branches.find_editable(conversation, message_id).text)}

@@ -22,7 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@login_required
+@login_required(redirect_field_name=None)  # Coming back here after signing in would be a GET.
 @shows_refusals
 def start(request: HttpRequest, agent_name: str) -> HttpResponse:
     return redirect(start_conversation(visitor_of(request), agent_name=agent_name))

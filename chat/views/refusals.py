@@ -4,25 +4,51 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views import defaults
 
 from chat.conversation.errors import Refusal
 
 View = Callable[..., HttpResponse]
 
 
+class TooLarge(Refusal):
+    status = 413
+
+
 def is_htmx(request: HttpRequest) -> bool:
-    return bool(getattr(request, "htmx", False))
+    # Not `request.htmx`: some requests are refused before they reach its middleware.
+    return request.headers.get("HX-Request") == "true"
 
 
 def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    template = "chat/refusal_partial.html" if is_htmx(request) else "chat/refusal.html"
-    return render_refusal(request, template, {}, refusal)
+    return render_refusal(request, _template(for_htmx=is_htmx(request)), {}, refusal)
+
+
+def too_large(limit: int, *, for_htmx: bool) -> HttpResponse:
+    """Needs no request, so that a server can send it while one is still arriving."""
+    problem = _("That is too much to send at once: the limit is %(megabytes)g MB.") % {
+        "megabytes": limit / 1024**2
+    }
+    advice = _("Please shorten it.") if for_htmx else _("Please go back and shorten it.")
+    return render_refusal(None, _template(for_htmx=for_htmx), {}, TooLarge(f"{problem} {advice}"))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """A `handler400` that names Django's own limits on a form."""
+    if isinstance(exception, RequestDataTooBig):
+        return too_large(settings.DATA_UPLOAD_MAX_MEMORY_SIZE, for_htmx=is_htmx(request))
+    if isinstance(exception, TooManyFieldsSent | TooManyFilesSent):
+        return refuse(request, TooLarge(_("That request has too many fields or files.")))
+    return defaults.bad_request(request, exception)
 
 
 def render_refusal(
-    request: HttpRequest, template: str, context: dict[str, Any], refusal: Refusal
+    request: HttpRequest | None, template: str, context: dict[str, Any], refusal: Refusal
 ) -> HttpResponse:
     response = render(request, template, {**context, "problem": str(refusal)}, status=refusal.status)
     response["X-Refusal"] = "1"  # Tells the page that this body is fit to show, unlike a proxy's error.
@@ -38,3 +64,7 @@ def shows_refusals(view: View) -> View:
             return refuse(request, refusal)
 
     return wrapper
+
+
+def _template(*, for_htmx: bool) -> str:
+    return "chat/refusal_partial.html" if for_htmx else "chat/refusal.html"

@@ -1,5 +1,6 @@
 """Who made a request, and the cookie by which a guest is known."""
 
+import re
 import secrets
 from collections.abc import Callable
 from datetime import timedelta
@@ -18,10 +19,15 @@ def visitor_of(request: HttpRequest) -> Visitor:
 
 def enter(request: HttpRequest, claim: Callable[[Visitor], Conversation]) -> HttpResponse:
     """Redirects to the conversation that `claim` starts or joins, with a guest cookie that can open it."""
+    return with_guest_cookie(request, lambda visitor: redirect(claim(visitor)))
+
+
+def with_guest_cookie(request: HttpRequest, respond: Callable[[Visitor], HttpResponse]) -> HttpResponse:
+    """Gives the browser a guest cookie, or renews the one that it has. Nothing is stored."""
     token = request.COOKIES.get(GUEST_COOKIE, "")
-    if len(token) != 43 or not token.isascii():
+    if not re.fullmatch(r"[A-Za-z0-9_-]{43}", token):
         token = request.COOKIES[GUEST_COOKIE] = secrets.token_urlsafe(32)
-    response = redirect(claim(visitor_of(request)))
+    response = respond(visitor_of(request))
     response.set_cookie(
         GUEST_COOKIE,
         token,

@@ -4,21 +4,20 @@ from journey.server.reactor import loop, reactor  # isort: skip
 
 import asyncio
 import logging
-import signal
 import socket
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 from daphne.server import Server
 from twisted.internet.defer import Deferred
 
+from journey.server import stopping
+from journey.server.request_size import LimitedHTTPFactory
 from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept_deflate
 
 logger = logging.getLogger(__name__)
 
 Job = Callable[[], Coroutine[Any, Any, None]]
-# The worker's own limit, and time for it to hand over what is left.
-DRAIN_SECONDS = 7
 
 
 class WebServer(Server):  # type: ignore[misc]
@@ -41,6 +40,7 @@ class WebServer(Server):  # type: ignore[misc]
         self._stopping = False
 
     def _begin(self) -> None:
+        self.http_factory = LimitedHTTPFactory(self)
         self.ws_factory.protocol = WebSocket
         self.ws_factory.setProtocolOptions(perMessageCompressionAccept=accept_deflate)
         self._listener.setblocking(False)
@@ -48,9 +48,8 @@ class WebServer(Server):  # type: ignore[misc]
             self._listener.fileno(), self._listener.family, self.http_factory
         )
         self._listener.close()
-        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                loop.add_signal_handler(number, self.stop)
+        for number in stopping.signals():
+            loop.add_signal_handler(number, self.stop)
         self._tasks = [loop.create_task(self._watch(job)) for job in self._jobs]
 
     async def _watch(self, job: Job) -> None:
@@ -78,13 +77,4 @@ class WebServer(Server):  # type: ignore[misc]
 
     async def _wind_down(self) -> None:
         self._port.stopListening()
-        # Jobs go first, so that open pages still see the replies that finish while the worker drains.
-        await _cancel(self._tasks, patience=DRAIN_SECONDS)
-        # Then requests, sockets, and any job that is stuck on a database that is down or missed being told.
-        await _cancel(asyncio.all_tasks() - {asyncio.current_task()}, patience=2)
-        await loop.shutdown_asyncgens()
-
-
-async def _cancel(tasks: Iterable[asyncio.Task[Any]], patience: float) -> None:
-    if running := [task for task in tasks if task.cancel()]:
-        await asyncio.wait(running, timeout=patience)
+        await stopping.wind_down(self._tasks)

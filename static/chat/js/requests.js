@@ -27,7 +27,7 @@ document.addEventListener("htmx:error", ({ detail: { ctx } }) => {
 
 document.addEventListener("htmx:ws:close", ({ detail: { code } }) => {
   const isFinal = code >= 4400;
-  offline.textContent = isFinal ? offline.dataset.closed : offline.dataset.lost;
+  offline.textContent = offline.dataset[code === 4429 ? "crowded" : isFinal ? "closed" : "lost"];
   offlineTimer ??= setTimeout(() => (offline.hidden = false), isFinal ? 0 : 1500);
 });
 
