@@ -1,7 +1,8 @@
 """What the loop asks of a model, and what it gets back."""
 
+import operator
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Literal, Protocol
 
 from chat.core.parts import Message, Part
@@ -27,6 +28,7 @@ class CallSettings:
     max_output_tokens: int = 16_000
     effort: Effort | None = None
     show_reasoning: bool = False
+    output_schema: dict[str, Any] | None = None  # The JSON Schema that the reply's text must meet.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,9 @@ class Usage:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(operator.add, astuple(self), astuple(other)))
 
     @property
     def total(self) -> int:

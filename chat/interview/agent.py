@@ -13,6 +13,7 @@ from chat.interview.instructions import instructions_for, take_note
 from chat.interview.models import Interview, Version
 from chat.interview.question_card import question_card
 from chat.interview.record_tool import has_replied, record_answers
+from chat.interview.reports.building import Reports
 
 
 class Interviewer(Agent):
@@ -30,8 +31,9 @@ class Interviewer(Agent):
         "footer": "interview/footer.html",
         "panel": "interview/panel.html",
     }
-    stylesheets = ["interview/interview.css"]
+    stylesheets = ["interview/interview.css", "interview/report.css"]
     home_template = "interview/offer.html"
+    admin_template = "interview/admin.html"
 
     def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
         return "version" in options
@@ -50,7 +52,7 @@ class Interviewer(Agent):
         return guided.opening(version.greeting, first)
 
     def before_step(self, context: Context, step: Step) -> None:
-        interview = context.conversation.interview
+        interview = Interview.of(context.conversation)
         listening.hear(interview, step.said)
         if availability.can_use_model(interview, step) and not _is_servers_turn(interview, step):
             if not step.failure:
@@ -60,7 +62,7 @@ class Interviewer(Agent):
         interview.save()
 
     def after_step(self, context: Context, result: StepResult) -> None:
-        interview = context.conversation.interview
+        interview = Interview.of(context.conversation)
         by_model = result.reply.model != guided.ID
         if by_model:
             availability.note_reply(interview, result.reply.usage)
@@ -69,7 +71,7 @@ class Interviewer(Agent):
 
     def goes_on(self, context: Context, ending: Ending) -> bool:
         """No run leaves the person without a question, or without its card, while any are left."""
-        interview = context.conversation.interview
+        interview = Interview.of(context.conversation)
         if interview.sheet.is_complete:
             return False
         question = interview.open_question
@@ -77,7 +79,7 @@ class Interviewer(Agent):
 
     def slot_context(self, context: Context) -> dict[str, Any]:
         interview = Interview.objects.select_related("version").get(conversation=context.conversation)
-        return {"interview": interview, "sheet": interview.sheet}
+        return {"interview": interview, "sheet": interview.sheet, "reports": Reports(interview)}
 
 
 def _is_servers_turn(interview: Interview, step: Step) -> bool:

@@ -6,3 +6,6 @@ class InterviewConfig(AppConfig):
     name = "chat.interview"
     verbose_name = _("Interviews")
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from chat.interview.reports import writer  # noqa: F401  Registers the task.

@@ -12,6 +12,7 @@ from chat.conversation.commands import add_input, start_conversation, wake
 from chat.conversation.database import locked_for
 from chat.conversation.errors import Conflict, NotFound, Refusal
 from chat.conversation.limits import clean_text
+from chat.conversation.registry import default_model
 from chat.conversation.visitors import Visitor
 from chat.core.calls import Cause
 from chat.interview import answers
@@ -19,6 +20,7 @@ from chat.interview.agent import Interviewer
 from chat.interview.models import Answer, Interview, Question, Version
 from chat.interview.parsing import NoValue, Unclear
 from chat.interview.question_card import withdraw_stale_cards
+from chat.interview.reports.building import request_report
 from chat.models import Conversation
 
 
@@ -100,3 +102,10 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
             raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
         interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
         history.close_cards(interview.conversation, Cause.WITHDRAWN)
+        if interview.version.report and default_model():
+            request_report(interview)
+
+
+def build_report(visitor: Visitor, conversation_id: UUID) -> None:
+    with locked_interview(visitor, conversation_id) as interview:
+        request_report(interview)

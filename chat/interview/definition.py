@@ -1,30 +1,15 @@
 """The journey file: its shape, and the mistakes that it can hold."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from chat.core.text import clean
-from chat.interview.parsing import QUESTION_TYPES, Value, parse
-
-
-def _tidy(value: Any) -> Any:
-    return clean(value).strip() if isinstance(value, str) else value
+from chat.interview.parsing import QUESTION_TYPES, Unclear, parse
+from chat.interview.reports.definition import ReportSpec
+from chat.interview.spec_fields import Key, Line, Prose, Strict
 
 
-def _one_line(value: Any) -> Any:
-    return " ".join(clean(value).split()) if isinstance(value, str) else value
-
-
-Prose = Annotated[str, BeforeValidator(_tidy)]
-Line = Annotated[str, BeforeValidator(_one_line)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class OptionSpec(_Strict):
+class OptionSpec(Strict):
     label: Line = Field(min_length=1, max_length=200)
     description: Line | None = Field(None, max_length=500)
 
@@ -34,7 +19,7 @@ class OptionSpec(_Strict):
         return {"label": value} if isinstance(value, str) else value
 
 
-class Condition(_Strict):
+class Condition(Strict):
     """Holds when the question named has been answered, and every test given is met."""
 
     key: Line
@@ -49,8 +34,8 @@ class Condition(_Strict):
         return value if value is None or isinstance(value, list) else [value]
 
 
-class QuestionSpec(_Strict):
-    key: Line = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")
+class QuestionSpec(Strict):
+    key: Key
     type: Line = "text"
     question: Line = Field(min_length=1, max_length=1000)
     label: Line = Field("", max_length=100)
@@ -79,12 +64,12 @@ class QuestionSpec(_Strict):
         if self.multi and self.type != "choice":
             raise ValueError("only a choice can be multi")
         for label in labels:
-            if self.type != "choice" and not isinstance(parse(label, self.type, options=labels), Value):
+            if self.type != "choice" and isinstance(parse(label, self.type, options=labels), Unclear):
                 raise ValueError(f"the option {label!r} cannot be read as {self.type}")
         return self
 
 
-class JourneySpec(_Strict):
+class JourneySpec(Strict):
     format: Literal[1] = 1
     slug: Line = Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")
     title: Line = Field(min_length=1, max_length=200)
@@ -92,6 +77,7 @@ class JourneySpec(_Strict):
     greeting: Prose = ""
     pace: Literal["model", "quick"] = "model"
     resume: bool = True
+    report: ReportSpec | None = None
     questions: list[QuestionSpec] = Field(min_length=1, max_length=200)
 
     @model_validator(mode="after")
@@ -103,6 +89,9 @@ class JourneySpec(_Strict):
             if question.when and (problem := _check_condition(question.when, earlier)):
                 raise ValueError(f"the condition of {question.key!r} {problem}")
             earlier[question.key] = question
+        for section in self.report.sections if self.report else ():
+            if section.of and (section.of not in earlier or earlier[section.of].type != "money"):
+                raise ValueError(f"{section.title!r} divides {section.of!r}, which is not a money question")
         return self
 
 

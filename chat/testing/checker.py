@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from chat.testing.content import THINKING, Json, blocks_of
+from chat.testing.output_format import check_output_format
 from chat.testing.rejection import Rejected, require
 from chat.testing.shapes import check_shape
 from chat.testing.signatures import check_thinking
@@ -41,6 +42,8 @@ def check_request(body: Json) -> None:
         raise Rejected(f"The request body is not valid JSON: {error}") from None
     check_shape(body)
     _check_tools(body.get("tools", []))
+    if output_format := body.get("output_config", {}).get("format"):
+        check_output_format(output_format)
     for block in blocks_of(body.get("system", [])):
         _check_block(block, "system", "system")
     for index, message in enumerate(body["messages"]):

@@ -48,6 +48,7 @@ class Prompt(Request):
             max_output_tokens=body["max_tokens"],
             effort=body.get("output_config", {}).get("effort"),
             show_reasoning=body.get("thinking", {}).get("display") == "summarized",
+            output_schema=body.get("output_config", {}).get("format", {}).get("schema"),
         )
         return cls(_text(body.get("system", [])), messages, list(map(_tool, body.get("tools", []))), settings)
 

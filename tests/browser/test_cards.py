@@ -103,7 +103,8 @@ def test_a_reply_and_its_card_are_announced_once(page, site, claude):
     page.evaluate(
         """() => {
             window.heard = [];
-            for (const region of document.querySelectorAll("[aria-live], [role=alert], [role=status], [role=log]"))
+            const regions = "[aria-live], [role=alert], [role=status], [role=log]";
+            for (const region of document.querySelectorAll(regions))
                 new MutationObserver(() => region.textContent && heard.push(region.textContent))
                     .observe(region, {childList: true, characterData: true, subtree: true});
         }"""

@@ -5,13 +5,15 @@ from tests.browser.driver import PHONE, Chat
 from tests.support.interviewer import card
 
 HOSTILE = (
-    '<script>window.hit = 1</script> <img src=x onerror="window.hit = 1"> <b hx-get="/x" hx-trigger="load">b</b> '
+    '<script>window.hit = 1</script> <img src=x onerror="window.hit = 1"> '
+    '<b hx-get="/x" hx-trigger="load">b</b> '
     "</hx-partial></template> [link](javascript:window.hit=1) ![pixel](https://example.com/p.png)"
 )
 
 
 def test_markdown_and_collapsed_thinking_end_equal_to_a_reloaded_page(page, site, claude):
-    text = "Intro.\n\n- one\n\n- two\n\n| A |\n|---|\n| 1 |\n\n```py\nx = 1\n\ny = 2\n```\n\nSee [this][1].\n\n[1]: /x"
+    text = "Intro.\n\n- one\n\n- two\n\n| A |\n|---|\n| 1 |\n\n"
+    text += "```py\nx = 1\n\ny = 2\n```\n\nSee [this][1].\n\n[1]: /x"
     claude.add(Turn(Thinking("Let me see."), text, pace=0.02))
     chat = Chat.start_assistant(page, site)
     chat.send("Go")
@@ -62,7 +64,8 @@ def test_a_selection_survives_more_paragraphs_an_open_fence_and_the_end(page, si
     chat.sees("first line")
     page.evaluate(
         """() => getSelection().setBaseAndExtent(
-            document.querySelector(".prose p").firstChild, 6, document.querySelector(".prose code").firstChild, 5)"""
+            document.querySelector(".prose p").firstChild, 6,
+            document.querySelector(".prose code").firstChild, 5)"""
     )
     for hold, text in zip(holds, ["second line", "Late."], strict=True):
         hold.release()

@@ -1,9 +1,11 @@
 import json
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
 from tests.browser.driver import PHONE, Chat
 from tests.support.interviewer import interviewer
+from tests.support.server import wait_for
 
 
 def complete(chat, *, industry, customer):
@@ -63,11 +65,12 @@ def test_a_guest_completes_the_interview_through_the_sdk(page, site, claude):
 
     expect(page.get_by_text("Guided mode")).to_have_count(0)
     expect(page.get_by_role("progressbar")).to_have_attribute("value", "12")
-    chat.is_idle()
+    chat.sees("Download as Markdown")
     chat.equals_a_reloaded_page()
     check_export(site, chat, industry="Logistics", customer="Manufacturing")
-    assert len(claude.requests) == 11  # One a turn, and none for the greeting or the review.
-    for earlier, later in zip(claude.requests, claude.requests[1:], strict=False):
+    *turns, _report = claude.requests
+    assert len(turns) == 11  # One a turn, and none for the greeting or the review.
+    for earlier, later in pairwise(turns):
         assert json.dumps(later["messages"]).startswith(json.dumps(earlier["messages"])[:-1])
 
 
@@ -77,6 +80,7 @@ def test_a_guest_completes_the_interview_in_guided_mode_on_a_phone(new_page, gui
 
     complete(chat, industry="Retail", customer="Enterprises")
 
+    chat.sees("A report needs an AI model")
     check_export(guided_site, chat, industry="Retail", customer="Enterprises")
 
 
@@ -85,5 +89,6 @@ def test_a_guest_completes_the_interview_without_javascript(new_page, site, clau
     chat = Chat.start_journey(new_page(java_script_enabled=False), site)
 
     complete(chat, industry="Logistics", customer="Manufacturing")
+    wait_for(lambda: "Download as Markdown" in chat.page.reload().text(), "the report")
 
     check_export(site, chat, industry="Logistics", customer="Manufacturing")

@@ -21,7 +21,19 @@ def record(*answers, hold=None, **arguments):
     return ToolUse("recordAnswers", {"answers": answers, **arguments}, hold=hold)
 
 
+def report_sections(schema, shares=(70, 30)):
+    sections = {name: {"text": f"Words for **{name}**."} for name in schema["properties"]}
+    for name, section in schema["properties"].items():
+        if "shares" in section["properties"]:
+            sections[name]["shares"] = [
+                {"label": f"Channel {p}", "percent": p, "why": "It fits."} for p in shares
+            ]
+    return sections
+
+
 def interviewer(prompt):
+    if prompt.settings.output_schema:
+        return json.dumps(report_sections(prompt.settings.output_schema))
     lines = prompt.instructions.partition("## Questions\n")[2].splitlines()
     questions = {question["key"]: question for question in map(json.loads, lines)}
     notes = [part.text for message in prompt.messages for part in message.parts if isinstance(part, Note)]

@@ -1,5 +1,4 @@
 from functools import cached_property
-from typing import cast
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -53,7 +52,8 @@ class Interview(models.Model):
     @staticmethod
     def of(conversation: Conversation) -> "Interview":
         """One instance for as long as the conversation's, so all of a transaction sees the same changes."""
-        return cast(Interview, conversation.interview)  # type: ignore[attr-defined]
+        interview: Interview = getattr(conversation, "interview")  # noqa: B009  Hidden from mypy by the layers.
+        return interview
 
     @cached_property
     def sheet(self) -> Sheet:

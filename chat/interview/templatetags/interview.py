@@ -2,8 +2,10 @@ from django import template
 from django.db.models import QuerySet
 
 from chat.interview.models import Journey
+from chat.live.markdown import render
 
 register = template.Library()
+register.filter("markdown", render)
 
 
 @register.simple_tag

@@ -34,6 +34,8 @@ def encode_request(request: Request, model: str, *, cache_ttl: str = "5m") -> di
     }
     if settings.effort:
         body["output_config"] = {"effort": settings.effort}
+    if settings.output_schema:
+        body.setdefault("output_config", {})["format"] = _output_format(settings.output_schema)
     if request.tools:
         body["tools"] = [_tool(spec) for spec in request.tools]
     if not is_blank(request.instructions):
@@ -44,6 +46,13 @@ def encode_request(request: Request, model: str, *, cache_ttl: str = "5m") -> di
 
 def valid_tool_name(name: str) -> str:
     return re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:64] or "_"
+
+
+def _output_format(schema: dict[str, Any]) -> Block:
+    # The API enforces only a subset of JSON Schema, and the SDK moves the rest into descriptions.
+    from anthropic import transform_schema
+
+    return {"type": "json_schema", "schema": transform_schema(plain_schema(schema))}
 
 
 def _tool(spec: ToolSpec) -> Block:

@@ -1,0 +1,1 @@
+"""The report that a journey can end in, written by the model from the confirmed answers."""

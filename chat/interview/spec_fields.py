@@ -1,0 +1,24 @@
+"""The kinds of field that a journey file is made of."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from chat.core.text import clean
+
+
+def _tidy(value: Any) -> Any:
+    return clean(value).strip() if isinstance(value, str) else value
+
+
+def _one_line(value: Any) -> Any:
+    return " ".join(clean(value).split()) if isinstance(value, str) else value
+
+
+Prose = Annotated[str, BeforeValidator(_tidy)]
+Line = Annotated[str, BeforeValidator(_one_line)]
+Key = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$"), BeforeValidator(_one_line)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
