@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from types import FrameType
 
 import django
@@ -11,7 +12,7 @@ from django.core.management import execute_from_command_line, get_commands
 from journey import database
 from journey.errors import SetupError
 
-# `serve` sees to the database itself, once it has its port.
+# `serve` and `worker` see to the database themselves.
 NEED_NO_DATABASE = {
     "collectstatic",
     "compilemessages",
@@ -20,6 +21,7 @@ NEED_NO_DATABASE = {
     "makemessages",
     "serve",
     "startapp",
+    "worker",
 }
 # These are about the schema, so they get it as it stands.
 NEED_NO_TABLES = {
@@ -58,7 +60,8 @@ def _run(argv: list[str]) -> None:
     with database.available():
         if command not in NEED_NO_TABLES:
             _require_tables()
-        execute_from_command_line(argv)
+        with database.setup_lock() if command == "migrate" else nullcontext():
+            execute_from_command_line(argv)
 
 
 def _require_tables() -> None:

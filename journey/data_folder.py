@@ -15,12 +15,14 @@ def locate() -> Path:
     return Path(environment.text("XDG_DATA_HOME") or Path.home() / ".local" / "share", "journey").resolve()
 
 
-def secret_key(folder: Path) -> str:
-    """Read the folder's key, making the folder and the key on first use."""
+def secret_key(folder: Path, given: str = "") -> str:
+    """The given key, or else the folder's. The folder and its key are made on first use."""
     path = folder / "secret_key"
     try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if given:
+            return given
         if not path.exists():
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             _write_once(path, secrets.token_urlsafe(50))
         key = path.read_text().strip()
     except OSError as error:

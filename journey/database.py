@@ -1,8 +1,9 @@
 """Gets the database ready for a command, whether it is ours or DATABASE_URL's."""
 
+import hashlib
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import psycopg
@@ -15,6 +16,7 @@ from journey.errors import SetupError
 from journey.postgres.cluster import Cluster
 
 SETUP_LOCK = int.from_bytes(b"journey")
+IDLE_TRANSACTION_SECONDS = 10
 
 
 def private_cluster() -> Cluster | None:
@@ -26,7 +28,7 @@ def available() -> Iterator[None]:
     cluster = private_cluster()
     with cluster.running() if cluster else nullcontext():
         # The pool would retry in silence and then report a timeout. A plain connection gives the cause.
-        _connect().close()
+        connect().close()
         try:
             yield
         finally:
@@ -37,7 +39,7 @@ def available() -> Iterator[None]:
 @contextmanager
 def setup_lock() -> Iterator[None]:
     """Make processes that start together take turns at migrating and loading data."""
-    with _connect() as holder:
+    with connect() as holder:
         holder.execute("SELECT pg_advisory_lock(%s)", [SETUP_LOCK])
         yield
 
@@ -57,7 +59,25 @@ def migrate() -> None:
         raise SetupError(f"Cannot migrate the database: {_first_line(error)}") from error
 
 
-def _connect() -> psycopg.Connection[Any]:
+def end_idle_transactions() -> None:
+    """Has Postgres roll back this process's transactions if it freezes, so that their locks are freed."""
+    options = connection.settings_dict["OPTIONS"]
+    ours = f"-c idle_in_transaction_session_timeout={IDLE_TRANSACTION_SECONDS}s"
+    options["options"] = f"{ours} {options.get('options', '')}"  # DATABASE_URL has the last word.
+    connections.close_all()
+    connection.close_pool()  # type: ignore[attr-defined]
+
+
+def identity() -> str:
+    """The same for all who use this database, however they reach it, and different for a restored dump."""
+    with connect() as database:
+        facts = database.execute("SELECT oid FROM pg_database WHERE datname = current_database()").fetchall()
+        with suppress(psycopg.Error):  # Some hosts withhold it.
+            facts += database.execute("SELECT system_identifier FROM pg_control_system()").fetchall()
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def connect() -> psycopg.Connection[Any]:
     try:
         return psycopg.connect(**connection.get_connection_params(), autocommit=True)
     except psycopg.Error as error:

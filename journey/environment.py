@@ -1,11 +1,12 @@
 """Typed readers for environment variables. A blank variable counts as unset."""
 
+import ipaddress
 import math
 import os
 import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import dotenv
 
@@ -80,6 +81,43 @@ def http_url(name: str) -> str | None:
         valid = False
     if not valid:
         raise SetupError(f"{name} must be an http:// or https:// address.")
+    return value
+
+
+def origin(name: str) -> SplitResult | None:
+    """A site's address as a browser names it in an Origin header."""
+    if not (value := http_url(name)):
+        return None
+    url = urlsplit(value.lower())
+    if url.path.strip("/") or url.query or url.fragment or "@" in url.netloc or not url.netloc.isascii():
+        raise SetupError(f"{name} takes only a scheme, an ASCII host name and a port: https://intake.example")
+    usual_port = ":443" if url.scheme == "https" else ":80"
+    return url._replace(netloc=url.netloc.removesuffix(usual_port), path="")
+
+
+def networks(name: str, default: str) -> list[str]:
+    try:
+        return [str(ipaddress.ip_network(word)) for word in text(name, default).replace(",", " ").split()]
+    except ValueError as error:
+        raise SetupError(f"{name} takes addresses, or networks like 10.0.0.0/8: {error}.") from None
+
+
+def secret_key(name: str) -> str:
+    value = text(name)
+    if value and (len(value) < 50 or len(set(value)) < 5):
+        raise SetupError(f"{name} must be 50 or more random characters. Make one with: openssl rand -hex 32")
+    return value
+
+
+def redis_url(name: str) -> str | None:
+    if not (value := text(name)):
+        return None
+    from redis.connection import parse_url
+
+    try:
+        parse_url(value)
+    except ValueError:
+        raise SetupError(f"{name} must be a Redis URL, like redis://:password@host:6379/0.") from None
     return value
 
 

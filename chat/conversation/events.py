@@ -30,6 +30,10 @@ class Draft:
         self.parts[delta.index].text += delta.text
         self.offset += 1
 
+    def is_behind(self, other: "Draft") -> bool:
+        """A worker that has been replaced may still be writing."""
+        return (self.run, self.attempt, self.depth) < (other.run, other.attempt, other.depth)
+
 
 @dataclass(frozen=True, slots=True)
 class Changed:

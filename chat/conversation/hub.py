@@ -1,4 +1,4 @@
-"""Carries events from runs to whoever is watching a conversation in this process.
+"""Carries events from runs to whoever is watching a conversation: here, and by a relay in other processes.
 
 Watchers get no queue. They are woken, and read the latest state when they are ready, so a slow one costs
 no memory and misses nothing.
@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from chat.conversation.events import Changed, Draft, DraftClosed, DraftGrew, Event
 
@@ -19,14 +20,24 @@ class Topic:
     watchers: set[asyncio.Event] = field(default_factory=set)
 
 
+class Peers(Protocol):
+    is_connected: bool
+
+    def send(self, event: Event) -> None: ...
+    def ask_for_draft(self, conversation: str) -> None: ...
+
+
 class Hub:
     def __init__(self) -> None:
         self.loop = asyncio.get_running_loop()
         self.topics: dict[str, Topic] = {}
         self.polling: asyncio.Task[None] | None = None
+        self.relay: Peers | None = None
 
     @contextmanager
     def watch(self, conversation: str) -> Iterator[tuple[Topic, asyncio.Event]]:
+        if self.relay and conversation not in self.topics:
+            self.relay.ask_for_draft(conversation)
         topic, woken = self.topics.setdefault(conversation, Topic()), asyncio.Event()
         topic.watchers.add(woken)
         try:
@@ -38,6 +49,8 @@ class Hub:
 
     def publish(self, event: Event) -> None:
         self.deliver(event)
+        if self.relay:
+            self.relay.send(event)
 
     def deliver(self, event: Event) -> None:
         topic = self.topics.get(event.conversation)
@@ -46,10 +59,10 @@ class Hub:
         match event:
             case Changed() if event.revision > topic.revision:
                 topic.revision = event.revision
-            case Draft():
+            case Draft() if not (topic.draft and event.is_behind(topic.draft)):
                 topic.draft = event
             case DraftGrew() if topic.draft and topic.draft.id == event.draft:
-                pass  # The runner has added to the draft, which is shared.
+                pass  # The runner or the relay has added to the draft, which is shared.
             case DraftClosed() if topic.draft and topic.draft.id == event.draft:
                 topic.draft = None
             case _:
@@ -66,6 +79,12 @@ def get_hub() -> Hub:
     if _hub is None or _hub.loop is not asyncio.get_running_loop():
         _hub = Hub()
     return _hub
+
+
+def relay_is_connected() -> bool | None:
+    """None in a process that has no relay."""
+    relay = _hub.relay if _hub else None
+    return relay.is_connected if relay else None
 
 
 def publish_from_thread(event: Event) -> None:

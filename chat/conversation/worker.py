@@ -1,19 +1,21 @@
 """Runs the queue's worker, and keeps it and its jobs alive through failures."""
 
 import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 import procrastinate
 from django.utils import timezone
 from procrastinate.contrib.django import app
-from procrastinate.contrib.django.models import ProcrastinateJob
+from procrastinate.worker import Worker
 
-from chat.conversation.database import in_database, locked
-from chat.conversation.runs import enqueue
-from chat.conversation.supervision import keep_trying
-from chat.models import Run, Tally
+from chat.conversation.connector import open_connector
+from chat.conversation.database import in_database
+from chat.conversation.recovery import HEARTBEAT_SECONDS, Sweep, forget_replaced_jobs
+from chat.conversation.supervision import alongside, keep_trying
+from chat.models import Tally
 
-HEARTBEAT_SECONDS = 1
-STALLED_SECONDS = 5
 DRAIN_SECONDS = 5
 
 
@@ -23,42 +25,51 @@ async def work() -> None:
 
 
 async def _work_once() -> None:
-    # An app of its own: replacing the shared app's connector would take enqueueing out of transactions.
-    worker = procrastinate.App(connector=app.connector.get_worker_connector())  # type: ignore[attr-defined]
-    worker.tasks, worker.periodic_registry = app.tasks, app.periodic_registry
-    async with worker.open_async():
-        sweeping = asyncio.create_task(keep_trying(lambda: _sweep(worker), "Recovery"))
+    running: set[int | None] = set()
+
+    async def keep_track(run: Callable[[], Awaitable[Any]], context: Any, worker: Worker) -> Any:
+        running.add(context.job.id)
         try:
-            await worker.run_worker_async(
-                concurrency=1000,
-                install_signal_handlers=False,
-                fetch_job_polling_interval=0.25,
-                abort_job_polling_interval=1,
-                update_heartbeat_interval=HEARTBEAT_SECONDS,
-                shutdown_graceful_timeout=DRAIN_SECONDS,
-                delete_jobs="always",
-            )
+            return await run()
         finally:
-            sweeping.cancel()
+            running.discard(context.job.id)
+
+    async with open_connector() as connector:
+        # An app of its own: replacing the shared app's connector would take enqueueing out of transactions.
+        queue = procrastinate.App(connector=connector)
+        app.perform_import_paths()
+        queue.tasks, queue.periodic_registry = app.tasks, app.periodic_registry
+        worker = Worker(
+            queue,
+            concurrency=1000,
+            install_signal_handlers=False,
+            fetch_job_polling_interval=0.25,
+            abort_job_polling_interval=1,
+            update_heartbeat_interval=HEARTBEAT_SECONDS,
+            # A worker whose row is pruned while it is frozen or cut off cannot go on under the same id.
+            stalled_worker_timeout=24 * 3600,
+            shutdown_graceful_timeout=0,
+            delete_jobs="always",
+            worker_middleware=[keep_track],
+        )
+        async with alongside(worker.run(), keep_trying(Sweep(worker, running), "Recovery")) as (working, _):
+            try:
+                await asyncio.shield(working)
+            except asyncio.CancelledError:
+                await _drain(worker, running)
+                raise
 
 
-async def _sweep(worker: procrastinate.App) -> None:
-    for job in await worker.job_manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS):
-        await worker.job_manager.retry_job(job)
-    await in_database(revive_orphans)
-
-
-def revive_orphans() -> None:
-    """Enqueues each active run whose job has gone: it failed, or was handed over at a shutdown."""
-    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"])
-    for orphan in Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk")):
-        with locked(orphan.conversation_id) as conversation:
-            run = conversation.active_run
-            if run and run.job_id == orphan.job_id:
-                enqueue(run)
+async def _drain(worker: Worker, running: set[int | None]) -> None:
+    """Procrastinate's own draining sends no heartbeat and does not hear Stop."""
+    worker.queues = ["none, while draining"]
+    deadline = time.monotonic() + DRAIN_SECONDS
+    while running and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
 
 
 @app.periodic(cron="17 * * * *")
-@app.task(name="chat.forget_tallies")
-async def forget_tallies(timestamp: int) -> None:
+@app.task(name="chat.tidy_up")
+async def tidy_up(timestamp: int) -> None:
     await in_database(Tally.objects.filter(expires_at__lt=timezone.now()).delete)
+    await in_database(forget_replaced_jobs)

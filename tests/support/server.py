@@ -2,6 +2,7 @@
 
 - `server`, or `start_server(**env)`: for one test, on the test database, so the ORM sees what it sees.
 - `shared_server`, or `start_shared_server(**env)`: for a whole module, on a database of its own.
+- `Worker` is `journey worker`.
 - Pass `DATABASE_URL=own_database` to give one test's server a database of its own.
 """
 
@@ -133,6 +134,20 @@ class Server:
         with psycopg.connect(self.env["DATABASE_URL"]) as database:
             cursor = database.execute(sql, parameters or None)
             return cursor.fetchall() if cursor.description else []
+
+
+class Worker(Server):
+    def start(self):
+        already_printed = len(self.output)
+        with self._log.open("ab") as log:
+            self.process = self.spawn("worker", stdout=log, stderr=log)
+
+        def is_running():
+            assert self.process.poll() is None, f"The worker exited:\n{self.output}"
+            return "worker is running" in self.output[already_printed:]
+
+        wait_for(is_running, "the worker to start")
+        return self
 
 
 @pytest.fixture(scope="module")

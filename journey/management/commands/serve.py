@@ -1,22 +1,17 @@
 import sys
 from argparse import ArgumentParser
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand
 from django.db import connections
 
-from chat.conversation.registry import default_model
-from chat.conversation.worker import work
 from chat.core.model import Model, ModelError
 from chat.interview.bundled import load_bundled_journey
 from chat.providers.anthropic.model import AnthropicModel
 from journey import database, first_admin
-from journey.errors import SetupError
-from journey.server import address
+from journey.server import address, process
 
 
 class Command(BaseCommand):
@@ -27,17 +22,17 @@ class Command(BaseCommand):
         parser.add_argument(
             "--port", default=8000, type=int, help="Default: %(default)s. 0 picks a free one."
         )
+        parser.add_argument(
+            "--no-worker", action="store_true", help="Leave runs to `journey worker`. It needs REDIS_URL."
+        )
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        try:
-            model = default_model()
-        except ImproperlyConfigured as error:
-            raise SetupError(str(error)) from error
+    def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
+        if no_worker:
+            process.require_redis("`journey serve --no-worker`")
+        model = process.check_agents()
 
-        cluster = database.private_cluster()
-        with address.listen(host, port) as listener, database.available():
+        with address.listen(host, port) as listener, process.joined() as joined:
             with database.setup_lock():
-                database.migrate()
                 load_bundled_journey()
                 admin_path = first_admin.issue_link()
             connections.close_all()
@@ -47,10 +42,12 @@ class Command(BaseCommand):
             from journey.server.web import Job, WebServer
 
             url = address.url(host, listener.getsockname()[1])
-            jobs: list[Job] = [work, partial(self.announce, url, host, model, admin_path)]
+            jobs: list[Job] = [
+                partial(joined.run, with_worker=not no_worker),
+                partial(self.announce, url, host, model, admin_path),
+            ]
             server = WebServer(address.answer_to(host, application), listener, jobs)
-            with cluster.supervised() if cluster else nullcontext():
-                server.run()
+            server.run()
         if server.failed:
             sys.exit(1)
 
@@ -64,9 +61,8 @@ class Command(BaseCommand):
             lines.append("Model: none, so interviews run in guided mode. For Claude, set ANTHROPIC_API_KEY.")
         lines.append(f"Data: {settings.JOURNEY_DATA_DIR}")
         if admin_path:
-            lines.append(
-                f"Create the first admin (one use, {first_admin.LIFETIME_HOURS} hours): {url}{admin_path}"
-            )
+            link = (settings.JOURNEY_URL or url) + admin_path
+            lines.append(f"Create the first admin (one use, {first_admin.LIFETIME_HOURS} hours): {link}")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
         if isinstance(model, AnthropicModel):

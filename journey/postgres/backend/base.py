@@ -2,7 +2,18 @@ from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
+from django.db.utils import DatabaseErrorWrapper, OperationalError
+from django.utils.functional import cached_property
 from psycopg_pool import ConnectionPool
+
+
+class _Errors(DatabaseErrorWrapper):
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        # Postgres files this under internal errors, but to us it is one more lost connection.
+        if isinstance(error, psycopg.errors.IdleInTransactionSessionTimeout):
+            self.wrapper.errors_occurred = True
+            raise OperationalError(*error.args) from error
+        super().__exit__(kind, error, traceback)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -11,6 +22,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     CONN_HEALTH_CHECKS finds them one by one with a doubling pause between, so the first requests after
     Postgres restarts would time out although it is back.
     """
+
+    @cached_property
+    def wrap_database_errors(self) -> DatabaseErrorWrapper:
+        return _Errors(self)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)

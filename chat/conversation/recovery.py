@@ -1,0 +1,85 @@
+"""Gives the work of a dead, frozen or departed worker to one that is alive."""
+
+import time
+from collections.abc import Collection
+from contextlib import suppress
+
+from django.db import connection, transaction
+from procrastinate.contrib.django import app
+from procrastinate.contrib.django.models import ProcrastinateJob
+from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Job
+from procrastinate.worker import Worker
+
+from chat.conversation.database import in_database, locked
+from chat.conversation.runs import TASK, enqueue
+from chat.models import Conversation, Run
+
+HEARTBEAT_SECONDS = 1
+STALLED_SECONDS = 5
+_SLOW_QUERY_SECONDS = 1.5
+
+
+class Sweep:
+    def __init__(self, worker: Worker, running: Collection[int | None]) -> None:
+        self.worker, self.running = worker, running
+        self.trust_heartbeats_at = 0.0
+        self.missing: set[int | None] = set()
+
+    async def __call__(self) -> None:
+        abandoned = await self._find_abandoned()
+        await in_database(revive_orphans, [job.id for job in abandoned if job.task_name == TASK])
+        for job in abandoned:
+            if job.task_name != TASK:
+                with suppress(ConnectorException):  # Another sweep came first.
+                    await self.worker.app.job_manager.retry_job(job)
+
+    async def _find_abandoned(self) -> list[Job]:
+        manager, began = self.worker.app.job_manager, time.monotonic()
+        stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS)
+        ours = await manager.list_jobs_async(status="doing", worker_id=self.worker.worker_id or -1)
+        now = time.monotonic()
+        if now - began > _SLOW_QUERY_SECONDS:
+            # Postgres was away, so every heartbeat is old. The living get time to show themselves.
+            self.trust_heartbeats_at = now + STALLED_SECONDS
+        # A job can be ours and never reach us, if the connection breaks as it is fetched.
+        missing = [job for job in ours if job.id not in self.running]
+        lost = [job for job in missing if job.id in self.missing]
+        self.missing = {job.id for job in missing}
+        if now < self.trust_heartbeats_at:
+            return lost
+        return lost + [job for job in stalled if job.id not in self.running]
+
+
+def revive_orphans(abandoned: Collection[int | None] = ()) -> None:
+    """Enqueues each active run whose job is abandoned or gone: it failed, or was handed over."""
+    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"]).exclude(pk__in=abandoned)
+    for orphan in Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk")):
+        _revive(orphan)
+
+
+@transaction.atomic
+def _revive(orphan: Run) -> None:
+    # A frozen worker may hold the row, and must not hold up the other runs.
+    row = Conversation.objects.filter(pk=orphan.conversation_id)
+    if not row.select_for_update(no_key=True, skip_locked=True).exists():
+        return
+    with locked(orphan.conversation_id) as conversation:
+        run = conversation.active_run
+        if run and run.job_id == orphan.job_id:
+            # A new job rather than a retry: if the old worker wakes, it finishes only its own.
+            if run.job_id:
+                app.job_manager.cancel_job_by_id(run.job_id, abort=True)
+            enqueue(run)
+
+
+def forget_replaced_jobs() -> None:
+    """A worker deletes the jobs that it finishes. These are the ones that no worker will."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """DELETE FROM procrastinate_jobs AS job WHERE task_name = %s AND abort_requested AND NOT EXISTS (
+                SELECT FROM procrastinate_workers
+                WHERE id = job.worker_id AND last_heartbeat > now() - interval '1 hour'
+            )""",
+            [TASK],
+        )
