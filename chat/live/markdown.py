@@ -3,6 +3,7 @@
 import re
 
 import comrak
+from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from chat.core.text import clean
@@ -11,6 +12,9 @@ _EXTENSIONS = comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
 _OPTIONS = comrak.RenderOptions()
 _OPTIONS.escape = _OPTIONS.hardbreaks = _OPTIONS.compact_html = True
+
+# Empty table cells are filled in, so a few kilobytes of Markdown can make megabytes of HTML.
+_MAX_HTML_LENGTH = 500_000
 
 # A line that opens with a tag would come out as bare text outside any block. A character in front of
 # the tag, removed afterwards, makes it an ordinary paragraph.
@@ -31,6 +35,8 @@ def render(text: str) -> SafeString:
     if "<" in text:
         text = _LEADING_TAG.sub(rf"\1{_GUARD}<", text)
     html: str = comrak.render_markdown(text, _EXTENSIONS, None, _OPTIONS)
+    if len(html) > _MAX_HTML_LENGTH:
+        html = f"<pre>{escape(text)}</pre>"
     if "<img" in html:
         html = _IMAGE.sub(lambda image: f'<a href="{image[1]}">{image[2] or image[1]}</a>', html)
     if "<a " in html:

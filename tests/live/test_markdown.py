@@ -161,3 +161,8 @@ def test_pathological_nesting_is_rendered(opening, closing):
 @given(documents)
 def test_any_document_is_inert_and_has_no_text_outside_its_blocks(text):
     assert "\ufdd0" not in inert(text).text
+
+
+def test_a_table_that_would_grow_a_thousandfold_is_shown_as_written():
+    text = "|a" * 200 + "|\n" + "|-" * 200 + "|\n" + "b\n" * 300
+    assert render(text) == f'<pre tabindex="0">{text}</pre>'
