@@ -35,6 +35,7 @@ class ThrottledSignInForm(AuthenticationForm):
 
 class SignIn(LoginView):
     authentication_form = ThrottledSignInForm
+    http_method_names = ["get", "head", "post"]  # Django would count a PUT as an attempt.
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)
