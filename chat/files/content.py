@@ -1,0 +1,16 @@
+from dataclasses import dataclass
+
+MEGABYTE = 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """A file as it is stored and sent."""
+
+    media_type: str
+    data: bytes
+    pages: int = 0
+
+
+class Unusable(Exception):
+    """The message says why, and what the person can do about it."""
