@@ -61,6 +61,8 @@ def switch_branch(visitor: Visitor, conversation_id: UUID, *, message_id: int) -
         _rewind(conversation, message.depth)
         conversation.messages.filter(pk__in=path).update(current=True)
         conversation.length += len(path)
+        # How that branch's last run ended decides whether the page offers Continue.
+        conversation.last_run = conversation.messages.get(pk=path[-1]).run
 
 
 def find_editable(conversation: Conversation, message_id: int) -> Message:

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
 from chat.conversation import history, limits
-from chat.conversation.agent import Context
+from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Conflict, Forbidden, NotFound, Refusal
@@ -21,6 +22,8 @@ from chat.conversation.visitors import Visitor, digest
 from chat.core.calls import Cause
 from chat.core.intake import check_reply
 from chat.core.model import Reply
+from chat.core.parts import Part
+from chat.core.text import clean
 from chat.models import Conversation, Setup
 
 
@@ -39,9 +42,21 @@ def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[st
             conversation.claims.create(guest=visitor.guest)
         context = Context(conversation)
         if opening := tuple(agent.on_start(context, options)):
-            history.append(conversation, None, [history.date_note()], role="user")
-            history.record(agent, context, check_reply(agent, Reply(opening, "tool-calls"), lambda _: False))
+            _record_opening(agent, context, opening)
     return conversation
+
+
+def _record_opening(agent: Agent, context: Context, opening: tuple[Part, ...]) -> None:
+    result = check_reply(agent, Reply(opening, "tool-calls"), lambda _: False)
+    history.append(context.conversation, None, [history.date_note()], role="user")
+    history.record(agent, context, result)
+    # No run follows, so nothing would execute a server tool or hear of an error.
+    for call in result.calls:
+        if call.cause or not call.interactive:
+            problem = call.output or "It is a server tool."
+            raise ImproperlyConfigured(
+                f"{agent.name}: on_start cannot show {call.name!r} as a card. {problem}"
+            )
 
 
 def send_message(visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "") -> None:
@@ -60,7 +75,7 @@ def add_input(conversation: Conversation, *, text: str, key: str) -> None:
     conversation.inputs.create(
         key=_input_key(text, key), text=text, depth=conversation.length, queued=bool(conversation.active_run)
     )
-    conversation.title = conversation.title or Truncator(" ".join(text[:200].split())).chars(60)
+    conversation.title = conversation.title or _title_from(text)
     conversation.archived = False
     ensure_run(conversation)
 
@@ -71,11 +86,12 @@ def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
 
 def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any]) -> None:
     with locked_for(visitor, conversation_id) as conversation:
-        row = conversation.calls.filter(call_id=call_id, interactive=True).select_related("message").first()
-        card = agent_of(conversation).find_tool(row.name) if row else None
-        if row is None or not isinstance(card, Card):
+        cards = conversation.calls.filter(interactive=True).select_related("message")
+        row = cards.filter(call_id=clean(call_id)).first()
+        if row is None:
             raise NotFound(_("There is no such card in this conversation."))
-        if row.cause or not row.message.current:
+        card = agent_of(conversation).find_tool(row.name)
+        if row.cause or not row.message.current or not isinstance(card, Card):
             raise Conflict(_("This card has closed. You can type your answer instead."))
         form = card.form(data, shown=row.input)
         if not form.is_valid():
@@ -116,6 +132,11 @@ def resume(visitor: Visitor, conversation_id: UUID) -> None:
         if can_resume(conversation, history.head(conversation)):
             limits.count_message(conversation)
             wake(conversation)
+
+
+def _title_from(text: str) -> str:
+    # Truncator does not count combining marks, and normalising can triple their number.
+    return Truncator(" ".join(text[:200].split())).chars(60)[:200]
 
 
 def _input_key(text: str, key: str) -> str:

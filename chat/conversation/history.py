@@ -1,7 +1,7 @@
 """Reads and appends to a conversation's transcript. Call these with its row locked."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -11,12 +11,14 @@ from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.core import parts
 from chat.core.calls import Call, Cause
-from chat.core.parts import Note, Part, Text, dump_parts, text_of
+from chat.core.parts import Note, Part, Text, ToolResult, dump_parts, text_of
 from chat.core.steps import StepResult
+from chat.core.text import to_storable
 from chat.core.tools import ToolError
 from chat.models import Conversation, Input, Message, ToolCall
 
 _WITHHELD = Note("A message from the person was withheld here, because you declined to answer it.")
+_RESULT_WITHHELD = "This result was withheld, because you declined to go on from it."
 
 
 def branch(conversation: Conversation) -> QuerySet[Message]:
@@ -118,7 +120,7 @@ def transcript(conversation: Conversation) -> list[parts.Message]:
 def _present(card: Card, call: Call, context: Context) -> None:
     assert call.input is not None
     try:
-        call.input = card.show(context, call.input)
+        call.input = to_storable(card.show(context, call.input))
     except ToolError as error:
         call.close(Cause.INVALID, str(error))
         return
@@ -141,5 +143,11 @@ def _withhold_last_words(messages: list[parts.Message]) -> None:
     for index in reversed(range(len(messages))):
         if messages[index].role != "user":
             return
-        kept = tuple(_WITHHELD if isinstance(part, Text) else part for part in messages[index].parts)
-        messages[index] = parts.Message("user", kept)
+        messages[index] = parts.Message("user", _withhold(messages[index].parts))
+
+
+def _withhold(content: Sequence[Part]) -> tuple[Part, ...]:
+    """With no message to blame, the words are in a result: typed on a card, or from a tool."""
+    if any(isinstance(part, Text) for part in content):
+        return tuple(_WITHHELD if isinstance(part, Text) else part for part in content)
+    return tuple(replace(p, text=_RESULT_WITHHELD) if isinstance(p, ToolResult) else p for p in content)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import cast
 
 from channels.db import database_sync_to_async
+from django.db.models import Q
 from django.utils import timezone
 
 from chat.conversation import history
@@ -93,6 +94,8 @@ class PostgresJournal:
 
     def waiting(self) -> Sequence[Said]:
         inputs = list(history.waiting(self.conversation))
+        if self.run.stop_requested and any(i.created_at > self.run.created_at for i in inputs):
+            return []  # Stop is not meant for what came later. Left waiting, it starts the next run.
         replies = history.branch(self.conversation).filter(role="assistant")
         return [Said(i.text, i.queued and replies.filter(depth__gte=i.depth).exists()) for i in inputs]
 
@@ -103,13 +106,14 @@ class PostgresJournal:
         inputs = list(history.waiting(self.conversation)) if with_waiting else []
         content: list[Part] = [call.result() for call in calls]
         content += [Note(clean(note)) for note in notes]
-        if head is None or (inputs and not self._knows_the_date()):
+        from_person = bool(inputs) or any(call.interactive and not call.cause for call in calls)
+        if head is None or (from_person and not self._knows_the_date()):
             content.append(history.date_note())
         content += [Text(waiting.text) for waiting in inputs]
-        if not content and head and follows_reply and head.stop_reason != "paused":
+        needs_a_turn = head is not None and follows_reply and head.stop_reason != "paused"
+        if not content and needs_a_turn and not self.run.stop_requested:
             content.append(GO_ON)
         if content:
-            from_person = bool(inputs) or any(call.interactive and not call.cause for call in calls)
             message = history.append(self.conversation, head, content, role="user", from_person=from_person)
             self.conversation.inputs.filter(pk__in=[i.pk for i in inputs]).update(message=message)
         self._set_retries(0)
@@ -124,6 +128,7 @@ class PostgresJournal:
 
     def record(self, result: StepResult) -> None:
         history.record(self.agent, self.context, result)
+        self._set_retries(0)
         if result.reply.stop_reason == "refusal":
             self.drop_reasoning("The model declined to answer, so the words before that are withheld.")
 
@@ -150,9 +155,9 @@ class PostgresJournal:
         Incident.objects.create(run=self.run, kind=kind, detail=clean(detail), retry_in=retry_in)
 
     def _knows_the_date(self) -> bool:
-        """The date goes with the person's first words of each day."""
+        """The date goes with the person's first input of each day."""
         today = history.branch(self.conversation).filter(created_at__date=timezone.localdate(), role="user")
-        return today.exclude(text="", depth__gt=0).exists()
+        return today.filter(Q(from_person=True) | Q(depth=0)).exists()
 
     def _set_retries(self, retries: int) -> None:
         if self.run.retries != retries:

@@ -8,6 +8,7 @@ from django.utils.module_loading import import_string
 from chat.conf import setting
 from chat.conversation.agent import Agent, Context
 from chat.conversation.ask_user import ask_user
+from chat.conversation.cards import Card
 from chat.core.model import Model
 from chat.core.steps import Step
 from chat.models import Conversation
@@ -48,5 +49,10 @@ def _load(paths: tuple[str, ...]) -> dict[str, Agent]:
             raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} must be an Agent with a name of its own.")
         if len({tool.name for tool in agent.tools}) < len(agent.tools):
             raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} has two tools of the same name.")
+        for tool in agent.tools:
+            if tool.function is None and not isinstance(tool, Card):
+                raise ImproperlyConfigured(
+                    f"JOURNEY_AGENTS: in {path}, the tool {tool.name!r} must have a function or be a Card."
+                )
         loaded[agent.name] = agent
     return loaded

@@ -55,19 +55,7 @@ def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
 
 async def _drive(journal: PostgresJournal) -> None:
     try:
-        if journal.run.stop_requested:
-            raise StopRequested
-        if journal.run.attempt > MAX_ATTEMPTS:
-            raise RuntimeError(f"The run was interrupted {MAX_ATTEMPTS} times.")
-        backoff = Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS"))
-        await Loop(journal.agent, journal.context, journal, default_model(), backoff).run()
-    except StopRequested:
-        await in_database(journal.fenced, partial(_end_if_stopped, journal))
-    except asyncio.CancelledError:
-        # Stop cancels the job, and so does a shutdown, after which the run is handed over.
-        with suppress(Superseded, NotFound):
-            await in_database(journal.fenced, partial(_end_if_stopped, journal))
-        raise
+        await _run_until_stopped(journal)
     except (Superseded, NotFound, OperationalError, InterfaceError):
         raise
     except Exception:
@@ -75,11 +63,31 @@ async def _drive(journal: PostgresJournal) -> None:
         await in_database(journal.fenced, partial(_fail, journal, traceback.format_exc()))
 
 
-def _end_if_stopped(journal: PostgresJournal) -> None:
+async def _run_until_stopped(journal: PostgresJournal) -> None:
+    backoff = Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS"))
+    loop = Loop(journal.agent, journal.context, journal, default_model(), backoff)
+    try:
+        if journal.run.stop_requested:
+            raise StopRequested
+        if journal.run.attempt > MAX_ATTEMPTS:
+            raise RuntimeError(f"The run was interrupted {MAX_ATTEMPTS} times.")
+        await loop.run()
+    except StopRequested:
+        await in_database(journal.fenced, partial(_end_if_stopped, journal, loop))
+    except asyncio.CancelledError:
+        # Stop cancels the job, and so does a shutdown, after which the run is handed over.
+        with suppress(Superseded, NotFound):
+            await in_database(journal.fenced, partial(_end_if_stopped, journal, loop))
+        raise
+
+
+def _end_if_stopped(journal: PostgresJournal, loop: Loop[Context]) -> None:
     if not journal.run.stop_requested:
         return
     conversation, draft = journal.conversation, journal.draft
-    if not history.waiting(conversation).filter(created_at__gt=journal.run.created_at).exists():
+    if journal.waiting():
+        loop.place_waiting()
+    elif not history.waiting(conversation).exists():
         _place_unread_input(journal)
     if draft and draft.depth == conversation.length:
         kinds: dict[str, type[Text | Reasoning]] = {"text": Text, "reasoning": Reasoning}

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from chat.core.parts import ToolResult
-from chat.core.text import clean, clean_json
+from chat.core.text import clean, to_storable
 
 
 class ToolState(StrEnum):
@@ -60,7 +60,7 @@ class Call:
     cause: Cause | None = None
 
     def succeed(self, output: Any) -> None:
-        self.state, self.output = ToolState.OUTPUT_AVAILABLE, clean_json(output)
+        self.state, self.output = ToolState.OUTPUT_AVAILABLE, to_storable(output)
 
     def close(self, cause: Cause, explanation: str = "") -> None:
         self.state = ToolState.OUTPUT_AVAILABLE if cause in _NOBODYS_FAULT else ToolState.OUTPUT_ERROR

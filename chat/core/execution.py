@@ -4,11 +4,8 @@ import inspect
 import logging
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from chat.core.calls import Call, Cause
 from chat.core.journal import Journal
-from chat.core.text import clean_json
 from chat.core.tools import Tool, ToolError
 
 logger = logging.getLogger(__name__)
@@ -59,7 +56,7 @@ def _settle(call: Call, output: Any) -> None:
     if isinstance(output, ToolError):
         call.close(Cause.FAILED, str(output))
     else:
-        call.succeed(to_jsonable_python(clean_json(output), by_alias=True, inf_nan_mode="null"))
+        call.succeed(output)
 
 
 def _for_the_model(tool: Tool, error: Exception) -> ToolError:

@@ -85,6 +85,10 @@ class Loop(Generic[ContextT]):
 
     # Everything below runs inside a commit.
 
+    def place_waiting(self) -> None:
+        """Opens a step that will not be taken now, so that the agent still hears what the person said."""
+        self.journal.open_step(self._prepare(said=self.journal.waiting()).notes, with_waiting=True)
+
     def _rebind(self, request: Request, error: ModelError) -> Request:
         self.journal.drop_reasoning(str(error))
         return self.journal.request(request.settings)

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
 
@@ -25,6 +27,11 @@ def clean_json(value: Any) -> Any:
         case list() | tuple():
             return [clean_json(item) for item in value]
     return value
+
+
+def to_storable(value: Any) -> Any:
+    """Plain, clean JSON from whatever a developer's code returns: dates, decimals, models and the like."""
+    return clean_json(to_jsonable_python(clean_json(value), by_alias=True, inf_nan_mode="null"))
 
 
 def is_blank(text: str) -> bool:

@@ -3,13 +3,15 @@
 import asyncio
 import json
 import threading
+import time
 import uuid
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.http import QueryDict
 
-from chat.conversation import commands, history
+from chat.conversation import branches, commands, history
+from chat.conversation.hub import get_hub
 from chat.conversation.runner import run_conversation
 from chat.conversation.visitors import Visitor
 from chat.interview.commands import start_interview
@@ -34,6 +36,13 @@ def new_guest():
 def publish_journey(*questions, slug="test", **settings):
     document = {"slug": slug, "title": "A test", "questions": list(questions), **settings}
     return publish(read_journey(json.dumps(document).encode()))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 15
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.005)
 
 
 class Worker:
@@ -95,6 +104,45 @@ class Talk:
         """Each answer's value, or its state if it has none."""
         answers = describe(self.conversation.interview)["answers"]
         return {key: a["value"] if a["state"] == "answered" else a["state"] for key, a in answers.items()}
+
+    @property
+    def calls(self):
+        return list(self.conversation.calls.all())
+
+    @property
+    def can_resume(self):
+        """Whether the page offers Retry or Continue."""
+        with open_page(self.visitor, self.id) as page:
+            return page.regions_context()["can_resume"]
+
+    @property
+    def draft(self):
+        """All that has streamed of the open step."""
+
+        async def read():
+            with get_hub().watch(str(self.id)) as (topic, _):
+                return "".join(part.text for part in topic.draft.parts.values()) if topic.draft else ""
+
+        return asyncio.run_coroutine_threadsafe(read(), self.loop).result(30)
+
+    def message(self, text):
+        """The newest with that text, on any branch."""
+        return self.conversation.messages.filter(text=text).latest("pk")
+
+    def stop(self, **options):
+        commands.stop_run(self.visitor, self.id, **options)
+
+    def resume(self):
+        commands.resume(self.visitor, self.id)
+
+    def regenerate(self, message):
+        branches.regenerate(self.visitor, self.id, message_id=message.pk)
+
+    def edit(self, message, text):
+        branches.edit_message(self.visitor, self.id, message_id=message.pk, text=text)
+
+    def switch(self, message):
+        branches.switch_branch(self.visitor, self.id, message_id=message.pk)
 
     def send(self, text, **options):
         commands.send_message(self.visitor, self.id, text=text, **options)
