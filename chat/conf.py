@@ -8,6 +8,7 @@ DEFAULTS: dict[str, Any] = {
     "JOURNEY_AGENTS": ["chat.assistant.Assistant"],
     "JOURNEY_MODEL": "anthropic:claude-opus-5-6",
     "JOURNEY_PROVIDERS": {},
+    "JOURNEY_PRICES": {},
     "JOURNEY_RETRY_SECONDS": 0.5,
     "JOURNEY_STARTS_PER_HOUR": 60,
     "JOURNEY_MESSAGES_PER_MINUTE": 60,

@@ -1,6 +1,7 @@
 """Typed readers for environment variables. A blank variable counts as unset."""
 
 import ipaddress
+import json
 import math
 import os
 import re
@@ -61,6 +62,13 @@ def seconds(name: str, default: float) -> float:
     if not 0 < number < math.inf:
         raise SetupError(f"{name} must be a number of seconds above 0, not {value!r}.")
     return number
+
+
+def json_value(name: str, default: str) -> Any:
+    try:
+        return json.loads(text(name, default))
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{name} must be JSON: {error}.") from None
 
 
 def token(name: str) -> str:

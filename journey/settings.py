@@ -18,6 +18,7 @@ JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
         "cache_ttl": environment.choice("JOURNEY_CACHE_TTL", ["5m", "1h"], "5m"),
     }
 }
+JOURNEY_PRICES = environment.json_value("JOURNEY_PRICES", "{}")
 JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", 60)
 JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 60)
 JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
