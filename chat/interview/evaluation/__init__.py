@@ -1,0 +1,1 @@
+"""`journey evaluate`: scripted respondents take the bundled interview, and their answers are marked."""

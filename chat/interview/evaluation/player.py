@@ -1,0 +1,124 @@
+"""One respondent at one interview: the page's own commands, with this process in place of the queue."""
+
+import asyncio
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+
+from django.contrib.auth.models import AnonymousUser
+from django.utils.datastructures import MultiValueDict
+
+from chat.conversation import commands, history
+from chat.conversation.runner import run_conversation
+from chat.conversation.visitors import Visitor
+from chat.interview.commands import confirm, skip_question, start_interview
+from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
+from chat.interview.models import Interview, Question, Version
+from chat.live.fragments import message_frames, render_regions
+from chat.live.page import open_page
+from chat.models import ToolCall
+
+MAX_TURNS = 100
+MAX_FRUITLESS_TURNS = 10
+_PATIENCE = 3  # How often the plainest line is said before giving up.
+
+
+class Wedged(Exception):
+    """A person could not have got any further."""
+
+
+class Player:
+    def __init__(self, respondent: Respondent, version: Version, runner: asyncio.Runner) -> None:
+        self.respondent, self.runner = respondent, runner
+        self.visitor = Visitor(AnonymousUser(), guest=uuid.uuid4().hex)
+        self.id = start_interview(self.visitor, version=version).pk
+        self.turns = self.repeated = 0
+        self._asked: Counter[str] = Counter()
+        self._given: set[str] = set()
+        self._at_review = list(respondent.at_review)
+        self._has_retried = False
+
+    @property
+    def interview(self) -> Interview:
+        return Interview.objects.get(pk=self.id)
+
+    def play(self) -> None:
+        """Returns once they have confirmed."""
+        fewest_left, last_progress = len(self.interview.sheet.remaining), 0
+        while (interview := self.interview).status != Interview.Status.COMPLETED:
+            if len(interview.sheet.remaining) < fewest_left:
+                fewest_left, last_progress = len(interview.sheet.remaining), self.turns
+            if self.turns - last_progress >= MAX_FRUITLESS_TURNS:
+                raise Wedged(f"{MAX_FRUITLESS_TURNS} turns in a row settled no question.")
+            if self.turns >= MAX_TURNS:
+                raise Wedged(f"It was not over after {MAX_TURNS} turns.")
+            self._take_turn(interview)
+            self.turns += 1
+            while run := self.interview.conversation.active_run:
+                self.runner.run(run_conversation(conversation=str(self.id), run=run.pk))
+
+    def _take_turn(self, interview: Interview) -> None:
+        offers_retry = self._read_page()
+        card = history.open_calls(interview.conversation).filter(interactive=True).first()
+        self._has_retried = offers_retry and not self._has_retried
+        if self._has_retried:
+            commands.resume(self.visitor, self.id)
+        elif interview.status == Interview.Status.REVIEW:
+            if self._at_review:
+                commands.send_message(self.visitor, self.id, text=self._at_review.pop(0))
+            else:
+                confirm(self.visitor, self.id, revision=interview.revision)
+        elif card or interview.open_question or offers_retry:
+            # A card that only clarifies is taken to be about the question in hand.
+            on_card = interview.sheet.applicable(card.input["fieldName"]) if card else None
+            self._reply(on_card or interview.open_question or interview.sheet.remaining[0], card)
+        else:
+            raise Wedged("Questions are left, but there is no question, card or Retry on the page.")
+
+    def _read_page(self) -> bool:
+        """Renders it, since what a model says could break that too. Returns whether it offers Retry."""
+        with open_page(self.visitor, self.id) as page:
+            list(
+                message_frames(page.messages(since=max(page.conversation.length - 16, 0)), 0, page.context())
+            )
+            render_regions(page)
+            return bool(page.regions_context()["can_resume"])
+
+    def _reply(self, question: Question, card: ToolCall | None) -> None:
+        offered = [option["label"] for option in card.input["options"]] if card else []
+        match self._next_line(question.key):
+            case Say(text):
+                commands.send_message(self.visitor, self.id, text=text)
+            case Skip() if card is None and question.key == self.interview.open_key:
+                skip_question(self.visitor, self.id, key=question.key)
+            case Skip():
+                commands.send_message(self.visitor, self.id, text="skip")
+            case Tap(labels):
+                picks = self._picks(question.key, labels, offered)
+                if card and picks and (len(picks) == 1 or card.input["multiSelect"]):
+                    self._answer(card, selected=picks)
+                elif card and card.input["allowOther"]:
+                    self._answer(card, other=[", ".join(labels)])
+                else:
+                    commands.send_message(self.visitor, self.id, text=", ".join(labels))
+
+    def _next_line(self, key: str) -> Line:
+        lines, times = self.respondent.facts[key].lines, self._asked[key]
+        self._asked[key] += 1
+        self.repeated += key in self._given
+        if times >= len(lines) - 1 + _PATIENCE:
+            return Say(self.respondent.gives_up)
+        line = lines[min(times, len(lines) - 1)]
+        if not isinstance(line, Say) or line.answers:
+            self._given |= {key, *(line.also if isinstance(line, Say) else ())}
+        return line
+
+    def _picks(self, key: str, labels: Sequence[str], offered: list[str]) -> list[str]:
+        """A model that suggests options words them its own way."""
+        truth = self.respondent.facts[key].truth
+        if set(labels) <= set(offered):
+            return list(labels)
+        return [label for label in offered if isinstance(truth, Mentions) and truth.fits(label)][:1]
+
+    def _answer(self, card: ToolCall, **fields: list[str]) -> None:
+        commands.answer_card(self.visitor, self.id, call_id=card.call_id, data=MultiValueDict(fields))

@@ -1,0 +1,68 @@
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.test import override_settings
+
+from chat.conversation.errors import Refusal
+from chat.conversation.registry import default_model
+from chat.core.model import Usage
+from chat.interview.bundled import load_bundled_journey
+from chat.interview.evaluation import table
+from chat.interview.evaluation.marking import Result, evaluate
+from chat.interview.evaluation.respondents import RESPONDENTS
+from chat.interview.evaluation.scratch import scratch_tables
+from chat.interview.models import Version
+from chat.interview.prices import cost_of
+
+
+class Command(BaseCommand):
+    help = (
+        "Plays scripted respondents through the bundled journey and marks the answers. "
+        "With a model, it spends tokens. It stores nothing."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "respondent", nargs="*", help=f"Any of {', '.join(RESPONDENTS)}. By default, all."
+        )
+        parser.add_argument("--transcripts", action="store_true", help="Also print all that was said.")
+
+    def handle(self, *, respondent: list[str], transcripts: bool, **options: Any) -> None:
+        if unknown := [name for name in respondent if name not in RESPONDENTS]:
+            raise CommandError(f"There is no respondent {unknown[0]!r}. Known: {', '.join(RESPONDENTS)}.")
+        try:
+            self._announce()
+            results = self._play(respondent or list(RESPONDENTS))
+        except (ImproperlyConfigured, Refusal) as error:
+            raise CommandError(error) from error
+        self.stdout.write(table.total(results))
+        for result in results:
+            if lines := [*result.remarks, *(result.transcript if transcripts else ())]:
+                self.stdout.write("\n  ".join([f"\n{result.name}", *lines]))
+        if failed := [f"{result.name} {result.ending}" for result in results if result.ending != "finished"]:
+            raise CommandError(f"Not every interview went through: {', '.join(failed)}.")
+
+    def _announce(self) -> None:
+        model = default_model()
+        if model is None:
+            self.stdout.write("There is no API key, so this evaluates guided mode and spends nothing.\n\n")
+            return
+        is_priced = cost_of(model.id, Usage(1, 1, 1, 1)) is not None
+        advice = "" if is_priced else " Some of its prices are unknown: give them in JOURNEY_PRICES."
+        self.stdout.write(f"This will spend tokens on {model.id}.{advice}\n\n")
+        self.stdout.flush()
+
+    @override_settings(JOURNEY_STARTS_PER_HOUR=0, JOURNEY_MESSAGES_PER_MINUTE=0)
+    def _play(self, names: Sequence[str]) -> list[Result]:
+        results = []
+        with scratch_tables(), asyncio.Runner() as runner:
+            load_bundled_journey()
+            self.stdout.write(table.heading())
+            for name in names:
+                results.append(evaluate(RESPONDENTS[name], Version.objects.get(), runner))
+                self.stdout.write(table.row(results[-1]))
+                self.stdout.flush()
+        return results

@@ -1,0 +1,81 @@
+import io
+import re
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+
+from chat.interview.bundled import load_bundled_journey
+from chat.interview.evaluation import player
+from chat.interview.evaluation.respondents import RESPONDENTS
+from chat.interview.evaluation.scratch import PREFIX
+from chat.interview.models import Question
+from chat.testing import Hold, Turn
+from tests.support.interviewer import interviewer, record
+from tests.support.talk import publish_journey
+
+SCHEMAS = f"SELECT nspname FROM pg_namespace WHERE starts_with(nspname, '{PREFIX}')"
+
+
+def evaluate(*arguments):
+    call_command("evaluate", *arguments, stdout=(output := io.StringIO()))
+    return output.getvalue()
+
+
+def test_every_respondent_knows_every_question_of_the_bundled_journey(db):
+    load_bundled_journey()
+    keys = set(Question.objects.values_list("key", flat=True))
+    assert [set(respondent.facts) for respondent in RESPONDENTS.values()] == [keys] * 5
+
+
+def test_all_five_finish_the_journey_as_shipped_whatever_the_limits(transactional_db, settings):
+    settings.JOURNEY_STARTS_PER_HOUR = settings.JOURNEY_MESSAGES_PER_MINUTE = 1
+    publish_journey({"key": "mine", "question": "Mine?"}, slug="onboarding")
+    output = evaluate()
+    assert "spends nothing" in output
+    marks = re.search(r"^Total +(\d+) +(\d+) +(\d+) .* 5 of 5 finished$", output, re.MULTILINE)
+    assert sum(map(int, marks.groups())) == 60
+    assert [question.key for question in Question.objects.all()] == ["mine"]
+
+
+def test_it_fails_when_an_interview_does_and_clears_up_after_a_killed_one_too(transactional_db, monkeypatch):
+    monkeypatch.setattr(player, "MAX_TURNS", 1)
+    with connection.cursor() as cursor:
+        cursor.execute(f"CREATE SCHEMA {PREFIX}0")
+    with pytest.raises(CommandError, match="terse wedged"):
+        evaluate("terse")
+    with connection.cursor() as cursor:
+        cursor.execute(SCHEMAS)
+        assert cursor.fetchall() == []
+
+
+def test_mistakes_are_named_before_anything_is_spent(claude, settings):
+    with pytest.raises(CommandError, match=r"no respondent 'shy'.*terse"):
+        evaluate("shy")
+    settings.JOURNEY_PRICES = {"opus": 4}
+    with pytest.raises(CommandError, match="JOURNEY_PRICES"):
+        evaluate()
+    assert claude.requests == []
+
+
+def test_a_server_on_the_same_database_sees_nothing_of_it(claude, start_server):
+    hold = Hold()
+    claude.add(Turn(record(("companyName", "Ledgerlark"), hold=hold)), interviewer)
+    server = start_server(
+        ANTHROPIC_API_KEY=claude.api_key, ANTHROPIC_BASE_URL=claude.url, JOURNEY_MODEL="anthropic:homemade"
+    )
+    traces = """SELECT (SELECT count(*) FROM chat_conversation)
+        + (SELECT count(*) FROM procrastinate_jobs WHERE args ? 'conversation')"""
+    with server.spawn("evaluate", "terse") as process:
+        try:
+            hold.reached.wait(60)
+            assert process.stdout.readline().startswith("This will spend tokens on anthropic:homemade.")
+            assert (len(server.query(SCHEMAS)), server.query(traces)) == (1, [(0,)])
+            hold.release()
+            output = process.stdout.read()
+            assert process.wait(60) == 0, output
+        finally:
+            process.terminate()
+    assert "unknown  1 of 1 finished" in output
+    assert (server.query(SCHEMAS), server.query(traces)) == ([], [(0,)])
+    assert not any(prompt.settings.output_schema for prompt in claude.prompts)
