@@ -1,6 +1,7 @@
 """What `journey serve` and `journey worker` have in common."""
 
 import asyncio
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from chat.conversation.hub import get_hub
 from chat.conversation.registry import agents, default_model
 from chat.conversation.supervision import alongside
 from chat.conversation.worker import work
-from chat.core.model import Model
+from chat.core.model import Model, ModelError
+from chat.providers.anthropic.model import AnthropicModel
 from journey import database
 from journey.errors import SetupError
 from journey.server import seat
@@ -30,6 +32,8 @@ class Process:
             from chat.conversation.relay import Relay  # Redis's client is slow to import.
 
             jobs.append(Relay(get_hub(), settings.JOURNEY_REDIS_URL, self.deployment).run())
+        if with_worker:
+            jobs.append(_check_key())
         async with alongside(*jobs):
             await (work() if with_worker else asyncio.Event().wait())
 
@@ -54,6 +58,17 @@ def check_agents() -> Model | None:
         return default_model()
     except ImproperlyConfigured as error:
         raise SetupError(str(error)) from error
+
+
+async def _check_key() -> None:
+    """This also loads the SDK, which the first reply would otherwise wait for."""
+    if isinstance(model := default_model(), AnthropicModel):
+        try:
+            await model.check()
+        except ModelError as error:
+            if error.kind == "auth":
+                advice = "Correct it, or unset it for guided mode."
+                print(f"The API rejected ANTHROPIC_API_KEY. {advice}", file=sys.stderr)
 
 
 def require_redis(what: str) -> None:

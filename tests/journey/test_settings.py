@@ -65,6 +65,24 @@ def test_a_blank_variable_is_an_unset_one(read_settings):
     assert settings["JOURNEY_PROVIDERS"]["anthropic"]["stall_seconds"] == 60
 
 
+def test_a_given_secret_key_is_used_and_never_written(read_settings):
+    settings = read_settings(JOURNEY_SECRET_KEY="0123456789" * 5)
+    assert settings["SECRET_KEY"] == "0123456789" * 5
+    assert list(settings["JOURNEY_DATA_DIR"].iterdir()) == []
+
+
+def test_the_sites_address_is_allowed_and_only_https_makes_cookies_secure(read_settings):
+    plain, secure = (read_settings(JOURNEY_URL=f"{s}://Intake.example:443/") for s in ["http", "https"])
+    assert plain["ALLOWED_HOSTS"][-1] == secure["ALLOWED_HOSTS"][-1] == "intake.example"
+    assert plain["CSRF_TRUSTED_ORIGINS"] == ["http://intake.example:443"]
+    assert secure["CSRF_TRUSTED_ORIGINS"] == ["https://intake.example"]
+    assert "SESSION_COOKIE_SECURE" not in plain and plain["JOURNEY_TRUSTED_PROXIES"] == []
+    assert secure["SESSION_COOKIE_SECURE"] and secure["JOURNEY_TRUSTED_PROXIES"] == [
+        "127.0.0.1/32",
+        "::1/128",
+    ]
+
+
 def test_every_part_of_a_database_url_is_used(read_settings):
     url = "postgres://app:p%40ss@db.example:6543/intake?sslmode=require"
     database = read_settings(DATABASE_URL=url)["DATABASES"]["default"]
@@ -88,8 +106,15 @@ def test_every_part_of_a_database_url_is_used(read_settings):
         ("JOURNEY_DATA_DIR", "/dev/null/data"),
         ("JOURNEY_MESSAGES_PER_MINUTE", "1.5"),
         ("JOURNEY_RETRY_SECONDS", "nan"),
+        ("JOURNEY_SECRET_KEY", "hunter2"),
         ("JOURNEY_STALL_SECONDS", "0"),
         ("JOURNEY_STARTS_PER_HOUR", "-1"),
+        ("JOURNEY_TRUSTED_PROXIES", "proxy.example"),
+        ("JOURNEY_URL", "intake.example"),
+        ("JOURNEY_URL", "https://intake.example/journey/"),
+        ("JOURNEY_URL", "https://app:hunter2@intake.example"),
+        ("REDIS_URL", "localhost:6379"),
+        ("REDIS_URL", "redis://:hunter2@localhost:port"),
     ],
 )
 def test_a_malformed_value_gets_one_line_that_names_it_and_quotes_no_secret(read_settings, name, value):

@@ -13,6 +13,7 @@ import time
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import aiohttp
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
@@ -138,7 +139,7 @@ class Tab:
         self.seen = []  # The last reply, after each frame.
         self._following = None
 
-    @property
+    @cached_property
     def replies(self):
         """The prose of each of the agent's messages that has any."""
         messages = self.page.find("#messages").all(".assistant")
@@ -149,7 +150,7 @@ class Tab:
     def said(self):
         return [bubble.text for bubble in self.page.all(".bubble")]
 
-    @property
+    @cached_property
     def is_working(self):
         return self.page.find(".working") is not None
 
@@ -192,4 +193,6 @@ class Tab:
     def receive(self, frame):
         self.frames.append(frame)
         self.page.apply(frame)
+        for name in ["replies", "is_working"]:  # Kept between frames, as many tabs poll them.
+            vars(self).pop(name, None)
         self.seen += self.replies[-1:]

@@ -7,9 +7,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import connections
 
-from chat.core.model import Model, ModelError
+from chat.core.model import Model
 from chat.interview.bundled import load_bundled_journey
-from chat.providers.anthropic.model import AnthropicModel
 from journey import database, first_admin
 from journey.server import address, process
 
@@ -65,14 +64,3 @@ class Command(BaseCommand):
             lines.append(f"Create the first admin (one use, {first_admin.LIFETIME_HOURS} hours): {link}")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
-        if isinstance(model, AnthropicModel):
-            await self.check_key(model)
-
-    async def check_key(self, model: AnthropicModel) -> None:
-        try:
-            await model.check()
-        except ModelError as error:
-            if error.kind == "auth":
-                self.stderr.write(
-                    "The API rejected ANTHROPIC_API_KEY. Correct it, or unset it for guided mode."
-                )
