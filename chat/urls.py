@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.views import accounts, chats, health, intents, pages
+from chat.views import accounts, chats, files, health, intents, pages
 
 app_name = "chat"
 
@@ -8,6 +8,7 @@ conversation_patterns = [
     path("", pages.conversation, name="conversation"),
     path("messages/", intents.send, name="send"),
     path("calls/<slug:call_id>/", intents.answer, name="answer"),
+    path("files/<uuid:file_id>/", files.download, name="file"),
     path("stop/", intents.stop, name="stop"),
     path("retry/", intents.retry, name="retry"),
     path("messages/<int:message_id>/regenerate/", intents.regenerate, name="regenerate"),

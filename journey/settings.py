@@ -21,6 +21,7 @@ JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
 JOURNEY_PRICES = environment.json_value("JOURNEY_PRICES", "{}")
 JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", 60)
 JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 60)
+JOURNEY_GUEST_FILES_MB = environment.count("JOURNEY_GUEST_FILES_MB", 1024)
 JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
 
 DEBUG = False

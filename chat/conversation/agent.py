@@ -40,6 +40,10 @@ class Agent(BaseAgent[Context]):
     def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
         return bool(user.is_authenticated)
 
+    def takes_files(self, context: Context) -> bool:
+        """Whether the person can attach images, PDFs and text files."""
+        return False
+
     def get_instructions(self, options: Mapping[str, Any]) -> str:
         """Read once, when a conversation starts. Put whatever changes later in a step's notes."""
         return self.instructions

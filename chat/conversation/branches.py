@@ -11,6 +11,7 @@ from chat.conversation.errors import Conflict, Forbidden, NotFound
 from chat.conversation.registry import agent_of
 from chat.conversation.runs import ensure_run
 from chat.conversation.visitors import Visitor
+from chat.core.parts import File
 from chat.models import Conversation, Message
 
 
@@ -41,7 +42,8 @@ def edit_message(visitor: Visitor, conversation_id: UUID, *, message_id: int, te
         _rewind(conversation, message.depth)
         # The same edit made again on purpose, after switching back, needs a key of its own.
         is_taken = is_repeat(conversation, text=limits.clean_text(text), key=key)
-        add_input(conversation, text=text, key="" if is_taken else key)
+        files = [part for part in message.parts if isinstance(part, File)]
+        add_input(conversation, text=text, key="" if is_taken else key, files=files)
 
 
 def switch_branch(visitor: Visitor, conversation_id: UUID, *, message_id: int) -> None:

@@ -1,7 +1,7 @@
 """What a person can do in a conversation. Each command is one transaction and is safe to repeat."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -18,11 +18,12 @@ from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Conflict, Forbidden, NotFound, Refusal
 from chat.conversation.registry import agent_of, agents
 from chat.conversation.runs import can_resume, ensure_run
+from chat.conversation.uploads import Uploads, admit, receive
 from chat.conversation.visitors import Visitor, digest
 from chat.core.calls import Cause
 from chat.core.intake import check_reply
 from chat.core.model import Reply
-from chat.core.parts import Part
+from chat.core.parts import File, Part, dump_parts
 from chat.core.text import clean
 from chat.models import Conversation, Setup
 
@@ -59,25 +60,39 @@ def _record_opening(agent: Agent, context: Context, opening: tuple[Part, ...]) -
             )
 
 
-def send_message(visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "") -> None:
-    with locked_for(visitor, conversation_id) as conversation:
-        add_input(conversation, text=text, key=key)
+def send_message(
+    visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "", files: Uploads = ()
+) -> None:
+    with (
+        receive(visitor, conversation_id, files) as received,
+        locked_for(visitor, conversation_id) as conversation,
+    ):
+        key = key and key + received.digest
+        parts = [attachment.part for attachment in received.attachments]
+        if add_input(conversation, text=text, key=key, files=parts) and parts:
+            admit(conversation, received.attachments)
 
 
-def add_input(conversation: Conversation, *, text: str, key: str) -> None:
+def add_input(conversation: Conversation, *, text: str, key: str, files: Sequence[File] = ()) -> bool:
+    """Returns False for a repeat."""
     text = limits.clean_text(text)
-    if not text:
+    if not text and not files:
         raise Refusal(_("Type a message first."))
     if is_repeat(conversation, text=text, key=key):
-        return
+        return False
     limits.count_message(conversation)
     history.close_cards(conversation, Cause.TYPED_PAST)
     conversation.inputs.create(
-        key=_input_key(text, key), text=text, depth=conversation.length, queued=bool(conversation.active_run)
+        key=_input_key(text, key),
+        text=text,
+        files=dump_parts(files),
+        depth=conversation.length,
+        queued=bool(conversation.active_run),
     )
-    conversation.title = conversation.title or _title_from(text)
+    conversation.title = conversation.title or _title_from(text or files[0].name)
     conversation.archived = False
     ensure_run(conversation)
+    return True
 
 
 def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:

@@ -20,11 +20,19 @@ T = TypeVar("T")
 
 # Fewer threads than the pool has connections, so that requests always find one.
 _threads = ThreadPoolExecutor(6, thread_name_prefix="chat-db")
+_upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
 
 
 async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Runs short, blocking work on a connection that is given back at once."""
     result: T = await database_sync_to_async(work, thread_sensitive=False, executor=_threads)(*args, **kwargs)
+    return result
+
+
+async def in_upload_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """For work that checks files. It can take seconds and much memory, so it waits in a line of its own."""
+    hop = database_sync_to_async(work, thread_sensitive=False, executor=_upload_threads)
+    result: T = await hop(*args, **kwargs)
     return result
 
 

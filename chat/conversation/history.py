@@ -11,7 +11,8 @@ from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.core import parts
 from chat.core.calls import Call, Cause
-from chat.core.parts import Note, Part, Text, ToolResult, dump_parts, text_of
+from chat.core.files import without
+from chat.core.parts import File, Note, Part, Text, ToolResult, dump_parts, text_of
 from chat.core.steps import StepResult
 from chat.core.text import to_storable
 from chat.core.tools import ToolError
@@ -114,7 +115,7 @@ def transcript(conversation: Conversation) -> list[parts.Message]:
             _withhold_last_words(messages)
         else:
             messages.append(message if row.epoch == conversation.epoch else message.without_reasoning())
-    return messages
+    return without(messages, conversation.files_left_out) if conversation.files_left_out else messages
 
 
 def _present(card: Card, call: Call, context: Context) -> None:
@@ -148,6 +149,6 @@ def _withhold_last_words(messages: list[parts.Message]) -> None:
 
 def _withhold(content: Sequence[Part]) -> tuple[Part, ...]:
     """With no message to blame, the words are in a result: typed on a card, or from a tool."""
-    if any(isinstance(part, Text) for part in content):
-        return tuple(_WITHHELD if isinstance(part, Text) else part for part in content)
+    if any(isinstance(part, Text | File) for part in content):
+        return tuple(_WITHHELD if isinstance(part, Text | File) else part for part in content)
     return tuple(replace(p, text=_RESULT_WITHHELD) if isinstance(p, ToolResult) else p for p in content)

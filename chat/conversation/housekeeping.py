@@ -42,6 +42,8 @@ def set_archived(visitor: Visitor, conversation_id: UUID, *, archived: bool) -> 
 def clear(visitor: Visitor, conversation_id: UUID) -> None:
     with locked_for(visitor, conversation_id) as conversation:
         _prepare_removal(conversation)
+        conversation.attachments.all().delete()
+        conversation.files_left_out = {}
         conversation.inputs.all().delete()
         conversation.messages.all().delete()
         conversation.runs.all().delete()

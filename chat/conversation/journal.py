@@ -3,22 +3,25 @@
 import logging
 import uuid
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from channels.db import database_sync_to_async
 from django.db.models import Q
 from django.utils import timezone
 
-from chat.conversation import history
+from chat.conversation import attachments, history
 from chat.conversation.agent import Agent, Context
 from chat.conversation.database import in_database, locked
 from chat.conversation.events import Draft, DraftClosed, DraftGrew
 from chat.conversation.hub import get_hub
 from chat.conversation.runs import end_run
 from chat.core.calls import Call
+from chat.core.files import files_in, filled
 from chat.core.journal import GO_ON, T
 from chat.core.model import CallSettings, Delta, ModelError, Reply, Request, StopReason
-from chat.core.parts import Note, Part, Text
+from chat.core.parts import File, Note, Part
 from chat.core.steps import Ending, Said, StepResult
 from chat.core.text import clean
 from chat.models import Conversation, Incident, Run
@@ -62,6 +65,17 @@ class PostgresJournal:
         result: T = await database_sync_to_async(work, thread_sensitive=False)()
         return result
 
+    async def load_files(self, request: Request) -> Request:
+        files = [file for file in files_in(request.messages) if not file.data]
+        if not files or not request.settings.with_files:
+            return request
+        stored = await in_database(attachments.find, files)
+        data = await self.in_thread(partial(attachments.read_all, stored))
+        if lost := [file for file in files if file.id not in data]:
+            await self.commit(partial(self.leave_out, lost, "The storage has lost them."))
+            request = await self.commit(partial(self.request, request.settings))
+        return replace(request, messages=filled(request.messages, data))
+
     def add_to_draft(self, delta: Delta) -> None:
         hub = get_hub()
         if self.draft is None:
@@ -97,7 +111,10 @@ class PostgresJournal:
         if self.run.stop_requested and any(i.created_at > self.run.created_at for i in inputs):
             return []  # Stop is not meant for what came later. Left waiting, it starts the next run.
         replies = history.branch(self.conversation).filter(role="assistant")
-        return [Said(i.text, i.queued and replies.filter(depth__gte=i.depth).exists()) for i in inputs]
+        return [
+            Said(i.text, i.queued and replies.filter(depth__gte=i.depth).exists(), has_files=bool(i.files))
+            for i in inputs
+        ]
 
     def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:
         head = history.head(self.conversation)
@@ -109,7 +126,7 @@ class PostgresJournal:
         from_person = bool(inputs) or any(call.interactive and not call.cause for call in calls)
         if head is None or (from_person and not self._knows_the_date()):
             content.append(history.date_note())
-        content += [Text(waiting.text) for waiting in inputs]
+        content += [part for waiting in inputs for part in waiting.parts]
         needs_a_turn = head is not None and follows_reply and head.stop_reason != "paused"
         if not content and needs_a_turn and not self.run.stop_requested:
             content.append(GO_ON)
@@ -145,6 +162,10 @@ class PostgresJournal:
     def drop_reasoning(self, reason: str) -> None:
         self.conversation.epoch += 1
         self.note("new-epoch", reason)
+
+    def leave_out(self, files: Sequence[File], reason: str) -> None:
+        attachments.leave_out(self.conversation, files)
+        self.drop_reasoning(f"Files were left out ({', '.join(file.name for file in files)}). {reason}")
 
     def end(self, ending: Ending, error: ModelError | None = None) -> None:
         if error and error.kind in ("no-model", "invalid-calls"):  # The others were noted as they happened.

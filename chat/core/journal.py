@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from chat.core.calls import Call
 from chat.core.model import CallSettings, Delta, ModelError, Request
-from chat.core.parts import Note
+from chat.core.parts import File, Note
 from chat.core.steps import Ending, Said, StepResult
 
 T = TypeVar("T")
@@ -20,6 +20,9 @@ class Journal(Protocol):
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         """Runs slow, blocking `work` outside any transaction."""
+
+    async def load_files(self, request: Request) -> Request:
+        """Fills in its files' data, leaving out any that is lost."""
 
     def add_to_draft(self, delta: Delta) -> None: ...
 
@@ -48,5 +51,8 @@ class Journal(Protocol):
 
     def drop_reasoning(self, reason: str) -> None:
         """Starts a new epoch, in which no earlier thinking is sent."""
+
+    def leave_out(self, files: Sequence[File], reason: str) -> None:
+        """Starts a new epoch, in which a note stands for each of these."""
 
     def end(self, ending: Ending, error: ModelError | None = None) -> None: ...

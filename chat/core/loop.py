@@ -10,6 +10,7 @@ from typing import Any, Generic
 from chat.core.agent import BaseAgent, ContextT
 from chat.core.calls import Call, Cause
 from chat.core.execution import execute
+from chat.core.files import files_in, suspects
 from chat.core.intake import check_reply
 from chat.core.journal import Journal
 from chat.core.model import CallSettings, Model, ModelError, Reply, Request
@@ -60,6 +61,7 @@ class Loop(Generic[ContextT]):
     async def _ask(self, ask: _Ask) -> Reply:
         request, retries_made, has_rebound = ask.request, 0, False
         while True:
+            request = await self.journal.load_files(request)
             try:
                 return await self._stream(ask.model, request)
             except ModelError as error:
@@ -67,6 +69,8 @@ class Loop(Generic[ContextT]):
                 if error.kind == "binding" and not has_rebound:
                     has_rebound = True
                     request = await self.journal.commit(partial(self._rebind, request, error))
+                elif error.may_be_a_file and files_in(request.messages):
+                    request = await self.journal.commit(partial(self._leave_out, ask.model, request, error))
                 elif error.retryable and retries_made < ask.retries:
                     delay = self.backoff.delay(error, retries_made)
                     retries_made += 1
@@ -91,6 +95,11 @@ class Loop(Generic[ContextT]):
 
     def _rebind(self, request: Request, error: ModelError) -> Request:
         self.journal.drop_reasoning(str(error))
+        return self.journal.request(request.settings)
+
+    def _leave_out(self, model: Model, request: Request, error: ModelError) -> Request:
+        """Files are sent on every turn, so one that is refused would fail them all."""
+        self.journal.leave_out(suspects(request.messages, model.id), str(error))
         return self.journal.request(request.settings)
 
     def _record(self, reply: Reply) -> _Move:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from chat.core.calls import Call, Cause
+from chat.core.files import without
 from chat.core.journal import GO_ON, T
 from chat.core.model import CallSettings, Delta, ModelError, Request, ToolSpec
-from chat.core.parts import Message, Note, Part, Text
+from chat.core.parts import File, Message, Note, Part, Text
 from chat.core.steps import Ending, Said, StepResult
 
 
@@ -28,6 +29,10 @@ class MemoryJournal:
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.to_thread(work)
+
+    async def load_files(self, request: Request) -> Request:
+        """Files in memory carry their data."""
+        return request
 
     def add_to_draft(self, delta: Delta) -> None:
         self.draft.append(delta)
@@ -77,6 +82,10 @@ class MemoryJournal:
 
     def drop_reasoning(self, reason: str) -> None:
         self.messages = [message.without_reasoning() for message in self.messages]
+
+    def leave_out(self, files: Sequence[File], reason: str) -> None:
+        self.messages = without(self.messages, [file.id for file in files])
+        self.drop_reasoning(reason)
 
     def end(self, ending: Ending, error: ModelError | None = None) -> None:
         self.error, self._first_step = error, len(self.results)

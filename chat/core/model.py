@@ -29,6 +29,7 @@ class CallSettings:
     effort: Effort | None = None
     show_reasoning: bool = False
     output_schema: dict[str, Any] | None = None  # The JSON Schema that the reply's text must meet.
+    with_files: bool = True  # False spares loading them for a model that reads none.
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +84,18 @@ class Reply:
 class ModelError(Exception):
     """The model gave no usable reply. The message is for staff, not for the person chatting."""
 
-    def __init__(self, kind: FailureKind, detail: str, *, retry_after: float | None = None) -> None:
+    def __init__(
+        self, kind: FailureKind, detail: str, *, retry_after: float | None = None, status: int | None = None
+    ) -> None:
         super().__init__(detail)
         self.kind = kind
         self.retry_after = retry_after
+        self.status = status
+
+    @property
+    def may_be_a_file(self) -> bool:
+        """Whether it is about what the request holds, rather than, say, an unknown model."""
+        return self.kind == "request" and self.status in (400, 413)
 
     @property
     def retryable(self) -> bool:

@@ -5,7 +5,7 @@ block exactly.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
 
@@ -22,6 +22,26 @@ class Note:
 
     kind: ClassVar[str] = "note"
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """What a person attached. A stored transcript has no `data`: it is filled in for each request."""
+
+    kind: ClassVar[str] = "file"
+    id: str
+    name: str
+    media_type: str
+    size: int = 0
+    data: str = field(default="", repr=False)  # Text as it is, and anything else in base64.
+
+    @property
+    def is_text(self) -> bool:
+        return self.media_type == "text/plain"
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +78,7 @@ class Opaque:
     raw: str
 
 
-Part = Text | Note | Reasoning | ToolCall | ToolResult | Opaque
+Part = Text | Note | File | Reasoning | ToolCall | ToolResult | Opaque
 Role = Literal["user", "assistant"]
 
 _PART_TYPES = {part_type.kind: part_type for part_type in get_args(Part)}

@@ -22,6 +22,7 @@ class Ending(StrEnum):
 class Said:
     text: str
     crossed: bool = False  # Sent before the latest reply was finished, so not an answer to it.
+    has_files: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

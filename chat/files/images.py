@@ -39,7 +39,9 @@ def read_image(data: bytes, image_format: str) -> Content:
             % {"limit": MAX_MEGAPIXELS}
         ) from None
     except Exception:  # Each decoder fails in ways of its own.
-        raise Unusable(_("This image is damaged or incomplete. Save it again, or take a screenshot.")) from None
+        raise Unusable(
+            _("This image is damaged or incomplete. Save it again, or take a screenshot.")
+        ) from None
 
 
 def _in_plain_colours(image: "Image") -> "Image":

@@ -77,6 +77,7 @@ class JourneySpec(Strict):
     greeting: Prose = ""
     pace: Literal["model", "quick"] = "model"
     resume: bool = True
+    files: bool = False
     report: ReportSpec | None = None
     questions: list[QuestionSpec] = Field(min_length=1, max_length=200)
 

@@ -12,14 +12,18 @@ _LOOKALIKES = ("'‘’`´", '"“”„', "-‐‑–—")
 
 def find_quote(conversation: Conversation, quote: str) -> tuple[str, str] | None:
     """The person's own words and their source, or None if they never gave them."""
-    words = quote.split()
-    if not words:
+    if not quote.split():
         return None
-    pattern = re.compile(r"\s+".join("".join(map(_any_lookalike, word)) for word in words), re.IGNORECASE)
+    pattern = pattern_for(quote)
     for text, source in _everything_said(conversation):
         if found := pattern.search(text):
             return found[0], source
     return None
+
+
+def pattern_for(quote: str) -> re.Pattern[str]:
+    words = ("".join(map(_any_lookalike, word)) for word in quote.split())
+    return re.compile(r"\s+".join(words), re.IGNORECASE)
 
 
 def _any_lookalike(character: str) -> str:

@@ -79,7 +79,7 @@ def _record(interview: Interview, answer: Recorded) -> str:
     found = find_quote(interview.conversation, answer.said)
     if found is None:
         return "The person never said that. Copy their words exactly."
-    reading = _read(interview, question, answer)
+    reading = read_recorded(interview, question, answer)
     if isinstance(reading, Unclear):
         return f"The value is unclear ({reading.cause}). Correct it, or ask: {reading.question}"
     if answers.must_explain(interview, question, reading):
@@ -91,7 +91,7 @@ def _record(interview: Interview, answer: Recorded) -> str:
     return ""
 
 
-def _read(interview: Interview, question: Question, answer: Recorded) -> answers.Reading:
+def read_recorded(interview: Interview, question: Question, answer: Recorded) -> answers.Reading:
     if answer.state != "answered":
         return NoValue(answer.state)
     offered = interview.offered.get(question.key, ())

@@ -11,7 +11,7 @@ from chat.conversation.agent import Agent
 from chat.conversation.cards import Card
 from chat.conversation.events import Draft
 from chat.core.calls import Call, ToolState
-from chat.core.parts import Reasoning, Text, ToolCall
+from chat.core.parts import File, Reasoning, Text, ToolCall
 from chat.core.text import clean
 from chat.core.tools import Tool
 from chat.live.markdown import render
@@ -20,11 +20,12 @@ from chat.models import Message
 
 @dataclass(slots=True)
 class Piece:
-    kind: Literal["said", "prose", "reasoning", "call"]
+    kind: Literal["said", "prose", "reasoning", "call", "file"]
     index: int
     text: str = ""
     call: Call | None = None
     tool: Tool | None = None
+    file: File | None = None
 
     @property
     def html(self) -> SafeString:
@@ -70,6 +71,8 @@ def show_message(message: Message, agent: Agent, *, with_reasoning: bool) -> Sho
         match part:
             case Text():
                 pieces.append(Piece("said" if message.role == "user" else "prose", index, part.text))
+            case File():
+                pieces.append(Piece("file", index, part.name, file=part))
             case Reasoning() if with_reasoning:
                 pieces.append(Piece("reasoning", index, part.text))
             case ToolCall():

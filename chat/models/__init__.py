@@ -1,6 +1,18 @@
+from chat.models.attachments import Attachment
 from chat.models.conversations import Claim, Conversation, Setup
 from chat.models.runs import Incident, Run
 from chat.models.tallies import Tally
 from chat.models.transcript import Input, Message, ToolCall
 
-__all__ = ["Claim", "Conversation", "Incident", "Input", "Message", "Run", "Setup", "Tally", "ToolCall"]
+__all__ = [
+    "Attachment",
+    "Claim",
+    "Conversation",
+    "Incident",
+    "Input",
+    "Message",
+    "Run",
+    "Setup",
+    "Tally",
+    "ToolCall",
+]

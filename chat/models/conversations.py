@@ -54,6 +54,8 @@ class Conversation(models.Model):
     length = models.PositiveIntegerField(default=0)
     # Thinking from an earlier epoch is not sent to the model.
     epoch = models.PositiveIntegerField(default=0)
+    # By id, the files that are no longer sent: each one's name, and the run that left it out.
+    files_left_out = models.JSONField(default=dict, db_default={}, blank=True)
     # Counts transactions. An open page asks for whatever changed after the revision that it shows.
     revision = models.PositiveBigIntegerField(default=0)
     rewound_revision = models.PositiveBigIntegerField(default=0)
@@ -69,6 +71,10 @@ class Conversation(models.Model):
     @property
     def active_run(self) -> "Run | None":
         return self.last_run if self.last_run and not self.last_run.ending else None
+
+    @property
+    def files_just_left_out(self) -> list[str]:
+        return [file["name"] for file in self.files_left_out.values() if file["run"] == self.last_run_id]
 
 
 class Claim(models.Model):

@@ -5,7 +5,7 @@ from django.db.models import Q
 
 from chat.core.calls import Call, Cause, ToolState
 from chat.core.model import Usage
-from chat.core.parts import Part, load_parts
+from chat.core.parts import Part, Text, load_parts
 from chat.models.conversations import Conversation
 from chat.models.fields import JSONText
 from chat.models.runs import Run
@@ -93,6 +93,7 @@ class Input(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="inputs", db_index=False)
     key = models.CharField(max_length=64)
     text = models.TextField()
+    files = models.JSONField(default=list, db_default=[])  # `File` parts.
     depth = models.PositiveIntegerField()  # The conversation's length when it was sent.
     queued = models.BooleanField(default=False)  # Sent during a run.
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="inputs")
@@ -105,3 +106,11 @@ class Input(models.Model):
 
     def __str__(self) -> str:
         return self.text[:50]
+
+    @property
+    def attached(self) -> tuple[Part, ...]:
+        return load_parts(self.files)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (*self.attached, Text(self.text)) if self.text else self.attached

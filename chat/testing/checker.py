@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from chat.testing.content import THINKING, Json, blocks_of
+from chat.testing.media import check_media
 from chat.testing.output_format import check_output_format
 from chat.testing.rejection import Rejected, require
 from chat.testing.shapes import check_shape
@@ -49,6 +50,7 @@ def check_request(body: Json) -> None:
     for index, message in enumerate(body["messages"]):
         _check_message(message, f"messages.{index}")
     _check_order(body["messages"])
+    check_media(body["messages"])
     markers = sum(bool(item.get("cache_control")) for item in _markable(body))
     require(markers <= _MAX_CACHE_MARKERS, "cache_control", f"at most {_MAX_CACHE_MARKERS} markers allowed")
     check_thinking(body)

@@ -6,16 +6,20 @@ from itertools import takewhile
 from typing import Any, Self
 
 from chat.core.model import CallSettings, Request, ToolSpec
-from chat.core.parts import Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
+from chat.core.parts import File, Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
 from chat.testing.content import Json, blocks_of
 
 
 class Prompt(Request):
-    """A request. `said`, `notes` and `results` are what has arrived since the model's last reply."""
+    """A request. `said`, `files`, `notes` and `results` are what has arrived since the model's last reply."""
 
     @property
     def said(self) -> list[str]:
         return [part.text for part in self._new_parts() if isinstance(part, Text)]
+
+    @property
+    def files(self) -> list[File]:
+        return [part for part in self._new_parts() if isinstance(part, File)]
 
     @property
     def notes(self) -> list[str]:
@@ -64,6 +68,8 @@ def _part(block: Json, role: str) -> Part:
             return Note(text.removeprefix("<note>").removesuffix("</note>")) if is_note else Text(text)
         case {"type": "thinking" | "redacted_thinking"}:
             return Reasoning(block.get("thinking", ""), json.dumps(block))
+        case {"type": "image" | "document", "source": source}:
+            return File("", block.get("title", ""), source["media_type"], data=source["data"])
         case {"type": "tool_use"}:
             return ToolCall(block["id"], block["name"], json.dumps(block["input"], ensure_ascii=False))
         case {"type": "tool_result"}:

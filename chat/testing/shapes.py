@@ -48,8 +48,37 @@ class _ToolUse(_Cacheable):
     caller: dict[str, Any] | None = None
 
 
+class _ImageSource(_Closed):
+    type: Literal["base64"]
+    media_type: Literal["image/jpeg", "image/png", "image/gif", "image/webp"]
+    data: str
+
+
+class _Image(_Cacheable):
+    type: Literal["image"]
+    source: _ImageSource
+
+
+class _PdfSource(_Closed):
+    type: Literal["base64"]
+    media_type: Literal["application/pdf"]
+    data: str
+
+
+class _TextSource(_Closed):
+    type: Literal["text"]
+    media_type: Literal["text/plain"]
+    data: str
+
+
+class _Document(_Cacheable):
+    type: Literal["document"]
+    source: Annotated[_PdfSource | _TextSource, Discriminator("type")]
+    title: Annotated[str, Field(min_length=1, max_length=500)] | None = None
+
+
 class _Unchecked(BaseModel):
-    type: Literal["image", "document", "search_result", "web_search_tool_result", "web_fetch_tool_result"]
+    type: Literal["search_result", "web_search_tool_result", "web_fetch_tool_result"]
 
 
 def _text_or(block: Any) -> Any:
@@ -58,7 +87,7 @@ def _text_or(block: Any) -> Any:
 
 
 _System = _text_or(_Text)
-_ResultContent = _text_or(Annotated[_Text | _Unchecked, Discriminator("type")])
+_ResultContent = _text_or(Annotated[_Text | _Image | _Document | _Unchecked, Discriminator("type")])
 
 
 class _ToolResult(_Cacheable):
@@ -68,7 +97,7 @@ class _ToolResult(_Cacheable):
     is_error: bool = False
 
 
-_Block = _Text | _Thinking | _RedactedThinking | _ToolUse | _ToolResult | _Unchecked
+_Block = _Text | _Image | _Document | _Thinking | _RedactedThinking | _ToolUse | _ToolResult | _Unchecked
 _Content = _text_or(Annotated[_Block, Discriminator("type")])
 
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from functools import wraps
+from inspect import signature
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, QueryDict
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chat.conversation import branches, commands
 from chat.conversation.errors import Forbidden, NotFound, Refusal
+from chat.conversation.uploads import Uploads
 from chat.conversation.visitors import Visitor
 from chat.models import Conversation
 from chat.views.dialogs import dialog
@@ -21,7 +24,11 @@ from chat.views.waiting import AsyncView, done, waits_for_run
 
 
 def intent(command: Callable[..., None]) -> AsyncView:
-    """Makes a view of `command(visitor, conversation_id, form, **url_arguments)`."""
+    """Makes a view of `command(visitor, conversation_id, form, **url_arguments)`.
+
+    A command that has a parameter `files` is given the uploads of that name.
+    """
+    takes_files = "files" in signature(command).parameters
 
     @require_POST
     @never_cache
@@ -29,14 +36,18 @@ def intent(command: Callable[..., None]) -> AsyncView:
     @shows_refusals
     @wraps(command)
     def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
+        if takes_files:
+            arguments["files"] = request.FILES.getlist("files")
         try:
             command(visitor_of(request), conversation_id, request.POST, **arguments)
         except Refusal as refusal:
             if is_htmx(request) or isinstance(refusal, NotFound | Forbidden):
                 raise
             typed = request.POST.get("text") or request.POST.get("other", "")
+            # A page cannot fill in a file input.
+            problem = f"{refusal} {_('Please choose your files again.')}" if request.FILES else str(refusal)
             return render_conversation(
-                request, conversation_id, status=refusal.status, problem=str(refusal), draft=typed
+                request, conversation_id, status=refusal.status, problem=problem, draft=typed
             )
         return done(request, conversation_id)
 
@@ -44,8 +55,9 @@ def intent(command: Callable[..., None]) -> AsyncView:
 
 
 @intent
-def send(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
-    commands.send_message(visitor, conversation_id, text=form.get("text", ""), key=form.get("key", ""))
+def send(visitor: Visitor, conversation_id: UUID, form: QueryDict, files: Uploads) -> None:
+    text, key = form.get("text", ""), form.get("key", "")
+    commands.send_message(visitor, conversation_id, text=text, key=key, files=files)
 
 
 @intent

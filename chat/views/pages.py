@@ -8,11 +8,20 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from chat.conversation.agent import Context
 from chat.conversation.commands import start_conversation
 from chat.conversation.registry import agents
+from chat.conversation.uploads import MAX_FILE_BYTES, MAX_FILES_A_MESSAGE
+from chat.files.content import MEGABYTE
 from chat.live.page import open_page
 from chat.views.refusals import is_htmx, shows_refusals
 from chat.views.visitors import visitor_of
+
+_FILE_LIMITS = {
+    "count": MAX_FILES_A_MESSAGE,
+    "bytes": MAX_FILE_BYTES,
+    "megabytes": MAX_FILE_BYTES // MEGABYTE,
+}
 
 
 @require_safe
@@ -50,6 +59,7 @@ def render_conversation(
             "transcript": page.messages(before=before),
             "is_history": before is not None,
             "key": uuid.uuid4().hex,
+            "file_limits": _FILE_LIMITS if page.agent.takes_files(Context(page.conversation)) else None,
             **extra,
         }
         return render(request, "chat/conversation.html", context, status=status)

@@ -21,6 +21,12 @@ def record(*answers, hold=None, **arguments):
     return ToolUse("recordAnswers", {"answers": answers, **arguments}, hold=hold)
 
 
+def propose(*answers, **arguments):
+    """Each answer is (key, passage, value)."""
+    answers = [{"key": key, "passage": passage, "value": value} for key, passage, value in answers]
+    return ToolUse("proposeAnswers", {"answers": answers, **arguments})
+
+
 def report_sections(schema, shares=(70, 30)):
     sections = {name: {"text": f"Words for **{name}**."} for name in schema["properties"]}
     for name, section in schema["properties"].items():

@@ -54,6 +54,7 @@ ROUTES = [
     Route("SOCKET /ws/c/{interview}/?after=0", READERS),
     Route("SOCKET /ws/elsewhere/", NOBODY),
     Route("POST /c/{chat}/messages/", OWNER, text="Hello", key="1"),
+    Route("GET /c/{chat_with_file}/files/{file}/", READERS),
     Route("POST /c/{asking_chat}/calls/{card}/", OWNER, selected="This"),
     Route("POST /c/{working_chat}/stop/", OWNER, run=""),
     Route("POST /c/{failed_chat}/retry/", OWNER),

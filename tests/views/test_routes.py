@@ -9,6 +9,7 @@ from django.apps import apps
 from django.urls import URLResolver, get_resolver, resolve
 
 from chat.routing import websocket_application
+from chat.views.files import SANDBOX
 from journey.middleware import POLICY
 from tests.views.people import Person, database_state, guest, signed_in
 from tests.views.routes import READERS, ROUTES
@@ -109,7 +110,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                 assert "/login/" not in response.get("Location", ""), name
             assert name in READERS or SECRET not in response.text, name
             assert SECRET not in response.text or "no-store" in response["Cache-Control"], name
-            assert response["Content-Security-Policy"] == POLICY
+            assert response["Content-Security-Policy"] == (SANDBOX if "/files/" in path else POLICY)
         assert (database_state() != before) == (route.method == "POST" and bool(allowed))
 
 

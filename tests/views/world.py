@@ -11,6 +11,7 @@ from chat.interview.devices.commands import create_link
 from chat.models import Conversation
 from chat.testing import HttpError, ToolUse
 from journey import first_admin
+from tests.files.samples import upload
 from tests.support.talk import Talk, publish_journey
 
 SECRET = "marzipan"  # In every conversation, and nowhere else.
@@ -75,6 +76,16 @@ class World:
         talk = self.new_chat()
         talk.send(f"I like {SECRET}")
         return talk
+
+    @cached_property
+    def chat_with_file(self):
+        talk = self.new_chat()
+        talk.send("", files=[upload(data=SECRET.encode())])
+        return talk
+
+    @property
+    def file(self):
+        return self.chat_with_file.conversation.attachments.get().pk
 
     @cached_property
     def failed_chat(self):

@@ -34,6 +34,7 @@ class Version(models.Model):
     greeting = models.TextField(blank=True)
     pace = models.CharField(max_length=8, choices=Pace, default=Pace.MODEL)
     resume = models.BooleanField(default=True)
+    files = models.BooleanField(default=False, db_default=False)
     report = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

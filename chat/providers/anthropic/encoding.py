@@ -8,8 +8,8 @@ import re
 from typing import Any
 
 from chat.core.model import Request, ToolSpec
-from chat.core.parts import Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
-from chat.core.text import is_blank
+from chat.core.parts import File, Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
+from chat.core.text import is_blank, quote
 from chat.providers.notes import defuse, wrap_note
 from chat.providers.schema import plain_schema
 from chat.providers.wire_json import encodable, load_object
@@ -76,8 +76,18 @@ def _user_content(message: Message) -> list[Block]:
     for part in message.parts:
         if isinstance(part, Text | Note) and not is_blank(part.text):
             blocks.append(_text(wrap_note(part.text) if isinstance(part, Note) else defuse(part.text)))
+        elif isinstance(part, File):
+            blocks += _file(part)
     # Dropping the message instead could leave the transcript ending on the model's own turn.
     return blocks or [_text(wrap_note("This message was empty."))]
+
+
+def _file(file: File) -> list[Block]:
+    kind, data = ("text", defuse(file.data)) if file.is_text else ("base64", file.data)
+    source = {"type": kind, "media_type": file.media_type, "data": data}
+    if file.is_image:  # An image block has no place for a name.
+        return [_text(wrap_note(f"The image {quote(file.name)}:")), {"type": "image", "source": source}]
+    return [{"type": "document", "source": source, "title": defuse(file.name)}]
 
 
 def _result(part: ToolResult) -> Block:

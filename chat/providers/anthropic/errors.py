@@ -40,14 +40,14 @@ def from_response(status: int, body: object, headers: Mapping[str, str]) -> Mode
     label = " ".join(str(word) for word in (status, _field(error, "type"), code) if word)
     request_id = f" (request {headers['request-id']})" if "request-id" in headers else ""
     detail = clean(f"{label}: {message}{request_id}")
-    return ModelError(_kind(status, code, message), detail, retry_after=_retry_after(headers))
+    return ModelError(_kind(status, code, message), detail, retry_after=_retry_after(headers), status=status)
 
 
 def from_event(event: Mapping[str, Any]) -> ModelError:
     """An error inside a stream that began with 200."""
     status = STATUS_OF_TYPE.get(_field(event.get("error"), "type"), 500)
     error = from_response(status, event, {})
-    return ModelError(error.kind, f"In the stream, {error}")
+    return ModelError(error.kind, f"In the stream, {error}", status=status)
 
 
 def from_exception(error: Exception) -> ModelError:

@@ -24,7 +24,7 @@ function setUp(box, key) {
 
   // Ahead of htmx: one message is in flight at a time, and what is typed meanwhile follows it.
   form.addEventListener("submit", (event) => {
-    if (sending === null && box.value.trim()) return void (sending = box.value);
+    if (sending === null && (box.value.trim() || form.elements.files?.value)) return void (sending = box.value);
     sendsAgain = sending !== null;
     event.preventDefault();
     event.stopImmediatePropagation();

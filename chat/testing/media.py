@@ -1,0 +1,67 @@
+"""The API's rules for images and documents. Each is really opened."""
+
+import base64
+import binascii
+from io import BytesIO
+
+from chat.testing.content import Json, blocks_of
+from chat.testing.rejection import Rejected, require
+
+# The limits of the models with the smallest context.
+_MAX_IMAGES = _MAX_PAGES = 100
+_MAX_IMAGE_LENGTH = 10 * 1024 * 1024
+_MANY_IMAGES = 20
+
+
+def check_media(messages: list[Json]) -> None:
+    sides: list[int] = []
+    pages = 0
+    for index, message in enumerate(messages):
+        for position, outer in enumerate(blocks_of(message["content"])):
+            path = f"messages.{index}.content.{position}.source"
+            for block in blocks_of(outer.get("content", [])) if outer["type"] == "tool_result" else [outer]:
+                if block["type"] == "image":
+                    sides.append(_longest_side(block["source"], path))
+                elif block["type"] == "document":
+                    pages += _pages(block["source"], path)
+    require(len(sides) <= _MAX_IMAGES, "messages", f"at most {_MAX_IMAGES} images allowed")
+    require(pages <= _MAX_PAGES, "messages", f"at most {_MAX_PAGES} PDF pages allowed")
+    limit = 2000 if len(sides) > _MANY_IMAGES else 8000
+    require(max(sides, default=0) <= limit, "messages", f"image dimensions exceed {limit} pixels")
+
+
+def _longest_side(source: Json, path: str) -> int:
+    from PIL import Image
+
+    require(len(source["data"]) <= _MAX_IMAGE_LENGTH, path, "image exceeds 10 MB")
+    content = _decode(source, path)
+    try:
+        image = Image.open(content)
+        image.load()
+    except Exception:
+        raise Rejected(f"{path}: could not process image") from None
+    require(image.get_format_mimetype() == source["media_type"], path, "image does not match `media_type`")
+    return max(image.size)
+
+
+def _pages(source: Json, path: str) -> int:
+    from pypdf import PdfReader
+
+    if source["type"] == "text":
+        require(source["data"].strip(), path, "a text document must not be blank")
+        return 0
+    content = _decode(source, path)
+    try:
+        reader = PdfReader(content)
+        pages = 0 if reader.is_encrypted else len(reader.pages)
+    except Exception:
+        pages = 0
+    require(pages, path, "the PDF is not valid, or is password protected")
+    return pages
+
+
+def _decode(source: Json, path: str) -> BytesIO:
+    try:
+        return BytesIO(base64.b64decode(source["data"], validate=True))
+    except (binascii.Error, ValueError):
+        raise Rejected(f"{path}: invalid base64 data") from None
