@@ -11,6 +11,7 @@ from chat.interview import availability, listening
 from chat.interview.guided import model as guided
 from chat.interview.instructions import instructions_for, take_note
 from chat.interview.models import Interview, Version
+from chat.interview.proposal_card import proposal_card
 from chat.interview.question_card import question_card
 from chat.interview.record_tool import has_replied, record_answers
 from chat.interview.reports.building import Reports
@@ -21,7 +22,7 @@ class Interviewer(Agent):
 
     name = "interview"
     title = _("Interview")
-    tools = [question_card, record_answers]
+    tools = [question_card, record_answers, proposal_card]
     effort = "low"
     max_steps = 6
     stop_when = [has_replied]
@@ -37,6 +38,9 @@ class Interviewer(Agent):
 
     def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
         return "version" in options
+
+    def takes_files(self, context: Context) -> bool:
+        return Interview.of(context.conversation).version.files
 
     def get_instructions(self, options: Mapping[str, Any]) -> str:
         return instructions_for(options["version"])
@@ -59,6 +63,7 @@ class Interviewer(Agent):
                 step.notes += take_note(interview)
         else:
             step.model = guided.GuidedModel.of(interview)
+            step.settings.with_files = False
         interview.save()
 
     def after_step(self, context: Context, result: StepResult) -> None:
@@ -83,7 +88,7 @@ class Interviewer(Agent):
 
 
 def _is_servers_turn(interview: Interview, step: Step) -> bool:
-    if step.overruled and not step.said:
+    if (step.overruled and not step.said) or listening.is_in_a_rut(interview):
         return True
     if interview.needs_model:
         return False

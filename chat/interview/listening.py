@@ -4,21 +4,33 @@ from collections.abc import Sequence
 
 from chat.core.steps import Said, StepResult
 from chat.interview import answers, record_tool
+from chat.interview.guided.phrases import is_more_than_a_name, without_introduction
 from chat.interview.models import Answer, Interview, Question
 from chat.interview.parsing import NoValue, Unclear
-from chat.interview.question_card import withdraw_stale_cards
+from chat.interview.proposal_card import proposal_card
+from chat.interview.question_card import question_card, withdraw_stale_cards
+
+MAX_FRUITLESS_TURNS = 5
 
 
 def hear(interview: Interview, said: Sequence[Said]) -> None:
     for reply in said:
         interview.turn += 1
         question = interview.open_question
+        if reply.has_files:
+            # "Here is our brief" is about the file, so it is kept under no question and never parsed.
+            interview.needs_model = True
+            interview.unrecorded.append({"key": "", "text": reply.text, "has_files": True})
+            continue
         if question is None and _is_the_skip_button(interview, reply.text):
             continue
         interview.needs_model = True
         interview.unrecorded.append(
             {"key": question.key if question and not reply.crossed else "", "text": reply.text}
         )
+    if said and is_in_a_rut(interview):
+        # Replies pile up behind clarifying cards. The newest is the one that they stand by.
+        interview.unrecorded = interview.unrecorded[-len(said) :]
 
 
 def review_step(interview: Interview, result: StepResult, *, by_model: bool) -> None:
@@ -29,13 +41,15 @@ def review_step(interview: Interview, result: StepResult, *, by_model: bool) -> 
             interview.explained.setdefault(question.key, interview.turn)
 
     records = [call.input for call in result.calls if call.name == record_tool.NAME and call.input]
-    cards = [
-        call.input["fieldName"] for call in result.calls if call.input and call.interactive and not call.cause
-    ]
+    shown = [call for call in result.calls if call.interactive and not call.cause]
+    cards = [call.input["fieldName"] for call in shown if call.input and call.name == question_card.name]
+    is_proposing = any(call.name == proposal_card.name for call in shown)
     asked = {*cards, *(record["next"] for record in records)}
-    is_over = bool(cards) or not result.calls or record_tool.has_replied([result])
+    is_over = bool(shown) or not result.calls or record_tool.has_replied([result])
     is_clarifying = any(not interview.sheet.applicable(key) for key in cards)
-    if not by_model or result.reply.stop_reason == "refusal" or any(record["answers"] for record in records):
+    # A call that was rejected, or that repeats an old answer, has dealt with nothing.
+    has_recorded = any(record["answers"] for record in records) and not _turns_since_an_answer(interview)
+    if not by_model or result.reply.stop_reason == "refusal" or has_recorded or is_proposing:
         _forget(interview)
     elif is_over and not is_clarifying:
         for reply in interview.unrecorded:
@@ -46,15 +60,28 @@ def review_step(interview: Interview, result: StepResult, *, by_model: bool) -> 
         interview.needs_model = False
 
 
+def is_in_a_rut(interview: Interview) -> bool:
+    """A model can ask and clarify for ever without recording, and the person has no way past that."""
+    if any(reply.get("has_files") for reply in interview.unrecorded):
+        return False  # Only the model can read them.
+    return bool(interview.sheet.remaining) and _turns_since_an_answer(interview) >= MAX_FRUITLESS_TURNS
+
+
 def looks_like_a_question(text: str) -> bool:
     return text.rstrip().endswith(("?", "？", "؟"))
+
+
+def _turns_since_an_answer(interview: Interview) -> int:
+    return interview.turn - max((answer.turn for answer in interview.sheet.answers.values()), default=0)
 
 
 def _offer_to_parser(interview: Interview, key: str, text: str) -> None:
     question = interview.sheet.applicable(key)
     if question is None or key in interview.sheet.answers or looks_like_a_question(text):
         return
-    reading = _read(interview, question, text)
+    if is_more_than_a_name(text, question) and not interview.misses:
+        return
+    reading = _read(interview, question, without_introduction(text, question))
     if not isinstance(reading, Unclear) and not answers.must_explain(interview, question, reading):
         answers.store(interview, question, reading, said=text, source=Answer.Source.TYPED)
         withdraw_stale_cards(interview, changed=[key])

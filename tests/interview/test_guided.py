@@ -40,7 +40,8 @@ def test_a_question_from_the_person_is_not_an_answer_unless_they_insist(start_jo
 
 
 @pytest.mark.parametrize(
-    "said", ["actually our budget is $8k", "Budget: $8k", "please change the budget to $8k"]
+    "said",
+    ["actually our budget is $8k", "Budget: $8k", "please change the budget to $8k", "make the budget $8k"],
 )
 def test_an_answer_is_corrected_by_saying_so(start_journey, said):
     talk = start_journey(BUDGET, NAME)
@@ -90,3 +91,36 @@ def test_two_messages_at_once_do_not_answer_a_question_that_was_not_yet_asked(st
     talk.run()
     assert talk.answers == {"name": "Acme"}
     assert talk.shown[-1].endswith("About?")
+
+
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ("We are called Acme", "Acme"),
+        ("we’re Acme.", "Acme"),
+        ("Hi, the company is named Acme Inc.", "Acme Inc."),
+        ("Our name is “St. Anne’s Bakery”", "St. Anne’s Bakery"),
+        ("Nous nous appelons Acme", "Acme"),
+        ("We Are Otters", "We Are Otters"),
+        ("Called to Serve", "Called to Serve"),
+    ],
+)
+def test_words_that_only_introduce_a_name_are_left_out_of_it(start_journey, said, name):
+    talk = start_journey(NAME)
+    talk.say(said)
+    answer = talk.conversation.interview.answers.get()
+    assert (answer.value, answer.said) == (name, said)
+
+
+def test_an_introduction_is_kept_where_no_name_was_asked_for(start_journey):
+    talk = start_journey({"key": "about", "question": "About?"})
+    talk.say("It's called fast shipping")
+    assert talk.answers == {"about": "It's called fast shipping"}
+
+
+def test_a_story_is_not_a_name_unless_they_insist(start_journey):
+    talk, said = start_journey(NAME), "The Society for Putting Things on Top of Other Things"
+    talk.say(said)
+    assert talk.answers == {} and "just the name" in talk.shown[-1]
+    talk.say(said)
+    assert talk.answers == {"name": said}

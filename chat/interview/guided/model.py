@@ -27,7 +27,10 @@ class GuidedModel:
     def of(cls, interview: Interview) -> "GuidedModel":
         turn = Turn(interview)
         for reply in interview.unrecorded:
-            turn.take(reply["key"], reply["text"])
+            if not reply.get("has_files"):
+                turn.take(reply["key"], reply["text"])
+        if with_files := [reply["text"] for reply in interview.unrecorded if reply.get("has_files")]:
+            turn.explain_files(came_with_words=any(with_files))
         return cls(tuple(_reply(turn)))
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:

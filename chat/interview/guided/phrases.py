@@ -12,10 +12,35 @@ _CUE = (
 )
 _CORRECTION = re.compile(
     rf"(?P<cue>(?:{_CUE}){{1,4}})?(?:(?:my|our|the)\s+)?(?P<subject>[\w ]{{2,60}}?)"
-    r"(?:\s*(?P<colon>[:=])\s*|\s+(?:is|are|should be|to)\s+)(?:(?:actually|now|really)\s+)?(?P<value>.+)",
+    r"(?:\s*(?P<colon>[:=])\s*|\s+(?:is|are|should be|to)\s+|(?(verb)\s+(?=[$€£¥\d])|(?!)))"
+    r"(?:(?:actually|now|really)\s+)?(?P<value>.+)",
     re.IGNORECASE | re.DOTALL,
 )
 _INTRODUCTION = re.compile(r"^(?:we['’]re|we are|it['’]s|i['’]m|this is)\s+", re.IGNORECASE)
+# A bare "we are" or "it's" is left alone, since some names begin that way.
+_NAMING = re.compile(
+    r"(?:(?:hi|hello|hey)\W+)?(?:"
+    r"(?:we are|we['’]re|it is|it['’]s|i am|i['’]m|(?:my|our|the) \w+(?: is|['’]s)) (?:called|named)"
+    r"|(?:my|our|the)(?: \w+)? name(?: is|['’]s)|we['’]re(?= (?-i:[A-Z]))"
+    r"|nos llamamos|me llamo|se llama|nous nous appelons|je m['’]appelle|wir hei(?:ß|ss)en|ich hei(?:ß|ss)e"
+    r")\s+(?P<name>\S.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_ABBREVIATED = re.compile(r"(?:\b(?:inc|ltd|co|corp|bros|jr)|\.\w)\.$", re.IGNORECASE)
+_MAX_NAME_WORDS = 8
+
+
+def without_introduction(text: str, question: Question) -> str:
+    """Reads "We are called Acme." as "Acme", where a name was asked for."""
+    found = _NAMING.fullmatch(text) if _asks_for_a_name(question) else None
+    if found is None:
+        return text
+    name = found["name"] if _ABBREVIATED.search(found["name"]) else found["name"].removesuffix(".")
+    return name[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', name) else name
+
+
+def is_more_than_a_name(text: str, question: Question) -> bool:
+    return _asks_for_a_name(question) and len(without_introduction(text, question).split()) > _MAX_NAME_WORDS
 
 
 def find_correction(text: str, sheet: Sheet, *, is_answer_due: bool) -> tuple[Question, str] | None:
@@ -52,6 +77,10 @@ def _claimant(text: str, questions: list[Question]) -> Question | None:
         if q.type in ("money", "url", "email") and isinstance(answers.read(q, text), Value)
     ]
     return matches[0] if len(matches) == 1 else None
+
+
+def _asks_for_a_name(question: Question) -> bool:
+    return question.type == "text" and str(question).casefold().split()[-1:] == ["name"]
 
 
 def _words(question: Question) -> set[str]:

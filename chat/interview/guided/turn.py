@@ -5,10 +5,15 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview import answers
-from chat.interview.guided.phrases import find_correction, split_answers
+from chat.interview.guided.phrases import (
+    find_correction,
+    is_more_than_a_name,
+    split_answers,
+    without_introduction,
+)
 from chat.interview.listening import looks_like_a_question
 from chat.interview.models import Interview, Question
-from chat.interview.parsing import NoValue, Unclear
+from chat.interview.parsing import NoValue, Unclear, Value
 
 
 class Turn:
@@ -34,6 +39,14 @@ class Turn:
             for part in split_answers(text, question, self.sheet):
                 self._settle(*part)
 
+    def explain_files(self, *, came_with_words: bool) -> None:
+        kept = _(
+            "Reading a file needs a model, and I’m working without one. "
+            "I’ve kept what you sent for the people who run this interview."
+        )
+        words = _("I haven’t taken the words with it as an answer.") if came_with_words else ""
+        self.remark = " ".join(filter(None, [kept, words, self.remark]))
+
     def next_question(self) -> Question | None:
         remaining = self.sheet.remaining
         for question in (self.doubted, self.interview.open_question):
@@ -42,8 +55,12 @@ class Turn:
         return remaining[0] if remaining else None
 
     def _settle(self, question: Question, text: str) -> None:
-        reading = answers.read(question, text, self.interview.offered.get(question.key, ()))
-        if isinstance(reading, Unclear):
+        value = without_introduction(text, question)
+        reading = answers.read(question, value, self.interview.offered.get(question.key, ()))
+        is_first_try = question in self.sheet.remaining and not self.interview.misses
+        if is_first_try and isinstance(reading, Value) and is_more_than_a_name(text, question):
+            self._doubt(question, _("Could you give me just the name?"), asks=True)
+        elif isinstance(reading, Unclear):
             way_out = _("You can also say “don’t know”.") if self.interview.misses else ""
             self._doubt(question, reading.question, way_out, asks=True)
             if question not in self.sheet.remaining:
@@ -54,7 +71,7 @@ class Turn:
             why = question.why or _("This one really helps, and a rough answer is fine.")
             self._doubt(question, why, _("If you can’t say, tell me “don’t know” and we’ll move on."))
         else:
-            state = {"state": reading.state} if isinstance(reading, NoValue) else {"value": text}
+            state = {"state": reading.state} if isinstance(reading, NoValue) else {"value": value}
             self.records.append({"key": question.key, "said": text, **state})
             self.sheet = self.sheet.with_answer(answers.draft_answer(question, reading))
             self.remark, self.doubted = "", None

@@ -1,0 +1,116 @@
+import asyncio
+from decimal import Decimal
+
+import pytest
+
+from chat.core.model import Usage
+from chat.interview import listening
+from chat.interview.agent import Interviewer
+from chat.interview.evaluation import table
+from chat.interview.evaluation.marking import Result, evaluate
+from chat.interview.evaluation.script import Declined, Fact, Is, Mentions, Respondent, Say, Skip, aside, tap
+from chat.testing import HttpError, Turn
+from tests.interview.questions import CHANNELS, INDUSTRY, KIND, NAME, SITE
+from tests.support.interviewer import card, interviewer, record
+from tests.support.talk import publish_journey
+
+ACME = Fact(Is("Acme"), "Acme")
+RETAIL = Fact(Is("Retail"), tap("Retail"))
+
+
+@pytest.fixture
+def play(transactional_db):
+    with asyncio.Runner() as runner:
+        yield lambda *questions, at_review=(), **facts: evaluate(
+            Respondent("test", facts, at_review), publish_journey(*questions), runner
+        )
+
+
+def test_answers_are_marked_right_wrong_or_missing(play):
+    result = play(
+        *(NAME, SITE, KIND, CHANNELS),
+        name=Fact(Is("Acme"), "Apex"),
+        site=Fact(Is("https://acme.com"), "no idea"),
+        kind=RETAIL,
+        channels=Fact(Is(["Print", "Search"]), tap("Search", "Print")),
+    )
+    assert (result.ending, result.right, result.wrong, result.missing) == ("finished", 2, 1, 1)
+    assert (result.turns, result.guided_steps, result.model_calls, result.cost) == (5, 4, 0, 0)
+    assert result.remarks[0] == "name is 'Apex'. Expected 'Acme'."
+
+
+def test_a_question_is_repeated_only_if_they_had_answered_it(play):
+    result = play(
+        *(NAME, SITE, KIND),
+        name=Fact(Is("Acme"), aside("Who is this?"), Say("Acme", also=["kind"])),
+        site=Fact(Is("https://acme.com"), "acme", "acme.com"),
+        kind=RETAIL,
+    )
+    assert (result.right, result.repeated) == (3, 2)
+
+
+def test_they_skip_and_correct_at_the_review_before_they_confirm(play):
+    name, site = Fact(Is("Apex"), "Acme"), Fact(Declined(), Skip())
+    result = play(NAME, SITE, name=name, site=site, at_review=["The name is Apex"])
+    assert (result.ending, result.right) == ("finished", 2)
+
+
+def test_they_give_up_on_an_answer_that_is_never_understood(play):
+    result = play(SITE, site=Fact(Is("https://acme.com"), "acme"))
+    assert (result.ending, result.missing, result.repeated) == ("finished", 1, 3)
+
+
+@pytest.mark.parametrize(("truth", "result"), [("logist", "['Logistics']"), ("food", "'other': 'Food'")])
+def test_they_tap_a_suggestion_that_fits_or_else_use_other(claude, play, truth, result):
+    claude.add(interviewer)
+    played = play(NAME, INDUSTRY, name=ACME, industry=Fact(Mentions(truth), tap("Food")))
+    assert played.right == 2
+    assert any(result in line.partition(" -> ")[2] for line in played.transcript)
+
+
+def test_they_press_retry_and_a_failed_call_counts(claude, play, settings):
+    settings.JOURNEY_PRICES = {settings.JOURNEY_MODEL: {"input": 4, "output": 20}}
+    claude.add(HttpError(400), Turn(record(("name", "Acme"), say="Done."), usage=Usage(1000, 100)))
+    result = play(NAME, name=ACME)
+    assert (result.right, result.turns, result.model_calls, result.guided_steps) == (1, 3, 2, 0)
+    assert (result.tokens, result.cost) == (1100, Decimal("0.006"))
+    assert "1 of the model calls failed" in result.remarks[0]
+
+
+def test_they_get_past_a_model_that_only_ever_clarifies(claude, play):
+    claude.add(lambda prompt: card("clarify"))
+    result = play(NAME, KIND, name=ACME, kind=RETAIL)
+    assert result.ending == "finished" and result.guided_steps >= 2
+
+
+def test_an_interview_that_goes_nowhere_is_wedged(claude, play, monkeypatch):
+    monkeypatch.setattr(listening, "MAX_FRUITLESS_TURNS", 1000)
+    claude.add(lambda prompt: record(next="name", say="Name?"))
+    result = play(NAME, name=ACME)
+    assert (result.ending, result.turns, result.missing) == ("wedged", 10, 1)
+
+
+def test_a_page_with_nothing_to_answer_is_wedged(claude, play, monkeypatch):
+    monkeypatch.setattr(Interviewer, "goes_on", lambda *_: False)
+    claude.add(record(("name", "Acme"), say="Goodbye."))
+    result = play(NAME, KIND, name=ACME, kind=RETAIL)
+    assert (result.ending, result.turns) == ("wedged", 1)
+
+
+def test_a_crash_counts_even_if_retry_gets_past_it(play, monkeypatch):
+    review_step = listening.review_step
+
+    def fail_once(*arguments, **options):
+        monkeypatch.setattr(listening, "review_step", review_step)
+        raise KeyError("a bug")
+
+    monkeypatch.setattr(listening, "review_step", fail_once)
+    result = play(NAME, name=ACME)
+    assert (result.ending, result.right) == ("crashed", 1)
+    assert "a bug" in result.remarks[0]
+
+
+def test_one_unknown_cost_makes_the_total_unknown():
+    priced, unpriced = Result("a", cost=Decimal("0.25")), Result("b", "wedged")
+    assert "$0.5000  2 of 2 finished" in table.total([priced, priced])
+    assert "unknown  1 of 2 finished" in table.total([priced, unpriced])

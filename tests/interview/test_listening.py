@@ -1,0 +1,44 @@
+"""Whatever a model does with a reply, the person gets on. Most of these are habits of very small models."""
+
+import pytest
+
+from chat.interview.listening import MAX_FRUITLESS_TURNS
+from tests.interview.questions import KIND, NAME, SITE
+from tests.support.interviewer import card, interviewer, record
+
+
+def test_a_reply_is_not_lost_when_the_model_records_words_that_were_never_said(claude, start_journey):
+    claude.add(record(("name", "Example Ltd")), "Thank you.")
+    talk = start_journey(NAME, KIND)
+    talk.say("Acme")
+    assert (talk.answers, talk.shown[-1]) == ({"name": "Acme"}, "? Kind?")
+
+
+def test_a_reply_is_not_lost_when_the_model_copies_its_last_call(claude, start_journey):
+    claude.add(record(("name", "Acme"), next="site", say="Site?"), record(("name", "Acme"), say="Noted."))
+    talk = start_journey(NAME, SITE, KIND)
+    talk.say("Acme")
+    talk.say("acme.com")
+    assert talk.answers == {"name": "Acme", "site": "https://acme.com"}
+
+
+@pytest.mark.parametrize("rut", [record(next="name", say="Name?"), card("clarify"), card("name")])
+def test_guided_mode_takes_a_turn_when_the_model_keeps_asking_and_never_records(claude, start_journey, rut):
+    claude.add(lambda prompt: rut)
+    talk = start_journey(NAME, SITE, KIND)
+    for _ in range(MAX_FRUITLESS_TURNS - 1):
+        talk.say("Acme")
+    assert talk.answers == {}
+    talk.say("Acme")
+    assert (talk.answers, talk.shown[-1]) == ({"name": "Acme"}, "Site?")
+
+    claude.add(interviewer)
+    talk.say("acme.com")
+    assert talk.shown[-2:] == ["Got it.", "? Kind?"]
+
+
+def test_a_name_that_the_model_passes_over_is_read_as_guided_mode_would(claude, start_journey):
+    claude.add("Lovely.")
+    talk = start_journey(NAME, KIND)
+    talk.say("We are called Acme")
+    assert talk.answers == {"name": "Acme"}
