@@ -36,7 +36,7 @@ def _lost_connection(error: BaseException | None) -> BaseException | None:
 
     while error and not isinstance(error, psycopg.Error):
         error = error.__cause__
-    if error is None:
+    if not isinstance(error, psycopg.Error):
         return None
     # An error with no code is the client's own. The others are Postgres ending the session.
     state = error.sqlstate

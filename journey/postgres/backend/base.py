@@ -2,7 +2,7 @@ from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
-from django.db.utils import DatabaseErrorWrapper, OperationalError
+from django.db.utils import DatabaseErrorWrapper
 from django.utils.functional import cached_property
 from psycopg_pool import ConnectionPool
 
@@ -11,8 +11,7 @@ class _Errors(DatabaseErrorWrapper):
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         # Postgres files this under internal errors, but to us it is one more lost connection.
         if isinstance(error, psycopg.errors.IdleInTransactionSessionTimeout):
-            self.wrapper.errors_occurred = True
-            raise OperationalError(*error.args) from error
+            kind = psycopg.OperationalError
         super().__exit__(kind, error, traceback)
 
 
