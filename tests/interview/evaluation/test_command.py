@@ -49,6 +49,20 @@ def test_it_fails_when_an_interview_does_and_clears_up_after_a_killed_one_too(tr
         assert cursor.fetchall() == []
 
 
+def test_an_interruption_keeps_the_results_so_far(transactional_db, monkeypatch):
+    play = player.Player.play
+
+    def interrupt_the_second(self):
+        if self.respondent.name == "rambling":
+            raise KeyboardInterrupt
+        play(self)
+
+    monkeypatch.setattr(player.Player, "play", interrupt_the_second)
+    with pytest.raises(KeyboardInterrupt):
+        call_command("evaluate", "--transcripts", stdout=(output := io.StringIO()))
+    assert "1 of 1 finished" in output.getvalue() and "person: 'ledgerlark.io'" in output.getvalue()
+
+
 def test_mistakes_are_named_before_anything_is_spent(claude, settings):
     with pytest.raises(CommandError, match=r"no respondent 'shy'.*terse"):
         evaluate("shy")

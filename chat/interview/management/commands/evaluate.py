@@ -33,15 +33,15 @@ class Command(BaseCommand):
     def handle(self, *, respondent: list[str], transcripts: bool, **options: Any) -> None:
         if unknown := [name for name in respondent if name not in RESPONDENTS]:
             raise CommandError(f"There is no respondent {unknown[0]!r}. Known: {', '.join(RESPONDENTS)}.")
+        results: list[Result] = []
         try:
             self._announce()
-            results = self._play(respondent or list(RESPONDENTS))
+            self._play(respondent or list(RESPONDENTS), results)
         except (ImproperlyConfigured, Refusal) as error:
             raise CommandError(error) from error
-        self.stdout.write(table.total(results))
-        for result in results:
-            if lines := [*result.remarks, *(result.transcript if transcripts else ())]:
-                self.stdout.write("\n  ".join([f"\n{result.name}", *lines]))
+        finally:
+            # After Ctrl-C too, since these have been paid for and are stored nowhere.
+            self._report(results, transcripts)
         if failed := [f"{result.name} {result.ending}" for result in results if result.ending != "finished"]:
             raise CommandError(f"Not every interview went through: {', '.join(failed)}.")
 
@@ -56,8 +56,7 @@ class Command(BaseCommand):
         self.stdout.flush()
 
     @override_settings(JOURNEY_STARTS_PER_HOUR=0, JOURNEY_MESSAGES_PER_MINUTE=0)
-    def _play(self, names: Sequence[str]) -> list[Result]:
-        results = []
+    def _play(self, names: Sequence[str], results: list[Result]) -> None:
         with scratch_tables(), asyncio.Runner() as runner:
             load_bundled_journey()
             self.stdout.write(table.heading())
@@ -65,4 +64,10 @@ class Command(BaseCommand):
                 results.append(evaluate(RESPONDENTS[name], Version.objects.get(), runner))
                 self.stdout.write(table.row(results[-1]))
                 self.stdout.flush()
-        return results
+
+    def _report(self, results: Sequence[Result], transcripts: bool) -> None:
+        if results:
+            self.stdout.write(table.total(results))
+        for result in results:
+            if lines := [*result.remarks, *(result.transcript if transcripts else ())]:
+                self.stdout.write("\n  ".join([f"\n{result.name}", *lines]))
