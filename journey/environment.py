@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -51,6 +52,13 @@ def count(name: str, default: int) -> int:
     if not value.isdecimal():
         raise SetupError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return int(value)
+
+
+def amount(name: str, default: int) -> Decimal:
+    value = text(name, str(default))
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        raise SetupError(f"{name} must be a plain number such as 2.5, or 0 for no cap, not {value!r}.")
+    return Decimal(value)
 
 
 def seconds(name: str, default: float) -> float:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from journey import checkout, data_folder, environment, logs
+from chat.conf import CAPS
+from journey import checkout, data_folder, environment, logs, mail
 from journey.postgres.cluster import Cluster
 
 environment.load_dotenv()
@@ -23,6 +24,11 @@ JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", 60)
 JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 60)
 JOURNEY_GUEST_FILES_MB = environment.count("JOURNEY_GUEST_FILES_MB", 1024)
 JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
+JOURNEY_INTERVIEW_TURNS = environment.count("JOURNEY_INTERVIEW_TURNS", 100)
+JOURNEY_ALLOW_PRIVATE_WEBHOOKS = environment.choice("JOURNEY_ALLOW_PRIVATE_WEBHOOKS", ["0", "1"], "0") == "1"
+globals().update({name: environment.amount(name, default) for name, default in CAPS.items()})
+globals().update(mail.settings_from("JOURNEY_SMTP_URL"))
+DEFAULT_FROM_EMAIL = environment.text("JOURNEY_MAIL_FROM", "journey@localhost")
 
 DEBUG = False
 SECRET_KEY = data_folder.secret_key(JOURNEY_DATA_DIR, environment.secret_key("JOURNEY_SECRET_KEY"))
@@ -116,6 +122,8 @@ TEMPLATES = [
         },
     }
 ]
+
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 4000  # The editor, with 200 questions.
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")

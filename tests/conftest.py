@@ -3,4 +3,5 @@ pytest_plugins = [
     "tests.support.server",
     "tests.support.browser",
     "tests.support.talk",
+    "tests.support.receivers",
 ]

@@ -135,6 +135,13 @@ class ConversationAdmin(ModelAdmin):
         names = [str(conversation) for conversation in objs]
         return names, {str(_("conversations, with their messages and answers")): len(names)}, set(), []
 
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        # A title is the person's first words, which must not outlive their erasure.
+        untitled: Any = [
+            Conversation(pk=conversation.pk, title=str(conversation.pk)) for conversation in queryset
+        ]
+        return super().log_deletions(request, untitled)
+
     def delete_model(self, request: HttpRequest, obj: Conversation) -> None:
         with suppress(NotFound):
             housekeeping.erase(obj.pk)

@@ -4,11 +4,12 @@ from typing import Any, Literal
 
 from django.utils.functional import Promise
 
+from chat.conversation.spending.caps import Cap, caps_for_owner
 from chat.core.agent import BaseAgent
 from chat.core.parts import Part
 from chat.models import Conversation
 
-Slot = Literal["header", "footer", "panel"]
+Slot = Literal["brand", "header", "footer", "panel"]
 
 
 @dataclass
@@ -51,6 +52,10 @@ class Agent(BaseAgent[Context]):
     def on_start(self, context: Context, options: Mapping[str, Any]) -> Sequence[Part]:
         """Returns the opening turn, if there is one: text and calls to cards, shown with no model call."""
         return ()
+
+    def caps(self, context: Context) -> list[Cap]:
+        """The spending caps that its model calls count against."""
+        return caps_for_owner(context.conversation)
 
     def slot_context(self, context: Context) -> dict[str, Any]:
         return {}

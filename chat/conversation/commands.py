@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
+from django.utils.crypto import salted_hmac
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
@@ -38,7 +39,9 @@ def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[st
     limits.count_start(visitor)
     setup = Setup.store(agent.get_instructions(options), [tool.spec for tool in agent.tools])
     user = visitor.user if visitor.user.is_authenticated else None
-    with locked(Conversation.objects.create(agent=agent.name, user=user, setup=setup).pk) as conversation:
+    network = "" if user else salted_hmac("network", limits.network_of(visitor.address)).hexdigest()
+    created = Conversation.objects.create(agent=agent.name, user=user, network=network, setup=setup)
+    with locked(created.pk) as conversation:
         if user is None:
             conversation.claims.create(guest=visitor.guest)
         context = Context(conversation)

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
+from procrastinate.contrib.django.models import ProcrastinateJob
 
 from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Forbidden, Refusal
@@ -54,22 +55,27 @@ def clear(visitor: Visitor, conversation_id: UUID) -> None:
 def delete(visitor: Visitor, conversation_id: UUID) -> None:
     with locked_for(visitor, conversation_id) as conversation:
         _prepare_removal(conversation)
-        conversation.delete()
+        remove(conversation)
 
 
 def erase(conversation_id: UUID) -> None:
     """Deletes anyone's conversation, even a record. The caller checks the permission."""
     with locked(conversation_id) as conversation:
-        _cancel_job(conversation)
-        conversation.delete()
+        remove(conversation)
+
+
+def remove(conversation: Conversation) -> None:
+    """With all that it holds, and each job that names it. Call it with the row locked."""
+    jobs = ProcrastinateJob.objects.filter(
+        args__conversation=str(conversation.pk), status__in=["todo", "doing"]
+    )
+    for job_id in jobs.values_list("pk", flat=True):
+        app.job_manager.cancel_job_by_id(job_id, abort=True, delete_job=True)
+    conversation.delete()
 
 
 def _prepare_removal(conversation: Conversation) -> None:
     if not agent_of(conversation).branching:
         raise Forbidden(_("This conversation is a record, so it cannot be cleared or deleted here."))
-    _cancel_job(conversation)
-
-
-def _cancel_job(conversation: Conversation) -> None:
     if (run := conversation.active_run) and run.job_id:
         app.job_manager.cancel_job_by_id(run.job_id, abort=True, delete_job=True)

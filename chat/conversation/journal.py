@@ -17,10 +17,11 @@ from chat.conversation.database import in_database, locked
 from chat.conversation.events import Draft, DraftClosed, DraftGrew
 from chat.conversation.hub import get_hub
 from chat.conversation.runs import end_run
+from chat.conversation.spending.meter import metered
 from chat.core.calls import Call
 from chat.core.files import files_in, filled
 from chat.core.journal import GO_ON, T
-from chat.core.model import CallSettings, Delta, ModelError, Reply, Request, StopReason
+from chat.core.model import CallSettings, Delta, Model, ModelError, Reply, Request, StopReason
 from chat.core.parts import File, Note, Part
 from chat.core.steps import Ending, Said, StepResult
 from chat.core.text import clean
@@ -139,6 +140,9 @@ class PostgresJournal:
         setup = self.conversation.setup
         settings.show_reasoning = self.conversation.user_id is not None
         return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
+
+    def meter(self, model: Model) -> Model:
+        return metered(model, self.agent.caps(self.context))
 
     def knows_call(self, call_id: str) -> bool:
         return self.conversation.calls.filter(call_id=call_id).exists()

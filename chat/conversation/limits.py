@@ -34,7 +34,8 @@ def count(key: str, window: timedelta, by: int = 1) -> int:
         cursor.execute(
             f"""INSERT INTO {Tally._meta.db_table} AS tally (key, count, expires_at)
             VALUES (%(key)s, 1, %(later)s) ON CONFLICT (key) DO UPDATE SET
-                count = CASE WHEN tally.expires_at > %(now)s THEN greatest(tally.count + %(by)s, 0) ELSE 1 END,
+                count = CASE WHEN tally.expires_at > %(now)s THEN greatest(tally.count + %(by)s, 0)
+                    ELSE 1 END,
                 expires_at = CASE WHEN tally.expires_at > %(now)s THEN tally.expires_at ELSE %(later)s END
             RETURNING count""",
             {"key": digest(key), "by": by, "now": now, "later": now + window},

@@ -65,7 +65,7 @@ async def _drive(journal: PostgresJournal) -> None:
 
 async def _run_until_stopped(journal: PostgresJournal) -> None:
     backoff = Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS"))
-    loop = Loop(journal.agent, journal.context, journal, default_model(), backoff)
+    loop = Loop(journal.agent, journal.context, journal, default_model(), backoff, journal.meter)
     try:
         if journal.run.stop_requested:
             raise StopRequested

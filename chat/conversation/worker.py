@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from typing import Any
 
 import procrastinate
@@ -13,6 +14,7 @@ from procrastinate.worker import Worker
 from chat.conversation.connector import open_connector
 from chat.conversation.database import in_database
 from chat.conversation.recovery import HEARTBEAT_SECONDS, Sweep, forget_replaced_jobs
+from chat.conversation.spending.ledger import forget_old_accounts
 from chat.conversation.supervision import alongside, keep_trying
 from chat.models import Tally
 
@@ -73,3 +75,4 @@ async def _drain(worker: Worker, running: set[int | None]) -> None:
 async def tidy_up(timestamp: int) -> None:
     await in_database(Tally.objects.filter(expires_at__lt=timezone.now()).delete)
     await in_database(forget_replaced_jobs)
+    await in_database(forget_old_accounts, timezone.localdate() - timedelta(days=1))

@@ -1,7 +1,7 @@
 """The one loop: ask the model, run its tools, and go on until there is a reason to stop."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -39,6 +39,7 @@ class Loop(Generic[ContextT]):
     journal: Journal
     model: Model | None
     backoff: Backoff = field(default_factory=Backoff)
+    wrap: Callable[[Model], Model] = field(default=lambda model: model)  # For each step's model.
     _failed_models: set[str] = field(default_factory=set, init=False)
 
     async def run(self) -> Ending:
@@ -165,7 +166,7 @@ class Loop(Generic[ContextT]):
         self.journal.open_step(step.notes, with_waiting=bool(step.said))
         if step.model is None:
             return self._end(Ending.FAILED, ModelError("no-model", "No model is configured."))
-        return _Ask(step.model, self.journal.request(step.settings), step.retries)
+        return _Ask(self.wrap(step.model), self.journal.request(step.settings), step.retries)
 
     def _end(self, ending: Ending, error: ModelError | None) -> Ending:
         self.journal.end(ending, error)

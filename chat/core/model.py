@@ -19,6 +19,7 @@ FailureKind = Literal[
     "billing",
     "request",
     "no-model",
+    "cap",  # A spending cap of this site's own.
     "invalid-calls",
 ]
 

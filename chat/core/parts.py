@@ -33,6 +33,7 @@ class File:
     name: str
     media_type: str
     size: int = 0
+    pages: int = 0
     data: str = field(default="", repr=False)  # Text as it is, and anything else in base64.
 
     @property

@@ -15,7 +15,7 @@ MAX_MEGAPIXELS = 52
 _LARGEST_PNG = MEGABYTE
 
 
-def read_image(data: bytes, image_format: str) -> Content:
+def read_image(data: bytes, image_format: str, *, side: int = LONGEST_SIDE) -> Content:
     from PIL import Image, ImageOps  # Most processes never see an image.
 
     try:
@@ -25,9 +25,9 @@ def read_image(data: bytes, image_format: str) -> Content:
             # An animation can stand on its first frame, but a scan would silently lose pages.
             if image_format == "TIFF" and getattr(opened, "is_animated", False):
                 raise Unusable(_("This image has several pages. Save it as a PDF."))
-            opened.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
+            opened.draft(None, (side, side))
             image = _in_plain_colours(opened)
-            image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            image.thumbnail((side, side))
             image = ImageOps.exif_transpose(image)
             image.info = {}
             return _encode(image, is_photo=image_format == "JPEG")

@@ -5,9 +5,11 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.conversation.agent import Agent, Context
 from chat.conversation.registry import default_model
+from chat.conversation.spending.caps import Cap
 from chat.core.parts import Part
 from chat.core.steps import Ending, Step, StepResult
-from chat.interview import availability, listening
+from chat.interview import answers, availability, listening
+from chat.interview.availability import caps_for_interview
 from chat.interview.guided import model as guided
 from chat.interview.instructions import instructions_for, take_note
 from chat.interview.models import Interview, Version
@@ -18,7 +20,7 @@ from chat.interview.reports.building import Reports
 
 
 class Interviewer(Agent):
-    """Started with the option `version`. The model leads the talk, and the server keeps the place."""
+    """The model leads the talk, and the server keeps the place. `commands.start_interview` starts it."""
 
     name = "interview"
     title = _("Interview")
@@ -28,6 +30,7 @@ class Interviewer(Agent):
     stop_when = [has_replied]
     branching = False
     slots = {
+        "brand": "interview/brand_slot.html",
         "header": "interview/header.html",
         "footer": "interview/footer.html",
         "panel": "interview/panel.html",
@@ -48,15 +51,25 @@ class Interviewer(Agent):
     def on_start(self, context: Context, options: Mapping[str, Any]) -> Sequence[Part]:
         version = options["version"]
         context.conversation.title = version.title
-        interview = Interview(conversation=context.conversation, version=version)
-        first = interview.sheet.remaining[0]
-        interview.open_key = first.key
-        interview.guided = "" if default_model() else Interview.Guided.NO_MODEL
-        interview.save(force_insert=True)
+        interview = Interview.objects.create(
+            conversation=context.conversation,
+            version=version,
+            journey_id=None if version.is_preview else version.journey_id,
+            utm=options["utm"],
+            guided="" if default_model() else Interview.Guided.NO_MODEL,
+        )
+        answers.prefill(interview, options["prefill"])
+        first = next(iter(interview.sheet.remaining), None)
+        interview.open_key = first.key if first else ""
+        interview.save()
         return guided.opening(version.greeting, first)
+
+    def caps(self, context: Context) -> list[Cap]:
+        return caps_for_interview(Interview.of(context.conversation))
 
     def before_step(self, context: Context, step: Step) -> None:
         interview = Interview.of(context.conversation)
+        step.settings.max_output_tokens = 8000  # Each call reserves this much, and a turn needs far less.
         listening.hear(interview, step.said)
         if availability.can_use_model(interview, step) and not _is_servers_turn(interview, step):
             if not step.failure:
@@ -70,7 +83,7 @@ class Interviewer(Agent):
         interview = Interview.of(context.conversation)
         by_model = result.reply.model != guided.ID
         if by_model:
-            availability.note_reply(interview, result.reply.usage)
+            availability.note_reply(interview)
         listening.review_step(interview, result, by_model=by_model)
         interview.save()
 
@@ -83,7 +96,9 @@ class Interviewer(Agent):
         return ending is not Ending.DONE or question is None or bool(question.card_options)
 
     def slot_context(self, context: Context) -> dict[str, Any]:
-        interview = Interview.objects.select_related("version").get(conversation=context.conversation)
+        interview = Interview.objects.select_related("version__journey").get(
+            conversation=context.conversation
+        )
         return {"interview": interview, "sheet": interview.sheet, "reports": Reports(interview)}
 
 

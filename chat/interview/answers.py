@@ -1,11 +1,13 @@
 """The one way in for an answer, whoever gives it. Call these with the conversation's row locked."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.utils import timezone
 
 from chat.interview.models import Answer, Interview, Question
+from chat.interview.outbound.webhooks import announce
 from chat.interview.parsing import NoValue, Unclear, Value, parse
 
 Reading = Value | NoValue | Unclear
@@ -65,11 +67,46 @@ def store(
             return
         answer.pk = before.pk
     answer.revision = interview.revision = interview.revision + 1
+    answer.counted_in_id, answer.picks = interview.journey_id, _picks(question, answer, said)
     answer.save()
     answer.history.create(state=answer.state, value=answer.value, said=said, source=source)
     interview.sheet = interview.sheet.with_answer(answer)
     interview.misses = 0
-    if interview.status != Interview.Status.COMPLETED:
+    _keep_findable(interview)
+    if interview.status == Interview.Status.COMPLETED:
+        announce(interview, "interview.corrected")
+    else:
         interview.status = (
             Interview.Status.REVIEW if interview.sheet.is_complete else Interview.Status.IN_PROGRESS
         )
+
+
+def prefill(interview: Interview, typed: Mapping[str, str]) -> None:
+    """A question may have changed since the link was made. What no longer fits it is simply asked."""
+    for question in interview.sheet.questions:
+        if question.key in typed and interview.sheet.applicable(question.key):
+            reading = read(question, typed[question.key])
+            if not isinstance(reading, Unclear):
+                store(interview, question, reading, said=typed[question.key], source=Answer.Source.PREFILLED)
+
+
+def _picks(question: Question, answer: Answer, said: str) -> str:
+    if not question.card_options or answer.value is None:
+        return ""
+    if question.type == "choice":
+        values = answer.value if question.multi else [answer.value]
+        picks = json.dumps(sorted({value if isinstance(value, str) else "" for value in values}))
+        return picks if len(picks) <= 2000 else json.dumps([""])
+    chips = [said] if said in question.labels else question.labels
+    return json.dumps([next((chip for chip in chips if read(question, chip) == Value(answer.value)), "")])
+
+
+def _keep_findable(interview: Interview) -> None:
+    sheet = interview.sheet
+    words = (text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said})
+    interview.search_text = "\n".join([str(interview.pk), *interview.utm.values(), *words]).casefold()
+    for answer in sheet.answers.values():
+        journey_id = interview.journey_id if sheet.applicable(answer.key) else None
+        if answer.counted_in_id != journey_id:
+            answer.counted_in_id = journey_id
+            answer.save(update_fields=["counted_in"])

@@ -8,4 +8,6 @@ class InterviewConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from chat.interview.reports import writer  # noqa: F401  Registers the task.
+        # These register tasks.
+        from chat.interview import erasure  # noqa: F401
+        from chat.interview.reports import writer  # noqa: F401

@@ -1,6 +1,6 @@
 """What a respondent can do besides talk. Each command is one transaction and is safe to repeat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from chat.conversation import history
 from chat.conversation.commands import add_input, start_conversation, wake
-from chat.conversation.database import locked_for
+from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Conflict, NotFound, Refusal
 from chat.conversation.limits import clean_text
 from chat.conversation.registry import default_model
@@ -18,6 +18,8 @@ from chat.core.calls import Cause
 from chat.interview import answers
 from chat.interview.agent import Interviewer
 from chat.interview.models import Answer, Interview, Question, Version
+from chat.interview.outbound.mail import notify
+from chat.interview.outbound.webhooks import announce
 from chat.interview.parsing import NoValue, Unclear
 from chat.interview.question_card import withdraw_stale_cards
 from chat.interview.reports.building import request_report
@@ -46,8 +48,12 @@ def find_question(interview: Interview, key: str) -> Question:
     return question
 
 
-def start_interview(visitor: Visitor, *, version: Version) -> Conversation:
-    return start_conversation(visitor, agent_name=Interviewer.name, options={"version": version})
+def start_interview(
+    visitor: Visitor, *, version: Version, utm: Mapping[str, str] = {}, prefill: Mapping[str, str] = {}
+) -> Conversation:
+    """`admission.admit` decides who may."""
+    options = {"version": version, "utm": dict(utm), "prefill": prefill}
+    return start_conversation(visitor, agent_name=Interviewer.name, options=options)
 
 
 def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
@@ -65,24 +71,31 @@ def correct_answer(
 ) -> None:
     """Takes what the edit form holds: typed text, picked labels, or both."""
     with locked_interview(visitor, conversation_id) as interview:
-        question, text = find_question(interview, key), clean_text(text)
-        offered = interview.offered.get(key) or question.labels
-        if not set(labels) <= set(offered):
-            raise Refusal(_("That is not one of the options."))
-        # A radio button cannot be cleared, so words typed beside one replace it.
-        picked = [] if text and not question.multi else [label for label in offered if label in labels]
-        reading = answers.read_picks(question, picked, text, offered)
-        if isinstance(reading, Unclear):
-            raise Refusal(reading.question)
-        said = ", ".join([*picked, text] if text else picked)
-        answers.store(
-            interview,
-            question,
-            reading,
-            said=said,
-            source=Answer.Source.TYPED if text else Answer.Source.TAPPED,
-        )
-        follow_up_change(interview, key)
+        _correct(interview, key, text, labels, Answer.Source.TYPED if text else Answer.Source.TAPPED)
+
+
+def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
+    """The caller checks the permission."""
+    with locked(conversation_id) as conversation:
+        interview = interview_of(conversation)
+        _correct(interview, key, text, (), Answer.Source.STAFF)
+        interview.save()
+
+
+def _correct(interview: Interview, key: str, text: str, labels: Sequence[str], source: str) -> None:
+    question, text = find_question(interview, key), clean_text(text)
+    offered = interview.offered.get(key) or question.labels
+    if not set(labels) <= set(offered):
+        raise Refusal(_("That is not one of the options."))
+    # A radio button cannot be cleared, so words typed beside one replace it.
+    picked = [] if text and not question.multi else [label for label in offered if label in labels]
+    reading = answers.read_picks(question, picked, text, offered)
+    if isinstance(reading, Unclear):
+        raise Refusal(reading.question)
+    answers.store(
+        interview, question, reading, said=", ".join([*picked, text] if text else picked), source=source
+    )
+    follow_up_change(interview, key)
 
 
 def follow_up_change(interview: Interview, key: str) -> None:
@@ -102,6 +115,8 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
             raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
         interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
         history.close_cards(interview.conversation, Cause.WITHDRAWN)
+        announce(interview, "interview.completed")
+        notify(interview)
         if interview.version.report and default_model():
             request_report(interview)
 

@@ -14,7 +14,7 @@ know" is worth more to them than a guess.
 Be warm and brief, as a good receptionist is: a few words that show you heard, when there is something to \
 acknowledge, then one question. Do not praise answers, recap them or announce what comes next: the page \
 shows the answers and the progress. Write in the person's language, and put each question in your own words \
-if that fits the conversation better.
+if that fits the conversation better.{manner}
 
 Ask one question at a time, in the order below unless the talk leads elsewhere. Never ask for what you \
 already know: one sentence may answer several questions, so record all that it does. Record only what the \
@@ -61,7 +61,10 @@ person's, so recordAnswers refuses them. If a file answers nothing, say so and a
 def instructions_for(version: Version) -> str:
     questions = "\n".join(quote(_describe(question)) for question in version.questions.all())
     return _INSTRUCTIONS.format(
-        title=quote(version.title), files=_FILES if version.files else "", questions=questions
+        title=quote(version.title),
+        manner=_manner(version),
+        files=_FILES if version.files else "",
+        questions=questions,
     )
 
 
@@ -78,6 +81,11 @@ def take_note(interview: Interview) -> list[str]:
         lines.append(place)
     interview.noted_revision, interview.noted_place = interview.revision, place
     return ["\n".join(lines)] if lines else []
+
+
+def _manner(version: Version) -> str:
+    behalf = f" You ask on behalf of {quote(version.name)}." if version.name else ""
+    return behalf + (f" The operator asks for this tone: {version.tone}" if version.tone else "")
 
 
 def _place(interview: Interview) -> str:

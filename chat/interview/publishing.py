@@ -1,39 +1,16 @@
-"""Between journey files and published versions."""
+"""Drafts, previews and published versions."""
 
-import json
 from typing import Any
 
 from django.db import transaction
-from pydantic import ValidationError
+from django.db.models import Max
+from django.utils.text import slugify
 
-from chat.conversation.errors import Refusal
-from chat.core.arguments import MAX_DEPTH, depth_of
 from chat.interview.definition import JourneySpec, QuestionSpec
+from chat.interview.journey_file import as_document
 from chat.interview.models import Journey, Question, Version
 
 _VERSION_FIELDS = JourneySpec.model_fields.keys() - {"format", "slug", "questions"}
-
-
-def read_journey(content: bytes) -> JourneySpec:
-    try:
-        document = json.loads(content)  # Detects UTF-8, -16 and -32, and a BOM.
-        if depth_of(document) > MAX_DEPTH:
-            raise RecursionError
-        return JourneySpec.model_validate(document)
-    except ValidationError as error:
-        raise Refusal("\n".join(map(_describe, error.errors()))) from None
-    except RecursionError:
-        raise Refusal(f"The file is nested more than {MAX_DEPTH} deep.") from None
-    except ValueError as error:
-        raise Refusal(f"The file is not valid JSON: {error}") from None
-
-
-def write_journey(version: Version) -> str:
-    document = spec_of(version).model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    for question in document["questions"]:
-        if "options" in question:
-            question["options"] = [o if "description" in o else o["label"] for o in question["options"]]
-    return json.dumps({"format": 1, **document}, indent=2, ensure_ascii=False)
 
 
 def spec_of(version: Version) -> JourneySpec:
@@ -42,15 +19,38 @@ def spec_of(version: Version) -> JourneySpec:
     return JourneySpec.model_validate({"slug": version.journey.slug, "questions": questions, **fields})
 
 
+def working_copy(journey: Journey) -> dict[str, Any]:
+    """The draft, mistakes and all, or else what is published."""
+    if journey.draft is None and journey.published:
+        return as_document(spec_of(journey.published))
+    return {"format": 1, **(journey.draft or {}), "slug": journey.slug}
+
+
+def create_draft(document: dict[str, Any]) -> Journey:
+    """A new journey, under the first free slug."""
+    stem = slugify(document.get("slug") or document.get("title", ""))[:44] or "journey"
+    taken = set(Journey.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    candidates = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    return Journey.objects.create(slug=next(slug for slug in candidates if slug not in taken), draft=document)
+
+
 @transaction.atomic
 def publish(spec: JourneySpec) -> Version:
     """Makes a new version, unless the published one is the same. Interviews keep the one they have."""
-    journey, _ = Journey.objects.select_for_update().get_or_create(slug=spec.slug)
-    if journey.published and spec_of(journey.published) == spec:
-        return journey.published
-    version = journey.versions.create(
-        number=journey.versions.count() + 1, **spec.model_dump(include=_VERSION_FIELDS)
-    )
+    journey, _ = Journey.objects.select_for_update(no_key=True).get_or_create(slug=spec.slug)
+    if journey.published is None or spec_of(journey.published) != spec:
+        latest = journey.versions.aggregate(number=Max("number"))["number"]
+        journey.published = _freeze(journey, spec, number=(latest or 0) + 1)
+        journey.save(update_fields=["published"])
+    return journey.published
+
+
+def freeze_preview(journey: Journey, spec: JourneySpec) -> Version:
+    return _freeze(journey, spec, number=None)
+
+
+def _freeze(journey: Journey, spec: JourneySpec, *, number: int | None) -> Version:
+    version = journey.versions.create(number=number, **spec.model_dump(include=_VERSION_FIELDS))
     Question.objects.bulk_create(
         Question(
             version=version,
@@ -60,11 +60,4 @@ def publish(spec: JourneySpec) -> Version:
         )
         for position, question in enumerate(spec.questions)
     )
-    journey.published = version
-    journey.save()
     return version
-
-
-def _describe(problem: Any) -> str:
-    place = ", ".join(f"number {part + 1}" if isinstance(part, int) else part for part in problem["loc"])
-    return f"{place or 'The journey'}: {problem['msg'].removeprefix('Value error, ')}"

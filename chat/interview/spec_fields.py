@@ -8,13 +8,14 @@ from chat.core.text import clean
 
 
 def _tidy(value: Any) -> Any:
-    return clean(value).strip() if isinstance(value, str) else value
+    return clean(value).replace("\r\n", "\n").strip() if isinstance(value, str) else value
 
 
 def _one_line(value: Any) -> Any:
     return " ".join(clean(value).split()) if isinstance(value, str) else value
 
 
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Prose = Annotated[str, BeforeValidator(_tidy)]
 Line = Annotated[str, BeforeValidator(_one_line)]
 Key = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$"), BeforeValidator(_one_line)]

@@ -1,6 +1,6 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
-from chat.interview import views
+from chat.interview import start_views, views
 from chat.interview.devices import views as devices
 from chat.interview.reports import views as reports
 
@@ -15,10 +15,14 @@ conversation_patterns = [
     path("report/build/", reports.build, name="build_report"),
     path("links/", devices.links, name="links"),
     path("forget/", devices.forget, name="forget"),
+    path("erase/", views.erase, name="erase"),
 ]
 
 urlpatterns = [
-    path("j/<slug:slug>/", views.start, name="start"),
+    path("j/<slug:slug>/", start_views.start, name="start"),
+    path("j/<slug:slug>/for/<slug:secret>/", start_views.start, name="personal"),
+    path("logos/<slug:digest>", start_views.logo, name="logo"),
+    re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),
     path("continue/<slug:secret>/", devices.redeem, name="redeem"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
 ]

@@ -27,7 +27,7 @@ class Attachment(models.Model):
 
     @property
     def part(self) -> File:
-        return File(str(self.pk), self.name, self.media_type, self.size)
+        return File(str(self.pk), self.name, self.media_type, self.size, self.pages)
 
     def read(self) -> bytes:
         """Raises `OSError` if the storage has lost any of it."""

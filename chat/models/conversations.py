@@ -47,6 +47,7 @@ class Conversation(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="conversations"
     )
     title = models.CharField(max_length=200, blank=True)
+    network = models.CharField(max_length=64, blank=True)  # A keyed hash of where a guest started it.
     archived = models.BooleanField(default=False)
     setup = models.ForeignKey(Setup, models.PROTECT, related_name="+")
     last_run = models.OneToOneField("Run", models.SET_NULL, null=True, blank=True, related_name="+")

@@ -1,11 +1,14 @@
 from typing import Any
 
 from django import template
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from chat.conversation.housekeeping import find_chats
 from chat.conversation.registry import agents
+from chat.conversation.spending.alerts import describe
+from chat.models import CapAlert
 
 register = template.Library()
 
@@ -24,3 +27,8 @@ def sidebar(context: template.Context) -> dict[str, Any]:
         "agents": [agent for agent in agents().values() if agent.may_start(user, {})],
         "chats": find_chats(user)[:30],
     }
+
+
+@register.simple_tag
+def todays_cap_alerts() -> list[str]:
+    return [describe(alert) for alert in CapAlert.objects.filter(day=timezone.localdate()).order_by("pk")]

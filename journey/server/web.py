@@ -12,6 +12,7 @@ from daphne.server import Server
 from twisted.internet.defer import Deferred
 
 from journey.server import stopping
+from journey.server.backpressure import wait_for_reader
 from journey.server.request_size import LimitedHTTPFactory
 from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept_deflate
 
@@ -69,6 +70,8 @@ class WebServer(Server):  # type: ignore[misc]
     async def handle_reply(self, protocol: object, message: dict[str, Any]) -> None:
         if message["type"] == "websocket.send" and isinstance(protocol, WebSocket):
             await protocol.wait_until_writable()
+        elif message["type"] == "http.response.body":
+            await wait_for_reader(protocol, has_more=message.get("more_body", False))
         await super().handle_reply(protocol, message)
 
     def kill_all_applications(self) -> Deferred[None]:

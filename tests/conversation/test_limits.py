@@ -11,7 +11,7 @@ from chat.conversation import commands, limits
 from chat.conversation.errors import Refusal, TooMany
 from chat.conversation.visitors import Visitor
 from chat.core.arguments import MAX_DEPTH
-from chat.interview.publishing import read_journey
+from chat.interview.journey_file import read_journey
 from chat.live.consumer import MAX_SOCKETS
 from chat.models import Conversation, Tally
 from chat.views.accounts import TRIES_PER_ACCOUNT, TRIES_PER_NETWORK

@@ -102,11 +102,11 @@ def test_an_interview_keeps_the_version_that_it_started_on(start_journey):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("JOURNEY_INTERVIEW_TURNS", 1), ("JOURNEY_INTERVIEW_TOKENS", 500)]
+    ("name", "limit"), [("JOURNEY_INTERVIEW_TURNS", 1), ("JOURNEY_INTERVIEW_TOKENS", 50_000)]
 )
 def test_past_a_limit_it_goes_on_in_guided_mode(claude, start_journey, settings, name, limit):
     setattr(settings, name, limit)
-    claude.add(Turn(record(("name", "Acme"), next="site", say="Site?"), usage=Usage(400, 100)))
+    claude.add(Turn(record(("name", "Acme"), next="site", say="Site?"), usage=Usage(45_000, 100)))
     talk = start_journey(NAME, SITE, KIND)
     talk.say("Acme")
     talk.say("acme.com")

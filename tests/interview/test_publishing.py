@@ -1,12 +1,14 @@
 import json
+from importlib.resources import files
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from chat.conversation.errors import Refusal
 from chat.interview.bundled import load_bundled_journey
+from chat.interview.journey_file import read_journey
 from chat.interview.models import Journey
-from chat.interview.publishing import publish, read_journey
+from chat.interview.publishing import publish
 from tests.interview.questions import BUDGET, KIND, NAME, SEATS
 from tests.support.talk import publish_journey
 
@@ -37,14 +39,14 @@ def test_the_bundled_journey_is_loaded_once_and_an_operators_changes_stay():
 @pytest.mark.parametrize(
     ("questions", "cause"),
     [
-        ([NAME, NAME], "key 'name'"),
+        ([NAME, NAME], "number 2, key: An earlier question"),
         ([SEATS, KIND], "not an earlier question"),
         ([KIND, {**SEATS, "when": {"key": "kind", "is": "Charity"}}], "not an option"),
         ([KIND, {**SEATS, "when": {"key": "kind", "at_least": 2}}], "not a number"),
         ([NAME, {"key": "x"}], "number 2, question"),
         ([{**NAME, "type": "colour"}], "not one of text"),
         ([{**KIND, "options": []}], "at least two options"),
-        ([{**BUDGET, "options": ["Lots", "$5"]}], "'Lots' cannot be read as money"),
+        ([{**BUDGET, "options": ["Lots", "$5"]}], "“Lots” cannot be read as money"),
     ],
 )
 def test_a_mistake_is_named(questions, cause):
@@ -57,3 +59,44 @@ def test_the_commands_name_what_is_missing(tmp_path):
         call_command("import_journey", tmp_path / "absent.json")
     with pytest.raises(CommandError, match="no journey 'absent'"):
         call_command("export_answers", "absent")
+
+
+EXAMPLE = files("chat.interview").joinpath("journeys/law-practice.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"),
+        EXAMPLE.encode("utf-16"),
+        EXAMPLE.encode("utf-16-be"),
+        EXAMPLE.encode("cp1252"),
+        EXAMPLE.replace('"key"', '" Key"')
+        .replace('"choice"', '"Choice "')
+        .replace('"law-p', '" Law-P')
+        .encode(),
+    ],
+    ids=["BOM and CRLF", "UTF-16", "UTF-16 with no mark", "Windows-1252", "spaces and capitals"],
+)
+def test_a_file_imports_the_same_however_it_was_saved(saved):
+    assert read_journey(saved) == read_journey(EXAMPLE.encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"slug": "a",\n “title”: 1}', "line 2, column 2: '“title"),
+        ('{"slug": "a", "Slug": "b"}', "twice"),
+        ("", "empty"),
+    ],
+)
+def test_a_broken_file_is_refused_with_the_cause_and_the_place(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_journey(text.encode())
+
+
+def test_a_journey_is_duplicated_as_a_draft():
+    publish_journey(NAME)
+    call_command("duplicate_journey", "test", "second")
+    copy = Journey.objects.get(slug="second")
+    assert (copy.published, copy.draft["questions"]) == (None, [NAME])

@@ -15,8 +15,9 @@ from chat.conversation.hub import get_hub
 from chat.conversation.runner import run_conversation
 from chat.conversation.visitors import Visitor
 from chat.interview.commands import start_interview
-from chat.interview.exports import describe
-from chat.interview.publishing import publish, read_journey
+from chat.interview.journey_file import read_journey
+from chat.interview.outbound.payload import describe
+from chat.interview.publishing import publish
 from chat.live.page import open_page
 from chat.models import Conversation, Run
 from chat.testing import StandIn

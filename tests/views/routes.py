@@ -4,7 +4,8 @@ A row is a request that succeeds for those people. Names in braces are attribute
 
 - `stranger` has no cookies, `guest` has another guest's, and `user` is signed in to another account;
 - `owner` is tried as a guest and signed in, and `guest owner` and `signed-in owner` name one of the two;
-- `staff` has no permissions, `reader` may view conversations, and `deleter` may view and delete them.
+- `staff` has no permissions, `reader` may view conversations, and `deleter` may view and delete them;
+- `author` may add, change and delete journeys but not see their answers, and `operator` may do all with both.
 """
 
 NOBODY = set()
@@ -12,7 +13,9 @@ OWNER = {"owner"}
 DELETER = {"deleter"}
 READING_STAFF = {"reader", "deleter"}
 READERS = OWNER | READING_STAFF
-STAFF = {"staff"} | READING_STAFF
+OPERATOR = {"operator"}
+AUTHORS = {"author"} | OPERATOR
+STAFF = {"staff"} | READING_STAFF | AUTHORS
 SIGNED_IN = {"signed-in owner", "user"} | STAFF
 ANYONE = {"stranger", "guest", "owner"} | SIGNED_IN
 
@@ -33,7 +36,11 @@ class Route:
 
 
 ADMIN = "/admin/chat/conversation"
+JOURNEYS = "/admin/interview/journey"
+JOURNEY = f"{JOURNEYS}/{{journey_id}}"
 PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
+
+NO_WEBHOOKS = {"webhooks-TOTAL_FORMS": "0", "webhooks-INITIAL_FORMS": "0"}
 
 ROUTES = [
     Route("GET /", ANYONE),
@@ -70,6 +77,13 @@ ROUTES = [
     Route("POST /c/{interview}/manage/", NOBODY, do="delete"),
     Route("GET /j/{journey}/", ANYONE),
     Route("POST /j/{journey}/", ANYONE, key="1"),
+    Route("GET /j/{journey}/for/{personal_link}/", ANYONE),
+    Route("POST /j/{journey}/for/{personal_link}/", ANYONE),
+    Route("POST /j/{journey}/for/a-wrong-secret/", NOBODY),
+    Route("GET /logos/{logo}", ANYONE),
+    Route("GET /colours/1b6b5c.css", ANYONE),
+    Route("GET /c/{interview}/erase/", OWNER),
+    Route("POST /c/{interview}/erase/", OWNER),
     Route("GET /c/{interview}/answers/food/", OWNER),
     Route("POST /c/{interview}/answers/food/", OWNER, text="Toffee", selected=""),
     Route("POST /c/{interview}/answers/more/skip/", OWNER),
@@ -96,4 +110,29 @@ ROUTES = [
     Route(f"GET {ADMIN}/{{chat}}/history/", READING_STAFF),
     Route(f"GET {ADMIN}/{{chat}}/delete/", DELETER),
     Route(f"POST {ADMIN}/{{chat}}/delete/", DELETER, post="yes"),
+    Route(f"GET {JOURNEYS}/", AUTHORS),
+    Route(f"GET {JOURNEYS}/add/", AUTHORS),
+    Route(f"POST {JOURNEYS}/add/", AUTHORS, way="blank", title="Sweets"),
+    Route(f"GET {JOURNEY}/", STAFF),  # Only a redirect to the next.
+    Route(f"GET {JOURNEY}/change/", AUTHORS),
+    Route(f"POST {JOURNEY}/change/", AUTHORS, slug="sweets", **NO_WEBHOOKS),
+    Route(f"GET {JOURNEY}/history/", AUTHORS),
+    Route(f"GET {JOURNEY}/delete/", AUTHORS),
+    Route(f"POST {JOURNEYS}/{{unused_journey}}/delete/", AUTHORS, post="yes"),
+    Route(f"GET {JOURNEY}/edit/", AUTHORS, check=""),
+    Route(f"POST {JOURNEY}/edit/", AUTHORS, revision="0", do="save", **{"journey-title": "Sweets"}),
+    Route(f"GET {JOURNEY}/preview/", AUTHORS),
+    Route(f"POST {JOURNEY}/preview/", AUTHORS),
+    Route(f"POST {JOURNEY}/duplicate/", AUTHORS),
+    Route(f"GET {JOURNEY}/journey.json", AUTHORS),
+    Route(f"GET {JOURNEY}/share/", AUTHORS),
+    Route(f"POST {JOURNEY}/share/", OPERATOR, label="A client", days="3", **{"answer-food": "Fudge"}),
+    Route(f"GET {JOURNEY}/inbox/", OPERATOR, q="a", status="", picked="", since="2020-01-01", until=""),
+    Route(f"GET {JOURNEY}/answers.csv", OPERATOR),
+    Route(f"GET {JOURNEY}/inbox/{{report}}/", OPERATOR),
+    Route(f"POST {JOURNEY}/inbox/{{interview}}/", OPERATOR, key="food", text="Toffee"),
+    Route(f"POST {JOURNEY}/erase/", OPERATOR, interview="{interview}", sure="yes"),
+    Route(f"GET {JOURNEY}/dashboard/", OPERATOR, days="7"),
+    Route(f"GET {JOURNEY}/deliveries/", OPERATOR),
+    Route(f"POST {JOURNEY}/deliveries/", OPERATOR, replay="{delivery}"),
 ]

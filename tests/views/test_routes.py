@@ -6,13 +6,15 @@ from collections import defaultdict
 
 import pytest
 from django.apps import apps
+from django.contrib.auth.models import Permission
+from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
 
 from chat.routing import websocket_application
 from chat.views.files import SANDBOX
 from journey.middleware import POLICY
 from tests.views.people import Person, database_state, guest, signed_in
-from tests.views.routes import READERS, ROUTES
+from tests.views.routes import OPERATOR, READERS, ROUTES
 from tests.views.world import SECRET, World
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "no_waiting")
@@ -22,6 +24,9 @@ REQUESTS = [route for route in ROUTES if route.method != "SOCKET"]
 
 
 def everyone(owner):
+    journey_permissions = Permission.objects.filter(content_type__app_label="interview").values_list(
+        "codename", flat=True
+    )
     return {
         "stranger": Person(),
         "guest": guest(),
@@ -29,6 +34,8 @@ def everyone(owner):
         "staff": signed_in(is_staff=True),
         "reader": signed_in("view_conversation", is_staff=True),
         "deleter": signed_in("view_conversation", "delete_conversation", is_staff=True),
+        "author": signed_in("add_journey", "change_journey", "delete_journey", "view_journey", is_staff=True),
+        "operator": signed_in(*journey_permissions, is_staff=True),
         "owner": owner,
     }
 
@@ -101,15 +108,19 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                 assert "That form has expired" in response.text, name
         assert database_state() == before
 
-        for name, person in allowed.items():
-            response = person.request(route.method, path, fields)
+        for number, (name, person) in enumerate(allowed.items(), 1):
+            with transaction.atomic():
+                response = person.request(route.method, path, fields)
+                # So that each finds things as they were.
+                transaction.set_rollback(number < len(allowed))
+            text = "" if response.streaming else response.text
             if route.status:
                 assert response.status_code == route.status, name
             else:
                 assert response.status_code in (200, 302), (name, response)
                 assert "/login/" not in response.get("Location", ""), name
-            assert name in READERS or SECRET not in response.text, name
-            assert SECRET not in response.text or "no-store" in response["Cache-Control"], name
+            assert name in READERS | OPERATOR or SECRET not in text, name
+            assert SECRET not in text or "no-store" in response["Cache-Control"], name
             assert response["Content-Security-Policy"] == (SANDBOX if "/files/" in path else POLICY)
         assert (database_state() != before) == (route.method == "POST" and bool(allowed))
 

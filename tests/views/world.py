@@ -6,8 +6,11 @@ from django.contrib.auth.models import User
 
 from chat.conversation import branches, commands
 from chat.conversation.visitors import Visitor
+from chat.interview import admission
 from chat.interview.commands import confirm, start_interview
 from chat.interview.devices.commands import create_link
+from chat.interview.models import Journey, Logo
+from chat.interview.publishing import create_draft
 from chat.models import Conversation
 from chat.testing import HttpError, ToolUse
 from journey import first_admin
@@ -110,6 +113,29 @@ class World:
     @property
     def journey(self):
         return self.version.journey.slug
+
+    @property
+    def journey_id(self):
+        return self.interview.conversation.interview.journey_id
+
+    @cached_property
+    def unused_journey(self):
+        return create_draft({"title": "Unused"}).pk
+
+    @cached_property
+    def personal_link(self):
+        return admission.create_link(self.version.journey, label="A client", prefill={}, expires_at=None)
+
+    @cached_property
+    def logo(self):
+        Logo.objects.get_or_create(journey=self.version.journey, media_type="image/png", data=b"png")
+        Journey.objects.update(logo_digest="abc")
+        return "abc"
+
+    @cached_property
+    def delivery(self):
+        self.version.journey.webhooks.create(url="http://127.0.0.1:1/")
+        return self.new_report().conversation.interview.deliveries.latest("pk").pk
 
     @cached_property
     def interview(self):

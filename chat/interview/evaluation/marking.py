@@ -8,11 +8,11 @@ from typing import Literal
 
 from chat.conversation import history
 from chat.conversation.registry import agent_of
+from chat.conversation.spending.prices import cost_of
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
 from chat.interview.guided.model import ID as GUIDED
 from chat.interview.models import Interview, Version
-from chat.interview.prices import cost_of
 from chat.live.pieces import show_message
 from chat.models import Conversation, Incident
 

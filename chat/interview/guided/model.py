@@ -37,8 +37,10 @@ class GuidedModel:
         yield Reply(self.parts, "tool-calls")
 
 
-def opening(greeting: str, question: Question) -> Sequence[Part]:
+def opening(greeting: str, question: Question | None) -> Sequence[Part]:
     parts: list[Part] = [Text(greeting)] if greeting else []
+    if question is None:
+        return [*parts, Text(_("Your answers are filled in already. Please look them over."))]
     return [*parts, _card(question, "") if question.card_options else Text(question.question)]
 
 

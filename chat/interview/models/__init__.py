@@ -1,6 +1,21 @@
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
-from chat.interview.models.journeys import Journey, Question, Version
-from chat.interview.models.links import DeviceLink
+from chat.interview.models.journeys import Journey, Logo, Question, Version
+from chat.interview.models.links import DeviceLink, PersonalLink
 from chat.interview.models.reports import Report
+from chat.interview.models.webhooks import Attempt, Delivery, Webhook
 
-__all__ = ["Answer", "AnswerChange", "DeviceLink", "Interview", "Journey", "Question", "Report", "Version"]
+__all__ = [
+    "Answer",
+    "AnswerChange",
+    "Attempt",
+    "Delivery",
+    "DeviceLink",
+    "Interview",
+    "Journey",
+    "Logo",
+    "PersonalLink",
+    "Question",
+    "Report",
+    "Version",
+    "Webhook",
+]

@@ -1,9 +1,10 @@
 from functools import cached_property
 
 from django.db import models
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from chat.interview.models.journeys import Question, Version
+from chat.interview.models.journeys import Journey, Question, Version
 from chat.interview.sheet import Sheet
 from chat.models import Conversation
 
@@ -23,9 +24,14 @@ class Interview(models.Model):
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
     version = models.ForeignKey(Version, models.PROTECT, related_name="interviews")
+    # None for a preview, which keeps it out of results, webhooks and mail.
+    journey = models.ForeignKey(Journey, models.PROTECT, null=True, related_name="interviews", db_index=False)
+    utm = models.JSONField(default=dict)
+    search_text = models.TextField(blank=True)  # Its answers in one place, for the inbox.
+    notified_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)
     revision = models.PositiveIntegerField(default=0)  # Counts changes to the answers.
-    started_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    started_at = models.DateTimeField(auto_now_add=True)
     completed_at = models.DateTimeField(null=True, blank=True)
 
     # The place.
@@ -41,10 +47,19 @@ class Interview(models.Model):
     noted_revision = models.PositiveIntegerField(default=0)
     noted_place = models.TextField(blank=True)
     model_steps = models.PositiveIntegerField(default=0)
-    model_tokens = models.PositiveBigIntegerField(default=0)
     model_failures = models.PositiveIntegerField(default=0)  # In a row.
     model_rests_until = models.DateTimeField(null=True, blank=True)
     guided = models.CharField(max_length=8, choices=Guided, blank=True)
+
+    class Meta:
+        indexes = [
+            # The dashboard reads only this.
+            models.Index(
+                fields=["journey", "started_at", "conversation"],
+                include=["status", "open_key", "completed_at"],
+                name="interviews_by_start",
+            )
+        ]
 
     def __str__(self) -> str:
         return str(self.conversation_id)
@@ -93,8 +108,18 @@ class Answer(AnswerFields):
     key = models.CharField(max_length=64)
     revision = models.PositiveIntegerField(default=0)
     turn = models.PositiveIntegerField(default=0)
+    # For counting: its journey for as long as its question applies, and its labels as JSON ("" for Other).
+    counted_in = models.ForeignKey(
+        Journey, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    picks = models.CharField(max_length=2000, blank=True)
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["counted_in", "key", "picks"], condition=~Q(picks=""), name="answers_by_pick"
+            )
+        ]
         constraints = [models.UniqueConstraint(fields=["interview", "key"], name="one_answer_per_key")]
 
     def __str__(self) -> str:

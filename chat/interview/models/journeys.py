@@ -1,23 +1,79 @@
 from typing import Any
 
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from chat.interview.parsing import QUESTION_TYPES
 
 
 class Journey(models.Model):
-    slug = models.SlugField(unique=True)
+    """Its settings take effect at once. What it asks is in its versions."""
+
+    slug = models.SlugField(
+        gettext_lazy("address"),
+        unique=True,
+        help_text=gettext_lazy(
+            "The end of its link: /j/…/. Changing it breaks the links that you have shared."
+        ),
+    )
     published = models.OneToOneField("Version", models.SET_NULL, null=True, blank=True, related_name="+")
+    draft = models.JSONField(null=True, blank=True)  # A journey file that may still have mistakes.
+    draft_revision = models.PositiveIntegerField(default=0)
+    closed = models.BooleanField(
+        gettext_lazy("closed"),
+        default=False,
+        help_text=gettext_lazy("Nobody new can start. Those who have started can finish."),
+    )
+    personal_links_only = models.BooleanField(gettext_lazy("only by personal link"), default=False)
+    requires_sign_in = models.BooleanField(gettext_lazy("only when signed in"), default=False)
+    listed = models.BooleanField(gettext_lazy("show on the home page"), default=False)
+    notify = models.TextField(
+        gettext_lazy("email to"),
+        blank=True,
+        help_text=gettext_lazy("These addresses get the answers of each completed interview."),
+    )
+    retention_days = models.PositiveSmallIntegerField(
+        gettext_lazy("erase after, in days"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text=gettext_lazy("Counted from an interview’s last activity. Empty keeps them for ever."),
+    )
+    logo_digest = models.CharField(max_length=32, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return self.published.title if self.published else self.slug
+        return self.published.title if self.published else (self.draft or {}).get("title") or self.slug
 
     def get_absolute_url(self) -> str:
         return reverse("interview:start", args=[self.slug])
+
+    @property
+    def is_open(self) -> bool:
+        return self.published_id is not None and not self.closed
+
+    @property
+    def state(self) -> str:
+        if not self.is_open:
+            return _("Closed") if self.published_id else _("Draft")
+        return _("Published") if self.draft is None else _("Published, with a newer draft")
+
+    @property
+    def recipients(self) -> list[str]:
+        return self.notify.replace(",", " ").replace(";", " ").split()
+
+
+class Logo(models.Model):
+    journey = models.OneToOneField(Journey, models.CASCADE, primary_key=True)
+    media_type = models.CharField(max_length=16)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.media_type
 
 
 class Version(models.Model):
@@ -28,10 +84,14 @@ class Version(models.Model):
         QUICK = "quick"
 
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="versions")
-    number = models.PositiveIntegerField()
+    number = models.PositiveIntegerField(null=True)  # None for a preview.
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     greeting = models.TextField(blank=True)
+    name = models.CharField(max_length=100, blank=True)
+    tone = models.TextField(blank=True)
+    consent = models.TextField(blank=True)
+    accent = models.CharField(max_length=7, blank=True)
     pace = models.CharField(max_length=8, choices=Pace, default=Pace.MODEL)
     resume = models.BooleanField(default=True)
     files = models.BooleanField(default=False, db_default=False)
@@ -43,6 +103,10 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.title} ({self.number})"
+
+    @property
+    def is_preview(self) -> bool:
+        return self.number is None
 
 
 class Question(models.Model):

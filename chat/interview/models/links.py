@@ -1,6 +1,8 @@
 from django.db import models
+from django.utils import timezone
 
 from chat.interview.models.interviews import Interview
+from chat.interview.models.journeys import Journey
 from chat.models import Claim
 
 
@@ -16,3 +18,22 @@ class DeviceLink(models.Model):
 
     def __str__(self) -> str:
         return self.digest[:12]
+
+
+class PersonalLink(models.Model):
+    """An invitation for one person. It is erased with the interview that it starts."""
+
+    journey = models.ForeignKey(Journey, models.CASCADE, related_name="personal_links")
+    digest = models.CharField(max_length=64, unique=True)
+    label = models.CharField(max_length=200)  # Who it is for.
+    prefill = models.JSONField(default=dict)  # By question, as staff typed it.
+    expires_at = models.DateTimeField(null=True)
+    interview = models.OneToOneField(Interview, models.CASCADE, null=True, related_name="personal_link")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

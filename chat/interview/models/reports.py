@@ -17,6 +17,7 @@ class Report(models.Model):
     attempt = models.PositiveIntegerField(default=0)  # Fences off a worker that was given up for dead.
     sections = models.JSONField(default=list)
     problem = models.TextField(blank=True)  # For staff.
+    is_capped = models.BooleanField(default=False)  # It failed at a spending cap.
     model = models.CharField(max_length=200, blank=True)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)

@@ -59,7 +59,7 @@ class Reports:
 
     @property
     def is_at_limit(self) -> bool:
-        statuses = [report.status for report in self.all]
+        statuses = [report.status for report in self.all if not report.is_capped]
         return self.interview.conversation.user_id is None and (
             statuses.count(Report.Status.DONE) > GUEST_REBUILDS
             or statuses.count(Report.Status.FAILED) >= GUEST_FAILURES

@@ -1,23 +1,17 @@
 """The `report` of a journey file."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from chat.interview.spec_fields import Key, Line, Prose, Strict
+from chat.interview.spec_fields import AnyCase, Key, Line, Prose, Strict
 
 
 class SectionSpec(Strict):
     title: Line = Field(min_length=1, max_length=200)
     instructions: Prose = ""
-    kind: Literal["text", "split"] = "text"
+    kind: Annotated[Literal["text", "split"], AnyCase] = "text"
     of: Key | None = None  # The money question that a split divides.
-
-    @model_validator(mode="after")
-    def _only_a_split_divides(self) -> Self:
-        if self.of and self.kind != "split":
-            raise ValueError("only a split can have `of`")
-        return self
 
 
 class ReportSpec(Strict):

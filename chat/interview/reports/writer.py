@@ -15,10 +15,13 @@ from chat.conversation.database import in_database, locked
 from chat.conversation.errors import NotFound
 from chat.conversation.journal import Superseded
 from chat.conversation.registry import default_model
+from chat.conversation.spending.caps import Cap
+from chat.conversation.spending.meter import metered
 from chat.core.model import ModelError
 from chat.core.objects import Generation, ObjectError
 from chat.core.retry import Backoff
 from chat.core.text import clean
+from chat.interview.availability import caps_for_interview
 from chat.interview.models import Interview, Report
 from chat.interview.reports import sections
 from chat.interview.reports.building import TASK
@@ -35,6 +38,7 @@ class _Work:
     report: Report
     spec: ReportSpec
     sheet: Sheet
+    caps: list[Cap]
 
     def save(self, **fields: Any) -> None:
         report = self.report
@@ -55,7 +59,13 @@ async def write_report(conversation: str, report: int) -> None:
         except Exception as error:
             is_expected = isinstance(error, ModelError | ObjectError)
             logger.warning("Report %s failed: %s", report, error, exc_info=not is_expected)
-            await in_database(work.save, status=Report.Status.FAILED, sections=[], problem=clean(str(error)))
+            await in_database(
+                work.save,
+                status=Report.Status.FAILED,
+                sections=[],
+                problem=clean(str(error)),
+                is_capped=getattr(error, "kind", "") == "cap",
+            )
 
 
 def _take(conversation_id: UUID, report_id: int) -> _Work:
@@ -66,7 +76,12 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
         interview = Interview.of(conversation)
         report.attempt, report.revision, report.sections = report.attempt + 1, interview.revision, []
         report.save()
-        return _Work(report, ReportSpec.model_validate(interview.version.report), interview.sheet)
+        return _Work(
+            report,
+            ReportSpec.model_validate(interview.version.report),
+            interview.sheet,
+            caps_for_interview(interview),
+        )
 
 
 async def _write(work: _Work) -> None:
@@ -76,7 +91,7 @@ async def _write(work: _Work) -> None:
     if work.report.attempt > MAX_ATTEMPTS:
         raise RuntimeError(f"The report was interrupted {MAX_ATTEMPTS} times.")
     generation = Generation(
-        model,
+        metered(model, work.caps),
         sections.schema_for(work.spec),
         sections.prompt_for(work.sheet),
         instructions=sections.instructions_for(work.spec),

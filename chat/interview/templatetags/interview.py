@@ -1,5 +1,6 @@
 from django import template
 from django.db.models import QuerySet
+from django.forms import BoundField
 
 from chat.interview.models import Journey
 from chat.live.markdown import render
@@ -10,4 +11,15 @@ register.filter("markdown", render)
 
 @register.simple_tag
 def published_journeys() -> QuerySet[Journey]:
-    return Journey.objects.exclude(published=None).select_related("published").order_by("created_at")
+    return (
+        Journey.objects.filter(listed=True, closed=False, personal_links_only=False)
+        .exclude(published=None)
+        .select_related("published")
+        .order_by("created_at")
+    )
+
+
+@register.filter
+def mistakes(field: BoundField) -> list[str]:
+    """Of a field in the editor, or of an ordinary form."""
+    return [*getattr(field.form, "mistakes", {}).get(field.name, ()), *map(str, field.errors)]

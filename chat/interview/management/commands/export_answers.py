@@ -2,10 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from chat.interview.exports import export_csv, export_json
+from chat.interview.exports import EXPORTS
 from chat.interview.management.journeys import find_journey
-
-EXPORTS = {"json": export_json, "csv": export_csv}
 
 
 class Command(BaseCommand):

@@ -2,8 +2,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from chat.interview.journey_file import as_document, write_journey
 from chat.interview.management.journeys import find_journey
-from chat.interview.publishing import write_journey
+from chat.interview.publishing import spec_of
 
 
 class Command(BaseCommand):
@@ -16,4 +17,4 @@ class Command(BaseCommand):
         version = find_journey(slug).published
         if version is None:
             raise CommandError(f"The journey {slug!r} has not been published.")
-        self.stdout.write(write_journey(version))
+        self.stdout.write(write_journey(as_document(spec_of(version))))

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.conversation.errors import Refusal
-from chat.interview.publishing import publish, read_journey
+from chat.interview.journey_file import read_journey
+from chat.interview.publishing import publish
 
 
 class Command(BaseCommand):

@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
+from chat.conversation.spending.prices import cost_of
 from chat.core.model import Usage
-from chat.interview.prices import cost_of
 
 LISTED = "anthropic:claude-opus-4-6"  # 5 in, 25 out, 0.50 to read the cache, 6.25 or 10 to write it.
 USAGE = Usage(input_tokens=1000, output_tokens=100, cache_read_tokens=10_000, cache_write_tokens=2000)

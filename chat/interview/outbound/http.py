@@ -1,0 +1,64 @@
+"""A POST to an address that staff typed, which must not reach into the server's own network."""
+
+import ipaddress
+import socket
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from chat.conf import setting
+
+TIMEOUT_SECONDS = 15
+_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+
+
+class Outcome(NamedTuple):
+    status_code: int | None
+    problem: str = ""
+
+
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(parsed, ipaddress.IPv6Address):
+        # Some IPv6 addresses are a way to write an IPv4 one.
+        inner = ipaddress.IPv4Address(int(parsed) & 0xFFFFFFFF) if parsed in _NAT64 else None
+        if inner := inner or parsed.ipv4_mapped or parsed.sixtofour:
+            return is_public(str(inner))
+        if parsed.is_site_local:
+            return False
+    return parsed.is_global and not parsed.is_multicast and not parsed.is_reserved
+
+
+async def post(url: str, body: str, headers: Mapping[str, str]) -> Outcome:
+    import aiohttp  # Slow to import, and most processes send no webhooks.
+
+    refused: list[str] = []
+
+    def open_socket(info: Any) -> socket.socket:
+        # At the moment of connecting, since a name can resolve differently from one look-up to the next.
+        family, kind, protocol, _, (address, *_) = info
+        if not setting("JOURNEY_ALLOW_PRIVATE_WEBHOOKS") and not is_public(address):
+            refused.append(address)
+            raise OSError("A private address")
+        return socket.socket(family, kind, protocol)
+
+    connector = aiohttp.TCPConnector(socket_factory=open_socket)
+    headers = {"Content-Type": "application/json", "User-Agent": "Journey", **headers}
+    try:
+        async with (
+            aiohttp.ClientSession(
+                connector=connector, timeout=aiohttp.ClientTimeout(TIMEOUT_SECONDS)
+            ) as session,
+            session.post(url, data=body.encode(), headers=headers, allow_redirects=False) as response,
+        ):
+            status = response.status
+    except TimeoutError:
+        return Outcome(None, f"No answer within {TIMEOUT_SECONDS} seconds.")
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        if refused:
+            return Outcome(
+                None, f"{refused[0]} is a private address. JOURNEY_ALLOW_PRIVATE_WEBHOOKS allows those."
+            )
+        return Outcome(None, ascii(f"{type(error).__name__}: {error}")[1:-1][:300])
+    if 200 <= status < 300:
+        return Outcome(status)
+    return Outcome(status, "Redirects are not followed." if 300 <= status < 400 else "It was not accepted.")
