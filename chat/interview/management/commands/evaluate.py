@@ -8,6 +8,7 @@ from django.test import override_settings
 
 from chat.conversation.errors import Refusal
 from chat.conversation.registry import default_model
+from chat.conversation.spending.prices import cost_of
 from chat.core.model import Usage
 from chat.interview.bundled import load_bundled_journey
 from chat.interview.evaluation import table
@@ -15,7 +16,6 @@ from chat.interview.evaluation.marking import Result, evaluate
 from chat.interview.evaluation.respondents import RESPONDENTS
 from chat.interview.evaluation.scratch import scratch_tables
 from chat.interview.models import Version
-from chat.interview.prices import cost_of
 
 
 class Command(BaseCommand):
