@@ -1,13 +1,14 @@
-"""Gives the work of a dead, frozen or departed worker to one that is alive."""
+"""Gives the work of a dead, frozen or departed worker to one that is alive.
+
+The work always gets a new job. Were the old one retried, a worker that woke would finish it under its heir.
+"""
 
 import time
 from collections.abc import Collection
-from contextlib import suppress
 
 from django.db import connection, transaction
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
-from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 from procrastinate.worker import Worker
 
@@ -29,10 +30,8 @@ class Sweep:
     async def __call__(self) -> None:
         abandoned = await self._find_abandoned()
         await in_database(revive_orphans, [job.id for job in abandoned if job.task_name == TASK])
-        for job in abandoned:
-            if job.task_name != TASK:
-                with suppress(ConnectorException):  # Another sweep came first.
-                    await self.worker.app.job_manager.retry_job(job)
+        if others := [job.id for job in abandoned if job.task_name != TASK]:
+            await in_database(replace_jobs, others)
 
     async def _find_abandoned(self) -> list[Job]:
         manager, began = self.worker.app.job_manager, time.monotonic()
@@ -67,19 +66,36 @@ def _revive(orphan: Run) -> None:
     with locked(orphan.conversation_id) as conversation:
         run = conversation.active_run
         if run and run.job_id == orphan.job_id:
-            # A new job rather than a retry: if the old worker wakes, it finishes only its own.
             if run.job_id:
                 app.job_manager.cancel_job_by_id(run.job_id, abort=True)
             enqueue(run)
+
+
+def replace_jobs(abandoned: list[int | None]) -> None:
+    """For any task but a run: aborts each job and enqueues a copy, once however many workers sweep."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """WITH old AS (
+                SELECT * FROM procrastinate_jobs
+                WHERE id = ANY(%s) AND status = 'doing' AND NOT abort_requested FOR UPDATE SKIP LOCKED
+            ), aborted AS (
+                UPDATE procrastinate_jobs SET abort_requested = true, lock = NULL FROM old
+                WHERE procrastinate_jobs.id = old.id
+            )
+            INSERT INTO procrastinate_jobs
+                (queue_name, task_name, priority, lock, queueing_lock, args, attempts)
+            SELECT queue_name, task_name, priority, lock, queueing_lock, args, attempts + 1 FROM old
+            ON CONFLICT DO NOTHING""",
+            [abandoned],
+        )
 
 
 def forget_replaced_jobs() -> None:
     """A worker deletes the jobs that it finishes. These are the ones that no worker will."""
     with connection.cursor() as cursor:
         cursor.execute(
-            """DELETE FROM procrastinate_jobs AS job WHERE task_name = %s AND abort_requested AND NOT EXISTS (
-                SELECT FROM procrastinate_workers
-                WHERE id = job.worker_id AND last_heartbeat > now() - interval '1 hour'
-            )""",
-            [TASK],
+            """DELETE FROM procrastinate_jobs AS job WHERE abort_requested AND NOT EXISTS (
+                SELECT FROM procrastinate_workers WHERE id = job.worker_id AND job.status = 'doing'
+                AND last_heartbeat > now() - interval '1 hour'
+            )"""
         )
