@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 from chat.core.steps import Said, StepResult
 from chat.interview import answers, record_tool
-from chat.interview.guided.phrases import is_more_than_a_name, without_introduction
+from chat.interview.guided.phrases import (
+    find_correction,
+    is_more_than_a_name,
+    split_answers,
+    without_introduction,
+)
 from chat.interview.models import Answer, Interview, Question
 from chat.interview.parsing import NoValue, Unclear
 from chat.interview.proposal_card import proposal_card
@@ -79,12 +84,14 @@ def _offer_to_parser(interview: Interview, key: str, text: str) -> None:
     question = interview.sheet.applicable(key)
     if question is None or key in interview.sheet.answers or looks_like_a_question(text):
         return
-    if is_more_than_a_name(text, question) and not interview.misses:
-        return
-    reading = _read(interview, question, without_introduction(text, question))
-    if not isinstance(reading, Unclear) and not answers.must_explain(interview, question, reading):
-        answers.store(interview, question, reading, said=text, source=Answer.Source.TYPED)
-        withdraw_stale_cards(interview, changed=[key])
+    correction = find_correction(text, interview.sheet, is_answer_due=True)
+    for subject, words in [correction] if correction else split_answers(text, question, interview.sheet):
+        if is_more_than_a_name(words, subject) and not interview.misses:
+            continue
+        reading = _read(interview, subject, without_introduction(words, subject))
+        if not isinstance(reading, Unclear) and not answers.must_explain(interview, subject, reading):
+            answers.store(interview, subject, reading, said=words, source=Answer.Source.TYPED)
+            withdraw_stale_cards(interview, changed=[subject.key])
 
 
 def _forget(interview: Interview) -> None:

@@ -37,8 +37,17 @@ def test_guided_mode_takes_a_turn_when_the_model_keeps_asking_and_never_records(
     assert talk.shown[-2:] == ["Got it.", "? Kind?"]
 
 
-def test_a_name_that_the_model_passes_over_is_read_as_guided_mode_would(claude, start_journey):
-    claude.add("Lovely.")
+@pytest.mark.parametrize(
+    ("messages", "answers"),
+    [
+        (["We are called Acme"], {"name": "Acme"}),
+        (["Acme, Retail"], {"name": "Acme", "kind": "Retail"}),
+        (["Acme", "Sorry, the name is Apex"], {"name": "Apex"}),
+    ],
+)
+def test_what_the_model_passes_over_is_read_as_guided_mode_would(claude, start_journey, messages, answers):
+    claude.add(lambda prompt: "Lovely.")
     talk = start_journey(NAME, KIND)
-    talk.say("We are called Acme")
-    assert talk.answers == {"name": "Acme"}
+    for message in messages:
+        talk.say(message)
+    assert talk.answers == answers
