@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.views import accounts, chats, files, health, intents, pages
+from chat.views import accounts, chats, files, health, intents, pages, traces
 
 app_name = "chat"
 
@@ -9,6 +9,9 @@ conversation_patterns = [
     path("messages/", intents.send, name="send"),
     path("calls/<slug:call_id>/", intents.answer, name="answer"),
     path("files/<uuid:file_id>/", files.download, name="file"),
+    path("calls/<slug:call_id>/decision/", intents.decide, name="decide"),
+    path("trace/", traces.recent, name="trace"),
+    path("trace.json", traces.export, name="trace_json"),
     path("stop/", intents.stop, name="stop"),
     path("retry/", intents.retry, name="retry"),
     path("messages/<int:message_id>/regenerate/", intents.regenerate, name="regenerate"),

@@ -23,6 +23,7 @@ from chat.conversation.agent import Context
 from chat.conversation.errors import NotFound
 from chat.conversation.visitors import Visitor
 from chat.live.page import Page, open_page
+from chat.live.trace import trace_of
 from chat.models import Conversation
 
 if TYPE_CHECKING:
@@ -113,9 +114,10 @@ class ConversationAdmin(ModelAdmin):
     def _context(self, request: HttpRequest, row: Conversation, page: Page) -> dict[str, Any]:
         conversation, agent = page.conversation, page.agent
         return {
-            **(agent.slot_context(Context(conversation)) if agent.admin_template else {}),
+            **(agent.slot_context(Context(conversation, agent)) if agent.admin_template else {}),
             **self.admin_site.each_context(request),
             **transcript_context(conversation, agent),
+            "trace": trace_of(conversation, last=100),
             "conversation": conversation,
             "agent": agent,
             "agent_name": self.agent_name(row),

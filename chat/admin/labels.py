@@ -24,6 +24,8 @@ CAUSES = {
     Cause.UNKNOWN: _("Outcome unknown"),
     Cause.TYPED_PAST: _("Typed a reply instead"),
     Cause.NOT_SEEN: _("Not seen"),
+    Cause.NOT_ALLOWED: _("Not allowed"),
+    Cause.STALE: _("Changed since it was asked"),
     Cause.WITHDRAWN: _("Withdrawn"),
 }
 

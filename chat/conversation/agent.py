@@ -3,11 +3,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from django.utils.functional import Promise
+from pydantic import BaseModel
 
 from chat.conversation.spending.caps import Cap, caps_for_owner
 from chat.core.agent import BaseAgent
 from chat.core.parts import Part
-from chat.models import Conversation
+from chat.models import Attachment, Conversation
 
 Slot = Literal["brand", "header", "footer", "panel"]
 
@@ -17,17 +18,32 @@ class Context:
     """Handed to tools and hooks. In a hook or a database tool, the conversation's row is locked."""
 
     conversation: Conversation
+    agent: "Agent"
 
     @property
     def user(self) -> Any:
         """The owner, or None for a guest."""
         return self.conversation.user
 
+    @property
+    def options(self) -> Any:
+        """An instance of the agent's `Options`."""
+        return self.agent.Options.model_validate(self.conversation.options)
+
+    def attachments(self) -> list[Attachment]:
+        """Oldest first. Each has `name`, `media_type` and `read()`."""
+        return list(self.conversation.attachments.order_by("created_at"))
+
 
 class Agent(BaseAgent[Context]):
     """Subclass this and list it in `JOURNEY_AGENTS`. One instance serves every conversation."""
 
+    class Options(BaseModel):
+        """Validated when a conversation starts, and stored with it."""
+
     name: str = ""
+    # Whether `POST /new/<name>/` starts it. Without that, only your own code can.
+    is_offered: bool = True
     title: str | Promise = ""
     description: str | Promise = ""
     # Whether the person can change the past: regenerate, edit, clear and delete.
@@ -38,20 +54,24 @@ class Agent(BaseAgent[Context]):
     home_template: str = "chat/offer.html"  # How the home page offers it.
     admin_template: str = ""  # Shown to staff beside the transcript, with `slot_context`.
 
-    def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
+    def may_start(self, user: Any) -> bool:
         return bool(user.is_authenticated)
 
     def takes_files(self, context: Context) -> bool:
         """Whether the person can attach images, PDFs and text files."""
         return False
 
-    def get_instructions(self, options: Mapping[str, Any]) -> str:
+    def get_instructions(self, options: Any) -> str:
         """Read once, when a conversation starts. Put whatever changes later in a step's notes."""
         return self.instructions
 
-    def on_start(self, context: Context, options: Mapping[str, Any]) -> Sequence[Part]:
+    def on_start(self, context: Context) -> Sequence[Part]:
         """Returns the opening turn, if there is one: text and calls to cards, shown with no model call."""
         return ()
+
+    def recap(self, context: Context) -> str:
+        """Facts that the model must keep, word for word, when older turns are summarised."""
+        return ""
 
     def caps(self, context: Context) -> list[Cap]:
         """The spending caps that its model calls count against."""

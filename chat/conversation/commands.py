@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
+from pydantic import ValidationError
 
 from chat.conversation import history, limits
 from chat.conversation.agent import Agent, Context
@@ -21,11 +22,12 @@ from chat.conversation.registry import agent_of, agents
 from chat.conversation.runs import can_resume, ensure_run
 from chat.conversation.uploads import Uploads, admit, receive
 from chat.conversation.visitors import Visitor, digest
+from chat.core.arguments import describe
 from chat.core.calls import Cause
 from chat.core.intake import check_reply
 from chat.core.model import Reply
 from chat.core.parts import File, Part, dump_parts
-from chat.core.text import clean
+from chat.core.text import clean, clean_json
 from chat.models import Conversation, Setup
 
 
@@ -34,18 +36,24 @@ def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[st
     agent = agents().get(agent_name)
     if agent is None:
         raise NotFound(_("There is no agent of that name."))
-    if not agent.may_start(visitor.user, options):
+    if not agent.may_start(visitor.user):
         raise Forbidden(_("You are not allowed to start this kind of conversation."))
+    try:
+        chosen = agent.Options.model_validate(clean_json(dict(options)))
+    except ValidationError as error:
+        raise Refusal(describe(error)) from None
     limits.count_start(visitor)
-    setup = Setup.store(agent.get_instructions(options), [tool.spec for tool in agent.tools])
+    setup = Setup.store(agent.get_instructions(chosen), [tool.spec for tool in agent.tools])
     user = visitor.user if visitor.user.is_authenticated else None
     network = "" if user else salted_hmac("network", limits.network_of(visitor.address)).hexdigest()
-    created = Conversation.objects.create(agent=agent.name, user=user, network=network, setup=setup)
+    created = Conversation.objects.create(
+        agent=agent.name, user=user, network=network, setup=setup, options=chosen.model_dump(mode="json")
+    )
     with locked(created.pk) as conversation:
         if user is None:
             conversation.claims.create(guest=visitor.guest)
-        context = Context(conversation)
-        if opening := tuple(agent.on_start(context, options)):
+        context = Context(conversation, agent)
+        if opening := tuple(agent.on_start(context)):
             _record_opening(agent, context, opening)
     return conversation
 
@@ -108,7 +116,8 @@ def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: 
         row = cards.filter(call_id=clean(call_id)).first()
         if row is None:
             raise NotFound(_("There is no such card in this conversation."))
-        card = agent_of(conversation).find_tool(row.name)
+        agent = agent_of(conversation)
+        card = agent.find_tool(row.name)
         if row.cause or not row.message.current or not isinstance(card, Card):
             raise Conflict(_("This card has closed. You can type your answer instead."))
         form = card.form(data, shown=row.input)
@@ -120,7 +129,7 @@ def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: 
             if call.output != row.output:
                 raise Conflict(_("This card already has another answer, which was kept."))
             return
-        card.on_answer(Context(conversation), row.input, call.output)
+        card.on_answer(Context(conversation, agent), row.input, call.output)
         history.save_call(conversation, call)
         wake(conversation)
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.core import parts
-from chat.core.calls import Call, Cause
+from chat.core.calls import Call, Cause, ToolState
 from chat.core.files import without
 from chat.core.parts import File, Note, Part, Text, ToolResult, dump_parts, text_of
 from chat.core.steps import StepResult
@@ -63,7 +64,9 @@ def append(
     return message
 
 
-def record(agent: Agent, context: Context, result: StepResult) -> None:
+def record(
+    agent: Agent, context: Context, result: StepResult, settings: dict[str, Any] | None = None
+) -> None:
     """Appends a reply together with its calls."""
     conversation, reply = context.conversation, result.reply
     for call in result.calls:
@@ -77,6 +80,10 @@ def record(agent: Agent, context: Context, result: StepResult) -> None:
         role="assistant",
         model=reply.model,
         stop_reason=reply.stop_reason,
+        text=_readable(agent, result),
+        seconds=reply.seconds,
+        first_token_seconds=reply.first_token_seconds,
+        settings=settings or {},
         **asdict(reply.usage),
     )
     ToolCall.objects.bulk_create(
@@ -95,12 +102,15 @@ def record(agent: Agent, context: Context, result: StepResult) -> None:
 
 def save_call(conversation: Conversation, call: Call) -> None:
     """A call that has its result keeps it."""
-    conversation.calls.filter(call_id=call.id, ended_at=None).update(**_progress(call))
+    started_at = Coalesce("started_at", Value(timezone.now())) if call.started else None
+    conversation.calls.filter(call_id=call.id, ended_at=None).update(started_at=started_at, **_progress(call))
     branch(conversation).filter(depth=conversation.length - 1).update(revision=conversation.revision)
 
 
 def close_cards(conversation: Conversation, cause: Cause, **filters: Any) -> None:
-    for row in open_calls(conversation).filter(interactive=True, **filters):
+    """Approvals are cards too."""
+    awaiting = Q(interactive=True) | Q(state=ToolState.APPROVAL_REQUESTED)
+    for row in open_calls(conversation).filter(awaiting, **filters):
         call = row.as_call()
         call.close(cause)
         save_call(conversation, call)
@@ -109,13 +119,29 @@ def close_cards(conversation: Conversation, cause: Cause, **filters: Any) -> Non
 def transcript(conversation: Conversation) -> list[parts.Message]:
     """The current branch as the model sees it."""
     messages: list[parts.Message] = []
-    for row in branch(conversation).only("conversation", "role", "content", "model", "epoch", "stop_reason"):
+    rows = branch(conversation)
+    summary = conversation.summaries.filter(through__current=True).last() if conversation.epoch else None
+    if summary:
+        messages.append(parts.Message("user", (Note(summary.text),)))
+        rows = rows.filter(depth__gt=summary.through.depth)
+    for row in rows.only("conversation", "role", "content", "model", "epoch", "stop_reason"):
         message = parts.Message("user" if row.role == "user" else "assistant", row.parts, row.model)
         if row.stop_reason == "refusal":
             _withhold_last_words(messages)
         else:
             messages.append(message if row.epoch == conversation.epoch else message.without_reasoning())
     return without(messages, conversation.files_left_out) if conversation.files_left_out else messages
+
+
+def _readable(agent: Agent, result: StepResult) -> str:
+    said = [
+        call.input.get(tool.says)
+        for call in result.calls
+        if call.input and (tool := agent.find_tool(call.name)) and tool.says
+    ]
+    return "\n\n".join(
+        text for text in [text_of(result.reply.parts), *said] if text and isinstance(text, str)
+    )
 
 
 def _present(card: Card, call: Call, context: Context) -> None:
@@ -135,6 +161,9 @@ def _progress(call: Call) -> dict[str, Any]:
         "started": call.started,
         "output": call.output,
         "cause": call.cause or "",
+        "approval": asdict(call.approval) if call.approval else None,
+        "for_model": call.for_model,
+        "entities": [asdict(entity) for entity in call.entities],
         "ended_at": timezone.now() if call.state.is_final else None,
     }
 

@@ -2,12 +2,14 @@
 
 import logging
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from channels.db import database_sync_to_async
+from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -18,7 +20,9 @@ from chat.conversation.events import Draft, DraftClosed, DraftGrew
 from chat.conversation.hub import get_hub
 from chat.conversation.runs import end_run
 from chat.conversation.spending.meter import metered
+from chat.conversation.working_memory import memory_note, remembered
 from chat.core.calls import Call
+from chat.core.compaction import summary_note
 from chat.core.files import files_in, filled
 from chat.core.journal import GO_ON, T
 from chat.core.model import CallSettings, Delta, Model, ModelError, Reply, Request, StopReason
@@ -42,6 +46,7 @@ class PostgresJournal:
     def __init__(self, agent: Agent, context: Context, run: Run) -> None:
         self.agent, self.context, self.run = agent, context, run
         self.draft: Draft | None = None
+        self.settings: dict[str, Any] = {}  # Of the open step, for the trace.
 
     @property
     def conversation(self) -> Conversation:
@@ -103,6 +108,32 @@ class PostgresJournal:
                 results.append(StepResult(reply, [row.as_call() for row in message.calls.all()]))
         return results
 
+    def last_calls(self) -> Sequence[Call]:
+        last = self.conversation.calls.filter(
+            message__current=True, message__depth=self.conversation.length - 1
+        )
+        return [row.as_call() for row in last]
+
+    def is_spoken_over(self) -> bool:
+        return history.waiting(self.conversation).exists()
+
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        # It lapses with the transaction.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
+        yield
+
+    def compact(self, summary: str, *, keep: int) -> None:
+        conversation = self.conversation
+        has_memory = bool(remembered(conversation))
+        note = summary_note(
+            summary, [self.agent.recap(self.context), memory_note(conversation) if has_memory else ""]
+        )
+        through = history.branch(conversation).exclude(stop_reason="refusal").reverse()[keep]
+        conversation.summaries.create(through=through, text=note.text)
+        self.drop_reasoning("Older turns were summarised.")
+
     def step_is_open(self) -> bool:
         head = history.head(self.conversation)
         return head is not None and head.role == "user"
@@ -124,7 +155,11 @@ class PostgresJournal:
         inputs = list(history.waiting(self.conversation)) if with_waiting else []
         content: list[Part] = [call.result() for call in calls]
         content += [Note(clean(note)) for note in notes]
-        from_person = bool(inputs) or any(call.interactive and not call.cause for call in calls)
+        if any(call.entities for call in calls):
+            content.append(Note(memory_note(self.conversation)))
+        from_person = bool(inputs) or any(
+            call.approval or (call.interactive and not call.cause) for call in calls
+        )
         if head is None or (from_person and not self._knows_the_date()):
             content.append(history.date_note())
         content += [part for waiting in inputs for part in waiting.parts]
@@ -139,6 +174,7 @@ class PostgresJournal:
     def request(self, settings: CallSettings) -> Request:
         setup = self.conversation.setup
         settings.show_reasoning = self.conversation.user_id is not None
+        self.settings = {"effort": settings.effort, "max_output_tokens": settings.max_output_tokens}
         return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
 
     def meter(self, model: Model) -> Model:
@@ -148,7 +184,7 @@ class PostgresJournal:
         return self.conversation.calls.filter(call_id=call_id).exists()
 
     def record(self, result: StepResult) -> None:
-        history.record(self.agent, self.context, result)
+        history.record(self.agent, self.context, result, self.settings)
         self._set_retries(0)
         if result.reply.stop_reason == "refusal":
             self.drop_reasoning("The model declined to answer, so the words before that are withheld.")

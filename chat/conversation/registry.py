@@ -1,6 +1,7 @@
 """The agents and the model that settings name."""
 
 from functools import cache
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import import_string
@@ -26,6 +27,10 @@ class _Retired(Agent):
 
 def agents() -> dict[str, Agent]:
     return _load(tuple(setting("JOURNEY_AGENTS")))
+
+
+def offered_to(user: Any) -> list[Agent]:
+    return [agent for agent in agents().values() if agent.is_offered and agent.may_start(user)]
 
 
 def agent_of(conversation: Conversation) -> Agent:

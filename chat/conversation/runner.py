@@ -18,7 +18,7 @@ from chat.conversation.errors import NotFound
 from chat.conversation.hub import get_hub
 from chat.conversation.journal import PostgresJournal, StopRequested, Superseded
 from chat.conversation.registry import agent_of, default_model
-from chat.conversation.runs import TASK, end_run
+from chat.conversation.runs import TASK, end_run, interrupt_calls
 from chat.core.loop import Loop
 from chat.core.model import Reply
 from chat.core.parts import Reasoning, Text, text_of
@@ -50,7 +50,8 @@ def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
             raise Superseded
         run.attempt += 1
         run.save(update_fields=["attempt"])
-        return PostgresJournal(agent_of(conversation), Context(conversation), run)
+        agent = agent_of(conversation)
+        return PostgresJournal(agent, Context(conversation, agent), run)
 
 
 async def _drive(journal: PostgresJournal) -> None:
@@ -85,6 +86,7 @@ def _end_if_stopped(journal: PostgresJournal, loop: Loop[Context]) -> None:
     if not journal.run.stop_requested:
         return
     conversation, draft = journal.conversation, journal.draft
+    interrupt_calls(conversation)
     if journal.waiting():
         loop.place_waiting()
     elif not history.waiting(conversation).exists():
@@ -99,6 +101,7 @@ def _end_if_stopped(journal: PostgresJournal, loop: Loop[Context]) -> None:
 
 def _fail(journal: PostgresJournal, detail: str) -> None:
     journal.note("crash", detail)
+    interrupt_calls(journal.conversation)
     _place_unread_input(journal)
     end_run(journal.conversation, Ending.FAILED, "crash")
 

@@ -29,7 +29,7 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
     run = conversation.active_run
     assert run
     if ending in (Ending.STOPPED, Ending.FAILED):
-        _interrupt_calls(conversation)
+        interrupt_calls(conversation)
     run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
     run.save(update_fields=["ending", "failure", "ended_at"])
     if history.waiting(conversation).exists():
@@ -42,7 +42,7 @@ def can_resume(conversation: Conversation, head: Message | None) -> bool:
     return head.role == "user" or bool(conversation.last_run and conversation.last_run.ending in _RESUMABLE)
 
 
-def _interrupt_calls(conversation: Conversation) -> None:
+def interrupt_calls(conversation: Conversation) -> None:
     agent = agent_of(conversation)
     for row in history.open_calls(conversation):
         call, tool = row.as_call(), agent.find_tool(row.name)

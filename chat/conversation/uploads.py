@@ -84,7 +84,8 @@ def _check_may_attach(visitor: Visitor, conversation_id: UUID, count: int) -> No
     if conversation is None:
         raise not_found()
     visitor.check_owns(conversation)
-    if not agent_of(conversation).takes_files(Context(conversation)):
+    agent = agent_of(conversation)
+    if not agent.takes_files(Context(conversation, agent)):
         raise Refusal(_("This conversation does not take files. You can paste the words instead."))
     if count > MAX_FILES_A_MESSAGE:
         raise Refusal(_("A message can have up to %(limit)d files.") % {"limit": MAX_FILES_A_MESSAGE})

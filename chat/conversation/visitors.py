@@ -34,6 +34,12 @@ class Visitor:
         token = cookies.get(GUEST_COOKIE)
         return cls(user, digest(token) if token else "", address)
 
+    @property
+    def reads_all(self) -> bool:
+        return bool(
+            self.user.is_active and self.user.is_staff and self.user.has_perm("chat.view_conversation")
+        )
+
     def conversations(self) -> QuerySet[Conversation]:
         owned = Q(pk__in=Claim.objects.filter(guest=self.guest).values("conversation") if self.guest else [])
         if self.user.is_authenticated:
@@ -49,7 +55,7 @@ class Visitor:
         """Returns whether they own it too. A stranger is not told that it exists."""
         if self.owns(conversation):
             return True
-        if self.user.is_active and self.user.is_staff and self.user.has_perm("chat.view_conversation"):
+        if self.reads_all:
             return False
         raise not_found()
 

@@ -16,6 +16,7 @@ class BaseAgent(Generic[ContextT]):
     tools: Sequence[Tool] = ()
     effort: Effort | None = None
     max_steps: int = 15
+    context_budget: int = 150_000  # In tokens. Past it, older turns are summarised for the model.
     stop_when: Sequence[StopCondition] = ()
 
     def before_step(self, context: ContextT, step: Step) -> None:

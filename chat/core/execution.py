@@ -1,14 +1,44 @@
-"""Runs one server tool so that its call gets exactly one result, whatever crashes."""
+"""Runs server tools so that each call gets exactly one result, whatever crashes."""
 
+import asyncio
 import inspect
 import logging
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
-from chat.core.calls import Call, Cause
+from chat.core.agent import BaseAgent
+from chat.core.approval import may_run
+from chat.core.calls import Call, Cause, ToolState
 from chat.core.journal import Journal
-from chat.core.tools import Tool, ToolError
+from chat.core.tools import Output, Tool, ToolError
 
 logger = logging.getLogger(__name__)
+
+
+def next_batch(agent: BaseAgent[Any], calls: Sequence[Call]) -> list[Call]:
+    """Database tools run one by one, in order, since each may read what the last wrote. Others overlap."""
+    ready = [call for call in calls if call.is_ready]
+
+    def is_independent(call: Call) -> bool:
+        tool = agent.find_tool(call.name)
+        return tool is not None and tool.effects != "database"
+
+    return list(takewhile(is_independent, ready)) or ready[:1]
+
+
+async def execute_all(agent: BaseAgent[Any], calls: Sequence[Call], context: Any, journal: Journal) -> None:
+    jobs = [partial(execute, agent.find_tool(call.name), call, context, journal) for call in calls]
+    if len(jobs) == 1:
+        await jobs[0]()
+        return
+    try:
+        async with asyncio.TaskGroup() as group:
+            for job in jobs:
+                group.create_task(job())
+    except BaseExceptionGroup as errors:  # From the journal: a tool's own failure is its result.
+        raise errors.exceptions[0] from None
 
 
 async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal) -> None:
@@ -17,34 +47,47 @@ async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal)
     elif call.started and tool.effects == "once":
         call.close(Cause.UNKNOWN)
     else:
-        call.started = True
         try:
-            if tool.effects == "database":
-                await journal.commit(lambda: _run_and_record(tool, call, context, journal))
+            await journal.commit(partial(_begin, tool, call, context, journal))
+            if not call.is_ready:
                 return
-            await journal.commit(lambda: journal.update(call))
             await _run_outside(tool, call, context, journal)
         except ToolError as error:
             call.close(Cause.FAILED, str(error))
-    await journal.commit(lambda: journal.update(call))
+    await journal.commit(partial(journal.update, call))
 
 
-def _run_and_record(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+def _begin(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+    """For a database tool, this is also its end."""
     try:
-        _settle(call, _invoke(tool, call, context))
+        if may_run(tool, call, context, tool.input_model.model_validate(call.input)):
+            call.started = True
+            if tool.effects == "database":
+                with journal.time_limit(tool.timeout):
+                    _settle(call, _invoke(tool, call, context))
     except Exception as error:
         raise _for_the_model(tool, error) from error
+    if call.state is ToolState.APPROVAL_REQUESTED and journal.is_spoken_over():
+        call.close(Cause.NOT_SEEN)
     journal.update(call)
 
 
 async def _run_outside(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+    limit = asyncio.timeout(tool.timeout)
     try:
-        if inspect.iscoroutinefunction(tool.function):
-            _settle(call, await _invoke(tool, call, context))
-        else:
-            _settle(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
+        async with limit:
+            if inspect.iscoroutinefunction(tool.function):
+                _settle(call, await _invoke(tool, call, context))
+            else:
+                _settle(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
     except Exception as error:
-        raise _for_the_model(tool, error) from error
+        if not limit.expired():
+            raise _for_the_model(tool, error) from error
+        late = f"The tool did not finish within {tool.timeout:g} seconds."
+        if tool.effects == "once":
+            call.close(Cause.UNKNOWN, f"Outcome unknown. {late} It may or may not have taken effect.")
+        else:
+            call.close(Cause.FAILED, late)
 
 
 def _invoke(tool: Tool, call: Call, context: Any) -> Any:
@@ -55,6 +98,8 @@ def _invoke(tool: Tool, call: Call, context: Any) -> Any:
 def _settle(call: Call, output: Any) -> None:
     if isinstance(output, ToolError):
         call.close(Cause.FAILED, str(output))
+    elif isinstance(output, Output):
+        call.succeed(output.for_page, for_model=output.for_model, entities=output.entities)
     else:
         call.succeed(output)
 

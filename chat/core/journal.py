@@ -1,6 +1,7 @@
 """Where a run keeps what it has done. The loop itself remembers nothing that a crash could lose."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Protocol, TypeVar
 
 from chat.core.calls import Call
@@ -30,6 +31,18 @@ class Journal(Protocol):
 
     def steps(self) -> Sequence[StepResult]:
         """This run's steps since the person last wrote, with their calls as they stand."""
+
+    def last_calls(self) -> Sequence[Call]:
+        """Those of the reply that the transcript ends on, whichever run it came from."""
+
+    def is_spoken_over(self) -> bool:
+        """Whether the person has sent something that the model has yet to read."""
+
+    def time_limit(self, seconds: float) -> AbstractContextManager[None]:
+        """For the queries made inside it."""
+
+    def compact(self, summary: str, *, keep: int) -> None:
+        """Starts a new epoch, in which the summary stands for all but the last `keep` messages."""
 
     def step_is_open(self) -> bool:
         """Whether the transcript ends on a turn that the model has yet to answer."""

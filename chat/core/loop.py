@@ -1,6 +1,7 @@
 """The one loop: ask the model, run its tools, and go on until there is a reason to stop."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
@@ -9,11 +10,13 @@ from typing import Any, Generic
 
 from chat.core.agent import BaseAgent, ContextT
 from chat.core.calls import Call, Cause
-from chat.core.execution import execute
+from chat.core.compaction import find_cut, summary_request
+from chat.core.execution import execute_all, next_batch
 from chat.core.files import files_in, suspects
 from chat.core.intake import check_reply
 from chat.core.journal import Journal
 from chat.core.model import CallSettings, Model, ModelError, Reply, Request
+from chat.core.parts import text_of
 from chat.core.retry import Backoff
 from chat.core.steps import Ending, Step, StepResult
 from chat.core.text import clean
@@ -27,9 +30,10 @@ class _Ask:
     model: Model
     request: Request
     retries: int
+    context_budget: int | None
 
 
-_Move = _Ask | Call | Ending
+_Move = _Ask | list[Call] | Ending
 
 
 @dataclass
@@ -46,8 +50,8 @@ class Loop(Generic[ContextT]):
         """Goes on from wherever the journal stands, so it also resumes after a crash."""
         move = await self.journal.commit(self._next_move)
         while not isinstance(move, Ending):
-            if isinstance(move, Call):
-                await execute(self.agent.find_tool(move.name), move, self.context, self.journal)
+            if isinstance(move, list):
+                await execute_all(self.agent, move, self.context, self.journal)
                 move = await self.journal.commit(self._next_move)
                 continue
             try:
@@ -60,7 +64,7 @@ class Loop(Generic[ContextT]):
         return move
 
     async def _ask(self, ask: _Ask) -> Reply:
-        request, retries_made, has_rebound = ask.request, 0, False
+        request, retries_made, has_rebound = await self._within_budget(ask), 0, False
         while True:
             request = await self.journal.load_files(request)
             try:
@@ -80,12 +84,32 @@ class Loop(Generic[ContextT]):
                 else:
                     raise
 
-    async def _stream(self, model: Model, request: Request) -> Reply:
+    async def _within_budget(self, ask: _Ask) -> Request:
+        if not (cut := find_cut(ask.request, ask.context_budget)):
+            return ask.request
+        try:
+            reply = await self._stream(ask.model, summary_request(ask.request, cut), is_shown=False)
+            if reply.stop_reason != "end" or not text_of(reply.parts):
+                raise ModelError("garbled", "The model gave no whole summary of the older turns.")
+        except ModelError as error:
+            # The budget is well short of the model's own limit, so this can wait for the next step.
+            await self.journal.commit(partial(self.journal.note_failure, error, retry_in=None))
+            return ask.request
+        return await self.journal.commit(
+            partial(self._compact, ask.request, cut, clean(text_of(reply.parts)))
+        )
+
+    async def _stream(self, model: Model, request: Request, *, is_shown: bool = True) -> Reply:
+        began, first_token = time.monotonic(), None
         async with aclosing(model.stream(request)) as events:
             async for event in events:
                 if isinstance(event, Reply):
-                    return replace(event, model=model.id)
-                self.journal.add_to_draft(replace(event, text=clean(event.text), tool=clean(event.tool)))
+                    seconds = time.monotonic() - began
+                    return replace(event, model=model.id, seconds=seconds, first_token_seconds=first_token)
+                if first_token is None and event.text:
+                    first_token = time.monotonic() - began
+                if is_shown:
+                    self.journal.add_to_draft(replace(event, text=clean(event.text), tool=clean(event.tool)))
         raise ModelError("connection", "The stream ended without a reply.")
 
     # Everything below runs inside a commit.
@@ -93,6 +117,10 @@ class Loop(Generic[ContextT]):
     def place_waiting(self) -> None:
         """Opens a step that will not be taken now, so that the agent still hears what the person said."""
         self.journal.open_step(self._prepare(said=self.journal.waiting()).notes, with_waiting=True)
+
+    def _compact(self, request: Request, cut: int, summary: str) -> Request:
+        self.journal.compact(summary, keep=len(request.messages) - cut)
+        return self.journal.request(request.settings)
 
     def _rebind(self, request: Request, error: ModelError) -> Request:
         self.journal.drop_reasoning(str(error))
@@ -116,12 +144,14 @@ class Loop(Generic[ContextT]):
         return self._open(step)
 
     def _next_move(self) -> _Move:
+        calls = self.journal.last_calls()
+        if batch := next_batch(self.agent, calls):
+            return batch
         steps = self.journal.steps()
         overruled = None
+        if not steps and any(not call.state.is_final for call in calls) and not self.journal.is_spoken_over():
+            return self._end(Ending.WAITING, None)  # It ran an approved call, and others are still open.
         if steps and not self.journal.step_is_open():
-            for call in steps[-1].calls:
-                if not call.state.is_final and not call.interactive:
-                    return call
             self.agent.after_step(self.context, steps[-1])
             overruled = self._ending(steps)
             if overruled and not self._is_overruled(overruled, steps):
@@ -136,7 +166,7 @@ class Loop(Generic[ContextT]):
         last = steps[-1]
         if any(not call.state.is_final for call in last.calls):
             return Ending.WAITING
-        if any(call.interactive and call.cause in _BY_THE_PERSON for call in last.calls):
+        if any(call.approval or (call.interactive and call.cause in _BY_THE_PERSON) for call in last.calls):
             return None  # The person has answered already, and the model must hear of it.
         if any(call.interactive and not _is_malformed(call) for call in last.calls):
             # The agent closed a card. The model must hear of that too, but could ask again for ever.
@@ -158,7 +188,13 @@ class Loop(Generic[ContextT]):
 
     def _prepare(self, **facts: Any) -> Step:
         settings = CallSettings(effort=self.agent.effort)
-        step = Step(model=self.model, settings=settings, retries=self.backoff.retries, **facts)
+        step = Step(
+            model=self.model,
+            settings=settings,
+            retries=self.backoff.retries,
+            context_budget=self.agent.context_budget,
+            **facts,
+        )
         self.agent.before_step(self.context, step)
         return step
 
@@ -166,7 +202,9 @@ class Loop(Generic[ContextT]):
         self.journal.open_step(step.notes, with_waiting=bool(step.said))
         if step.model is None:
             return self._end(Ending.FAILED, ModelError("no-model", "No model is configured."))
-        return _Ask(self.wrap(step.model), self.journal.request(step.settings), step.retries)
+        return _Ask(
+            self.wrap(step.model), self.journal.request(step.settings), step.retries, step.context_budget
+        )
 
     def _end(self, ending: Ending, error: ModelError | None) -> Ending:
         self.journal.end(ending, error)

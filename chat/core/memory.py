@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from chat.core.calls import Call, Cause
+from chat.core.compaction import summary_note
 from chat.core.files import without
 from chat.core.journal import GO_ON, T
 from chat.core.model import CallSettings, Delta, ModelError, Request, ToolSpec
@@ -42,6 +44,19 @@ class MemoryJournal:
 
     def steps(self) -> Sequence[StepResult]:
         return self.results[self._first_step :]
+
+    def last_calls(self) -> Sequence[Call]:
+        return self.results[-1].calls if self.results and not self.step_is_open() else ()
+
+    def is_spoken_over(self) -> bool:
+        return bool(self.said)
+
+    def time_limit(self, seconds: float) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def compact(self, summary: str, *, keep: int) -> None:
+        self.messages = [Message("user", (summary_note(summary, ()),)), *self.messages[-keep:]]
+        self.drop_reasoning("Older turns were summarised.")
 
     def step_is_open(self) -> bool:
         return bool(self.messages) and self.messages[-1].role == "user"

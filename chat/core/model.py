@@ -80,6 +80,8 @@ class Reply:
     stop_reason: StopReason = "end"
     usage: Usage = Usage()
     model: str = ""
+    seconds: float = field(default=0, compare=False)
+    first_token_seconds: float | None = field(default=None, compare=False)
 
 
 class ModelError(Exception):

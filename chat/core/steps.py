@@ -27,11 +27,12 @@ class Said:
 
 @dataclass(slots=True, kw_only=True)
 class Step:
-    """A step about to be taken. `Agent.before_step` may change the first four fields."""
+    """A step about to be taken. `Agent.before_step` may change the first five fields."""
 
     model: Model | None
     settings: CallSettings
     retries: int
+    context_budget: int | None = None  # None for a model that does not read the transcript.
     notes: list[str] = field(default_factory=list)
     number: int = 1  # Counted from the person's last input.
     said: Sequence[Said] = ()

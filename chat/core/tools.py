@@ -2,21 +2,32 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, get_args, get_type_hints, overload
+from typing import Any, Literal, TypedDict, Unpack, get_args, get_type_hints, overload
 
 from pydantic import BaseModel, create_model
 
+from chat.core.calls import Entity
 from chat.core.model import ToolSpec
 
 Effects = Literal["database", "repeatable", "once"]
+Check = Callable[[Any, Any], bool]  # Like the other callbacks, it takes the context and the validated input.
 
 
 class ToolError(Exception):
     """Goes back to the model as the call's result. Raised, it undoes a database tool's writes; returned,
     it keeps them."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A result with more to it than one value for both the page and the model."""
+
+    for_page: Any
+    for_model: Any = None
+    entities: Sequence[Entity] = ()  # The most important first.
 
 
 @dataclass(kw_only=True)
@@ -37,6 +48,12 @@ class Tool:
     effects: Effects = "once"
     says: str = ""
     template: str = ""
+    progress: str = ""  # Shown while it runs. Braces name its arguments.
+    timeout: float = 60
+    allowed: Check | None = None
+    needs_approval: bool | Check = False
+    summary: Callable[[Any, Any], str] | None = None  # The question that an approval asks.
+    target: Callable[[Any, Any], Any] | None = None  # An approval is refused once this has changed.
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", self.name):
@@ -53,19 +70,25 @@ class Tool:
         return ToolSpec(self.name, self.description, self.input_model.model_json_schema(), bool(self.says))
 
 
+class ToolOptions(TypedDict, total=False):
+    name: str
+    effects: Effects
+    says: str
+    template: str
+    progress: str
+    timeout: float
+    allowed: Check
+    needs_approval: bool | Check
+    summary: Callable[[Any, Any], str]
+    target: Callable[[Any, Any], Any]
+
+
 @overload
 def tool(function: Callable[..., Any], /) -> Tool: ...
 @overload
+def tool(**options: Unpack[ToolOptions]) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(
-    *, name: str = "", effects: Effects = "once", says: str = ""
-) -> Callable[[Callable[..., Any]], Tool]: ...
-def tool(
-    function: Callable[..., Any] | None = None,
-    /,
-    *,
-    name: str = "",
-    effects: Effects = "once",
-    says: str = "",
+    function: Callable[..., Any] | None = None, /, **options: Unpack[ToolOptions]
 ) -> Tool | Callable[[Callable[..., Any]], Tool]:
     """Makes a server tool of a typed function.
 
@@ -75,13 +98,9 @@ def tool(
 
     def build(function: Callable[..., Any]) -> Tool:
         input_model, call = _adapt(function)
+        settings: ToolOptions = {"name": function.__name__, **options}
         return Tool(
-            name=name or function.__name__,
-            description=inspect.getdoc(function) or "",
-            input_model=input_model,
-            function=call,
-            effects=effects,
-            says=says,
+            description=inspect.getdoc(function) or "", input_model=input_model, function=call, **settings
         )
 
     return build(function) if function else build

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -11,7 +11,7 @@ from chat.core.steps import Ending, Step, StepResult
 from chat.interview import answers, availability, listening
 from chat.interview.availability import caps_for_interview
 from chat.interview.guided import model as guided
-from chat.interview.instructions import instructions_for, take_note
+from chat.interview.instructions import instructions_for, recap, take_note
 from chat.interview.models import Interview, Version
 from chat.interview.proposal_card import proposal_card
 from chat.interview.question_card import question_card
@@ -22,7 +22,13 @@ from chat.interview.reports.building import Reports
 class Interviewer(Agent):
     """The model leads the talk, and the server keeps the place. `commands.start_interview` starts it."""
 
+    class Options(Agent.Options):
+        version: int
+        utm: dict[str, str]
+        prefill: dict[str, str]
+
     name = "interview"
+    is_offered = False
     title = _("Interview")
     tools = [question_card, record_answers, proposal_card]
     effort = "low"
@@ -39,30 +45,34 @@ class Interviewer(Agent):
     home_template = "interview/offer.html"
     admin_template = "interview/admin.html"
 
-    def may_start(self, user: Any, options: Mapping[str, Any]) -> bool:
-        return "version" in options
+    def may_start(self, user: Any) -> bool:
+        return True
 
     def takes_files(self, context: Context) -> bool:
         return Interview.of(context.conversation).version.files
 
-    def get_instructions(self, options: Mapping[str, Any]) -> str:
-        return instructions_for(options["version"])
+    def get_instructions(self, options: Options) -> str:
+        return instructions_for(Version.objects.get(pk=options.version))
 
-    def on_start(self, context: Context, options: Mapping[str, Any]) -> Sequence[Part]:
-        version = options["version"]
+    def on_start(self, context: Context) -> Sequence[Part]:
+        options = context.options
+        version = Version.objects.get(pk=options.version)
         context.conversation.title = version.title
         interview = Interview.objects.create(
             conversation=context.conversation,
             version=version,
             journey_id=None if version.is_preview else version.journey_id,
-            utm=options["utm"],
+            utm=options.utm,
             guided="" if default_model() else Interview.Guided.NO_MODEL,
         )
-        answers.prefill(interview, options["prefill"])
+        answers.prefill(interview, options.prefill)
         first = next(iter(interview.sheet.remaining), None)
         interview.open_key = first.key if first else ""
         interview.save()
         return guided.opening(version.greeting, first)
+
+    def recap(self, context: Context) -> str:
+        return recap(Interview.of(context.conversation))
 
     def caps(self, context: Context) -> list[Cap]:
         return caps_for_interview(Interview.of(context.conversation))
@@ -76,7 +86,7 @@ class Interviewer(Agent):
                 step.notes += take_note(interview)
         else:
             step.model = guided.GuidedModel.of(interview)
-            step.settings.with_files = False
+            step.settings.with_files, step.context_budget = False, None
         interview.save()
 
     def after_step(self, context: Context, result: StepResult) -> None:

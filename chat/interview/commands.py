@@ -52,7 +52,7 @@ def start_interview(
     visitor: Visitor, *, version: Version, utm: Mapping[str, str] = {}, prefill: Mapping[str, str] = {}
 ) -> Conversation:
     """`admission.admit` decides who may."""
-    options = {"version": version, "utm": dict(utm), "prefill": prefill}
+    options = {"version": version.pk, "utm": dict(utm), "prefill": prefill}
     return start_conversation(visitor, agent_name=Interviewer.name, options=options)
 
 

@@ -70,17 +70,25 @@ def instructions_for(version: Version) -> str:
 
 def take_note(interview: Interview) -> list[str]:
     """What has changed since the model was last told, if anything."""
-    changed = {
-        row.question.key: {"state": row.answer.state, "value": row.answer.value, "source": row.answer.source}
-        for row in interview.sheet.settled
-        if row.answer and row.answer.revision > interview.noted_revision
-    }
+    changed = _answers(interview, after=interview.noted_revision)
     place = _place(interview)
     lines = [f"Answers now stored: {quote(changed)}"] if changed else []
     if lines or place != interview.noted_place:
         lines.append(place)
     interview.noted_revision, interview.noted_place = interview.revision, place
     return ["\n".join(lines)] if lines else []
+
+
+def recap(interview: Interview) -> str:
+    return f"Answers stored at this point: {quote(_answers(interview, after=0))}\n{_place(interview)}"
+
+
+def _answers(interview: Interview, *, after: int) -> dict[str, Any]:
+    return {
+        row.question.key: {"state": row.answer.state, "value": row.answer.value, "source": row.answer.source}
+        for row in interview.sheet.settled
+        if row.answer and row.answer.revision > after
+    }
 
 
 def _manner(version: Version) -> str:

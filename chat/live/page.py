@@ -57,7 +57,7 @@ class Page:
         head = None if conversation.active_run else history.head(conversation)
         resumable = can_resume(conversation, head)
         return {
-            **self.agent.slot_context(Context(conversation)),
+            **self.agent.slot_context(Context(conversation, self.agent)),
             **self.context(),
             "run": conversation.last_run,
             "waiting": list(history.waiting(conversation)),

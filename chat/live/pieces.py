@@ -1,10 +1,12 @@
 """A message as the templates see it. A stored message and a draft take the same shape."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 from pydantic_core import from_json
 
 from chat.conversation.agent import Agent
@@ -33,7 +35,27 @@ class Piece:
 
     @property
     def template(self) -> str:
-        return (self.tool and self.tool.template) or "chat/cards/tool.html"
+        """A card, and a tool that speaks for itself, draw every state. Any other draws only its result."""
+        draws_all = self.tool and (
+            self.tool.function is None or (self.tool.says and not self.tool.needs_approval)
+        )
+        return (draws_all and self.tool and self.tool.template) or "chat/cards/tool.html"
+
+    @property
+    def tool_title(self) -> str:
+        return self.call.name.replace("_", " ") if self.call else ""
+
+    @property
+    def progress(self) -> str:
+        if self.tool and self.tool.progress and self.call and self.call.input is not None:
+            with suppress(LookupError, ValueError, AttributeError, TypeError):
+                return self.tool.progress.format_map(self.call.input)[:200]
+        return _("Using %(name)s…") % {"name": self.tool_title}
+
+    @property
+    def arguments(self) -> list[tuple[str, Any]]:
+        given = self.call.input if self.call and self.call.input else {}
+        return [(name, value) for name, value in given.items() if value is not None]
 
     @property
     def form(self) -> Any:

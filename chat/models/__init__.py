@@ -3,7 +3,7 @@ from chat.models.conversations import Claim, Conversation, Setup
 from chat.models.runs import Incident, Run
 from chat.models.spending import Account, CapAlert
 from chat.models.tallies import Tally
-from chat.models.transcript import Input, Message, ToolCall
+from chat.models.transcript import Input, Message, Summary, ToolCall
 
 __all__ = [
     "Account",
@@ -16,6 +16,7 @@ __all__ = [
     "Message",
     "Run",
     "Setup",
+    "Summary",
     "Tally",
     "ToolCall",
 ]

@@ -48,6 +48,7 @@ class Conversation(models.Model):
     )
     title = models.CharField(max_length=200, blank=True)
     network = models.CharField(max_length=64, blank=True)  # A keyed hash of where a guest started it.
+    options = JSONText(default=dict)
     archived = models.BooleanField(default=False)
     setup = models.ForeignKey(Setup, models.PROTECT, related_name="+")
     last_run = models.OneToOneField("Run", models.SET_NULL, null=True, blank=True, related_name="+")

@@ -3,7 +3,7 @@ from functools import cached_property
 from django.db import models
 from django.db.models import Q
 
-from chat.core.calls import Call, Cause, ToolState
+from chat.core.calls import Approval, Call, Cause, Entity, ToolState
 from chat.core.model import Usage
 from chat.core.parts import Part, Text, load_parts
 from chat.models.conversations import Conversation
@@ -30,6 +30,9 @@ class Message(models.Model):
     output_tokens = models.PositiveIntegerField(default=0)
     cache_read_tokens = models.PositiveIntegerField(default=0)
     cache_write_tokens = models.PositiveIntegerField(default=0)
+    settings = JSONText(default=dict)
+    seconds = models.FloatField(default=0)
+    first_token_seconds = models.FloatField(null=True)
     epoch = models.PositiveIntegerField()
     revision = models.PositiveBigIntegerField()  # When it, or one of its calls, last changed.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -65,6 +68,10 @@ class ToolCall(models.Model):
     started = models.BooleanField(default=False)
     output = JSONText()
     cause = models.CharField(max_length=16, blank=True)
+    approval = JSONText(default=None)
+    for_model = JSONText(default=None)
+    entities = JSONText(default=list)
+    started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -84,7 +91,22 @@ class ToolCall(models.Model):
             started=self.started,
             output=self.output,
             cause=Cause(self.cause) if self.cause else None,
+            approval=Approval(**self.approval) if self.approval else None,
+            for_model=self.for_model,
+            entities=[Entity(**fields) for fields in self.entities],
         )
+
+
+class Summary(models.Model):
+    """Stands, for the model only, for a branch up to and including one message."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="summaries")
+    through = models.ForeignKey(Message, models.CASCADE, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.text[:50]
 
 
 class Input(models.Model):

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django import template
@@ -6,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from chat.conversation.housekeeping import find_chats
-from chat.conversation.registry import agents
+from chat.conversation.registry import offered_to
 from chat.conversation.spending.alerts import describe
 from chat.models import CapAlert
 
@@ -24,7 +25,7 @@ def sidebar(context: template.Context) -> dict[str, Any]:
     return {
         "user": user,
         "current": context.get("conversation"),
-        "agents": [agent for agent in agents().values() if agent.may_start(user, {})],
+        "agents": offered_to(user),
         "chats": find_chats(user)[:30],
     }
 
@@ -32,3 +33,21 @@ def sidebar(context: template.Context) -> dict[str, Any]:
 @register.simple_tag
 def todays_cap_alerts() -> list[str]:
     return [describe(alert) for alert in CapAlert.objects.filter(day=timezone.localdate()).order_by("pk")]
+
+
+@register.filter
+def pretty(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.simple_tag
+def timeline(run: dict[str, Any], span: dict[str, Any]) -> SafeString:
+    """Where a step or a call lies in its run. The wait for the first token is set apart."""
+    scale = 100 / max(run["seconds"], 0.001)
+    start = min(max((span["started_at"] - run["started_at"]).total_seconds() * scale, 0), 99)
+    width, wait = max((span["seconds"] or 0) * scale, 1), (span.get("first_token_seconds") or 0) * scale
+    return format_html(
+        '<svg aria-hidden="true"><rect class="track" width="100%" height="100%"/>'
+        '<rect x="{0}%" width="{1}%" height="100%"/><rect class="wait" x="{0}%" width="{2}%" height="100%"/></svg>',
+        *(f"{percent:.1f}" for percent in (start, width, wait)),
+    )

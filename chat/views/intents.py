@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from chat.conversation import branches, commands
+from chat.conversation import approvals, branches, commands
 from chat.conversation.errors import Forbidden, NotFound, Refusal
 from chat.conversation.uploads import Uploads
 from chat.conversation.visitors import Visitor
@@ -63,6 +63,16 @@ def send(visitor: Visitor, conversation_id: UUID, form: QueryDict, files: Upload
 @intent
 def answer(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str) -> None:
     commands.answer_card(visitor, conversation_id, call_id=call_id, data=form)
+
+
+@intent
+def decide(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str) -> None:
+    if form.get("decision") not in ("approve", "deny"):
+        raise Refusal(_("Choose Approve or Deny."))
+    approved = form["decision"] == "approve"
+    approvals.decide(
+        visitor, conversation_id, call_id=call_id, approved=approved, reason=form.get("reason", "")
+    )
 
 
 @intent

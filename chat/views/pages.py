@@ -5,12 +5,14 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from chat.conversation.agent import Context
 from chat.conversation.commands import start_conversation
-from chat.conversation.registry import agents
+from chat.conversation.errors import Forbidden
+from chat.conversation.registry import agents, offered_to
 from chat.conversation.uploads import MAX_FILE_BYTES, MAX_FILES_A_MESSAGE
 from chat.files.content import MEGABYTE
 from chat.live.page import open_page
@@ -26,7 +28,7 @@ _FILE_LIMITS = {
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    offers = [(agent, agent.may_start(request.user, {})) for agent in agents().values()]
+    offers = [(agent, agent in offered_to(request.user)) for agent in agents().values()]
     return render(request, "chat/home.html", {"offers": offers})
 
 
@@ -34,7 +36,10 @@ def home(request: HttpRequest) -> HttpResponse:
 @login_required(redirect_field_name=None)  # Coming back here after signing in would be a GET.
 @shows_refusals
 def start(request: HttpRequest, agent_name: str) -> HttpResponse:
-    return redirect(start_conversation(visitor_of(request), agent_name=agent_name))
+    if (agent := agents().get(agent_name)) and not agent.is_offered:
+        raise Forbidden(_("This kind of conversation starts from its own link."))
+    options = {name: value for name, value in request.POST.dict().items() if name != "csrfmiddlewaretoken"}
+    return redirect(start_conversation(visitor_of(request), agent_name=agent_name, options=options))
 
 
 @require_safe
@@ -57,9 +62,12 @@ def render_conversation(
         context = {
             **page.regions_context(),
             "transcript": page.messages(before=before),
+            "has_trace": page.visitor.reads_all,
             "is_history": before is not None,
             "key": uuid.uuid4().hex,
-            "file_limits": _FILE_LIMITS if page.agent.takes_files(Context(page.conversation)) else None,
+            "file_limits": _FILE_LIMITS
+            if page.agent.takes_files(Context(page.conversation, page.agent))
+            else None,
             **extra,
         }
         return render(request, "chat/conversation.html", context, status=status)

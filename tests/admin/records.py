@@ -93,4 +93,5 @@ class Record:
 
     @staticmethod
     def _journal(conversation):
-        return PostgresJournal(agent_of(conversation), Context(conversation), conversation.active_run)
+        agent = agent_of(conversation)
+        return PostgresJournal(agent, Context(conversation, agent), conversation.active_run)

@@ -234,7 +234,7 @@ class Machine(RuleBasedStateMachine):
     def check_at_rest(self, conversation, head, calls):
         assert not history.waiting(conversation).exists(), "A message waits with no run."
         last = [call for call in calls if call.message_id == head.pk]
-        assert all(call.interactive for call in last if not call.ended_at), "A tool waits with no run."
+        assert not any(call.as_call().is_ready for call in last), "A tool waits with no run."
         if all(call.ended_at for call in last):
             is_unheard = head.role == "user" or any(call.call_id in self.answered for call in last)
             assert not is_unheard or self.talk.can_resume, "An input has no reply, and no Retry."

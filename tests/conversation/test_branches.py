@@ -155,6 +155,6 @@ def test_the_message_must_be_of_this_conversation_and_of_the_right_kind(talk, st
 
 
 def test_a_greeting_cannot_be_regenerated(agent, start_chat):
-    agent.on_start = lambda context, options: [Text("Welcome.")]
+    agent.on_start = lambda context: [Text("Welcome.")]
     with pytest.raises(Conflict, match="greeting"):
         regenerate(start_chat("workshop"), "Welcome.")

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from functools import partial
 
 import pytest
 from django.db.models import F
+from hypothesis import strategies as st
 from hypothesis.stateful import rule
 
 from chat.conversation import history
@@ -26,13 +28,28 @@ def tick(context):
     Tally.objects.filter(key=str(context.conversation.pk)).update(count=F("count") + 1)
 
 
+gated_tick = replace(tick, name="gated_tick", needs_approval=True)
+
+
 class Chat(Machine):
     calls = (card(), card(), card(id="reused"), ToolUse("tick"), use("fetch", "in"), use("post", "out"))
+    calls += (ToolUse("gated_tick"),) * 3
 
     def __init__(self, claude, talk, agent):
         super().__init__(claude, talk)
         self.agent, agent.done = agent, []
+        self.decided = {}
         self.ticks = Tally.objects.create(key=talk.id, count=0, expires_at=talk.conversation.created_at)
+
+    @rule(which=picks, approved=st.booleans(), is_stale=st.booleans(), then=commits)
+    def approve_or_deny(self, which, approved, is_stale, then):
+        asked = self.talk.approvals or (is_stale and [call for call in self.talk.calls if call.approval])
+        if call := among(asked or (), which):
+            self.act(partial(self.decide, call, approved), then)
+
+    def decide(self, call, approved):
+        self.talk.decide(approved, call)
+        assert self.decided.setdefault(call.call_id, approved) == approved, "An approval took two decisions."
 
     def shown(self, pick, **filters):
         return among(history.branch(self.talk.conversation).filter(**filters), pick)
@@ -62,7 +79,12 @@ class Chat(Machine):
     def check_results(self, messages, calls):
         super().check_results(messages, calls)
         self.ticks.refresh_from_db()
-        ticks = [call for call in calls if call.name == "tick" and call.state == "output-available"]
+        ticks = [call for call in calls if "tick" in call.name and call.state == "output-available"]
+        assert all(call.name == "tick" or self.decided.get(call.call_id) for call in ticks), (
+            "It ran with no yes."
+        )
+        recorded = {c.call_id: c.approval["approved"] for c in calls if c.approval and c.approval["at"]}
+        assert recorded == self.decided, "A decision was lost or made up."
         assert self.ticks.count == len(ticks), "A database tool's writes and results differ."
         posts = [call for call in calls if call.name == "post" and call.cause in ("", "outcome-unknown")]
         assert self.agent.done.count("out") <= len(posts), "A tool acted twice, or with no record of it."
@@ -114,7 +136,7 @@ class Interviewee(Machine):
 
 
 def test_a_chat_loses_nothing_and_doubles_nothing(claude, agent, start_chat):
-    agent.tools = [*agent.tools, tick]
+    agent.tools = [*agent.tools, tick, gated_tick]
     explore(lambda: Chat(claude, start_chat("workshop"), agent), examples=12)
 
 

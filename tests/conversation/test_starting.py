@@ -1,6 +1,6 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from chat.conversation import commands
 from chat.conversation.agent import Agent
@@ -42,7 +42,8 @@ def test_conversations_share_one_stored_setup(start_chat):
 
 
 def test_a_greeting_follows_a_note_from_the_server_and_needs_no_run(claude, agent, start_chat):
-    agent.on_start = lambda context, options: [Text(f"Hello, {options['who']}.")]
+    agent.on_start = lambda context: [Text(f"Hello, {context.options.who}.")]
+    agent.Options = create_model("Options", who=(str, ...))
     talk = start_chat("workshop", options={"who": "you"})
     assert (talk.shown, talk.conversation.last_run) == (["Hello, you."], None)
     claude.add("Well?")
@@ -54,7 +55,7 @@ def test_a_greeting_follows_a_note_from_the_server_and_needs_no_run(claude, agen
     "call", [ToolCall("a", "save", '{"name": "it"}'), ToolCall("a", "askUser", "{}"), ToolCall("a", "x", "")]
 )
 def test_an_opening_call_that_nothing_could_answer_is_the_developers_error(agent, start_chat, call):
-    agent.on_start = lambda context, options: [call]
+    agent.on_start = lambda context: [call]
     with pytest.raises(ImproperlyConfigured, match=f"on_start.*{call.name}"):
         start_chat("workshop")
     assert not Conversation.objects.exists()

@@ -52,10 +52,28 @@ def post(context, name: str):
     return f"Posted {name}."
 
 
+def _members(context, request):
+    return list(Group.objects.filter(name=request.name).values_list("pk", "user"))
+
+
+@tool(
+    effects="database",
+    needs_approval=lambda context, request: request.name != "scratch",
+    summary=lambda context, request: f"Remove {request.name}?",
+    target=_members,
+    allowed=lambda context, request: context.user.is_active,
+)
+def remove(context, name: str):
+    """Deletes a row."""
+    agent_of(context.conversation).done.append(f"remove {name}")
+    Group.objects.filter(name=name).delete()
+    return {"removed": name}
+
+
 class Workshop(Agent):
     name = "workshop"
     instructions = "Use the tools."
-    tools = [ask_user, save, fetch, post]
+    tools = [ask_user, save, fetch, post, remove]
     max_steps = 4
 
     def __init__(self):

@@ -10,7 +10,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.http import QueryDict
 
-from chat.conversation import branches, commands, history
+from chat.conversation import approvals, branches, commands, history
 from chat.conversation.hub import get_hub
 from chat.conversation.runner import run_conversation
 from chat.conversation.visitors import Visitor
@@ -153,6 +153,23 @@ class Talk:
         commands.answer_card(
             self.visitor, self.id, call_id=call_id, data=form(selected=list(selected), **fields)
         )
+
+    @property
+    def approvals(self):
+        """Those that are pending."""
+        return list(history.open_calls(self.conversation).filter(state="approval-requested"))
+
+    def decide(self, approved, call=None, reason=""):
+        call_id = (call or self.approvals[0]).call_id
+        approvals.decide(self.visitor, self.id, call_id=call_id, approved=approved, reason=reason)
+
+    def approve(self):
+        self.decide(True)
+        self.run()
+
+    def deny(self, reason=""):
+        self.decide(False, reason=reason)
+        self.run()
 
     def start_worker(self):
         return Worker(self.loop, Run.objects.get(conversation=self.id, ending=""))

@@ -98,6 +98,17 @@ class World:
     def asking_chat(self):
         return self.new_chat(CARD)
 
+    @cached_property
+    def approving_chat(self):
+        talk = self.new_chat(CARD)
+        asked = {"state": "approval-requested", "approval": {"summary": "Go?", "target": ""}}
+        talk.conversation.calls.update(call_id="gated", interactive=False, **asked)
+        message = talk.conversation.messages.get(role="assistant")
+        talk.conversation.messages.filter(pk=message.pk).update(
+            content=[{**message.content[0], "id": "gated"}]
+        )
+        return talk
+
     @property
     def card(self):
         return self.asking_chat.cards[0].call_id

@@ -11,12 +11,9 @@ from chat.conversation.spending import ledger
 from chat.conversation.spending.caps import Cap
 from chat.conversation.spending.prices import cost_of
 from chat.core.model import Delta, Model, ModelError, Reply, Request, Usage
-from chat.core.parts import File, Note, Part, Text, ToolCall, ToolResult
+from chat.core.size import BYTES_PER_TOKEN, estimate_input
 
-# English takes about four bytes a token. A reservation allows for text that takes half that.
-BYTES_PER_TOKEN = 4
-MARGIN = 2
-TOKENS_PER_PICTURE = 2500  # An image, or a page of a PDF.
+MARGIN = 2  # Some text takes twice the tokens of English.
 
 
 @dataclass(frozen=True)
@@ -70,21 +67,3 @@ class Metered:
 def metered(model: Model, caps: Sequence[Cap]) -> Model:
     """Only a provider's models cost anything."""
     return Metered(model, caps) if ":" in model.id else model
-
-
-def estimate_input(request: Request) -> int:
-    fixed = len(request.instructions.encode()) + len(str((request.tools, request.settings.output_schema)))
-    return (
-        fixed + sum(_size(part) for message in request.messages for part in message.parts)
-    ) // BYTES_PER_TOKEN
-
-
-def _size(part: Part) -> int:
-    match part:
-        case File():
-            return part.size if part.is_text else max(part.pages, 1) * TOKENS_PER_PICTURE * BYTES_PER_TOKEN
-        case Text() | Note() | ToolResult():
-            return len(part.text.encode(errors="replace"))
-        case ToolCall():
-            return len(part.arguments.encode(errors="replace"))
-    return len(part.raw)

@@ -11,7 +11,7 @@ function show(text) {
   dialog.querySelector("h1").after(Object.assign(message, { role: "alert" }));
 }
 
-document.addEventListener("htmx:before:request", () => problem.replaceChildren());
+document.addEventListener("htmx:before:request", ({ target }) => target.id === "trace-body" || problem.replaceChildren());
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const { status, headers } = ctx.response;
