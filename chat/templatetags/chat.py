@@ -48,6 +48,7 @@ def timeline(run: dict[str, Any], span: dict[str, Any]) -> SafeString:
     width, wait = max((span["seconds"] or 0) * scale, 1), (span.get("first_token_seconds") or 0) * scale
     return format_html(
         '<svg aria-hidden="true"><rect class="track" width="100%" height="100%"/>'
-        '<rect x="{0}%" width="{1}%" height="100%"/><rect class="wait" x="{0}%" width="{2}%" height="100%"/></svg>',
+        '<rect x="{0}%" width="{1}%" height="100%"/>'
+        '<rect class="wait" x="{0}%" width="{2}%" height="100%"/></svg>',
         *(f"{percent:.1f}" for percent in (start, width, wait)),
     )
