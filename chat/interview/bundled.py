@@ -1,12 +1,17 @@
 from importlib.resources import files
 
+from django.db import transaction
+
 from chat.interview.journey_file import read_journey
-from chat.interview.models import Journey
+from chat.interview.models import BundledJourney, Journey
 from chat.interview.publishing import publish
 
+SLUG = "onboarding"
 
+
+@transaction.atomic
 def load_bundled_journey() -> None:
-    """Only when it is missing, so that an operator's changes to it stay."""
-    if not Journey.objects.filter(slug="onboarding").exists():
-        publish(read_journey(files("chat.interview").joinpath("journeys/onboarding.json").read_bytes()))
-        Journey.objects.filter(slug="onboarding").update(listed=True)
+    _, is_first_time = BundledJourney.objects.get_or_create(slug=SLUG)
+    if is_first_time and not Journey.objects.filter(slug=SLUG).exists():
+        publish(read_journey(files("chat.interview").joinpath(f"journeys/{SLUG}.json").read_bytes()))
+        Journey.objects.filter(slug=SLUG).update(listed=True)

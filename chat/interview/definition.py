@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from chat.interview.parsing import QUESTION_TYPES
 from chat.interview.reports.definition import ReportSpec
@@ -56,7 +56,7 @@ class QuestionSpec(Strict):
 
 
 class JourneySpec(Strict):
-    format: Literal[1] = 1
+    format: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value == "1" else value)] = 1
     slug: Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,50}$"), AnyCase]
     title: Line = Field(min_length=1, max_length=200)
     description: Prose = ""

@@ -1,6 +1,7 @@
 """Reads a journey file as people really save it, and writes one."""
 
 import json
+import re
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -22,6 +23,7 @@ def read_journey(content: bytes) -> JourneySpec:
         text = read_text(content).data.decode()
     except Unusable:
         raise Refusal(_("The file is empty, or is not text. Save it as plain JSON.")) from None
+    text = re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # As it is copied from a chat.
     try:
         document = json.loads(text, object_pairs_hook=_with_tidy_keys, strict=False)
         if depth_of(document) > MAX_DEPTH:

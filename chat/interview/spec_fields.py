@@ -1,5 +1,6 @@
 """The kinds of field that a journey file is made of."""
 
+import unicodedata
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -7,12 +8,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from chat.core.text import clean
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", clean(text.replace("\0", "")))
+
+
 def _tidy(value: Any) -> Any:
-    return clean(value).replace("\r\n", "\n").strip() if isinstance(value, str) else value
+    return _plain(value).replace("\r\n", "\n").strip() if isinstance(value, str) else value
 
 
 def _one_line(value: Any) -> Any:
-    return " ".join(clean(value).split()) if isinstance(value, str) else value
+    return " ".join(_plain(value).split()) if isinstance(value, str) else value
 
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

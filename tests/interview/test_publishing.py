@@ -34,6 +34,9 @@ def test_the_bundled_journey_is_loaded_once_and_an_operators_changes_stay():
     changed = publish_journey(NAME, slug="onboarding")
     load_bundled_journey()
     assert Journey.objects.get().published == changed
+    Journey.objects.all().delete()
+    load_bundled_journey()
+    assert not Journey.objects.exists()
 
 
 @pytest.mark.parametrize(
@@ -71,12 +74,20 @@ EXAMPLE = files("chat.interview").joinpath("journeys/law-practice.json").read_te
         EXAMPLE.encode("utf-16"),
         EXAMPLE.encode("utf-16-be"),
         EXAMPLE.encode("cp1252"),
+        f"```json\n{EXAMPLE}```\n".replace('"format": 1', '"format": "1"').encode(),
         EXAMPLE.replace('"key"', '" Key"')
         .replace('"choice"', '"Choice "')
         .replace('"law-p', '" Law-P')
         .encode(),
     ],
-    ids=["BOM and CRLF", "UTF-16", "UTF-16 with no mark", "Windows-1252", "spaces and capitals"],
+    ids=[
+        "BOM and CRLF",
+        "UTF-16",
+        "UTF-16 with no mark",
+        "Windows-1252",
+        "from a chat",
+        "spaces and capitals",
+    ],
 )
 def test_a_file_imports_the_same_however_it_was_saved(saved):
     assert read_journey(saved) == read_journey(EXAMPLE.encode())

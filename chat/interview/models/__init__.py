@@ -1,5 +1,5 @@
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
-from chat.interview.models.journeys import Journey, Logo, Question, Version
+from chat.interview.models.journeys import BundledJourney, Journey, Logo, Question, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
@@ -8,6 +8,7 @@ __all__ = [
     "Answer",
     "AnswerChange",
     "Attempt",
+    "BundledJourney",
     "Delivery",
     "DeviceLink",
     "Interview",

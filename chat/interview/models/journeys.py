@@ -67,6 +67,15 @@ class Journey(models.Model):
         return self.notify.replace(",", " ").replace(";", " ").split()
 
 
+class BundledJourney(models.Model):
+    """Has been loaded once, so that it does not come back after an operator deletes or renames it."""
+
+    slug = models.SlugField(primary_key=True)
+
+    def __str__(self) -> str:
+        return self.slug
+
+
 class Logo(models.Model):
     journey = models.OneToOneField(Journey, models.CASCADE, primary_key=True)
     media_type = models.CharField(max_length=16)
