@@ -114,7 +114,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--interviews", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--minutes", type=float, default=20, help="The limit on the whole run.")
+    parser.add_argument("--minutes", type=float, default=60, help="The limit on the whole run.")
     parser.add_argument(
         "--patience", type=float, default=120, help="Seconds that a person waits for a reply."
     )
