@@ -2,17 +2,20 @@
 
 import uuid
 from contextlib import contextmanager
+from unittest import mock
 from urllib.parse import urlencode
 
 import psycopg
 import pytest
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
+from django.test import TransactionTestCase
 from django.test.utils import setup_databases
 
 from journey.postgres.cluster import Cluster
 
 TEMPLATE = "migrated"
+KEPT_TABLES = {"auth_permission", "django_content_type", "django_migrations"}
 
 
 def database_url(name):
@@ -52,14 +55,16 @@ def django_db_setup(django_test_environment, django_db_blocker):
         connection.close_pool()
 
 
-@pytest.fixture(autouse=True)
-def _empty_job_queue(request):
-    """Django's flush after a transactional test passes over Procrastinate's tables, which are unmanaged."""
-    marker = request.node.get_closest_marker("django_db")
-    commits = "transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))
-    if commits:
-        request.getfixturevalue("transactional_db")
-    yield
-    if commits:
-        with connection.cursor() as cursor:
-            cursor.execute("DELETE FROM procrastinate_periodic_defers; DELETE FROM procrastinate_jobs")
+@pytest.fixture(scope="session", autouse=True)
+def _quick_flush():
+    """After a transactional test, Django truncates each table and makes every permission again, which takes
+    longer than most tests do. It also passes over Procrastinate's tables."""
+
+    def delete_rows(test_case):
+        tables = set(connection.introspection.table_names()) - KEPT_TABLES
+        deletions = "".join(f"DELETE FROM {table};" for table in sorted(tables))
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(f"SET LOCAL session_replication_role = replica; {deletions}")
+
+    with mock.patch.object(TransactionTestCase, "_fixture_teardown", delete_rows):
+        yield
