@@ -91,6 +91,8 @@ def add_input(conversation: Conversation, *, text: str, key: str, files: Sequenc
         raise Refusal(_("Type a message first."))
     if is_repeat(conversation, text=text, key=key):
         return False
+    if conversation.user_id is not None and not agent_of(conversation).may_start(conversation.user):
+        raise Forbidden(_("You are no longer allowed to use this kind of conversation."))
     limits.count_message(conversation)
     history.close_cards(conversation, Cause.TYPED_PAST)
     conversation.inputs.create(

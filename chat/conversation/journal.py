@@ -64,6 +64,8 @@ class PostgresJournal:
             run = conversation.active_run
             if run is None or (run.pk, run.attempt) != (self.run.pk, self.run.attempt):
                 raise Superseded
+            if Conversation.user.is_cached(self.conversation):
+                _ = conversation.user  # A tool that is still running may be about to read it.
             self.context.conversation, self.run = conversation, run
             return work()
 
@@ -123,12 +125,19 @@ class PostgresJournal:
         with connection.cursor() as cursor:
             cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
         yield
+        # Foreign keys are checked at the commit, where a failure would be the run's and not the tool's.
+        connection.check_constraints()
 
     def compact(self, summary: str, *, keep: int) -> None:
         conversation = self.conversation
         has_memory = bool(remembered(conversation))
         note = summary_note(
-            summary, [self.agent.recap(self.context), memory_note(conversation) if has_memory else ""]
+            summary,
+            [
+                history.date_note().text,
+                self.agent.recap(self.context),
+                memory_note(conversation) if has_memory else "",
+            ],
         )
         through = history.branch(conversation).exclude(stop_reason="refusal").reverse()[keep]
         conversation.summaries.create(through=through, text=note.text)
@@ -191,6 +200,8 @@ class PostgresJournal:
 
     def update(self, call: Call) -> None:
         history.save_call(self.conversation, call)
+        if call.is_ready:
+            _ = self.context.user  # Loaded here, since an async tool cannot query.
 
     def note_failure(self, error: ModelError, *, retry_in: float | None) -> None:
         self.note(error.kind, str(error), retry_in=retry_in)

@@ -89,8 +89,8 @@ class Loop(Generic[ContextT]):
             return ask.request
         try:
             reply = await self._stream(ask.model, summary_request(ask.request, cut), is_shown=False)
-            if reply.stop_reason != "end" or not text_of(reply.parts):
-                raise ModelError("garbled", "The model gave no whole summary of the older turns.")
+            if reply.stop_reason == "refusal" or not text_of(reply.parts):
+                raise ModelError("garbled", "The model gave no summary of the older turns.")
         except ModelError as error:
             # The budget is well short of the model's own limit, so this can wait for the next step.
             await self.journal.commit(partial(self.journal.note_failure, error, retry_in=None))

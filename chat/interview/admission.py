@@ -15,7 +15,7 @@ from chat.core.text import clean
 from chat.interview import answers
 from chat.interview.commands import start_interview
 from chat.interview.mistakes import Mistake, Mistakes
-from chat.interview.models import Journey, PersonalLink, Version
+from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
 from chat.interview.parsing import Unclear, Value
 from chat.models import Conversation
 
@@ -68,6 +68,17 @@ def admit(
         link.interview_id = conversation.pk
         link.save()
     return conversation
+
+
+@transaction.atomic
+def withdraw_link(journey: Journey, link_id: int) -> None:
+    """Every browser that has its interview came by this link, or was let in by one that did."""
+    for link in journey.personal_links.select_for_update().filter(pk=link_id):
+        if link.interview_id:
+            with locked(link.interview_id) as conversation:
+                DeviceLink.objects.filter(interview=link.interview_id).delete()
+                conversation.claims.all().delete()
+        link.delete()
 
 
 def create_link(

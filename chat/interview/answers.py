@@ -83,8 +83,9 @@ def store(
 
 def prefill(interview: Interview, typed: Mapping[str, str]) -> None:
     """A question may have changed since the link was made. What no longer fits it is simply asked."""
+    _keep_findable(interview)
     for question in interview.sheet.questions:
-        if question.key in typed and interview.sheet.applicable(question.key):
+        if question.key in typed:
             reading = read(question, typed[question.key])
             if not isinstance(reading, Unclear):
                 store(interview, question, reading, said=typed[question.key], source=Answer.Source.PREFILLED)

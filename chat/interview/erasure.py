@@ -20,9 +20,21 @@ _BATCH = 50
 
 
 def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
+    """With their other interviews on the journey, unless it is for shared devices: those may be others'."""
     with locked_for(visitor, conversation_id) as conversation:
-        interview_of(conversation)
+        interview = interview_of(conversation)
+        theirs = Interview.objects.filter(
+            journey=interview.journey_id or 0, conversation__in=visitor.conversations()
+        )
+        others = (
+            list(theirs.filter(version__resume=True).values_list("pk", flat=True))
+            if interview.version.resume
+            else []
+        )
         housekeeping.remove(conversation)
+    for other in others:
+        with suppress(NotFound):
+            housekeeping.erase(other)
 
 
 @app.periodic(cron="41 * * * *")
@@ -41,7 +53,8 @@ def erase_expired() -> int:
         before = now - timedelta(days=journey.retention_days or 0)
         expired |= Q(journey=journey, conversation__updated_at__lt=before)
         # An unused link holds prefilled answers too.
-        journey.personal_links.filter(interview=None, expires_at__lt=before).delete()
+        is_old = Q(expires_at__lt=before) | Q(expires_at=None, created_at__lt=before)
+        journey.personal_links.filter(is_old, interview=None).delete()
     batch = list(Interview.objects.filter(expired).values_list("pk", flat=True)[:_BATCH])
     for conversation_id in batch:
         with suppress(NotFound), locked(conversation_id) as conversation:

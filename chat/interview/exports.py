@@ -52,7 +52,8 @@ def export_json(journey: Journey) -> Iterator[str]:
 
 def export_csv(journey: Journey) -> Iterator[str]:
     columns = Columns(journey)
-    header = ["id", "status", "started_at", "completed_at", *UTM_PARAMETERS, *columns.latest]
+    fixed = ["id", "status", "started_at", "completed_at", *UTM_PARAMETERS]
+    header = [*fixed, *(f"answer.{key}" if key in fixed else key for key in columns.latest)]
     yield "\ufeff" + _csv([header])  # Excel reads UTF-8 only after this mark.
     for batch in _batches(journey, columns):
         yield _csv(_cells(interview, columns) for interview in batch)

@@ -44,7 +44,8 @@ class Figures:
     started: int
     completed: int
     median_time: timedelta | None
-    cost_each: Decimal | None  # None if any price was unknown.
+    cost_each: Decimal | None  # Of the interviews whose prices were all known.
+    unpriced: int
     tokens_each: int
     days: list[Day]
     drop_off: list[Bar]
@@ -58,15 +59,18 @@ def figures_of(journey: Journey, *, days: int) -> Figures:
     started = sum(count for *_place, count in places)
     taken = Median(F("completed_at") - F("started_at"), output_field=DurationField())
     spent = Account.objects.filter(scope="interview", conversation__in=interviews.values("pk")).aggregate(
-        cost=Sum("cost", default=0),
+        cost=Sum("cost", filter=Q(unpriced_tokens=0), default=0),
         tokens=Sum("tokens", default=0),
-        unpriced=Sum("unpriced_tokens", default=0),
+        unpriced=Count("pk", filter=Q(unpriced_tokens__gt=0)),
     )
     return Figures(
         started=started,
         completed=sum(count for status, _key, count in places if status == Interview.Status.COMPLETED),
         median_time=interviews.exclude(completed_at=None).aggregate(median=taken)["median"],
-        cost_each=None if spent["unpriced"] else spent["cost"] / max(started, 1),
+        cost_each=None
+        if spent["unpriced"] and not spent["cost"]
+        else spent["cost"] / max(started - spent["unpriced"], 1),
+        unpriced=spent["unpriced"],
         tokens_each=spent["tokens"] // max(started, 1),
         days=_days(interviews, days),
         drop_off=_drop_off(places, questions, started),

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from chat.conversation.errors import Refusal
 from chat.interview.definition import Condition, JourneySpec, QuestionSpec
-from chat.interview.parsing import Unclear, parse
+from chat.interview.parsing import Unclear, Value, parse
 
 Place = tuple[str | int, ...]
 
@@ -100,6 +100,8 @@ def _condition_mistakes(when: Condition, earlier: Mapping[str, QuestionSpec]) ->
     for field, limit in [("at_least", when.at_least), ("at_most", when.at_most)]:
         if limit is not None and subject.type not in ("number", "money"):
             yield field, _("“%(key)s” is not a number or money.") % {"key": when.key}
+    if when.at_least is not None and when.at_most is not None and when.at_least > when.at_most:
+        yield "at_most", _("No answer can be that small and that large.")
     labels = [option.label.casefold() for option in subject.options]
     for field, values in [("is", when.is_), ("is_not", when.is_not)]:
         for value in values or ():
@@ -107,8 +109,21 @@ def _condition_mistakes(when: Condition, earlier: Mapping[str, QuestionSpec]) ->
                 yield field, _("Test money with “at least” or “at most”.")
             elif subject.type == "yes_no" and not isinstance(value, bool):
                 yield field, _("Write yes or no (in a file, true or false).")
+            elif subject.type in ("number", "url", "email", "date") and (
+                hint := _stored_form(value, subject)
+            ):
+                yield field, hint
             elif subject.type == "choice" and not subject.suggest and str(value).casefold() not in labels:
                 yield (
                     field,
                     _("“%(value)s” is not an option of “%(key)s”.") % {"value": value, "key": when.key},
                 )
+
+
+def _stored_form(value: object, subject: QuestionSpec) -> str:
+    """A condition is compared with the stored value, so any other spelling would never match."""
+    reading = parse(str(value), subject.type) if isinstance(value, str) else Value(value)
+    if not isinstance(reading, Value):
+        return _("“%(label)s” cannot be read as %(type)s.") % {"label": value, "type": subject.type}
+    is_same = str(reading.value).casefold() == str(value).casefold()
+    return "" if is_same else _("Write it as %(value)s.") % {"value": reading.value}

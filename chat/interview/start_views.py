@@ -90,8 +90,9 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
     is_repeat = key and limits.count(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
     if is_repeat and (interview := _interviews(visitor, version.journey).last()):
         return interview.conversation
+    consents = request.POST.get("consent") == version.consent_digest
     utm = admission.utm_of(request.GET.dict())
-    return admission.admit(visitor, version, consents="consent" in request.POST, utm=utm, secret=secret)
+    return admission.admit(visitor, version, consents=consents, utm=utm, secret=secret)
 
 
 def _interviews(visitor: Visitor, journey: Journey) -> QuerySet[Interview]:

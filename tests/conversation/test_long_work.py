@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from chat.agents import Entity, Output, tool
+from chat.conversation.errors import Forbidden
 from chat.conversation.working_memory import remembered
 from chat.core.parts import Note
 from chat.testing import Hold, HttpError, ToolUse, Turn
@@ -128,3 +129,28 @@ def test_the_trace_tells_staff_what_each_run_did(talk, claude, settings, path):
     assert second["steps"][0]["sent"][0]["kind"] == "tool-result"
     page = staff.get(path.format(talk.id)).text
     assert "first token" in page and "Approved: member" in page and "<b>one" not in page
+
+
+@tool(effects="database")
+def join(context, group: int):
+    """Joins a group."""
+    context.user.groups.add(group)
+
+
+@tool
+async def whoami(context):
+    """Names the user."""
+    return context.user.username
+
+
+def test_a_broken_foreign_key_is_the_tools_failure_and_an_async_tool_knows_its_user(talk, claude, agent):
+    agent.tools = [join, whoami]
+    claude.add(Turn(ToolUse("join", {"group": 99999}), ToolUse("whoami"), ToolUse("whoami")), "Hm.")
+    talk.say("Go")
+    assert [call.cause or call.output for call in talk.calls] == ["failed", "member", "member"]
+
+
+def test_someone_who_may_no_longer_start_an_agent_cannot_write_to_it(talk, agent):
+    agent.may_start = lambda user: False
+    with pytest.raises(Forbidden):
+        talk.send("Hello")

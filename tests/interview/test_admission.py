@@ -20,11 +20,13 @@ def personal_link(prefill=None, **options):
 
 
 def test_nothing_starts_without_consent():
-    publish_journey(NAME, consent="I agree to <this>.")
+    earlier = publish_journey(NAME, consent="I agree to less.")
+    version = publish_journey(NAME, consent="I agree to <this>.")
+    assert guest().post("/j/test/", consent=earlier.consent_digest).status_code == 422
     assert "I agree to &lt;this&gt;." in guest().get("/j/test/").text
     refused = guest().post("/j/test/")
     assert (refused.status_code, Interview.objects.count()) == (422, 0) and "tick the box" in refused.text
-    assert guest().post("/j/test/", consent="on").status_code == 302
+    assert guest().post("/j/test/", consent=version.consent_digest).status_code == 302
 
 
 def test_the_start_page_says_who_asks_and_where_the_answers_go(claude):
@@ -108,3 +110,16 @@ def test_any_accent_is_made_readable_in_both_schemes(accent):
         )
         >= 4.5
     )
+
+
+def test_withdrawing_a_link_shuts_out_whoever_used_it():
+    journey, person = publish_journey(NAME).journey, guest()
+    address = person.post(personal_link()).url
+    admission.withdraw_link(journey, PersonalLink.objects.get().pk)
+    assert (person.get(address).status_code, Interview.objects.count()) == (404, 1)
+
+
+def test_a_prefill_waits_for_its_question_to_apply():
+    publish_journey(KIND, {**BUDGET, "when": {"key": "kind"}})
+    guest().post(personal_link({"budget": "$2k"}))
+    assert Interview.objects.get().answers.get().key == "budget"

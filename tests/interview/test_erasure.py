@@ -86,3 +86,10 @@ def test_retention_erases_only_what_has_been_idle_for_its_own_journeys_period(st
     assert erasure.erase_expired() == 2
     assert set(Interview.objects.values_list("pk", flat=True)) == {recent.id, kept.id}
     assert not Version.objects.filter(number=None).exists()
+
+
+def test_a_respondent_erases_their_earlier_tries_too_but_nobody_elses(start_journey):
+    talk, other = start_journey(NAME), start_journey(NAME)
+    commands.start_interview(talk.visitor, version=Version.objects.get())
+    erasure.erase_own(talk.visitor, talk.id)
+    assert Interview.objects.get().pk == other.id

@@ -46,6 +46,7 @@ def test_the_bundled_journey_is_loaded_once_and_an_operators_changes_stay():
         ([SEATS, KIND], "not an earlier question"),
         ([KIND, {**SEATS, "when": {"key": "kind", "is": "Charity"}}], "not an option"),
         ([KIND, {**SEATS, "when": {"key": "kind", "at_least": 2}}], "not a number"),
+        ([{**NAME, "type": "number"}, {**KIND, "when": {"key": "name", "is": "2k"}}], "Write it as 2000"),
         ([NAME, {"key": "x"}], "number 2, question"),
         ([{**NAME, "type": "colour"}], "not one of text"),
         ([{**KIND, "options": []}], "at least two options"),

@@ -107,10 +107,7 @@ class QuestionForm(Part):
 
     @classmethod
     def flatten(cls, document: Document) -> Document:
-        options = [
-            o if isinstance(o, str) else f"{o['label']} | {o['description']}"
-            for o in document.get("options", ())
-        ]
+        options = map(_option_line, document.get("options", ()))
         when = {f"when_{name}": _as_text(value) for name, value in document.get("when", {}).items()}
         return {**document, "options": "\n".join(options), **when}
 
@@ -122,10 +119,7 @@ class QuestionForm(Part):
             values["when"] = {
                 name: _lines(text) if name in ("is", "is_not") else text for name, text in when.items()
             }
-        parts = (line.partition(" | ") for line in _lines(values["options"]))
-        values["options"] = [
-            {"label": label, "description": more} if more else label for label, _bar, more in parts
-        ]
+        values["options"] = list(map(_read_option, _lines(values["options"])))
         return values
 
 
@@ -163,6 +157,17 @@ def read_yes_and_no(questions: list[Document]) -> None:
     for when in (question["when"] for question in questions if question.get("when", {}).get("key") in yes_no):
         for test in when.keys() & {"is", "is_not"}:
             when[test] = [{"yes": True, "no": False}.get(word.lower(), word) for word in when[test]]
+
+
+def _option_line(option: str | Document) -> str:
+    label, more = (option, "") if isinstance(option, str) else (option["label"], option["description"])
+    return " | ".join(filter(None, [label.replace(" | ", r" \| "), more]))
+
+
+def _read_option(line: str) -> str | Document:
+    label, _bar, more = line.partition(" | ")
+    label = label.replace(r" \| ", " | ")
+    return {"label": label, "description": more} if more else label
 
 
 def _lines(text: str) -> list[str]:

@@ -49,7 +49,7 @@ def share(request: HttpRequest, journey: Journey) -> HttpResponse:
     form, new_link = LinkForm(None, journey), ""
     if request.method == "POST" and "withdraw" in request.POST:
         require(request, "delete_personallink")
-        journey.personal_links.filter(pk=whole_number(request.POST["withdraw"]) or 0).delete()
+        admission.withdraw_link(journey, whole_number(request.POST["withdraw"]) or 0)
         log(request, journey, str(_("Withdrew a personal link.")))
         return go_to("share", journey)
     if request.method == "POST":

@@ -1,3 +1,4 @@
+import hashlib
 from typing import Any
 
 from django.core.validators import MinValueValidator
@@ -112,6 +113,11 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.title} ({self.number})"
+
+    @property
+    def consent_digest(self) -> str:
+        """The start page posts it, so that a tick counts only for the words that it stood beside."""
+        return hashlib.sha256(self.consent.encode()).hexdigest()[:16]
 
     @property
     def is_preview(self) -> bool:

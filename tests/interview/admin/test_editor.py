@@ -136,3 +136,9 @@ def test_a_journey_with_interviews_cannot_be_deleted(operator, start_journey):
     start_journey(NAME)
     response = operator.post(page_of(Journey.objects.get(), "delete/"), post="yes")
     assert "Erase them first" in response.text and Interview.objects.exists()
+
+
+def test_a_bar_in_a_label_survives_the_editor(operator):
+    first = publish_journey({**KIND, "options": ["Sales | EMEA", {"label": "Gold", "description": "A | B"}]})
+    press(operator, "publish")
+    assert Journey.objects.get().published == first
