@@ -9,7 +9,7 @@ from journey.postgres.cluster import Cluster
 environment.load_dotenv()
 
 JOURNEY_DATA_DIR = data_folder.locate()
-JOURNEY_AGENTS = ["chat.assistant.Assistant", "chat.interview.agent.Interviewer"]
+JOURNEY_AGENTS = ["chat.assistant.Assistant", "chat.editor.agent.Editor", "chat.interview.agent.Interviewer"]
 JOURNEY_MODEL = environment.text("JOURNEY_MODEL", "anthropic:claude-opus-5-6")
 JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
     "anthropic": {
@@ -26,6 +26,7 @@ JOURNEY_GUEST_FILES_MB = environment.count("JOURNEY_GUEST_FILES_MB", 1024)
 JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
 JOURNEY_INTERVIEW_TURNS = environment.count("JOURNEY_INTERVIEW_TURNS", 100)
 JOURNEY_ALLOW_PRIVATE_WEBHOOKS = environment.choice("JOURNEY_ALLOW_PRIVATE_WEBHOOKS", ["0", "1"], "0") == "1"
+JOURNEY_EDITOR_POST_HOSTS = environment.hosts("JOURNEY_EDITOR_POST_HOSTS")
 globals().update({name: environment.amount(name, default) for name, default in CAPS.items()})
 globals().update(mail.settings_from("JOURNEY_SMTP_URL"))
 DEFAULT_FROM_EMAIL = environment.text("JOURNEY_MAIL_FROM", "journey@localhost")
@@ -80,6 +81,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "journey",
+    "chat.editor",
     "chat.interview",
     "chat",
     "django_htmx",

@@ -5,7 +5,8 @@ A row is a request that succeeds for those people. Names in braces are attribute
 - `stranger` has no cookies, `guest` has another guest's, and `user` is signed in to another account;
 - `owner` is tried as a guest and signed in, and `guest owner` and `signed-in owner` name one of the two;
 - `staff` has no permissions, `reader` may view conversations, and `deleter` may view and delete them;
-- `author` may add, change and delete journeys but not see their answers, and `operator` may do all with both.
+- `author` may add, change and delete journeys but not see their answers, and `operator` may do all with both;
+- `webmaster` may do all with the site.
 """
 
 NOBODY = set()
@@ -15,7 +16,8 @@ READING_STAFF = {"reader", "deleter"}
 READERS = OWNER | READING_STAFF
 OPERATOR = {"operator"}
 AUTHORS = {"author"} | OPERATOR
-STAFF = {"staff"} | READING_STAFF | AUTHORS
+WEBMASTER = {"webmaster"}
+STAFF = {"staff"} | READING_STAFF | AUTHORS | WEBMASTER
 SIGNED_IN = {"signed-in owner", "user"} | STAFF
 ANYONE = {"stranger", "guest", "owner"} | SIGNED_IN
 
@@ -41,6 +43,21 @@ JOURNEY = f"{JOURNEYS}/{{journey_id}}"
 PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
 
 NO_WEBHOOKS = {"webhooks-TOTAL_FORMS": "0", "webhooks-INITIAL_FORMS": "0"}
+NO_SECTIONS = {"sections-TOTAL_FORMS": "0", "sections-INITIAL_FORMS": "0"}
+ENTRY = {"title": "Sweets", "slug": "sweets", "state": "published"}
+
+
+def site_admin(model, one, **fields):
+    address = f"/admin/editor/{model}"
+    return [
+        Route(f"GET {address}/", WEBMASTER, q="draft"),
+        Route(f"GET {address}/add/", WEBMASTER),
+        Route(f"GET {address}/{one}/", STAFF),  # Only a redirect to the next.
+        Route(f"POST {address}/{one}/change/", WEBMASTER, **fields),
+        Route(f"GET {address}/{one}/history/", WEBMASTER),
+        Route(f"POST {address}/{one}/delete/", WEBMASTER, post="yes"),
+    ]
+
 
 ROUTES = [
     Route("GET /", ANYONE),
@@ -53,6 +70,7 @@ ROUTES = [
     Route("POST /first-admin/a-wrong-secret/", NOBODY, username="first", **PASSWORDS),
     Route("GET /chats/", SIGNED_IN, q="like"),
     Route("POST /new/assistant/", SIGNED_IN),
+    Route("POST /new/editor/", STAFF),
     Route("POST /new/interview/", NOBODY),
     Route("GET /c/{chat}/", READERS),
     Route("GET /c/{chat}/", READERS, before="1"),
@@ -138,4 +156,16 @@ ROUTES = [
     Route(f"GET {JOURNEY}/dashboard/", OPERATOR, days="7"),
     Route(f"GET {JOURNEY}/deliveries/", OPERATOR),
     Route(f"POST {JOURNEY}/deliveries/", OPERATOR, replay="{delivery}"),
+    Route("GET /site/", ANYONE),
+    Route("GET /site/posts/", ANYONE),
+    Route("GET /site/{public_page.slug}/", ANYONE),
+    Route("GET /site/{draft_page.slug}/", WEBMASTER),
+    Route("GET /site/posts/{public_post.slug}/", ANYONE),
+    Route("GET /site/posts/{draft_post.slug}/", WEBMASTER),
+    Route("GET /site/images/{public_post.image_id}/", ANYONE),
+    Route("GET /site/images/{draft_post.image_id}/", WEBMASTER),
+    *site_admin("page", "{draft_page.pk}", **ENTRY, **NO_SECTIONS),
+    *site_admin("post", "{draft_post.pk}", **ENTRY),
+    *site_admin("image", "{draft_post.image_id}", title="Sweets", alt="A jar of sweets"),
+    *site_admin("menuitem", "{menu_item.pk}", label="Sweets", position="1"),
 ]

@@ -27,6 +27,7 @@ def everyone(owner):
     journey_permissions = Permission.objects.filter(content_type__app_label="interview").values_list(
         "codename", flat=True
     )
+    site_permissions = Permission.objects.filter(content_type__app_label="editor")
     return {
         "stranger": Person(),
         "guest": guest(),
@@ -36,6 +37,7 @@ def everyone(owner):
         "deleter": signed_in("view_conversation", "delete_conversation", is_staff=True),
         "author": signed_in("add_journey", "change_journey", "delete_journey", "view_journey", is_staff=True),
         "operator": signed_in(*journey_permissions, is_staff=True),
+        "webmaster": signed_in(*site_permissions.values_list("codename", flat=True), is_staff=True),
         "owner": owner,
     }
 

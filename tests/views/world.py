@@ -1,11 +1,13 @@
 """One owner's conversations, in the states that routes need. Each is made when a route first names it."""
 
+import uuid
 from functools import cached_property
 
 from django.contrib.auth.models import User
 
 from chat.conversation import branches, commands
 from chat.conversation.visitors import Visitor
+from chat.editor.models import Image, MenuItem, Page, Post
 from chat.interview import admission
 from chat.interview.commands import confirm, start_interview
 from chat.interview.devices.commands import create_link
@@ -186,3 +188,28 @@ class World:
     @cached_property
     def username(self):
         return User.objects.create_user(f"member-{User.objects.count()}", password="a password").username
+
+    def new_entry(self, model, state):
+        picture = Image.objects.create(title="A jar", alt="A jar", media_type="image/png", data=b"png")
+        fields = {"image": picture} if model is Post else {}
+        return model.objects.create(title=state, slug=uuid.uuid4().hex, state=state, **fields)
+
+    @cached_property
+    def public_page(self):
+        return self.new_entry(Page, "published")
+
+    @cached_property
+    def draft_page(self):
+        return self.new_entry(Page, "draft")
+
+    @cached_property
+    def public_post(self):
+        return self.new_entry(Post, "published")
+
+    @cached_property
+    def draft_post(self):
+        return self.new_entry(Post, "draft")
+
+    @cached_property
+    def menu_item(self):
+        return MenuItem.objects.create(label="Posts")

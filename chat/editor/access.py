@@ -1,0 +1,10 @@
+from typing import Any
+
+
+def may(user: Any, *permissions: str) -> bool:
+    """As in the admin, a permission counts only for active staff."""
+    return bool(user and user.is_active and user.is_staff and user.has_perms(permissions))
+
+
+def may_view(user: Any, model_name: str) -> bool:
+    return any(may(user, f"editor.{action}_{model_name}") for action in ("view", "change"))

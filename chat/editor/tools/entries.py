@@ -1,0 +1,63 @@
+"""What saving a page and saving a post share: when a person is asked, and in what words."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeVar
+
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from chat.agents import Context, ToolError
+from chat.editor.links import outside_addresses
+from chat.editor.models import Page, Post, State, lock_site
+from chat.editor.tools.records import Id, Input, check, get
+
+Entry = TypeVar("Entry", Page, Post)
+
+
+class SaveEntry(Input):
+    id: Id | None = Field(None, description="Leave out to create one.")
+    title: str | None = None
+    slug: str | None = Field(None, description="The end of its address. A new one's comes from its title.")
+    summary: str | None = Field(None, description="One plain sentence, shown under the title.")
+    state: Literal["draft", "published", "archived"] | None = Field(None, description="A new one is a draft.")
+
+
+def is_public_change(model: type[Entry], request: SaveEntry) -> bool:
+    lock_site()
+    is_public = model.objects.filter(pk=request.id or 0, state=State.PUBLISHED).exists()
+    return is_public or request.state == State.PUBLISHED
+
+
+def changed(model: type[Entry], request: SaveEntry, **more: object) -> Entry:
+    """As the request would leave it: checked, but not saved."""
+    entry = get(model, request.id) if request.id else model(slug=slugify(request.title or "")[:80])
+    fields = request.model_dump(include={"title", "slug", "summary", "state"}, exclude_none=True)
+    for name, value in (fields | more).items():
+        setattr(entry, name, value)
+    check(entry)
+    return entry
+
+
+def refuse_if_drafts_only(context: Context) -> None:
+    if context.options.drafts_only:
+        raise ToolError("This chat is for drafts only. Nothing public can change, and nothing can be sent.")
+
+
+def question(context: Context, entry: Page | Post, texts: Iterable[str]) -> str:
+    """`entry` is as it would be. `texts` is all of its Markdown, which the arguments may not show."""
+    refuse_if_drafts_only(context)
+    before = type(entry).objects.filter(pk=entry.pk or 0, state=State.PUBLISHED).first()
+    if before is None:
+        sentence = _("Publish the %(kind)s “%(title)s” at %(url)s, for anyone to see?")
+    elif entry.is_public:
+        sentence = _("Change the published %(kind)s “%(title)s”? Visitors will see it at once.")
+    elif entry.state == State.ARCHIVED:
+        sentence = _("Archive the %(kind)s “%(title)s”? Visitors will no longer see it.")
+    else:
+        sentence = _("Turn the %(kind)s “%(title)s” back into a draft? Visitors will no longer see it.")
+    title, url = (before or entry).title, entry.get_absolute_url()
+    sentence %= {"kind": entry._meta.verbose_name, "title": title, "url": url}
+    if entry.is_public and (addresses := outside_addresses(texts)):
+        sentence += " " + _("It links to %(addresses)s") % {"addresses": ", ".join(addresses)}
+    return sentence
