@@ -49,7 +49,7 @@ class Piece:
     def progress(self) -> str:
         if self.tool and self.tool.progress and self.call and self.call.input is not None:
             with suppress(LookupError, ValueError, AttributeError, TypeError):
-                return self.tool.progress.format_map(self.call.input)[:200]
+                return _(self.tool.progress).format_map(self.call.input)[:200]
         return _("Using %(name)s…") % {"name": self.tool_title}
 
     @property

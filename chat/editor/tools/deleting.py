@@ -1,7 +1,7 @@
 from typing import Literal, Self
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 from pydantic import Field, model_validator
 
 from chat.agents import Context, Output, ToolError, tool
@@ -79,7 +79,7 @@ def _describe(context: Context, request: Delete) -> str:
     needs_approval=True,
     summary=_describe,
     target=lambda context, request: stamp(request.item_kind, request.id),
-    progress="Deleting…",
+    progress=gettext_noop("Deleting…"),
     template=TEMPLATE,
 )
 def delete(request: Delete) -> Output:

@@ -1,6 +1,7 @@
 from typing import Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field, model_validator
 
 from chat.agents import Context, Output, ToolError, tool
@@ -60,7 +61,7 @@ def _describe(context: Context, request: SaveImage) -> str:
     needs_approval=_is_public_change,
     summary=_describe,
     target=lambda context, request: stamp("image", request.id),
-    progress="Saving the image…",
+    progress=gettext_noop("Saving the image…"),
     template=TEMPLATE,
 )
 def save_image(context: Context, request: SaveImage) -> Output:

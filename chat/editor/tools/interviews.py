@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 from pydantic import Field
 
 from chat.agents import Context, Entity, Output, ToolError, tool
@@ -41,7 +41,12 @@ def _facts(result: Result, answers: list[tuple[str, str]]) -> dict[str, Any]:
     }
 
 
-@tool(effects="database", allowed=_is_allowed, progress="Looking for interviews…", template=TEMPLATE)
+@tool(
+    effects="database",
+    allowed=_is_allowed,
+    progress=gettext_noop("Looking for interviews…"),
+    template=TEMPLATE,
+)
 def find_interviews(request: FindInterviews) -> Output:
     """Find up to ten finished interviews, newest first, each with the start of its first three answers."""
     results = find_results(request.query)
@@ -53,7 +58,12 @@ def find_interviews(request: FindInterviews) -> Output:
     )
 
 
-@tool(effects="database", allowed=_is_allowed, progress="Reading the interview…", template=TEMPLATE)
+@tool(
+    effects="database",
+    allowed=_is_allowed,
+    progress=gettext_noop("Reading the interview…"),
+    template=TEMPLATE,
+)
 def read_interview(request: ReadInterview) -> Output:
     """Read all the answers of a finished interview."""
     if not (result := read_result(request.id)):

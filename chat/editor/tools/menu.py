@@ -2,6 +2,7 @@ from typing import Any
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from chat.agents import Context, Entity, Output, tool
@@ -64,7 +65,7 @@ def _stamp(context: Context, request: SetMenu) -> list[Any]:
     needs_approval=True,
     summary=_describe,
     target=_stamp,
-    progress="Saving the menu…",
+    progress=gettext_noop("Saving the menu…"),
     template=TEMPLATE,
 )
 def set_menu(request: SetMenu) -> Output:

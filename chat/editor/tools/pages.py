@@ -1,3 +1,4 @@
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from chat.agents import Context, Output, ToolError, tool
@@ -59,7 +60,7 @@ def _describe(context: Context, request: SavePage) -> str:
     needs_approval=lambda context, request: is_public_change(Page, request),
     summary=_describe,
     target=lambda context, request: stamp("page", request.id, [edit.image_id for edit in request.sections]),
-    progress="Saving the page…",
+    progress=gettext_noop("Saving the page…"),
     template=TEMPLATE,
 )
 def save_page(request: SavePage) -> Output:

@@ -1,3 +1,4 @@
+from django.utils.translation import gettext_noop
 from pydantic import Field
 
 from chat.agents import Context, Output, tool
@@ -35,7 +36,7 @@ def _describe(context: Context, request: SavePost) -> str:
     needs_approval=lambda context, request: is_public_change(Post, request),
     summary=_describe,
     target=lambda context, request: stamp("post", request.id, [request.image_id]),
-    progress="Saving the post…",
+    progress=gettext_noop("Saving the post…"),
     template=TEMPLATE,
 )
 def save_post(request: SavePost) -> Output:

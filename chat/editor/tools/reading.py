@@ -1,7 +1,7 @@
 from typing import Literal
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 from pydantic import Field
 
 from chat.agents import Context, Output, tool
@@ -31,7 +31,7 @@ def _kinds(context: Context, request: Search) -> list[Kind]:
 @tool(
     effects="database",
     allowed=lambda context, request: bool(_kinds(context, request)),
-    progress="Searching the site…",
+    progress=gettext_noop("Searching the site…"),
     template=TEMPLATE,
 )
 def search_site(context: Context, request: Search) -> Output:
@@ -51,7 +51,7 @@ def search_site(context: Context, request: Search) -> Output:
 @tool(
     effects="database",
     allowed=lambda context, request: may_view(context.user, request.kind.replace("menu", "menuitem")),
-    progress="Reading the {kind}…",
+    progress=gettext_noop("Reading…"),
     template=TEMPLATE,
 )
 def read(request: Read) -> Output:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field
 from yarl import URL
 
@@ -53,7 +54,7 @@ def _describe(context: Context, request: HttpPost) -> str:
     allowed=lambda context, request: may(context.user, "editor.send_http_post"),
     needs_approval=True,
     summary=_describe,
-    progress="Sending…",
+    progress=gettext_noop("Sending…"),
     timeout=20,
     template=TEMPLATE,
 )
