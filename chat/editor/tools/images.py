@@ -43,7 +43,7 @@ def _is_allowed(context: Context, request: SaveImage) -> bool:
 
 def _is_public_change(context: Context, request: SaveImage) -> bool:
     lock_site()
-    image = rows_of(Image).filter(pk=request.id).first()
+    image = rows_of(Image).filter(pk=request.id or 0).first()
     return bool(image and image.is_public and image.alt != request.alt)
 
 

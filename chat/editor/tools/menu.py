@@ -42,6 +42,7 @@ def _is_allowed(context: Context, request: SetMenu) -> bool:
 
 def _describe(context: Context, request: SetMenu) -> str:
     refuse_if_drafts_only(context)
+    lock_site()
     if not request.items:
         return _("Remove every item from the site’s menu?")
     items = (MenuItem(label=link.label, page=_page_of(link)) for link in request.items)

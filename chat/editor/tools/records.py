@@ -40,8 +40,7 @@ def get(model: type[Row], pk: int | None) -> Row:
 
 
 def get_item(kind: Kind, pk: int | None) -> Item:
-    item: Item = get(MODELS[kind], pk)  # type: ignore[assignment]
-    return item
+    return get(MODELS[kind], pk)
 
 
 def check(row: Model, *, exclude: Iterable[str] = ()) -> None:
@@ -81,7 +80,7 @@ def stamp(kind: Kind, pk: int | None, new_images: Iterable[int | None] = ()) -> 
     item = rows_of(MODELS[kind]).filter(pk=pk).first()
     content: dict[str, Any] = in_full(item) if isinstance(item, Item) else {}
     images = {*new_images, *(part.get("image_id") for part in [content, *content.get("sections", [])])}
-    alts = Image.objects.filter(pk__in=images - {None}).order_by("pk").values_list("pk", "alt")
+    alts = Image.objects.filter(pk__in=[pk for pk in images if pk]).order_by("pk").values_list("pk", "alt")
     return hashlib.sha256(json.dumps([content, list(alts)]).encode()).hexdigest()
 
 
