@@ -3,8 +3,11 @@ from django.contrib.auth.models import Permission
 
 from chat.editor.models import Image, Page, Section
 from chat.editor.tools import TOOLS
+from chat.models import Conversation
 from chat.testing import ToolUse, Turn
 from tests.editor.seen import public_site, site_tables
+from tests.support.talk import Talk
+from tests.views.people import Person
 
 PUBLIC = [
     ("save_page", {"title": "Jobs", "state": "published"}, "Publish the page “Jobs” at /site/jobs/"),
@@ -129,8 +132,11 @@ def test_no_tool_takes_a_confirmation_from_the_model(talk, use, told, site):
     assert Page.objects.filter(pk=site.draft.pk).exists()
 
 
-def test_a_chat_for_drafts_only_refuses_public_changes_without_asking(staff, start_chat, claude, site):
-    talk, tables = start_chat("editor", options={"drafts_only": True}), site_tables()
+def test_a_chat_for_drafts_only_refuses_public_changes_without_asking(staff, worker_loop, claude, site):
+    person = Person(staff)
+    assert 'name="drafts_only" value="true"' in person.get("/").text
+    person.post("/new/editor/", drafts_only="true")
+    talk, tables = Talk(worker_loop, person.visitor, Conversation.objects.get()), site_tables()
     claude.add(Turn(*(ToolUse(tool, site.fill(arguments)) for tool, arguments, _ in PUBLIC)), "I cannot.")
     talk.say("Go on.")
     prompt = claude.prompts[-1]

@@ -1,3 +1,4 @@
+import operator
 from typing import Literal, Self
 
 from django.utils.translation import gettext as _
@@ -15,7 +16,7 @@ from chat.editor.tools.records import Id, Input, Kind, get, get_item, stamp
 class Delete(Input):
     kind: Literal["page", "sections", "post", "image"]
     id: Id = Field(description="For sections, the id of their page.")
-    section_ids: list[Id] = Field([], max_length=100)
+    section_ids: list[Id] = Field([], max_length=100, exclude_if=operator.not_)
 
     @model_validator(mode="after")
     def _names_sections_only_to_delete_them(self) -> Self:

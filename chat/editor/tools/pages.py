@@ -1,3 +1,5 @@
+import operator
+
 from django.utils.translation import gettext_noop
 from pydantic import Field
 
@@ -19,7 +21,10 @@ class SaveSection(Input):
 
 class SavePage(SaveEntry):
     sections: list[SaveSection] = Field(
-        [], max_length=50, description="Those to add, change or move, in turn. The others stay as they are."
+        [],
+        max_length=50,
+        exclude_if=operator.not_,
+        description="Those to add, change or move, in turn. The others stay as they are.",
     )
 
 
