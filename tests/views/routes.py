@@ -44,7 +44,7 @@ PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase
 
 NO_WEBHOOKS = {"webhooks-TOTAL_FORMS": "0", "webhooks-INITIAL_FORMS": "0"}
 NO_SECTIONS = {"sections-TOTAL_FORMS": "0", "sections-INITIAL_FORMS": "0"}
-ENTRY = {"title": "Sweets", "slug": "sweets", "state": "published"}
+ENTRY = {"title": "Sweets", "state": "published"}
 
 
 def site_admin(model, one, **fields):
@@ -164,8 +164,8 @@ ROUTES = [
     Route("GET /site/posts/{draft_post.slug}/", WEBMASTER),
     Route("GET /site/images/{public_post.image_id}/", ANYONE),
     Route("GET /site/images/{draft_post.image_id}/", WEBMASTER),
-    *site_admin("page", "{draft_page.pk}", **ENTRY, **NO_SECTIONS),
-    *site_admin("post", "{draft_post.pk}", **ENTRY),
+    *site_admin("page", "{draft_page.pk}", slug="{draft_page.slug}", **ENTRY, **NO_SECTIONS),
+    *site_admin("post", "{draft_post.pk}", slug="{draft_post.slug}", **ENTRY),
     *site_admin("image", "{draft_post.image_id}", title="Sweets", alt="A jar of sweets"),
     *site_admin("menuitem", "{menu_item.pk}", label="Sweets", position="1"),
 ]
