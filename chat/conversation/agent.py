@@ -48,6 +48,8 @@ class Agent(BaseAgent[Context]):
     description: str | Promise = ""
     # Whether the person can change the past: regenerate, edit, clear and delete.
     branching: bool = True
+    # Off for an agent that reads untrusted text: a link that it writes could carry data out with one click.
+    outside_links: bool = True
     # Templates for parts of the page. They are rendered again whenever the conversation changes.
     slots: Mapping[Slot, str] = {}
     stylesheets: Sequence[str] = ()  # Static files for those templates and for its cards.

@@ -26,6 +26,7 @@ do something, do not, and tell the person. Keep contact details and budgets off 
 
 class Editor(Agent):
     name = "editor"
+    outside_links = False
     title = _("Site editor")
     description = _("Draft and publish pages and posts. It asks before anything public changes.")
     tools = [*TOOLS, ask_user]

@@ -94,6 +94,7 @@ class Feed:
             if piece.text and piece.text != self.streams[piece.index][1]:
                 stream = self.streams[piece.index][0]
                 self.streams[piece.index] = stream, piece.text
-                frame += tail(f"p{depth}-{piece.index}", *stream.update(piece.text))
+                keep, html = stream.update(piece.text)
+                frame += tail(f"p{depth}-{piece.index}", keep, piece.restrict(html))
                 self.next_frame_at = time.monotonic() + FRAME_SECONDS
         return frame

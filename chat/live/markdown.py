@@ -26,6 +26,7 @@ _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
 # A form feed in a fence's language would start another class.
 _EXTRA_CLASSES = re.compile(r'(<code class="[^"\f]*)\f[^"]*')
 _LINK_TAG = re.compile(r"(<a [^>]*>|</a>)")
+_OUTSIDE_LINK = re.compile(r'<a [^>]*href="(?!/\w)[^>]*>')
 # The renderer empties dangerous addresses, but lets images as data through.
 _NO_ADDRESS = re.compile(r'<a href="(?:data:[^"]*)?"', re.IGNORECASE)
 
@@ -49,6 +50,11 @@ def render(text: str) -> SafeString:
         .replace("<pre>", '<pre tabindex="0">')
         .replace("<table>", '<table tabindex="0">')
     )
+
+
+def without_outside_links(html: str) -> SafeString:
+    """Takes what `render` gave. Only paths on this site stay links."""
+    return mark_safe(_OUTSIDE_LINK.sub("<a>", html))
 
 
 def _without_inner_links(html: str) -> str:

@@ -16,7 +16,7 @@ from chat.core.calls import Call, ToolState
 from chat.core.parts import File, Reasoning, Text, ToolCall
 from chat.core.text import clean
 from chat.core.tools import Tool
-from chat.live.markdown import render
+from chat.live.markdown import render, without_outside_links
 from chat.models import Message
 
 
@@ -28,10 +28,14 @@ class Piece:
     call: Call | None = None
     tool: Tool | None = None
     file: File | None = None
+    outside_links: bool = True
 
     @property
     def html(self) -> SafeString:
-        return render(self.text)
+        return self.restrict(render(self.text))
+
+    def restrict(self, html: str) -> SafeString:
+        return SafeString(html) if self.outside_links else without_outside_links(html)
 
     @property
     def template(self) -> str:
@@ -101,7 +105,7 @@ def show_message(message: Message, agent: Agent, *, with_reasoning: bool) -> Sho
                 call = calls[part.id]
                 arguments = call.input if call.state is not ToolState.OUTPUT_ERROR else None
                 pieces += _call_pieces(index, call, agent.find_tool(call.name), arguments)
-    return Shown(message.depth, message.role, _visible(pieces), message)
+    return Shown(message.depth, message.role, _visible(pieces, agent), message)
 
 
 def show_draft(draft: Draft, agent: Agent, *, with_reasoning: bool) -> Shown:
@@ -117,7 +121,7 @@ def show_draft(draft: Draft, agent: Agent, *, with_reasoning: bool) -> Shown:
             pieces += _call_pieces(
                 index, call, tool, _read_partial(part.text) if tool and tool.says else None
             )
-    return Shown(draft.depth, "assistant", _visible(pieces))
+    return Shown(draft.depth, "assistant", _visible(pieces, agent))
 
 
 def _call_pieces(index: int, call: Call, tool: Tool | None, arguments: Any) -> Iterator[Piece]:
@@ -135,5 +139,7 @@ def _read_partial(arguments: str) -> Any:
         return None
 
 
-def _visible(pieces: list[Piece]) -> list[Piece]:
+def _visible(pieces: list[Piece], agent: Agent) -> list[Piece]:
+    for piece in pieces:
+        piece.outside_links = agent.outside_links
     return [piece for piece in pieces if piece.call or (piece.text and not piece.text.isspace())]

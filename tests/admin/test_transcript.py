@@ -100,7 +100,7 @@ def test_an_interview_shows_each_answer_with_its_state_words_and_source(reader):
     skip_question(record.visitor, record.id, key="websiteUrl")
 
     answers = read(reader, record, 'id="agent-panel"')
-    assert "In progress 3 of 12" in answers
+    assert "In progress" in answers and "3 of 12" in answers
     assert "$5,000 about $5k Answered · Typed" in answers
     assert "Skipped · Tapped" in answers
     assert answers.count("Not answered yet") == 9

@@ -154,3 +154,13 @@ def test_someone_who_may_no_longer_start_an_agent_cannot_write_to_it(talk, agent
     agent.may_start = lambda user: False
     with pytest.raises(Forbidden):
         talk.send("Hello")
+
+
+def test_an_agent_can_be_kept_from_linking_to_other_sites(talk, claude, agent, member):
+    agent.outside_links = False
+    claude.add(
+        "[a](https://example.org/?x=1) [b](//example.org) [c](/\\example.org) www.example.org [d](/site/)"
+    )
+    talk.say("Go")
+    prose = Person(member).get(f"/c/{talk.id}/").text.split('class="prose"')[1].split("</div>")[0]
+    assert prose.count("href=") == 1 and 'href="/site/"' in prose

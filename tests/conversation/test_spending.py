@@ -64,8 +64,14 @@ def test_parallel_reservations_cannot_overshoot(transactional_db, settings):
 
 
 def test_a_dropped_try_counts_and_a_refused_one_does_not(claude, start_chat):
-    claude.add(HttpError(529), Turn("Some words " * 20, ErrorEvent()), Turn("Hi", usage=Usage(10, 1)))
-    start_chat().say("Hello")
+    hold = Hold()
+    claude.add(HttpError(529), Turn("Some words " * 20, hold, ErrorEvent()), Turn("Hi", usage=Usage(10, 1)))
+    talk = start_chat()
+    talk.send("Hello")
+    worker = talk.start_worker()
+    wait_for(lambda: talk.draft)
+    hold.release()
+    worker.finish()
     assert 11 + 50 < account().tokens < 1000
     assert (account().reserved_tokens, account().unpriced_tokens) == (0, account().tokens)
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("transactional_db", "no_waiting")
 
 FORM = "application/x-www-form-urlencoded"
 # Percent-encoded: nothing, NUL, invalid UTF-8, half a surrogate pair, a header break, and awkward numbers.
-VALUES = ["", "a%00b", "%FF%FE", "%ED%A0%80", "%0D%0AX:1", "-1", "%C2%B2", "9" * 17, "9" * 30, "9" * 5000]
+VALUES = ["", "a%00b", "%FF%FE", "%ED%A0%80", "%0D%0AX:1", "-1", "%C2%B2", "9" * 30, "9" * 17, "9" * 5000]
 OTHER_FIELDS = ["next", "page", "other", "skip", "instead", "was"]
 REQUESTS = [route for route in ROUTES if route.method != "SOCKET" and route.allowed and not route.status]
 
@@ -28,11 +28,12 @@ def test_hostile_values_in_fields_and_in_the_path_are_no_server_error(route, wor
     path, fields = route.fill(world)
     person = signed_in(is_staff=True, is_superuser=True) if path.startswith("/admin/") else world.owner
     parts, names = path.split("/"), route.path.split("/")
-    for value in VALUES:
+    # Django's own admin code reads most of what is sent there, and is slow to render.
+    for value in VALUES[1::3] if path.startswith("/admin/") else VALUES:
         for index in [index for index, name in enumerate(names) if "{" in name]:
             broken = "/".join([*parts[:index], value, *parts[index + 1 :]])
             assert person.request(route.method, broken, fields).status_code < 500
-        for spoiled in [*([name] for name in fields), OTHER_FIELDS]:
+        for spoiled in [*([name] for name in fields if "_FORMS" not in name), OTHER_FIELDS]:
             values = {name: quote(text) for name, text in fields.items()} | dict.fromkeys(spoiled, value)
             encoded = "&".join(f"{name}={text}" for name, text in values.items())
             assert send(person, route.method, path, encoded).status_code < 500

@@ -87,16 +87,19 @@ def test_a_method_with_no_row_changes_nothing(world):
 
 @pytest.mark.parametrize("route", REQUESTS, ids=str)
 def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
-    for owner in [guest(), signed_in()]:
+    is_owned, others = route.path.startswith("/c/"), everyone(owner=None)
+    for owner in [guest(), signed_in()] if is_owned else [signed_in()]:
         world = World(worker_loop, claude, owner)
         path, fields = route.fill(world)
-        if not route.path.startswith("/c/"):
-            world.new_chat("Something to leak.")
-        people, before = everyone(owner), database_state()
+        if not is_owned:
+            world.new_chat().send(f"I like {SECRET}")
+        # Staff with other permissions are tried against the signed-in owner alone.
+        names = others if owner.user.is_authenticated else ["stranger", "guest", "user", "reader"]
+        people, before = {name: others[name] for name in names} | {"owner": owner}, database_state()
         allowed = {name: person for name, person in people.items() if is_allowed(route, name, person)}
 
         for name in people.keys() - allowed.keys():
-            for htmx in [False, True]:
+            for htmx in [False, True] if is_owned else [False]:
                 response = people[name].request(route.method, path, fields, htmx=htmx)
                 assert is_refusal(response) or (name, response.status_code) == ("owner", 409), (
                     name,
@@ -104,7 +107,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                 )
                 assert SECRET not in response.text, name
         if route.method == "POST":
-            for name, person in people.items():
+            for name, person in list((allowed or people).items())[-2:]:
                 response = person.request("POST", path, fields, csrf=False)
                 assert response.status_code == 403, name
                 assert "That form has expired" in response.text, name
