@@ -18,12 +18,12 @@ logger = logging.getLogger(__name__)
 
 
 def next_batch(agent: BaseAgent[Any], calls: Sequence[Call]) -> list[Call]:
-    """Database tools run one by one, in order, since each may read what the last wrote. Others overlap."""
+    """Repeatable tools overlap. The rest run one by one, since each may depend on what the last did."""
     ready = [call for call in calls if call.is_ready]
 
     def is_independent(call: Call) -> bool:
         tool = agent.find_tool(call.name)
-        return tool is not None and tool.effects != "database"
+        return tool is not None and tool.effects == "repeatable"
 
     return list(takewhile(is_independent, ready)) or ready[:1]
 

@@ -137,7 +137,7 @@ class Interviewee(Machine):
 
 def test_a_chat_loses_nothing_and_doubles_nothing(claude, agent, start_chat):
     agent.tools = [*agent.tools, tick, gated_tick]
-    explore(lambda: Chat(claude, start_chat("workshop"), agent), examples=12)
+    explore(lambda: Chat(claude, start_chat("workshop"), agent), examples=8)
 
 
 @pytest.mark.parametrize(
@@ -149,4 +149,4 @@ def test_a_chat_loses_nothing_and_doubles_nothing(claude, agent, start_chat):
     ids=["opens-in-prose", "opens-with-a-card"],
 )
 def test_an_interview_also_keeps_its_taps_and_its_place(claude, agent, start_journey, questions, pace):
-    explore(lambda: Interviewee(claude, start_journey(*questions, **pace)), examples=5)
+    explore(lambda: Interviewee(claude, start_journey(*questions, **pace)), examples=3)

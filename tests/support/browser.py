@@ -16,7 +16,14 @@ PATIENCE_MILLISECONDS = 15_000
 
 
 def find_chromium(playwright):
-    names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
+    # The headless shell takes far less CPU for each new visitor.
+    names = [
+        "chromium-headless-shell",
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        playwright.chromium.executable_path,
+    ]
     return next((Path(path) for name in names if (path := shutil.which(name))), None)
 
 
