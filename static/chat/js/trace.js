@@ -8,4 +8,5 @@ function refresh() {
 }
 
 panel.addEventListener("toggle", refresh);
+addEventListener("load", refresh); // It can be opened before this script has loaded.
 document.addEventListener("htmx:ws:after:message:incoming", () => (timer ??= setTimeout(refresh, 500)));
