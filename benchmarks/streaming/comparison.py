@@ -1,0 +1,57 @@
+"""Journey beside its peers, each alone on the machine while it is measured."""
+
+from functools import partial
+from statistics import median, quantiles
+
+from benchmarks.streaming import servers
+from benchmarks.streaming.rounds import play
+
+SERVERS = {
+    "Journey": servers.journey,
+    "Journey, split": partial(servers.journey, split=True),
+    "Vercel AI SDK": servers.vercel,
+    "Chainlit": servers.chainlit,
+    "Bare relay": servers.bare_relay,
+}
+PEERS = ["Vercel AI SDK", "Chainlit"]
+FEW, MANY, REPEATS = 20, 200, 3
+
+
+async def compare(mock_url, report):
+    cpu = {}
+    for name, start in SERVERS.items():
+        with start(mock_url) as target:
+            cpu[name] = await measure(target, mock_url, partial(report, name))
+    best = min(PEERS, key=cpu.get)
+    for name in ("Journey", "Journey, split"):
+        report(name, f"CPU against the best peer ({best})", f"{cpu[name] / cpu[best]:.2f}")
+
+
+async def measure(target, mock_url, report):
+    await play(target, mock_url, 50, gap=2)  # Enough for V8 to compile the hot paths.
+
+    alone = await play(target, mock_url, 30, length=5, spread=12)
+    report("first token, median", f"{1000 * median(lags[0] for lags in alone.lags):.1f} ms")
+    report("send until the model's request, median", f"{1000 * median(alone.request_delays):.1f} ms")
+
+    rounds = sorted([await play(target, mock_url, FEW) for _ in range(REPEATS)], key=lambda r: r.cpu)
+    few = rounds[REPEATS // 2]
+    spread = f"{rounds[0].microseconds_a_delta():.0f} to {rounds[-1].microseconds_a_delta():.0f}"
+    report(f"{FEW} at once: CPU a delta", f"{few.microseconds_a_delta():.0f} µs ({spread})")
+    for helper, seconds in few.helpers_cpu.items():
+        report(f"{FEW} at once: {helper}'s CPU a delta", f"{few.microseconds_a_delta(seconds):.0f} µs")
+    report(f"{FEW} at once: intact", f"{sum(r.intact for r in rounds)} of {FEW * REPEATS}")
+    report(f"{FEW} at once: lag", _lag(few))
+    report("bytes for a reply", f"{few.wire_bytes / 1000:.1f} kB" if few.wire_bytes else "not counted")
+
+    many = await play(target, mock_url, MANY)
+    report(f"{MANY} at once: intact", f"{many.intact} of {MANY}")
+    report(f"{MANY} at once: lag", _lag(many))
+    report(f"{MANY} at once: slowest request to the model", f"{max(many.request_delays):.1f} s")
+    report(f"{MANY} at once: memory", f"{many.memory / 1e6:.0f} MB")
+    return few.microseconds_a_delta()
+
+
+def _lag(measured):
+    percentiles = quantiles([lag for lags in measured.lags for lag in lags], n=100)
+    return f"median {1000 * percentiles[49]:.0f} ms, p99 {1000 * percentiles[98]:.0f} ms"

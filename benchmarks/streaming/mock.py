@@ -1,0 +1,80 @@
+"""A Messages API that only keeps time. It is a process of its own, and cheap, so that it is never the limit.
+
+The newest `[play NAME SHAPE DELTAS MILLISECONDS]` in a request says what to stream. `GET /log` returns, by
+name, when each request came and when each delta was written.
+"""
+
+import asyncio
+import json
+import re
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+
+import uvloop
+
+from benchmarks.streaming.answers import deltas_of
+
+THINKING_SECONDS = 0.2
+log = {}
+
+
+def chunk(*events):
+    data = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
+    return f"{len(data):x}\r\n".encode() + data + b"\r\n"
+
+
+@cache
+def recording(shape, length):
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    opening = chunk(
+        {"type": "message_start", "message": {**message, "usage": {"input_tokens": 30, "output_tokens": 1}}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+    )
+    middle = [
+        chunk({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}})
+        for text in deltas_of(shape, length)
+    ]
+    closing = chunk(
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": length}},
+        {"type": "message_stop"},
+    )
+    return opening, middle, closing + b"0\r\n\r\n"
+
+
+async def play(writer, body):
+    arrived = time.monotonic()
+    name, shape, length, gap = body.rpartition(b"[play ")[2].partition(b"]")[0].decode().split()
+    opening, middle, closing = recording(shape, int(length))
+    entry = log[name] = {"arrived": arrived, "written": []}
+    writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n")
+    writer.write(opening)
+    for number, delta in enumerate(middle):
+        await asyncio.sleep(arrived + THINKING_SECONDS + number * int(gap) / 1000 - time.monotonic())
+        entry["written"].append(time.monotonic())
+        writer.write(delta)
+    writer.write(closing)
+
+
+async def serve(reader, writer):
+    with suppress(asyncio.IncompleteReadError, ConnectionError, RuntimeError):  # The caller has gone.
+        while head := await reader.readuntil(b"\r\n\r\n"):
+            if head.startswith(b"POST"):
+                await play(writer, await reader.readexactly(int(re.search(rb"(?i)length: *(\d+)", head)[1])))
+                continue
+            body = b"{}"
+            if head.startswith(b"GET /log"):
+                body = json.dumps(log).encode()
+                log.clear()
+            writer.write(f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+    writer.close()
+
+
+async def main(port):
+    await (await asyncio.start_server(serve, "127.0.0.1", port, backlog=1000)).serve_forever()
+
+
+if __name__ == "__main__":
+    uvloop.run(main(int(sys.argv[1])))
