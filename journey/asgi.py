@@ -1,14 +1,16 @@
 import os
 
+import django
 from channels.routing import ProtocolTypeRouter
-from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "journey.settings")
-http_application = get_asgi_application()
+django.setup(set_prefix=False)
 
 from chat.routing import websocket_application  # noqa: E402 (it imports models, so Django comes first)
+from journey import static_files  # noqa: E402
+from journey.server.handler import Handler  # noqa: E402
 from journey.server.proxies import ForwardedHeaders  # noqa: E402
 
 application = ForwardedHeaders(
-    ProtocolTypeRouter({"http": http_application, "websocket": websocket_application})
+    ProtocolTypeRouter({"http": static_files.serve(Handler()), "websocket": websocket_application})
 )

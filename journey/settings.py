@@ -72,6 +72,7 @@ DATABASES: dict[str, dict[str, Any]] = {
             "keepalives_count": 3,
             "tcp_user_timeout": 15_000,
             **_postgres,
+            "prepare_threshold": 0,  # Django's own queries are never prepared, whatever this is.
             # The pool's pause between attempts doubles. Giving up soon keeps it short after a long outage.
             "pool": {"min_size": 1, "max_size": 10, "max_idle": 30, "timeout": 10, "reconnect_timeout": 5},
         },
@@ -86,19 +87,16 @@ INSTALLED_APPS = [
     "chat",
     "django_htmx",
     "procrastinate.contrib.django",
-    "servestatic",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
-    "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "journey.middleware.content_security_policy",
-    "servestatic.middleware.ServeStaticMiddleware",
     "chat.views.screening.screen_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -129,7 +127,10 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 4000  # The editor, with 200 questions.
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")
-SERVESTATIC_USE_FINDERS = True
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "journey.static_files.HashedStorage"},
+}
 MEDIA_ROOT = JOURNEY_DATA_DIR / "uploads"
 
 LOGIN_URL = "/accounts/login/"

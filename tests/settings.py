@@ -13,6 +13,3 @@ os.environ["JOURNEY_DATA_DIR"] = tempfile.mkdtemp(prefix="journey-tests-")
 atexit.register(shutil.rmtree, os.environ["JOURNEY_DATA_DIR"], ignore_errors=True)
 
 from journey.settings import *  # noqa: E402, F403
-
-# Each test client would list every static file again. Real servers, which tests also start, keep it.
-MIDDLEWARE = [name for name in MIDDLEWARE if "servestatic" not in name]  # noqa: F405

@@ -47,7 +47,10 @@ _SHAPES = {
     "prose": ("", PROSE),
     "code": ("Here it is:\n```python\n", '    totals["{a}"] = count({b}, limit={n})  # {c} {d}\n'),
     "list": ("The steps:\n", "{n}. **{a} {b}**, then {c} and `{d}`.\n"),
-    "table": ("| No. | First | Second | Third |\n| --- | --- | --- | --- |\n", "| {n} | {a} | {b} {c} | {d} |\n"),
+    "table": (
+        "| No. | One | Two | Three |\n| -- | -- | -- | -- |\n",
+        "| {n} | {a} | {b} {c} | {d} |\n",
+    ),
 }
 SHAPES = list(_SHAPES)
 

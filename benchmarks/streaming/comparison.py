@@ -42,13 +42,18 @@ async def measure(target, mock_url, report):
         report(f"{FEW} at once: {helper}'s CPU a delta", f"{few.microseconds_a_delta(seconds):.0f} µs")
     report(f"{FEW} at once: intact", f"{sum(r.intact for r in rounds)} of {FEW * REPEATS}")
     report(f"{FEW} at once: lag", _lag(few))
-    report("bytes for a reply", f"{few.wire_bytes / 1000:.1f} kB" if few.wire_bytes else "not counted")
+    report("bytes for a reply", f"{few.wire_bytes / 1000:.1f} kB")
 
-    many = await play(target, mock_url, MANY)
+    many = await play(target, mock_url, MANY, together=True)
     report(f"{MANY} at once: intact", f"{many.intact} of {MANY}")
     report(f"{MANY} at once: lag", _lag(many))
-    report(f"{MANY} at once: slowest request to the model", f"{max(many.request_delays):.1f} s")
     report(f"{MANY} at once: memory", f"{many.memory / 1e6:.0f} MB")
+    if many.intact == MANY:  # Or the next round would measure what is left of this one.
+        rush = await play(target, mock_url, MANY)
+        waits = f"median {median(rush.request_delays):.1f} s, longest {max(rush.request_delays):.1f} s"
+        report(f"{MANY} sent in a second: intact", f"{rush.intact} of {MANY}, {rush.most_at_once} at once")
+        report(f"{MANY} sent in a second: lag", _lag(rush))
+        report(f"{MANY} sent in a second: until the model's request", waits)
     return few.microseconds_a_delta()
 
 

@@ -1,7 +1,8 @@
 """A Messages API that only keeps time. It is a process of its own, and cheap, so that it is never the limit.
 
-The newest `[play NAME SHAPE DELTAS MILLISECONDS]` in a request says what to stream. `GET /log` returns, by
-name, when each request came and when each delta was written.
+The newest `[play NAME SHAPE DELTAS MILLISECONDS CROWD]` in a request says what to stream. With a CROWD, it
+waits until that many have asked, and then starts them over one second. `GET /log` returns, by name, when
+each request came and when each delta was written.
 """
 
 import asyncio
@@ -46,13 +47,19 @@ def recording(shape, length):
 
 async def play(writer, body):
     arrived = time.monotonic()
-    name, shape, length, gap = body.rpartition(b"[play ")[2].partition(b"]")[0].decode().split()
+    name, shape, length, gap, crowd = body.rpartition(b"[play ")[2].partition(b"]")[0].decode().split()
     opening, middle, closing = recording(shape, int(length))
     entry = log[name] = {"arrived": arrived, "written": []}
     writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n")
     writer.write(opening)
+    start = arrived + THINKING_SECONDS
+    if int(crowd):
+        place = len(log) / int(crowd)
+        while 0 < len(log) < int(crowd):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+        start = time.monotonic() + THINKING_SECONDS + place
     for number, delta in enumerate(middle):
-        await asyncio.sleep(arrived + THINKING_SECONDS + number * int(gap) / 1000 - time.monotonic())
+        await asyncio.sleep(start + number * int(gap) / 1000 - time.monotonic())
         entry["written"].append(time.monotonic())
         writer.write(delta)
     writer.write(closing)

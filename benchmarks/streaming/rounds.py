@@ -14,7 +14,8 @@ from benchmarks.streaming.processes import cpu_seconds, resident_bytes
 from benchmarks.streaming.servers import USERNAME
 from tests.support.client import Client
 
-GRACE_SECONDS = 20  # After which a reply that is still on its way counts as not intact.
+LATE_SECONDS = 4
+GRACE_SECONDS = 25  # After which a reply that is still on its way counts as not intact.
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Round:
     deltas: list[str]
     people: list  # Each is a reader, when they asked, and the mock's record.
     cpu: float
+    streaming_cpu: float | None  # In the last seconds in which every reply should be streaming.
     helpers_cpu: dict[str, float]
     wire_bytes: float  # For each reply.
     memory: int
@@ -43,6 +45,15 @@ class Round:
     @property
     def request_delays(self):
         return [record["arrived"] - asked for _, asked, record in self.people if record]
+
+    @property
+    def most_at_once(self):
+        spans = [
+            (record["written"][0], record["written"][-1])
+            for _, _, record in self.people
+            if record and record["written"]
+        ]
+        return max(sum(start <= moment <= end for start, end in spans) for moment, _ in spans)
 
     def microseconds_a_delta(self, seconds=None):
         return 1e6 * (self.cpu if seconds is None else seconds) / len(self.people) / len(self.deltas)
@@ -69,20 +80,33 @@ async def connected(target, count, paths=None):
         await asyncio.gather(*(reader.close() for reader in readers))
 
 
-async def play(target, mock_url, count, *, shape="prose", length=USUAL_DELTAS, gap=20, spread=1, paths=None):
+async def play(
+    target,
+    mock_url,
+    count,
+    *,
+    shape="prose",
+    length=USUAL_DELTAS,
+    gap=20,
+    spread=1,
+    paths=None,
+    together=False,
+):
     """The people ask at even intervals over `spread` seconds. `gap` is the milliseconds between deltas."""
+    seconds, script = length * gap / 1000, f"{shape} {length} {gap} {count if together else 0}"
     names, asked = [uuid.uuid4().hex[:8] for _ in range(count)], {}
 
     async def ask(number, reader):
         await asyncio.sleep(spread * number / count)
         asked[number] = time.monotonic()
-        await reader.ask(f"How should I spend it? [play {names[number]} {shape} {length} {gap}]")
+        await reader.ask(f"How should I spend it? [play {names[number]} {script}]")
 
     async with connected(target, count, paths) as (readers, bytes_received):
         await asyncio.sleep(0.5)
         before, bytes_before = _cpu_of(target), bytes_received()
         asking = [asyncio.create_task(ask(*pair)) for pair in enumerate(readers)]
-        done, late = await asyncio.wait(asking, timeout=spread + length * gap / 1000 + GRACE_SECONDS)
+        streaming_cpu = await _late_cpu(target, seconds) if seconds > spread + LATE_SECONDS else None
+        done, late = await asyncio.wait(asking, timeout=spread + GRACE_SECONDS)
         cpu = {name: seconds - before[name] for name, seconds in _cpu_of(target).items()}
         wire_bytes, memory = (bytes_received() - bytes_before) / count, sum(map(resident_bytes, target.pids))
         for task in late:
@@ -92,7 +116,14 @@ async def play(target, mock_url, count, *, shape="prose", length=USUAL_DELTAS, g
         async with readers[0].http.get(f"{mock_url}/log") as response:
             log = await response.json(content_type=None)
     people = [(reader, asked[number], log.get(names[number])) for number, reader in enumerate(readers)]
-    return Round(deltas_of(shape, length), people, cpu.pop("own"), cpu, wire_bytes, memory)
+    return Round(deltas_of(shape, length), people, cpu.pop("own"), streaming_cpu, cpu, wire_bytes, memory)
+
+
+async def _late_cpu(target, seconds):
+    await asyncio.sleep(seconds - LATE_SECONDS)
+    before = sum(map(cpu_seconds, target.pids))
+    await asyncio.sleep(LATE_SECONDS)
+    return sum(map(cpu_seconds, target.pids)) - before
 
 
 def _cpu_of(target):

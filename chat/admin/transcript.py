@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from chat.admin.labels import CAUSES, ENDINGS
-from chat.conversation import history
+from chat.conversation import reading
 from chat.conversation.agent import Agent
 from chat.conversation.ask_user import AskUser
 from chat.core.calls import Call, ToolState
@@ -52,7 +52,7 @@ def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, An
     return {
         "turns": [turn for turn in turns if turn.message.current],
         "branches": _chains([turn for turn in turns if not turn.message.current]),
-        "waiting": list(history.waiting(conversation)),
+        "waiting": reading.waiting(conversation),
         "runs": [(run, ENDINGS.get(run.ending, run.ending)) for run in runs],
         "incident_count": sum(len(run.incidents.all()) for run in runs),
         "usage": Usage(*map(sum, zip(*(astuple(message.usage) for message in messages), strict=True))),
@@ -63,7 +63,7 @@ def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, An
 
 def _turn(message: Message, agent: Agent, run_number: int | None) -> Turn:
     notes = [part.text for part in message.parts if isinstance(part, Note)]
-    pieces = show_message(message, agent, with_reasoning=True).pieces
+    pieces = show_message(message, list(message.calls.all()), agent, with_reasoning=True).pieces
     return Turn(message, notes, [_with_detail(piece, message) for piece in pieces], run_number)
 
 

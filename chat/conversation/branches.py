@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from chat.conversation import history, limits
+from chat.conversation import limits, reading
 from chat.conversation.commands import add_input, is_repeat
 from chat.conversation.database import locked_for
 from chat.conversation.errors import Conflict, Forbidden, NotFound
@@ -22,7 +22,7 @@ def regenerate(visitor: Visitor, conversation_id: UUID, *, message_id: int) -> N
         if not reply.current:
             return  # A repeat.
         _check_idle(conversation)
-        prompt = history.branch(conversation).filter(depth__lt=reply.depth, from_person=True).last()
+        prompt = reading.branch(conversation).filter(depth__lt=reply.depth, from_person=True).last()
         if prompt is None:
             raise Conflict(_("The greeting cannot be regenerated."))
         limits.count_message(conversation)
@@ -86,6 +86,6 @@ def _check_idle(conversation: Conversation) -> None:
 
 
 def _rewind(conversation: Conversation, length: int) -> None:
-    history.branch(conversation).filter(depth__gte=length).update(current=False)
-    conversation.length, conversation.last_run = length, None
+    reading.branch(conversation).filter(depth__gte=length).update(current=False)
+    conversation.length, conversation.last_run, conversation.known_head = length, None, None
     conversation.rewound_revision = conversation.revision

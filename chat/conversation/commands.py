@@ -7,13 +7,14 @@ from uuid import UUID
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 from pydantic import ValidationError
 
-from chat.conversation import history, limits
+from chat.conversation import history, limits, reading
 from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.conversation.database import locked, locked_for
@@ -28,7 +29,8 @@ from chat.core.intake import check_reply
 from chat.core.model import Reply
 from chat.core.parts import File, Part, dump_parts
 from chat.core.text import clean, clean_json
-from chat.models import Conversation, Setup
+from chat.models import Conversation, Input, Setup
+from chat.models.compiled import compiled_values
 
 
 @transaction.atomic
@@ -94,14 +96,15 @@ def add_input(conversation: Conversation, *, text: str, key: str, files: Sequenc
     if conversation.user_id is not None and not agent_of(conversation).may_start(conversation.user):
         raise Forbidden(_("You are no longer allowed to use this kind of conversation."))
     limits.count_message(conversation)
-    history.close_cards(conversation, Cause.TYPED_PAST)
-    conversation.inputs.create(
+    history.close_cards(conversation, reading.open_calls(conversation), Cause.TYPED_PAST)
+    Input(
+        conversation=conversation,
         key=_input_key(text, key),
         text=text,
         files=dump_parts(files),
         depth=conversation.length,
         queued=bool(conversation.active_run),
-    )
+    ).save()
     conversation.title = conversation.title or _title_from(text or files[0].name)
     conversation.archived = False
     ensure_run(conversation)
@@ -109,14 +112,13 @@ def add_input(conversation: Conversation, *, text: str, key: str, files: Sequenc
 
 
 def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
-    return bool(key) and conversation.inputs.filter(key=_input_key(text, key)).exists()
+    return bool(key and _input_with_key(conversation.pk, _input_key(text, key)))
 
 
 def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any]) -> None:
     with locked_for(visitor, conversation_id) as conversation:
-        cards = conversation.calls.filter(interactive=True).select_related("message")
-        row = cards.filter(call_id=clean(call_id)).first()
-        if row is None:
+        row = reading.find_call(conversation, clean(call_id))
+        if row is None or not row.interactive:
             raise NotFound(_("There is no such card in this conversation."))
         agent = agent_of(conversation)
         card = agent.find_tool(row.name)
@@ -138,7 +140,7 @@ def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: 
 
 def wake(conversation: Conversation) -> None:
     """Lets the agent take a turn, unless it is waiting for the person. Call it with the row locked."""
-    if not history.open_calls(conversation).exists():
+    if not reading.open_calls(conversation):
         ensure_run(conversation)
 
 
@@ -158,7 +160,7 @@ def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = No
 def resume(visitor: Visitor, conversation_id: UUID) -> None:
     """Retry after a failure, and Continue after a limit or a stop."""
     with locked_for(visitor, conversation_id) as conversation:
-        if can_resume(conversation, history.head(conversation)):
+        if can_resume(conversation, reading.head(conversation)):
             limits.count_message(conversation)
             wake(conversation)
 
@@ -171,3 +173,8 @@ def _title_from(text: str) -> str:
 def _input_key(text: str, key: str) -> str:
     # The text is part of it: a form sent again with other words, after Back, is a new message.
     return digest(f"{key}\n{text}") if key else uuid.uuid4().hex
+
+
+@compiled_values
+def _input_with_key(conversation: Any, key: Any) -> QuerySet[Input, Any]:
+    return Input.objects.filter(conversation=conversation, key=key).values_list("pk")

@@ -1,55 +1,35 @@
-"""The two ways into Postgres: a locked transaction, and a hop from the event loop."""
+"""Finds a conversation, or locks it for a transaction."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any
 from uuid import UUID
 
-from channels.db import database_sync_to_async
 from django.db import transaction
+from django.db.models import QuerySet
 
 from chat.conversation.events import Changed
 from chat.conversation.hub import publish_from_thread
 from chat.conversation.visitors import Visitor, not_found
-from chat.models import Conversation
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-# Fewer threads than the pool has connections, so that requests always find one.
-_threads = ThreadPoolExecutor(6, thread_name_prefix="chat-db")
-_upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
-
-
-async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Runs short, blocking work on a connection that is given back at once."""
-    result: T = await database_sync_to_async(work, thread_sensitive=False, executor=_threads)(*args, **kwargs)
-    return result
-
-
-async def in_upload_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """For work that checks files. It can take seconds and much memory, so it waits in a line of its own."""
-    hop = database_sync_to_async(work, thread_sensitive=False, executor=_upload_threads)
-    result: T = await hop(*args, **kwargs)
-    return result
+from chat.models import Conversation, Run
+from chat.models.compiled import compiled
 
 
 @contextmanager
 def locked(conversation_id: UUID) -> Iterator[Conversation]:
     """One transaction with the conversation's row locked. Open pages hear of it when it commits."""
     with transaction.atomic():
-        conversation = Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id).first()
-        if conversation is None:
-            raise not_found()
+        conversation = _found(_locked(conversation_id))
+        if conversation.last_run_id:
+            # Not by a join, which would show the run as it was before the wait for the lock.
+            [conversation.last_run] = _run(conversation.last_run_id)
         conversation.revision += 1
         yield conversation
         if conversation.pk:
-            conversation.save(force_update=True)
-        transaction.on_commit(
-            partial(publish_from_thread, Changed(str(conversation_id), conversation.revision))
-        )
+            conversation.save()
+        changed = Changed(str(conversation_id), conversation.revision, bool(conversation.active_run))
+        transaction.on_commit(partial(publish_from_thread, changed))
 
 
 @contextmanager
@@ -58,3 +38,28 @@ def locked_for(visitor: Visitor, conversation_id: UUID) -> Iterator[Conversation
     with locked(conversation_id) as conversation:
         visitor.check_owns(conversation)
         yield conversation
+
+
+def find_conversation(conversation_id: UUID) -> Conversation:
+    return _found(_with_run(conversation_id))
+
+
+def _found(conversations: list[Conversation]) -> Conversation:
+    if not conversations:
+        raise not_found()
+    return conversations[0]
+
+
+@compiled(Conversation, "last_run")
+def _with_run(pk: Any) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(pk=pk)
+
+
+@compiled(Conversation, "user")  # With its user, since an async tool cannot query.
+def _locked(pk: Any) -> QuerySet[Conversation]:
+    return Conversation.objects.select_for_update(no_key=True, of=["self"]).filter(pk=pk)
+
+
+@compiled(Run)
+def _run(pk: Any) -> QuerySet[Run]:
+    return Run.objects.filter(pk=pk)

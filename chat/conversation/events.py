@@ -39,6 +39,7 @@ class Draft:
 class Changed:
     conversation: str
     revision: int
+    is_working: bool = False  # A run is active, so another change may be close behind.
 
 
 @dataclass(frozen=True, slots=True)

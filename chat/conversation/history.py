@@ -1,13 +1,12 @@
-"""Reads and appends to a conversation's transcript. Call these with its row locked."""
+"""Appends to a conversation's transcript, and gives it to the model. Call these with its row locked."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from chat.conversation import reading
 from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.core import parts
@@ -17,29 +16,10 @@ from chat.core.parts import File, Note, Part, Text, ToolResult, dump_parts, text
 from chat.core.steps import StepResult
 from chat.core.text import to_storable
 from chat.core.tools import ToolError
-from chat.models import Conversation, Input, Message, ToolCall
+from chat.models import Conversation, Message, ToolCall
 
 _WITHHELD = Note("A message from the person was withheld here, because you declined to answer it.")
 _RESULT_WITHHELD = "This result was withheld, because you declined to go on from it."
-
-
-def branch(conversation: Conversation) -> QuerySet[Message]:
-    return conversation.messages.filter(current=True).order_by("depth")
-
-
-def head(conversation: Conversation) -> Message | None:
-    return branch(conversation).filter(depth=conversation.length - 1).first()
-
-
-def waiting(conversation: Conversation) -> QuerySet[Input]:
-    return conversation.inputs.filter(message=None)
-
-
-def open_calls(conversation: Conversation) -> QuerySet[ToolCall]:
-    """Calls with no result yet. Only the last message of a branch can have any."""
-    return conversation.calls.filter(
-        ended_at=None, message__current=True, message__depth=conversation.length - 1
-    )
 
 
 def date_note() -> Note:
@@ -50,7 +30,7 @@ def append(
     conversation: Conversation, parent: Message | None, content: Sequence[Part], **fields: Any
 ) -> Message:
     fields.setdefault("text", text_of(content))
-    message = Message.objects.create(
+    message = Message(
         conversation=conversation,
         parent=parent,
         depth=conversation.length,
@@ -60,7 +40,8 @@ def append(
         revision=conversation.revision,
         **fields,
     )
-    conversation.length += 1
+    message.save()
+    conversation.length, conversation.known_head = conversation.length + 1, message
     return message
 
 
@@ -75,7 +56,7 @@ def record(
             _present(card, call, context)
     message = append(
         conversation,
-        head(conversation),
+        reading.head(conversation),
         reply.parts,
         role="assistant",
         model=reply.model,
@@ -86,7 +67,7 @@ def record(
         settings=settings or {},
         **asdict(reply.usage),
     )
-    ToolCall.objects.bulk_create(
+    for call in result.calls:
         ToolCall(
             conversation=conversation,
             message=message,
@@ -95,36 +76,45 @@ def record(
             input=call.input,
             interactive=call.interactive,
             **_progress(call),
-        )
-        for call in result.calls
-    )
+        ).save()
 
 
 def save_call(conversation: Conversation, call: Call) -> None:
     """A call that has its result keeps it."""
-    started_at = Coalesce("started_at", Value(timezone.now())) if call.started else None
-    conversation.calls.filter(call_id=call.id, ended_at=None).update(started_at=started_at, **_progress(call))
-    branch(conversation).filter(depth=conversation.length - 1).update(revision=conversation.revision)
+    row = next((row for row in reading.open_calls(conversation) if row.call_id == call.id), None)
+    if row:
+        _update(conversation, row, call)
 
 
-def close_cards(conversation: Conversation, cause: Cause, **filters: Any) -> None:
-    """Approvals are cards too."""
-    awaiting = Q(interactive=True) | Q(state=ToolState.APPROVAL_REQUESTED)
-    for row in open_calls(conversation).filter(awaiting, **filters):
-        call = row.as_call()
-        call.close(cause)
-        save_call(conversation, call)
+def close_cards(conversation: Conversation, open_calls: Sequence[ToolCall], cause: Cause) -> None:
+    """Closes those that wait for the person: approvals are cards too."""
+    for row in open_calls:
+        if row.interactive or row.state == ToolState.APPROVAL_REQUESTED:
+            call = row.as_call()
+            call.close(cause)
+            _update(conversation, row, call)
+
+
+def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
+    changes = {"started_at": (row.started_at or timezone.now()) if call.started else None, **_progress(call)}
+    for name, value in changes.items():
+        setattr(row, name, value)
+    row.save(update_fields=changes)
+    message = reading.head(conversation)
+    assert message
+    message.revision = conversation.revision
+    message.save(update_fields=["revision"])
 
 
 def transcript(conversation: Conversation) -> list[parts.Message]:
     """The current branch as the model sees it."""
     messages: list[parts.Message] = []
-    rows = branch(conversation)
+    start = 0
     summary = conversation.summaries.filter(through__current=True).last() if conversation.epoch else None
     if summary:
         messages.append(parts.Message("user", (Note(summary.text),)))
-        rows = rows.filter(depth__gt=summary.through.depth)
-    for row in rows.only("conversation", "role", "content", "model", "epoch", "stop_reason"):
+        start = summary.through.depth + 1
+    for row in reading.between(conversation, start, conversation.length):
         message = parts.Message("user" if row.role == "user" else "assistant", row.parts, row.model)
         if row.stop_reason == "refusal":
             _withhold_last_words(messages)
@@ -151,7 +141,7 @@ def _present(card: Card, call: Call, context: Context) -> None:
     except ToolError as error:
         call.close(Cause.INVALID, str(error))
         return
-    if waiting(context.conversation).exists():
+    if reading.waiting(context.conversation):
         call.close(Cause.NOT_SEEN)
 
 

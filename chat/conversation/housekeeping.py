@@ -48,7 +48,7 @@ def clear(visitor: Visitor, conversation_id: UUID) -> None:
         conversation.inputs.all().delete()
         conversation.messages.all().delete()
         conversation.runs.all().delete()
-        conversation.length, conversation.last_run = 0, None
+        conversation.length, conversation.last_run, conversation.known_head = 0, None, None
         conversation.rewound_revision = conversation.revision
 
 

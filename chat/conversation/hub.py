@@ -16,6 +16,7 @@ from chat.conversation.events import Changed, Draft, DraftClosed, DraftGrew, Eve
 @dataclass(slots=True)
 class Topic:
     revision: int = 0
+    is_working: bool = False
     draft: Draft | None = None
     watchers: set[asyncio.Event] = field(default_factory=set)
 
@@ -58,7 +59,7 @@ class Hub:
             return
         match event:
             case Changed() if event.revision > topic.revision:
-                topic.revision = event.revision
+                topic.revision, topic.is_working = event.revision, event.is_working
             case Draft() if not (topic.draft and event.is_behind(topic.draft)):
                 topic.draft = event
             case DraftGrew() if topic.draft and topic.draft.id == event.draft:

@@ -10,14 +10,15 @@ from typing import Any, cast
 
 from channels.db import database_sync_to_async
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from chat.conversation import attachments, history
+from chat.conversation import attachments, history, reading
 from chat.conversation.agent import Agent, Context
-from chat.conversation.database import in_database, locked
+from chat.conversation.database import locked
 from chat.conversation.events import Draft, DraftClosed, DraftGrew
 from chat.conversation.hub import get_hub
+from chat.conversation.lanes import in_database
 from chat.conversation.runs import end_run
 from chat.conversation.spending.meter import metered
 from chat.conversation.working_memory import memory_note, remembered
@@ -29,7 +30,8 @@ from chat.core.model import CallSettings, Delta, Model, ModelError, Reply, Reque
 from chat.core.parts import File, Note, Part
 from chat.core.steps import Ending, Said, StepResult
 from chat.core.text import clean
-from chat.models import Conversation, Incident, Run
+from chat.models import Conversation, Incident, Message, Run, Setup
+from chat.models.compiled import compiled, compiled_values
 
 logger = logging.getLogger(__name__)
 
@@ -64,8 +66,6 @@ class PostgresJournal:
             run = conversation.active_run
             if run is None or (run.pk, run.attempt) != (self.run.pk, self.run.attempt):
                 raise Superseded
-            if Conversation.user.is_cached(self.conversation):
-                _ = conversation.user  # A tool that is still running may be about to read it.
             self.context.conversation, self.run = conversation, run
             return work()
 
@@ -100,24 +100,23 @@ class PostgresJournal:
 
     def steps(self) -> Sequence[StepResult]:
         results: list[StepResult] = []
-        for message in self.run.messages.order_by("depth").prefetch_related("calls"):
+        messages = _messages_of(self.run.pk)
+        calls = reading.calls_by_message(messages)
+        for message in messages:
             if message.from_person:
                 results.clear()
             elif message.role == "assistant":
                 reply = Reply(
                     message.parts, cast(StopReason, message.stop_reason), message.usage, message.model
                 )
-                results.append(StepResult(reply, [row.as_call() for row in message.calls.all()]))
+                results.append(StepResult(reply, [row.as_call() for row in calls[message.pk]]))
         return results
 
     def last_calls(self) -> Sequence[Call]:
-        last = self.conversation.calls.filter(
-            message__current=True, message__depth=self.conversation.length - 1
-        )
-        return [row.as_call() for row in last]
+        return [row.as_call() for row in reading.last_calls(self.conversation)]
 
     def is_spoken_over(self) -> bool:
-        return history.waiting(self.conversation).exists()
+        return bool(reading.waiting(self.conversation))
 
     @contextmanager
     def time_limit(self, seconds: float) -> Iterator[None]:
@@ -139,29 +138,27 @@ class PostgresJournal:
                 memory_note(conversation) if has_memory else "",
             ],
         )
-        through = history.branch(conversation).exclude(stop_reason="refusal").reverse()[keep]
+        through = reading.branch(conversation).exclude(stop_reason="refusal").reverse()[keep]
         conversation.summaries.create(through=through, text=note.text)
         self.drop_reasoning("Older turns were summarised.")
 
     def step_is_open(self) -> bool:
-        head = history.head(self.conversation)
+        head = reading.head(self.conversation)
         return head is not None and head.role == "user"
 
     def waiting(self) -> Sequence[Said]:
-        inputs = list(history.waiting(self.conversation))
+        inputs = reading.waiting(self.conversation)
         if self.run.stop_requested and any(i.created_at > self.run.created_at for i in inputs):
             return []  # Stop is not meant for what came later. Left waiting, it starts the next run.
-        replies = history.branch(self.conversation).filter(role="assistant")
         return [
-            Said(i.text, i.queued and replies.filter(depth__gte=i.depth).exists(), has_files=bool(i.files))
-            for i in inputs
+            Said(i.text, i.queued and self._has_replied(i.depth), has_files=bool(i.files)) for i in inputs
         ]
 
     def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:
-        head = history.head(self.conversation)
+        head = reading.head(self.conversation)
         follows_reply = head is not None and head.role == "assistant"
-        calls = [row.as_call() for row in head.calls.all()] if head and follows_reply else []
-        inputs = list(history.waiting(self.conversation)) if with_waiting else []
+        calls = self.last_calls()
+        inputs = reading.waiting(self.conversation) if with_waiting else []
         content: list[Part] = [call.result() for call in calls]
         content += [Note(clean(note)) for note in notes]
         if any(call.entities for call in calls):
@@ -177,11 +174,13 @@ class PostgresJournal:
             content.append(GO_ON)
         if content:
             message = history.append(self.conversation, head, content, role="user", from_person=from_person)
-            self.conversation.inputs.filter(pk__in=[i.pk for i in inputs]).update(message=message)
+            for placed in inputs:
+                placed.message = message
+                placed.save(update_fields=["message"])
         self._set_retries(0)
 
     def request(self, settings: CallSettings) -> Request:
-        setup = self.conversation.setup
+        setup = Setup.load(self.conversation.setup_id)
         settings.show_reasoning = self.conversation.user_id is not None
         self.settings = {"effort": settings.effort, "max_output_tokens": settings.max_output_tokens}
         return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
@@ -190,7 +189,7 @@ class PostgresJournal:
         return metered(model, self.agent.caps(self.context))
 
     def knows_call(self, call_id: str) -> bool:
-        return self.conversation.calls.filter(call_id=call_id).exists()
+        return reading.find_call(self.conversation, call_id) is not None
 
     def record(self, result: StepResult) -> None:
         history.record(self.agent, self.context, result, self.settings)
@@ -200,8 +199,6 @@ class PostgresJournal:
 
     def update(self, call: Call) -> None:
         history.save_call(self.conversation, call)
-        if call.is_ready:
-            _ = self.context.user  # Loaded here, since an async tool cannot query.
 
     def note_failure(self, error: ModelError, *, retry_in: float | None) -> None:
         self.note(error.kind, str(error), retry_in=retry_in)
@@ -226,12 +223,27 @@ class PostgresJournal:
     def note(self, kind: str, detail: str, retry_in: float | None = None) -> None:
         Incident.objects.create(run=self.run, kind=kind, detail=clean(detail), retry_in=retry_in)
 
+    def _has_replied(self, since: int) -> bool:
+        return reading.branch(self.conversation).filter(role="assistant", depth__gte=since).exists()
+
     def _knows_the_date(self) -> bool:
         """The date goes with the person's first input of each day."""
-        today = history.branch(self.conversation).filter(created_at__date=timezone.localdate(), role="user")
-        return today.filter(Q(from_person=True) | Q(depth=0)).exists()
+        return any(
+            timezone.localdate(at) == timezone.localdate() for (at,) in _last_dated(self.conversation.pk)
+        )
 
     def _set_retries(self, retries: int) -> None:
         if self.run.retries != retries:
             self.run.retries = retries
             self.run.save(update_fields=["retries"])
+
+
+@compiled(Message)
+def _messages_of(run: Any) -> QuerySet[Message]:
+    return Message.objects.filter(run=run).order_by("depth")
+
+
+@compiled_values
+def _last_dated(conversation: Any) -> QuerySet[Message, Any]:
+    turns = Message.objects.filter(conversation=conversation, current=True, role="user")
+    return turns.filter(Q(from_person=True) | Q(depth=0)).order_by("-depth").values_list("created_at")[:1]

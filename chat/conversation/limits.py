@@ -3,7 +3,6 @@
 import ipaddress
 from datetime import timedelta
 
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,6 +11,7 @@ from chat.conversation.errors import Refusal, TooMany
 from chat.conversation.visitors import Visitor, digest
 from chat.core.text import clean, is_blank
 from chat.models import Conversation, Tally
+from chat.models.statements import execute
 
 MAX_MESSAGE_LENGTH = 20_000
 
@@ -30,17 +30,16 @@ def clean_text(text: str) -> str:
 def count(key: str, window: timedelta, by: int = 1) -> int:
     """Counts one more and returns the total for the window. A rolled-back transaction does not count."""
     now = timezone.now()
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {Tally._meta.db_table} AS tally (key, count, expires_at)
-            VALUES (%(key)s, 1, %(later)s) ON CONFLICT (key) DO UPDATE SET
-                count = CASE WHEN tally.expires_at > %(now)s THEN greatest(tally.count + %(by)s, 0)
-                    ELSE 1 END,
-                expires_at = CASE WHEN tally.expires_at > %(now)s THEN tally.expires_at ELSE %(later)s END
-            RETURNING count""",
-            {"key": digest(key), "by": by, "now": now, "later": now + window},
-        )
-        return int(cursor.fetchone()[0])
+    [(total,)] = execute(
+        f"""INSERT INTO {Tally._meta.db_table} AS tally (key, count, expires_at)
+        VALUES (%(key)s, 1, %(later)s) ON CONFLICT (key) DO UPDATE SET
+            count = CASE WHEN tally.expires_at > %(now)s THEN greatest(tally.count + %(by)s, 0)
+                ELSE 1 END,
+            expires_at = CASE WHEN tally.expires_at > %(now)s THEN tally.expires_at ELSE %(later)s END
+        RETURNING count""",
+        {"key": digest(key), "by": by, "now": now, "later": now + window},
+    )
+    return int(total)
 
 
 def forget(key: str) -> None:

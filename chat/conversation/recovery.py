@@ -12,7 +12,8 @@ from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.jobs import Job
 from procrastinate.worker import Worker
 
-from chat.conversation.database import in_database, locked
+from chat.conversation.database import locked
+from chat.conversation.lanes import in_database
 from chat.conversation.runs import TASK, enqueue
 from chat.models import Conversation, Run
 

@@ -139,7 +139,7 @@ class Relay:
 def _encode(event: Event) -> Entry:
     match event:
         case Changed():
-            return ["changed", event.conversation, event.revision]
+            return ["changed", event.conversation, event.revision, event.is_working]
         case Draft():
             parts = [[index, part.kind, part.tool, part.text] for index, part in event.parts.items()]
             place = [event.run, event.attempt, event.depth, event.offset]

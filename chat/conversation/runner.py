@@ -11,12 +11,13 @@ from django.db import InterfaceError, OperationalError
 from procrastinate.contrib.django import app
 
 from chat.conf import setting
-from chat.conversation import history
+from chat.conversation import reading
 from chat.conversation.agent import Context
-from chat.conversation.database import in_database, locked
+from chat.conversation.database import find_conversation
 from chat.conversation.errors import NotFound
 from chat.conversation.hub import get_hub
 from chat.conversation.journal import PostgresJournal, StopRequested, Superseded
+from chat.conversation.lanes import in_database
 from chat.conversation.registry import agent_of, default_model
 from chat.conversation.runs import TASK, end_run, interrupt_calls
 from chat.core.loop import Loop
@@ -25,6 +26,8 @@ from chat.core.parts import Reasoning, Text, text_of
 from chat.core.retry import Backoff
 from chat.core.steps import Ending, StepResult
 from chat.core.text import clean
+from chat.models import Run
+from chat.models.statements import execute
 
 logger = logging.getLogger(__name__)
 
@@ -44,14 +47,18 @@ async def run_conversation(conversation: str, run: int) -> None:
 
 
 def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
-    with locked(conversation_id) as conversation:
-        run = conversation.active_run
-        if run is None or run.pk != run_id:
-            raise Superseded
-        run.attempt += 1
-        run.save(update_fields=["attempt"])
-        agent = agent_of(conversation)
-        return PostgresJournal(agent, Context(conversation, agent), run)
+    """It needs no lock: a commit that the last worker has begun ends before this one's first begins."""
+    taken = execute(
+        f"UPDATE {Run._meta.db_table} SET attempt = attempt + 1 WHERE id = %s AND ending = '' "
+        "RETURNING attempt",
+        [run_id],
+    )
+    conversation = find_conversation(conversation_id)
+    run = conversation.active_run
+    if run is None or run.pk != run_id or taken != [(run.attempt,)]:
+        raise Superseded
+    agent = agent_of(conversation)
+    return PostgresJournal(agent, Context(conversation, agent), run)
 
 
 async def _drive(journal: PostgresJournal) -> None:
@@ -89,7 +96,7 @@ def _end_if_stopped(journal: PostgresJournal, loop: Loop[Context]) -> None:
     interrupt_calls(conversation)
     if journal.waiting():
         loop.place_waiting()
-    elif not history.waiting(conversation).exists():
+    elif not reading.waiting(conversation):
         _place_unread_input(journal)
     if draft and draft.depth == conversation.length:
         kinds: dict[str, type[Text | Reasoning]] = {"text": Text, "reasoning": Reasoning}

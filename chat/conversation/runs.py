@@ -3,7 +3,7 @@
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
-from chat.conversation import history
+from chat.conversation import history, reading
 from chat.conversation.registry import agent_of
 from chat.core.calls import Cause
 from chat.core.steps import Ending
@@ -16,8 +16,10 @@ _RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED
 def ensure_run(conversation: Conversation) -> None:
     """An active run looks for new input before it ends, so it needs no second one."""
     if not conversation.active_run:
-        conversation.last_run = Run.objects.create(conversation=conversation)
-        enqueue(conversation.last_run)
+        run = Run(conversation=conversation)
+        run.save()
+        conversation.last_run = run
+        enqueue(run)
 
 
 def enqueue(run: Run) -> None:
@@ -32,7 +34,7 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
         interrupt_calls(conversation)
     run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
     run.save(update_fields=["ending", "failure", "ended_at"])
-    if history.waiting(conversation).exists():
+    if reading.waiting(conversation):
         ensure_run(conversation)
 
 
@@ -44,7 +46,7 @@ def can_resume(conversation: Conversation, head: Message | None) -> bool:
 
 def interrupt_calls(conversation: Conversation) -> None:
     agent = agent_of(conversation)
-    for row in history.open_calls(conversation):
+    for row in reading.open_calls(conversation):
         call, tool = row.as_call(), agent.find_tool(row.name)
         may_have_acted = call.started and (tool is None or tool.effects == "once")
         call.close(Cause.UNKNOWN if may_have_acted else Cause.INTERRUPTED)

@@ -9,9 +9,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from chat.conversation.database import in_database
 from chat.conversation.events import Changed
 from chat.conversation.hub import Hub, Topic, get_hub
+from chat.conversation.lanes import in_database
 from chat.conversation.supervision import keep_trying
 from chat.models import Conversation, Run
 

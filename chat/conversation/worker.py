@@ -12,7 +12,7 @@ from procrastinate.contrib.django import app
 from procrastinate.worker import Worker
 
 from chat.conversation.connector import open_connector
-from chat.conversation.database import in_database
+from chat.conversation.lanes import in_database
 from chat.conversation.recovery import HEARTBEAT_SECONDS, Sweep, forget_replaced_jobs
 from chat.conversation.spending.ledger import forget_old_accounts
 from chat.conversation.supervision import alongside, keep_trying

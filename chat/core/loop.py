@@ -15,7 +15,7 @@ from chat.core.execution import execute_all, next_batch
 from chat.core.files import files_in, suspects
 from chat.core.intake import check_reply
 from chat.core.journal import Journal
-from chat.core.model import CallSettings, Model, ModelError, Reply, Request
+from chat.core.model import CallSettings, Delta, Model, ModelError, Reply, Request
 from chat.core.parts import text_of
 from chat.core.retry import Backoff
 from chat.core.steps import Ending, Step, StepResult
@@ -109,7 +109,9 @@ class Loop(Generic[ContextT]):
                 if first_token is None and event.text:
                     first_token = time.monotonic() - began
                 if is_shown:
-                    self.journal.add_to_draft(replace(event, text=clean(event.text), tool=clean(event.tool)))
+                    self.journal.add_to_draft(
+                        Delta(event.index, event.kind, clean(event.text), clean(event.tool))
+                    )
         raise ModelError("connection", "The stream ended without a reply.")
 
     # Everything below runs inside a commit.

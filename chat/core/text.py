@@ -12,7 +12,7 @@ _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
 
 def clean(text: str) -> str:
     """Replaces NUL and lone surrogates, which Postgres and UTF-8 refuse, with U+FFFD."""
-    if not _UNSTORABLE.search(text):
+    if (text.isascii() and "\x00" not in text) or not _UNSTORABLE.search(text):
         return text
     # Through UTF-16, so that two halves of a pair that arrived apart are joined rather than replaced.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\x00", "\ufffd")

@@ -106,9 +106,7 @@ class Interviewer(Agent):
         return ending is not Ending.DONE or question is None or bool(question.card_options)
 
     def slot_context(self, context: Context) -> dict[str, Any]:
-        interview = Interview.objects.select_related("version__journey").get(
-            conversation=context.conversation
-        )
+        interview = Interview.of(context.conversation)
         return {"interview": interview, "sheet": interview.sheet, "reports": Reports(interview)}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from chat.interview.models import Answer, Interview, Question
+from chat.interview.models import Answer, AnswerChange, Interview, Question
 from chat.interview.outbound.webhooks import announce
 from chat.interview.parsing import NoValue, Unclear, Value, parse
 
@@ -69,7 +69,7 @@ def store(
     answer.revision = interview.revision = interview.revision + 1
     answer.counted_in_id, answer.picks = interview.journey_id, _picks(question, answer, said)
     answer.save()
-    answer.history.create(state=answer.state, value=answer.value, said=said, source=source)
+    AnswerChange(answer=answer, state=answer.state, value=answer.value, said=said, source=source).save()
     interview.sheet = interview.sheet.with_answer(answer)
     interview.misses = 0
     _keep_findable(interview)

@@ -12,6 +12,7 @@ from chat.conversation.commands import add_input, start_conversation, wake
 from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Conflict, NotFound, Refusal
 from chat.conversation.limits import clean_text
+from chat.conversation.reading import open_calls
 from chat.conversation.registry import default_model
 from chat.conversation.visitors import Visitor
 from chat.core.calls import Cause
@@ -114,7 +115,7 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
         if revision != interview.revision:
             raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
         interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
-        history.close_cards(interview.conversation, Cause.WITHDRAWN)
+        history.close_cards(interview.conversation, open_calls(interview.conversation), Cause.WITHDRAWN)
         announce(interview, "interview.completed")
         notify(interview)
         if interview.version.report and default_model():

@@ -9,8 +9,9 @@ from django.utils import timezone
 from procrastinate.contrib.django import app
 
 from chat.conversation import housekeeping
-from chat.conversation.database import in_database, locked, locked_for
+from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import NotFound
+from chat.conversation.lanes import in_database
 from chat.conversation.visitors import Visitor
 from chat.interview.commands import interview_of
 from chat.interview.models import Interview, Journey, Version

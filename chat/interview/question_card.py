@@ -7,6 +7,7 @@ from typing import Any
 from chat.conversation import history
 from chat.conversation.agent import Context
 from chat.conversation.ask_user import AskUser
+from chat.conversation.reading import open_calls
 from chat.core.calls import Cause
 from chat.core.tools import ToolError
 from chat.interview import answers
@@ -72,8 +73,7 @@ def withdraw_stale_cards(interview: Interview, *, changed: Collection[str]) -> b
     """Closes cards whose question has just been settled another way, or has ceased to apply."""
     sheet = interview.sheet
     stale_keys = {*changed, *(q.key for q in sheet.questions if not sheet.applicable(q.key))}
-    cards = history.open_calls(interview.conversation).filter(name=question_card.name)
-    stale = [card.pk for card in cards if card.input["fieldName"] in stale_keys]
-    if stale:
-        history.close_cards(interview.conversation, Cause.WITHDRAWN, pk__in=stale)
+    cards = [call for call in open_calls(interview.conversation) if call.name == question_card.name]
+    stale = [card for card in cards if card.input["fieldName"] in stale_keys]
+    history.close_cards(interview.conversation, stale, Cause.WITHDRAWN)
     return bool(stale)

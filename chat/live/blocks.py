@@ -5,18 +5,28 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from chat.live.long_blocks import LongBlock, shorten
 from chat.live.markdown import render
+from chat.live.markup import count_elements
 
-_LINE_AFTER_A_BLANK = re.compile(r"\n[ \t\r]*\n(\S[^\n]*\n)")
+# Where a block may begin: after a blank line, or with a fence, a list's marker or a table's two first lines.
+_LIKELY_START = re.compile(
+    r"\n(?:[ \t\r]*\n(?=\S)|(?=```|~~~|(?:[-*+]|\d+[.)]) ))([^\n]*\n)|\n(\|[^\n]*\n\|[-:| ]+\n)"
+)
 _LINK_DEFINITION = re.compile(r"(?:^|\r)[ \t>*+\-\d.)\ufeff]*\[(?:[^\[\]\\]|\\[\s\S])++\]:", re.MULTILINE)
-_TAG = re.compile(r"<(/?)[a-z][^>]*?(/?)>")
+
+LONG = 400  # The characters of an open block past which its finished lines are no longer rendered.
 
 
 class Patch(NamedTuple):
-    """Keep the first `keep` blocks, and replace the rest with `html`."""
+    """Keep the first `keep` blocks, and replace the rest with `html`.
+
+    With `inside`, it is about the items, rows or lines of what that selects within the text's element.
+    """
 
     keep: int
     html: str
+    inside: str = ""
 
 
 class BlockStream:
@@ -25,45 +35,65 @@ class BlockStream:
         self._searched = 0
         self._finished_blocks = 0
         self._has_definitions = False
+        self._long: LongBlock | None = None  # The first open block, if its beginning is finished.
+        self._has_followers = False
 
-    def update(self, text: str) -> Patch:
+    def update(self, text: str) -> list[Patch]:
         """Takes all the text so far."""
         # A link definition can change any block before or after it, so nothing is finished any more.
-        if not self._has_definitions and _defines_a_link(text[self._start :]):
-            self._has_definitions, self._start, self._finished_blocks = True, 0, 0
-        keep = self._finished_blocks
-        finished = "" if self._has_definitions else self._finish_blocks(text)
-        return Patch(keep, finished + render(text[self._start :]))
+        if not self._has_definitions and _defines_a_link(self._source(text, len(text))):
+            self._has_definitions, self._start, self._finished_blocks, self._long = True, 0, 0, None
+        last_line_end = text.rfind("\n", self._searched) + 1
+        patches = self._patches(text)
+        if last_line_end and not self._has_definitions:
+            self._finish_blocks(text)
+            self._finish_lines(text, last_line_end)
+            self._searched = last_line_end
+        return patches
 
-    def _finish_blocks(self, text: str) -> str:
-        finished = ""
-        cuts = deque(self._new_lines_after_a_blank(text))
+    def _source(self, text: str, end: int) -> str:
+        long = self._long
+        return long.head + text[long.start : end] if long else text[self._start : end]
+
+    def _patches(self, text: str) -> list[Patch]:
+        keep, long = self._finished_blocks, self._long
+        html = render(self._source(text, len(text)))
+        if long and (split := long.split(html)):
+            rest, followers = split
+            patches = [Patch(long.kept, rest, f">:nth-child({keep + 1}){long.inside}")]
+            if followers or self._has_followers:
+                patches.append(Patch(keep + 1, followers))
+            self._has_followers = bool(followers)
+            return patches
+        self._long, self._has_followers = None, True
+        return [Patch(keep, render(text[self._start :]) if long else html)]
+
+    def _finish_blocks(self, text: str) -> None:
+        cuts = deque(self._likely_starts(text))
         while cuts:
             cut, end = cuts.popleft()
-            before = render(text[self._start : cut])
+            before = render(self._source(text, cut))
             # The renderer itself says whether the line starts a new block or goes on with a fence or list.
-            if before + render(text[cut:end]) == render(text[self._start : end]):
-                finished += before
-                self._start = cut
-                self._finished_blocks += _count_blocks(before)
+            if before + render(text[cut:end]) == render(self._source(text, end)):
+                self._start, self._long = cut, None
+                self._finished_blocks += count_elements(before)
             elif cuts:
                 # Each miss renders the whole open block, so trying them all would take quadratic time.
                 cuts = deque([cuts[-1]])
-        return finished
 
-    def _new_lines_after_a_blank(self, text: str) -> Iterator[tuple[int, int]]:
-        while line := _LINE_AFTER_A_BLANK.search(text, self._searched):
-            self._searched = line.end() - 1
-            yield line.span(1)
+    def _likely_starts(self, text: str) -> Iterator[tuple[int, int]]:
+        position = self._long.start if self._long else self._start
+        # A new line can complete a start that began on the line before it.
+        position = max(position, text.rfind("\n", position, max(self._searched - 1, 0)))
+        while line := _LIKELY_START.search(text, position):
+            position = line.end() - 1
+            if line.end() > self._searched:
+                yield line.span(line.lastindex or 0)
+
+    def _finish_lines(self, text: str, end: int) -> None:
+        if len(source := self._source(text, end)) > LONG:
+            self._long = shorten(source, self._long, text, end) or self._long
 
 
 def _defines_a_link(text: str) -> bool:
     return "]:" in text and _LINK_DEFINITION.search(text) is not None
-
-
-def _count_blocks(html: str) -> int:
-    blocks = depth = 0
-    for closes, is_void in _TAG.findall(html):
-        depth += -1 if closes else 0 if is_void else 1
-        blocks += depth == 0
-    return blocks

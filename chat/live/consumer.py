@@ -1,30 +1,24 @@
 import asyncio
 import logging
-import time
-from contextlib import aclosing, suppress
-from importlib import import_module
+from contextlib import aclosing
 from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.contrib import auth
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest
 
-from chat.conversation.database import in_database
 from chat.conversation.errors import NotFound
-from chat.conversation.visitors import Visitor, not_found, usable_cookies
+from chat.conversation.lanes import in_socket_lane
+from chat.conversation.visitors import usable_cookies
+from chat.live.access import Access
 from chat.live.feed import Feed
-from chat.models import Conversation
 
 logger = logging.getLogger(__name__)
 
 MAX_SOCKETS = 20  # For one conversation, in one process.
 TRY_AGAIN, GONE, TOO_MANY = 4000, 4404, 4429
-# How often the right to read is checked. A socket that is sent nothing can leak nothing, so it can wait.
-STREAMING_CHECK_SECONDS, IDLE_CHECK_SECONDS = 2, 60
 
 _sockets: dict[UUID, set["ConversationConsumer"]] = {}
 
@@ -37,14 +31,15 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         self.conversation_id: UUID = self.scope["url_route"]["kwargs"]["conversation_id"]
-        self.cookies = usable_cookies(self.scope["cookies"])
         self.in_doubt = asyncio.Event()
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
         if not self._is_same_origin():
             await self.close()
             return
         try:
-            visitor = await self._check()
+            self.access = await in_socket_lane(
+                Access, usable_cookies(self.scope["cookies"]), self.conversation_id
+            )
         except (NotFound, OperationalError, InterfaceError) as error:
             if after:  # It is a page, which cannot see why a handshake failed and would try for ever.
                 await self.accept()
@@ -52,7 +47,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             return
         await self.accept()
         revision = int(after) if after.isdecimal() and len(after) < 18 else 0
-        self.following = asyncio.create_task(self._follow(Feed(visitor, self.conversation_id, revision)))
+        self.following = asyncio.create_task(self._follow(Feed(self.access, revision)))
 
     async def __call__(self, *arguments: Any) -> None:
         try:
@@ -70,7 +65,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._send_frames(feed))
-                tasks.create_task(self._keep_checking())
+                tasks.create_task(self._check_when_in_doubt())
         except ExceptionGroup as errors:
             await self.close(_close_code(errors.exceptions[0]))
         finally:
@@ -79,28 +74,14 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 del _sockets[self.conversation_id]
 
     async def _send_frames(self, feed: Feed) -> None:
-        revision = feed.revision
         async with aclosing(feed.frames()) as frames:
             async for frame in frames:
-                # With each revision the feed checks a claim for itself, but it knows nothing of sessions.
-                is_unchecked = feed.revision != revision and feed.visitor.user.is_authenticated
-                if is_unchecked or time.monotonic() - self.checked_at > STREAMING_CHECK_SECONDS:
-                    if (await self._check()).user != feed.visitor.user:
-                        raise not_found()
-                    revision = feed.revision
-                await self.send(text_data=frame)
+                await self.base_send({"type": "websocket.send", "text": frame})
 
-    async def _keep_checking(self) -> None:
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(IDLE_CHECK_SECONDS):
-                    await self.in_doubt.wait()
+    async def _check_when_in_doubt(self) -> None:
+        while await self.in_doubt.wait():
             self.in_doubt.clear()
-            await self._check()
-
-    async def _check(self) -> Visitor:
-        self.checked_at = time.monotonic()
-        return await in_database(_reader, self.cookies, self.conversation_id)
+            await in_socket_lane(self.access.check)
 
     def _is_same_origin(self) -> bool:
         """Browsers send cookies with a socket from any site, but always name that site."""
@@ -116,22 +97,8 @@ def recheck_session(session_key: str) -> None:
     """Makes this process's sockets of that session check their right to read now. Safe in any thread."""
     for peers in list(_sockets.values()):
         for socket in list(peers):
-            if socket.following and socket.cookies.get(settings.SESSION_COOKIE_NAME) == session_key:
+            if socket.following and socket.access.session_key == session_key:
                 socket.following.get_loop().call_soon_threadsafe(socket.in_doubt.set)
-
-
-def _reader(cookies: dict[str, str], conversation_id: UUID) -> Visitor:
-    """Reads the session and the user afresh. Channels' own middleware reads them once, at the handshake."""
-    request = HttpRequest()
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(
-        cookies.get(settings.SESSION_COOKIE_NAME)
-    )
-    visitor = Visitor.of(auth.get_user(request), cookies)
-    conversation = Conversation.objects.filter(pk=conversation_id).first()
-    if conversation is None:
-        raise not_found()
-    visitor.check_reads(conversation)
-    return visitor
 
 
 def _close_code(error: Exception) -> int:

@@ -3,29 +3,38 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator
-from uuid import UUID
+from contextlib import suppress
+from typing import Any
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 
-from chat.conversation import history
-from chat.conversation.database import in_database
 from chat.conversation.events import Draft
-from chat.conversation.visitors import Visitor
+from chat.conversation.hub import Topic
+from chat.conversation.lanes import in_socket_lane
 from chat.conversation.watching import watch
+from chat.live.access import Access
 from chat.live.blocks import BlockStream
 from chat.live.fragments import message_frames, morph, render_earlier, render_regions, tail
 from chat.live.page import PAGE_SIZE, Page, open_page
 from chat.live.pieces import show_draft
+from chat.models import Message
+from chat.models.compiled import compiled_values
 
-# A little under the provider's pace of reading, so that its deltas never wait twice.
-FRAME_SECONDS = 0.04
+# Well under the provider's pace of reading, so that its deltas never wait twice.
+FRAME_SECONDS = 0.02
+# A block that must be sent whole each time, such as a very long quotation, is sent less often.
+CHARACTERS_A_SECOND, SLOWEST_FRAME_SECONDS = 40_000, 0.5
+# Sending, opening the step and a reply that needs no model are separate commits, but one update.
+GATHER_SECONDS = 0.05
+# While a reply streams. A socket that is sent nothing can leak nothing, so it is not checked.
+CHECK_SECONDS = 2
 
 
 class Feed:
     page: Page
 
-    def __init__(self, visitor: Visitor, conversation_id: UUID, revision: int) -> None:
-        self.visitor, self.conversation_id, self.revision = visitor, conversation_id, revision
+    def __init__(self, access: Access, revision: int) -> None:
+        self.access, self.revision = access, revision
         self.regions: dict[str, str] = {}
         # A page that reconnects may still show a draft, so the first frames clear it.
         self.shape: tuple[object, ...] = ("unknown",)
@@ -34,23 +43,27 @@ class Feed:
 
     async def frames(self) -> AsyncGenerator[str, None]:
         # Subscribes first and reads second, so that nothing falls between the two.
-        with watch(self.conversation_id) as (topic, woken):
-            for frame in await in_database(self._catch_up):
+        with watch(self.access.conversation_id) as (topic, woken):
+            for frame in await in_socket_lane(self._catch_up):
                 yield frame
             while True:
                 woken.clear()
                 if topic.revision > self.revision:
-                    for frame in await in_database(self._catch_up):
+                    await _gather_changes(topic, woken)
+                    for frame in await in_socket_lane(self._catch_up):
                         yield frame
                     continue
                 if frame := self._draft_frame(topic.draft):
+                    if time.monotonic() - self.access.checked_at > CHECK_SECONDS:
+                        await in_socket_lane(self.access.check)
                     yield frame
                 await woken.wait()
                 if topic.revision <= self.revision and (early := self.next_frame_at - time.monotonic()) > 0:
                     await asyncio.sleep(early)
 
     def _catch_up(self) -> list[str]:
-        with open_page(self.visitor, self.conversation_id) as page:
+        self.access.check()
+        with open_page(self.access.visitor, self.access.conversation_id) as page:
             frames = self._message_frames(page)
             regions = render_regions(page)
         changed = "".join(
@@ -62,8 +75,7 @@ class Feed:
 
     def _message_frames(self, page: Page) -> list[str]:
         conversation = page.conversation
-        changed = history.branch(conversation).filter(revision__gt=self.revision)
-        start = changed.aggregate(depth=Min("depth"))["depth"]
+        [(start,)] = _first_changed(conversation.pk, self.revision) or [(None,)]
         is_whole = conversation.rewound_revision > self.revision or (
             start is not None and conversation.length - start > PAGE_SIZE
         )
@@ -94,7 +106,22 @@ class Feed:
             if piece.text and piece.text != self.streams[piece.index][1]:
                 stream = self.streams[piece.index][0]
                 self.streams[piece.index] = stream, piece.text
-                keep, html = stream.update(piece.text)
-                frame += tail(f"p{depth}-{piece.index}", keep, piece.restrict(html))
-                self.next_frame_at = time.monotonic() + FRAME_SECONDS
+                for keep, html, inside in stream.update(piece.text):
+                    frame += tail(f"p{depth}-{piece.index}", keep, piece.restrict(html), inside)
+                pause = min(max(FRAME_SECONDS, len(frame) / CHARACTERS_A_SECOND), SLOWEST_FRAME_SECONDS)
+                self.next_frame_at = time.monotonic() + pause
         return frame
+
+
+async def _gather_changes(topic: Topic, woken: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(GATHER_SECONDS):
+            while topic.is_working and topic.draft is None:
+                await woken.wait()
+                woken.clear()
+
+
+@compiled_values
+def _first_changed(conversation: Any, revision: Any) -> QuerySet[Message, Any]:
+    changed = Message.objects.filter(conversation=conversation, current=True, revision__gt=revision)
+    return changed.values("conversation").annotate(first=Min("depth")).values_list("first")

@@ -21,9 +21,9 @@ def morph(element_id: str, html: str) -> str:
     return f'<hx-partial hx-target="#{element_id}" hx-swap="innerMorph">{html}</hx-partial>'
 
 
-def tail(element_id: str, start: int, html: str) -> str:
-    """Replaces the element's children from number `start` on. Applied twice, it changes nothing."""
-    return f'<hx-partial hx-target="#{element_id}" hx-swap="tail from:{start}">{html}</hx-partial>'
+def tail(element_id: str, start: int, html: str, inside: str = "") -> str:
+    """Replaces the children, or a code block's lines, from number `start` on. It is safe to repeat."""
+    return f'<hx-partial hx-target="#{element_id}{inside}" hx-swap="tail from:{start}">{html}</hx-partial>'
 
 
 def message_frames(messages: Sequence[Shown], start: int, context: dict[str, Any]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 
 import comrak
 from django.utils.html import escape
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from chat.core.text import clean
 
@@ -44,7 +44,7 @@ def render(text: str) -> SafeString:
         html = _NO_ADDRESS.sub("<a", _without_inner_links(html))
     if "\f" in html:
         html = _EXTRA_CLASSES.sub(r"\1", html)
-    return mark_safe(
+    return SafeString(
         html.replace(_GUARD, "")
         .replace("<a href=", '<a target="_blank" rel="noopener noreferrer nofollow" href=')
         .replace("<pre>", '<pre tabindex="0">')
@@ -54,7 +54,7 @@ def render(text: str) -> SafeString:
 
 def without_outside_links(html: str) -> SafeString:
     """Takes what `render` gave. Only paths on this site stay links."""
-    return mark_safe(_OUTSIDE_LINK.sub("<a>", html))
+    return SafeString(_OUTSIDE_LINK.sub("<a>", html))
 
 
 def _without_inner_links(html: str) -> str:

@@ -10,11 +10,12 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import Q
 
-from chat.conversation import history
+from chat.conversation import reading
 from chat.conversation.agent import Agent, Context
+from chat.conversation.database import find_conversation
 from chat.conversation.registry import agent_of
 from chat.conversation.runs import can_resume
-from chat.conversation.visitors import Visitor, not_found
+from chat.conversation.visitors import Visitor
 from chat.live.pieces import Shown, show_message
 from chat.models import Conversation
 
@@ -40,27 +41,23 @@ class Page:
         """The last page of the messages in that range of depths."""
         before = self.conversation.length if before is None else min(before, self.conversation.length)
         since = max(since, before - PAGE_SIZE)
-        if since >= before:
-            return []
-        rows = history.branch(self.conversation).filter(depth__gte=since, depth__lt=before)
-        shown = [
-            show_message(row, self.agent, with_reasoning=self.with_reasoning)
-            for row in rows.prefetch_related("calls")
-        ]
-        if self.conversation.rewound_revision:
+        rows = reading.between(self.conversation, since, before)
+        calls = reading.calls_by_message(rows)
+        shown = [show_message(r, calls[r.pk], self.agent, with_reasoning=self.with_reasoning) for r in rows]
+        if shown and self.conversation.rewound_revision:
             self._find_siblings(shown)
         return shown
 
     def regions_context(self) -> dict[str, Any]:
         """For the parts of the page around the messages."""
         conversation = self.conversation
-        head = None if conversation.active_run else history.head(conversation)
+        head = None if conversation.active_run else reading.head(conversation)
         resumable = can_resume(conversation, head)
         return {
             **self.agent.slot_context(Context(conversation, self.agent)),
             **self.context(),
             "run": conversation.last_run,
-            "waiting": list(history.waiting(conversation)),
+            "waiting": reading.waiting(conversation),
             "can_resume": resumable,
             "unanswered": head is not None and head.role == "user",
             "earlier_reply": head.children.order_by("pk").last() if head and resumable else None,
@@ -84,7 +81,5 @@ def open_page(visitor: Visitor, conversation_id: UUID) -> Iterator[Page]:
         if is_outermost:
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        conversation = Conversation.objects.select_related("last_run").filter(pk=conversation_id).first()
-        if conversation is None:
-            raise not_found()
+        conversation = find_conversation(conversation_id)
         yield Page(conversation, agent_of(conversation), visitor, owns=visitor.check_reads(conversation))

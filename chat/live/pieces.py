@@ -18,6 +18,7 @@ from chat.core.text import clean
 from chat.core.tools import Tool
 from chat.live.markdown import render, without_outside_links
 from chat.models import Message
+from chat.models import ToolCall as CallRow
 
 
 @dataclass(slots=True)
@@ -90,8 +91,8 @@ class Shown:
         return self.siblings[self.position] if self.position < len(self.siblings) else None
 
 
-def show_message(message: Message, agent: Agent, *, with_reasoning: bool) -> Shown:
-    calls = {row.call_id: row.as_call() for row in message.calls.all()}
+def show_message(message: Message, rows: Sequence[CallRow], agent: Agent, *, with_reasoning: bool) -> Shown:
+    calls = {row.call_id: row.as_call() for row in rows}
     pieces: list[Piece] = []
     for index, part in enumerate(message.parts):
         match part:

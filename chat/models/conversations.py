@@ -3,6 +3,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -11,10 +12,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from chat.core.model import ToolSpec
+from chat.models.busy import BusyModel
 from chat.models.fields import JSONText
 
 if TYPE_CHECKING:
     from chat.models.runs import Run
+    from chat.models.transcript import Message
 
 
 class Setup(models.Model):
@@ -35,12 +38,18 @@ class Setup(models.Model):
         Setup.objects.bulk_create([setup], ignore_conflicts=True)
         return setup
 
+    @staticmethod
+    @lru_cache(256)
+    def load(digest: str) -> "Setup":
+        """What has that digest never changes."""
+        return Setup.objects.get(pk=digest)
+
     @property
     def specs(self) -> list[ToolSpec]:
         return [ToolSpec(**tool) for tool in self.tools]
 
 
-class Conversation(models.Model):
+class Conversation(BusyModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     agent = models.CharField(max_length=64, db_index=True)
     user = models.ForeignKey(
@@ -63,6 +72,8 @@ class Conversation(models.Model):
     rewound_revision = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    known_head: "Message | None" = None  # The last message, once this instance has read or written it.
 
     def __str__(self) -> str:
         return self.title or _("New chat")

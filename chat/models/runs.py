@@ -2,10 +2,11 @@ from django.db import models
 from django.db.models import Q
 
 from chat.core.steps import Ending
+from chat.models.busy import BusyModel
 from chat.models.conversations import Conversation
 
 
-class Run(models.Model):
+class Run(BusyModel):
     """The work between an input from the person and the next pause. Active until it has an ending."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")

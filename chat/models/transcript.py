@@ -6,12 +6,13 @@ from django.db.models import Q
 from chat.core.calls import Approval, Call, Cause, Entity, ToolState
 from chat.core.model import Usage
 from chat.core.parts import Part, Text, load_parts
+from chat.models.busy import BusyModel
 from chat.models.conversations import Conversation
 from chat.models.fields import JSONText
 from chat.models.runs import Run
 
 
-class Message(models.Model):
+class Message(BusyModel):
     """One turn of the model's transcript. What it says never changes."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages")
@@ -53,11 +54,15 @@ class Message(models.Model):
         return load_parts(self.content)
 
     @property
+    def has_calls(self) -> bool:
+        return any(part["kind"] == "tool-call" for part in self.content)
+
+    @property
     def usage(self) -> Usage:
         return Usage(self.input_tokens, self.output_tokens, self.cache_read_tokens, self.cache_write_tokens)
 
 
-class ToolCall(models.Model):
+class ToolCall(BusyModel):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="calls", db_index=False)
     message = models.ForeignKey(Message, models.CASCADE, related_name="calls")
     call_id = models.CharField(max_length=128)
@@ -109,7 +114,7 @@ class Summary(models.Model):
         return self.text[:50]
 
 
-class Input(models.Model):
+class Input(BusyModel):
     """What a person sent. It waits here until the runner gives it a place in a message."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="inputs", db_index=False)

@@ -4,6 +4,8 @@ import json
 import math
 from typing import Any
 
+from pydantic_core import from_json
+
 _MAX_DEPTH = 64
 
 
@@ -14,6 +16,13 @@ def encodable(text: str) -> str:
 
 def dump(value: Any) -> str:
     return json.dumps(_sendable(value, 0), ensure_ascii=False, separators=(",", ":"))
+
+
+def load_event(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:  # It is the faster parser, but refuses half of a surrogate pair.
+        return json.loads(text)
 
 
 def load_object(text: str) -> dict[str, Any] | None:

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 
-from chat.conversation.database import in_database, in_upload_thread
+from chat.conversation.lanes import in_request_lane, in_upload_lane
 from chat.conversation.watching import wait_until_idle
 from chat.views.refusals import View, is_htmx
 
@@ -28,7 +28,7 @@ def waits_for_run(view: View) -> AsyncView:
 
     @wraps(view)
     async def wrapper(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
-        hop = in_upload_thread if request.FILES else in_database
+        hop = in_upload_lane if request.FILES else in_request_lane
         response = await hop(view, request, conversation_id=conversation_id, **arguments)
         if isinstance(response, HttpResponseRedirect):
             await wait_until_idle(conversation_id, WAIT_SECONDS)

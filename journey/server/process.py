@@ -17,7 +17,7 @@ from chat.core.model import Model, ModelError
 from chat.providers.anthropic.model import AnthropicModel
 from journey import database
 from journey.errors import SetupError
-from journey.server import seat
+from journey.server import seat, tuning
 
 
 @dataclass
@@ -32,8 +32,7 @@ class Process:
             from chat.conversation.relay import Relay  # Redis's client is slow to import.
 
             jobs.append(Relay(get_hub(), settings.JOURNEY_REDIS_URL, self.deployment).run())
-        if with_worker:
-            jobs.append(_check_key())
+        jobs.append(_warm_up(with_worker=with_worker))
         async with alongside(*jobs):
             await (work() if with_worker else asyncio.Event().wait())
 
@@ -41,6 +40,7 @@ class Process:
 @contextmanager
 def joined() -> Iterator[Process]:
     """With the database up to date. A process that is refused has changed nothing."""
+    tuning.before_loading()
     cluster = database.private_cluster()
     with database.available(), seat.taken() as taken:
         with database.setup_lock():
@@ -58,6 +58,12 @@ def check_agents() -> Model | None:
         return default_model()
     except ImproperlyConfigured as error:
         raise SetupError(str(error)) from error
+
+
+async def _warm_up(*, with_worker: bool) -> None:
+    if with_worker:
+        await _check_key()
+    tuning.after_loading()
 
 
 async def _check_key() -> None:

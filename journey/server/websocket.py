@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
 
 from autobahn.websocket.compress import PerMessageDeflateOffer, PerMessageDeflateOfferAccept
 from daphne.ws_protocol import WebSocketProtocol
 
 # Pages send their intents by POST, and nothing over the socket.
 LARGEST_INCOMING_MESSAGE = 4096
+_FINAL, _COMPRESSED = 0x80, 0x40
 
 
 def accept_deflate(offers: Sequence[object]) -> PerMessageDeflateOfferAccept | None:
@@ -53,13 +53,30 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
         # A gentle close waits for the buffer to empty, which a stalled reader may never let happen.
         super().dropConnection(abort=abort or self._drained is not None)
 
-    def sendMessage(self, *args: Any, **kwargs: Any) -> None:
+    def serverSend(self, content: str | bytes, binary: bool = False) -> None:
+        """Autobahn's way costs as much as rendering the frame, and puts one size limit on both directions."""
         # The application hears of a close only when it is complete, and may well send in the meantime.
         if self.state != self.STATE_OPEN:
             return
-        # Autobahn has one limit for both directions.
-        self.maxMessagePayloadSize = 0
-        try:
-            super().sendMessage(*args, **kwargs)
-        finally:
-            self.maxMessagePayloadSize = LARGEST_INCOMING_MESSAGE
+        payload = content.encode() if isinstance(content, str) else content
+        flags = _FINAL | (self.MESSAGE_TYPE_BINARY if binary else self.MESSAGE_TYPE_TEXT)
+        if deflate := self._perMessageCompress:
+            deflate.start_compress_message()
+            payload = deflate.compress_message_data(payload) + deflate.end_compress_message()
+            flags |= _COMPRESSED
+        self._write(bytes([flags]) + _length(len(payload)) + payload)
+
+    def _write(self, frame: bytes) -> None:
+        """Twisted would first ask the loop to say when the socket is writable, which it nearly always is."""
+        transport = self.transport
+        if not transport.dataBuffer and not transport._tempDataBuffer:
+            written = transport.writeSomeData(frame)
+            frame = frame[written:] if isinstance(written, int) else frame
+        if frame:
+            transport.write(frame)
+
+
+def _length(size: int) -> bytes:
+    if size < 126:
+        return bytes([size])
+    return b"\x7e" + size.to_bytes(2) if size < 65_536 else b"\x7f" + size.to_bytes(8)

@@ -5,7 +5,7 @@ import json
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.urls import reverse
 
-from chat.conversation import history
+from chat.conversation import reading
 from chat.conversation.agent import Context
 from chat.conversation.commands import answer_card, send_message, start_conversation
 from chat.conversation.database import locked
@@ -68,7 +68,7 @@ class Record:
         return self
 
     def tap(self, **data):
-        answer_card(self.visitor, self.id, call_id=history.open_calls(self.row).first().call_id, data=data)
+        answer_card(self.visitor, self.id, call_id=reading.open_calls(self.row)[0].call_id, data=data)
         return self
 
     def reply(self, *parts, usage=NO_USAGE, notes=(), stop=""):
@@ -79,7 +79,7 @@ class Record:
             journal.open_step(notes, with_waiting=True)
             reply = Reply(parts, stop, usage, "anthropic:scripted")
             journal.record(check_reply(journal.agent, reply, journal.knows_call))
-            end_run(conversation, Ending.WAITING if history.open_calls(conversation) else Ending.DONE)
+            end_run(conversation, Ending.WAITING if reading.open_calls(conversation) else Ending.DONE)
         return self
 
     def fail(self, detail="The key was refused."):

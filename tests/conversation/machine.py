@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from chat.conversation import history
+from chat.conversation import reading
 from chat.conversation.errors import Conflict
 from chat.core.parts import Text, ToolResult
 from chat.testing import Drop, ErrorEvent, HttpError, Thinking, ToolUse, Truncate, Turn
@@ -224,7 +224,7 @@ class Machine(RuleBasedStateMachine):
 
     def check_inputs(self, conversation, messages, calls):
         placed = [p.text for m in messages if m.role == "user" for p in m.parts if isinstance(p, Text)]
-        waiting = [sent.text for sent in history.waiting(conversation)]
+        waiting = [sent.text for sent in reading.waiting(conversation)]
         assert Counter(placed + waiting) == self.sent, "An input was lost or doubled."
         taps = {
             c.call_id: c.output["selected"][0] for c in calls if c.interactive and c.ended_at and not c.cause
@@ -232,7 +232,7 @@ class Machine(RuleBasedStateMachine):
         assert taps == self.answered, "An answer was lost or made up."
 
     def check_at_rest(self, conversation, head, calls):
-        assert not history.waiting(conversation).exists(), "A message waits with no run."
+        assert not reading.waiting(conversation), "A message waits with no run."
         last = [call for call in calls if call.message_id == head.pk]
         assert not any(call.as_call().is_ready for call in last), "A tool waits with no run."
         if all(call.ended_at for call in last):

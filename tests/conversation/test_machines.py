@@ -6,7 +6,7 @@ from django.db.models import F
 from hypothesis import strategies as st
 from hypothesis.stateful import rule
 
-from chat.conversation import history
+from chat.conversation import reading
 from chat.core.tools import tool
 from chat.interview.models import Interview
 from chat.models import Tally
@@ -52,7 +52,7 @@ class Chat(Machine):
         assert self.decided.setdefault(call.call_id, approved) == approved, "An approval took two decisions."
 
     def shown(self, pick, **filters):
-        return among(history.branch(self.talk.conversation).filter(**filters), pick)
+        return among(reading.branch(self.talk.conversation).filter(**filters), pick)
 
     @rule(pick=picks, then=commits)
     def edit(self, pick, then):

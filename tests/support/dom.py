@@ -33,13 +33,26 @@ class Element:
 
     def apply(self, frame):
         """As htmx does, it looks up every target before the first swap, and skips those that are missing."""
-        swaps = [(self.find(partial.attributes["hx-target"]), partial) for partial in parse(frame).children]
+        swaps = [
+            (self._select(partial.attributes["hx-target"]), partial) for partial in parse(frame).children
+        ]
         for target, partial in swaps:
             if target:
                 target._swap(partial.attributes["hx-swap"], partial)
 
+    def _select(self, selector):
+        first, *steps = selector.split(">")
+        found = self.find(first)
+        for step in steps if found else []:
+            number = step.removeprefix(":nth-child(").rstrip(")")
+            found = found.children[int(number) - 1] if number.isdecimal() else found.find(step)
+        return found
+
     def _swap(self, style, new):
-        if style.startswith("tail from:"):
+        if self.tag == "code":
+            kept = "".join(self.nodes).split("\n")[: int(style.split(":")[1])]
+            self.nodes = ["".join([*(line + "\n" for line in kept), *new.nodes])]
+        elif style.startswith("tail from:"):
             first = int(self.children[0].attributes.get("data-depth", 0)) if self.children else 0
             kept = self.children[: max(0, int(style.split(":")[1].split()[0]) - first)]
             self.nodes = [node for child in kept + new.children for node in (child, "\n")]

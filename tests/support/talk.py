@@ -10,7 +10,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.http import QueryDict
 
-from chat.conversation import approvals, branches, commands, history
+from chat.conversation import approvals, branches, commands, reading
 from chat.conversation.hub import get_hub
 from chat.conversation.runner import run_conversation
 from chat.conversation.visitors import Visitor
@@ -83,7 +83,7 @@ class Talk:
     @property
     def cards(self):
         """Those that are open."""
-        return list(history.open_calls(self.conversation).filter(interactive=True))
+        return [call for call in reading.open_calls(self.conversation) if call.interactive]
 
     @property
     def shown(self):
@@ -157,7 +157,7 @@ class Talk:
     @property
     def approvals(self):
         """Those that are pending."""
-        return list(history.open_calls(self.conversation).filter(state="approval-requested"))
+        return [call for call in reading.open_calls(self.conversation) if call.state == "approval-requested"]
 
     def decide(self, approved, call=None, reason=""):
         call_id = (call or self.approvals[0]).call_id

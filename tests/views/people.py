@@ -9,7 +9,7 @@ from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.db import connection
 from django.test import Client
 
-from chat.conversation import database
+from chat.conversation import lanes
 from chat.conversation.visitors import GUEST_COOKIE, Visitor
 from journey.asgi import application
 
@@ -79,9 +79,9 @@ def database_state():
 
 def _let_queries_finish():
     """A cancelled task's query runs on in its thread, and could deadlock with the flush after a test."""
-    all_free = threading.Barrier(database._threads._max_workers + 1, timeout=PATIENCE_SECONDS)
+    all_free = threading.Barrier(lanes._threads._max_workers + 1, timeout=PATIENCE_SECONDS)
     for _ in range(all_free.parties - 1):
-        database._threads.submit(all_free.wait)
+        lanes._threads.submit(all_free.wait)
     all_free.wait()
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
-from chat.conversation.database import in_database
+from chat.conversation.lanes import in_database
 from chat.conversation.spending.caps import Cap
 from chat.models import CapAlert
 

@@ -6,14 +6,14 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from django.db import IntegrityError, connection, transaction
-from django.db.models import F
+from django.db import IntegrityError, transaction
 
 from chat.conversation.spending.alerts import tell_staff_once
 from chat.conversation.spending.caps import Cap
 from chat.conversation.visitors import not_found
 from chat.core.model import ModelError
 from chat.models import Account
+from chat.models.statements import execute
 
 
 @dataclass(frozen=True)
@@ -41,17 +41,26 @@ def reserve(caps: Sequence[Cap], tokens: int, cost: Decimal) -> Reservation:
 
 
 def settle(reservation: Reservation, tokens: int, cost: Decimal | None) -> None:
+    table = Account._meta.db_table
     # Locked in the same order as by `reserve`, or the two could deadlock.
-    in_order = Account.objects.filter(pk__in=reservation.accounts).order_by("scope", "key")
-    with transaction.atomic():
-        locked = list(in_order.select_for_update(no_key=True).values_list("pk", flat=True))
-        Account.objects.filter(pk__in=locked).update(
-            tokens=F("tokens") + tokens,
-            cost=F("cost") + (cost or 0),
-            unpriced_tokens=F("unpriced_tokens") + (tokens if cost is None else 0),
-            reserved_tokens=F("reserved_tokens") - reservation.tokens,
-            reserved_cost=F("reserved_cost") - reservation.cost,
+    execute(
+        f"""WITH locked AS MATERIALIZED (
+            SELECT id FROM {table} WHERE id = ANY(%(accounts)s) ORDER BY scope, key FOR NO KEY UPDATE
         )
+        UPDATE {table} SET
+            tokens = tokens + %(used)s,
+            cost = cost + %(spent)s,
+            unpriced_tokens = unpriced_tokens + %(unpriced)s,
+            reserved_tokens = reserved_tokens - %(tokens)s,
+            reserved_cost = reserved_cost - %(cost)s
+        WHERE id IN (SELECT id FROM locked)""",
+        {
+            **vars(reservation),
+            "used": tokens,
+            "spent": cost or 0,
+            "unpriced": tokens if cost is None else 0,
+        },
+    )
 
 
 def forget_old_accounts(before: date) -> None:
@@ -62,16 +71,14 @@ def _add(caps: Sequence[Cap], tokens: int, cost: Decimal) -> list[Any]:
     values = [
         value for cap in caps for value in (cap.scope, cap.key, cap.day, cap.conversation, tokens, cost)
     ]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""INSERT INTO {Account._meta.db_table} AS account
-                (scope, key, day, conversation_id, reserved_tokens, reserved_cost,
-                tokens, cost, unpriced_tokens)
-            VALUES {", ".join(["(%s, %s, %s, %s, %s, %s, 0, 0, 0)"] * len(caps))}
-            ON CONFLICT (scope, key, day) DO UPDATE SET
-                reserved_tokens = account.reserved_tokens + excluded.reserved_tokens,
-                reserved_cost = account.reserved_cost + excluded.reserved_cost
-            RETURNING id, scope, key, tokens + reserved_tokens, cost + reserved_cost""",
-            values,
-        )
-        return list(cursor.fetchall())
+    return execute(
+        f"""INSERT INTO {Account._meta.db_table} AS account
+            (scope, key, day, conversation_id, reserved_tokens, reserved_cost,
+            tokens, cost, unpriced_tokens)
+        VALUES {", ".join(["(%s, %s, %s, %s, %s, %s, 0, 0, 0)"] * len(caps))}
+        ON CONFLICT (scope, key, day) DO UPDATE SET
+            reserved_tokens = account.reserved_tokens + excluded.reserved_tokens,
+            reserved_cost = account.reserved_cost + excluded.reserved_cost
+        RETURNING id, scope, key, tokens + reserved_tokens, cost + reserved_cost""",
+        values,
+    )

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from chat.conversation.database import in_database
+from chat.conversation.lanes import in_database
 from chat.conversation.spending import ledger
 from chat.conversation.spending.caps import Cap
 from chat.conversation.spending.prices import cost_of

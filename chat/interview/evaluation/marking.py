@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from chat.conversation import history
+from chat.conversation import reading
 from chat.conversation.registry import agent_of
 from chat.conversation.spending.prices import cost_of
 from chat.interview.evaluation.player import Player, Wedged
@@ -88,9 +88,10 @@ def _mark_answers(result: Result, respondent: Respondent, interview: Interview) 
 
 def _transcript(conversation: Conversation) -> list[str]:
     lines = []
-    for message in history.branch(conversation).prefetch_related("calls"):
+    for message in reading.branch(conversation).prefetch_related("calls"):
         speaker = "person" if message.role == "user" else message.model or GUIDED
-        for piece in show_message(message, agent_of(conversation), with_reasoning=False).pieces:
+        shown = show_message(message, list(message.calls.all()), agent_of(conversation), with_reasoning=False)
+        for piece in shown.pieces:
             call = piece.call
             said = f"{call.name}({call.input!r}) -> {call.output!r}" if call else repr(piece.text)
             lines.append(f"{speaker}: {said}")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import AnonymousUser
 from django.utils.datastructures import MultiValueDict
 
-from chat.conversation import commands, history
+from chat.conversation import commands, reading
 from chat.conversation.runner import run_conversation
 from chat.conversation.visitors import Visitor
 from chat.interview.commands import confirm, skip_question, start_interview
@@ -59,7 +59,7 @@ class Player:
 
     def _take_turn(self, interview: Interview) -> None:
         offers_retry = self._read_page()
-        card = history.open_calls(interview.conversation).filter(interactive=True).first()
+        card = next((call for call in reading.open_calls(interview.conversation) if call.interactive), None)
         self._has_retried = offers_retry and not self._has_retried
         if self._has_retried:
             commands.resume(self.visitor, self.id)

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -7,9 +8,11 @@ from django.utils.translation import gettext_lazy as _
 from chat.interview.models.journeys import Journey, Question, Version
 from chat.interview.sheet import Sheet
 from chat.models import Conversation
+from chat.models.busy import BusyModel
+from chat.models.compiled import compiled
 
 
-class Interview(models.Model):
+class Interview(BusyModel):
     """Changed only with its conversation's row locked."""
 
     class Status(models.TextChoices):
@@ -67,20 +70,25 @@ class Interview(models.Model):
     @staticmethod
     def of(conversation: Conversation) -> "Interview":
         """One instance for as long as the conversation's, so all of a transaction sees the same changes."""
+        cache = Interview._meta.get_field("conversation").remote_field
+        if not cache.is_cached(conversation):
+            for found in _interview(conversation.pk):
+                found.conversation = conversation  # Which also makes it `conversation.interview`.
+                if found.journey:
+                    found.version.journey = found.journey
         interview: Interview = getattr(conversation, "interview")  # noqa: B009  Hidden from mypy by the layers.
         return interview
 
     @cached_property
     def sheet(self) -> Sheet:
-        questions = list(Question.objects.filter(version=self.version_id))
-        return Sheet(questions, {answer.key: answer for answer in self.answers.all()})
+        return Sheet(_questions(self.version_id), {answer.key: answer for answer in _answers(self.pk)})
 
     @property
     def open_question(self) -> Question | None:
         return next((question for question in self.sheet.remaining if question.key == self.open_key), None)
 
 
-class AnswerFields(models.Model):
+class AnswerFields(BusyModel):
     class State(models.TextChoices):
         ANSWERED = "answered", _("Answered")
         SKIPPED = "skipped", _("Skipped")
@@ -136,3 +144,18 @@ class AnswerChange(AnswerFields):
 
     def __str__(self) -> str:
         return self.said[:50]
+
+
+@compiled(Interview, "version", "journey")
+def _interview(conversation: Any) -> models.QuerySet[Interview]:
+    return Interview.objects.filter(conversation=conversation)
+
+
+@compiled(Question)
+def _questions(version: Any) -> models.QuerySet[Question]:
+    return Question.objects.filter(version=version)
+
+
+@compiled(Answer)
+def _answers(interview: Any) -> models.QuerySet[Answer]:
+    return Answer.objects.filter(interview=interview)

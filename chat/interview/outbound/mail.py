@@ -12,8 +12,9 @@ from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
 from chat.conf import setting
-from chat.conversation.database import in_database, locked
+from chat.conversation.database import locked
 from chat.conversation.errors import NotFound
+from chat.conversation.lanes import in_database
 from chat.interview.models import Interview
 
 

@@ -11,9 +11,10 @@ from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
 from chat.conf import setting
-from chat.conversation.database import in_database, locked
+from chat.conversation.database import locked
 from chat.conversation.errors import NotFound
 from chat.conversation.journal import Superseded
+from chat.conversation.lanes import in_database
 from chat.conversation.registry import default_model
 from chat.conversation.spending.caps import Cap
 from chat.conversation.spending.meter import metered

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from chat.core.model import ModelError
 
 if TYPE_CHECKING:
-    from anthropic import AsyncAnthropic
+    from anthropic import AsyncAnthropic, Timeout
 
 _CONNECT_SECONDS = 10
 
@@ -36,6 +36,12 @@ async def _lifetime(key: _Key) -> AsyncGenerator["AsyncAnthropic", None]:
         del _clients[key], _lifetimes[key]
 
 
+def timeouts(*, read: float | None) -> "Timeout":
+    from anthropic import Timeout
+
+    return Timeout(None, connect=_CONNECT_SECONDS, read=read)
+
+
 def _build(api_key: str, base_url: str) -> "AsyncAnthropic":
     """Runs in a thread: importing the SDK takes over a second."""
     import anthropic
@@ -44,8 +50,7 @@ def _build(api_key: str, base_url: str) -> "AsyncAnthropic":
         api_key=api_key,
         base_url=base_url,
         max_retries=0,
-        # Stalls are timed by the model, once a frame. The transport would reset a timer for every packet.
-        timeout=anthropic.Timeout(None, connect=_CONNECT_SECONDS),
+        timeout=timeouts(read=None),
         open_telemetry=False,
         http_client=anthropic.DefaultAioHttpClient(),
     )

@@ -1,6 +1,5 @@
 """Gathers the events of one streamed message into deltas and a reply."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,7 +8,7 @@ from chat.core.model import Delta, ModelError, Reply, StopReason, Usage
 from chat.core.parts import Opaque, Part, Reasoning, Text, ToolCall
 from chat.providers.anthropic.encoding import THINKING_TYPES, Block, valid_tool_name
 from chat.providers.anthropic.errors import from_event
-from chat.providers.wire_json import dump, encodable, load_object
+from chat.providers.wire_json import dump, encodable, load_event, load_object
 
 _KINDS: dict[str, Literal["text", "reasoning", "tool-call"]] = {
     "text": "text",
@@ -82,7 +81,7 @@ class Decoder:
         try:
             for data in events:
                 if self.reply is None and data:
-                    self._handle(json.loads(data))
+                    self._handle(load_event(data))
             deltas = [delta for growing in self._changed.values() if (delta := growing.take_delta())]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise ModelError("garbled", f"The stream held an unreadable event: {error!r:.200}") from error

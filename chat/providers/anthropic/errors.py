@@ -50,15 +50,27 @@ def from_event(event: Mapping[str, Any]) -> ModelError:
     return ModelError(error.kind, f"In the stream, {error}", status=status)
 
 
-def from_exception(error: Exception) -> ModelError:
+def stalled(seconds: float) -> ModelError:
+    return ModelError("stall", f"The API sent nothing for {seconds:g} seconds.")
+
+
+def from_exception(error: Exception, stall_seconds: float) -> ModelError:
     from anthropic import APIStatusError, APITimeoutError  # Loaded by now: a request has been tried.
 
     if isinstance(error, APIStatusError):
         return from_response(error.status_code, error.body, error.response.headers)
+    if _is_silence(error):
+        return stalled(stall_seconds)
     if isinstance(error, APITimeoutError):
         return ModelError("connection", "Connecting to the API timed out.")
     cause = error.__cause__ or error
     return ModelError("connection", clean(f"The connection failed: {type(cause).__name__}: {cause}"[:500]))
+
+
+def _is_silence(error: BaseException | None) -> bool:
+    from aiohttp import SocketTimeoutError
+
+    return error is not None and (isinstance(error, SocketTimeoutError) or _is_silence(error.__cause__))
 
 
 def _kind(status: int, code: str, message: str) -> FailureKind:

@@ -6,10 +6,10 @@ from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 from chat.core.model import Delta, ModelError, Reply, Request
-from chat.providers.anthropic.clients import get_client
+from chat.providers.anthropic.clients import get_client, timeouts
 from chat.providers.anthropic.decoding import Decoder
 from chat.providers.anthropic.encoding import ID_PREFIX, encode_request
-from chat.providers.anthropic.errors import from_exception
+from chat.providers.anthropic.errors import from_exception, stalled
 from chat.providers.pacing import Pacer
 from chat.providers.sse import EventReader
 
@@ -58,14 +58,18 @@ class AnthropicModel:
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         client = await get_client(self.api_key, self.base_url)
         body = encode_request(request, self.name, cache_ttl=self.cache_ttl)
-        reader, decoder, pacer = EventReader(), Decoder(self.id), Pacer()
+        timeout = timeouts(read=self.stall_seconds)
+        reader, decoder = EventReader(), Decoder(self.id)
         async with AsyncExitStack() as stack:
-            sending = stack.enter_async_context(client.messages.with_streaming_response.create(**body))
+            sending = stack.enter_async_context(
+                client.messages.with_streaming_response.create(**body, timeout=timeout)
+            )
             response = await _within(self.stall_seconds, sending)
             chunks = response.http_response.aiter_bytes()
+            pacer = stack.enter_context(Pacer(response.http_response))
             while decoder.reply is None:
                 await pacer.rest()
-                chunk = await _within(self.stall_seconds, anext(chunks, None))
+                chunk = await _read(chunks, self.stall_seconds)
                 if chunk is None:
                     raise ModelError("connection", "The response ended before the message did.")
                 deltas = decoder.feed(reader.feed(chunk))
@@ -81,9 +85,17 @@ async def _within(seconds: float, network_call: Awaitable[T]) -> T:
         async with asyncio.timeout(seconds):
             return await network_call
     except TimeoutError:
-        raise ModelError("stall", f"The API sent nothing for {seconds:g} seconds.") from None
+        raise stalled(seconds) from None
     except Exception as error:  # The SDK, httpx and aiohttp each let their own kinds through.
-        raise from_exception(error) from error
+        raise from_exception(error, seconds) from error
+
+
+async def _read(chunks: AsyncIterator[bytes], seconds: float) -> bytes | None:
+    """The transport times this, for far less than `asyncio.timeout` would take on each frame."""
+    try:
+        return await anext(chunks, None)
+    except Exception as error:
+        raise from_exception(error, seconds) from error
 
 
 async def _finish_reading(chunks: AsyncIterator[bytes]) -> None:

@@ -1,3 +1,4 @@
+import select
 from typing import Any
 
 import psycopg
@@ -28,7 +29,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
-        if self.pool:
+        if self.pool and _has_unread_input(connection):
             try:
                 ConnectionPool.check_connection(connection)
             except psycopg.OperationalError:
@@ -36,3 +37,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 self.pool.check()
                 return super().get_new_connection(conn_params)
         return connection
+
+
+def _has_unread_input(connection: psycopg.Connection[Any]) -> bool:
+    """Postgres sends an idle connection nothing but its end, so a quiet one is spared the round trip."""
+    poll = select.poll()
+    poll.register(connection.fileno(), select.POLLIN)
+    return bool(poll.poll(0))

@@ -8,6 +8,7 @@ htmx.registerExtension("tail", {
 
   handle_swap(style, target, fragment, { from }) {
     if (style !== "tail") return false;
+    if (target.tagName === "CODE") return keepLines(target, Number(from), fragment.textContent);
     // Messages are numbered from the start of the conversation, which may not be loaded.
     const first = Number(target.firstElementChild?.dataset.depth ?? 0);
     const stale = [...target.children].slice(Math.max(0, from - first));
@@ -37,9 +38,19 @@ function place(target, element, old) {
   return old;
 }
 
-function extend(node, text) {
-  if (node.data === text) return;
+// A code block has lines in place of children.
+function keepLines(code, count, text) {
+  code.normalize();
+  let end = 0;
+  while (count--) end = code.firstChild.data.indexOf("\n", end) + 1;
+  extend(code.firstChild, text, end);
+  return [];
+}
+
+function extend(node, text, from = 0) {
+  const old = node.data.slice(from);
+  if (old === text) return;
   let shared = 0;
-  while (shared < node.length && node.data[shared] === text[shared]) shared++;
-  node.replaceData(shared, node.length - shared, text.slice(shared));
+  while (shared < old.length && old[shared] === text[shared]) shared++;
+  node.replaceData(from + shared, old.length - shared, text.slice(shared));
 }

@@ -1,0 +1,17 @@
+"""Python's defaults, changed for a process that holds thousands of sockets and must not pause."""
+
+import gc
+import resource
+from contextlib import suppress
+
+
+def before_loading() -> None:
+    gc.set_threshold(20_000, 10, 10)
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with suppress(ValueError, OSError):  # macOS names a limit that it will not grant.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def after_loading() -> None:
+    """A full collection would walk all of Django and the SDK, with every stream waiting."""
+    gc.freeze()
