@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from chat.testing import ErrorEvent, Hold, HttpError, Thinking, ToolUse, Turn
@@ -139,3 +141,35 @@ def test_a_failure_is_a_plain_sentence_with_retry(page, site, claude):
     chat.button("Retry").click()
     chat.sees("Better now.")
     expect(chat.button("Retry")).to_have_count(0)
+
+
+def test_long_blocks_grow_in_place_and_match_a_whole_render(page, site, claude):
+    lines = range(1, 41)
+    text = "```\n" + "".join(f"line {n} < {n + 1} of the code\n" for n in lines) + "```\n\n"
+    text += "".join(f"{n}. An *item* of the list\n" for n in lines)
+    text += "\n| A | B |\n|---|---|\n" + "".join(f"| row | number {n} |\n" for n in lines) + "\nThe end."
+    claude.add(Turn(text, hold := Hold(), pace=0.002))
+    chat = Chat.start_assistant(page, site)
+
+    chat.send("Go")
+    chat.sees("The end.")
+    streamed = page.locator(".prose").inner_html()
+    hold.release()
+    chat.is_idle()
+    page.reload()
+
+    assert streamed == page.locator(".prose").inner_html()
+
+
+def test_the_pages_scripts_are_small_compressed_and_cached_for_good(page, site):
+    scripts = []
+    page.on("response", lambda response: response.url.endswith(".js") and scripts.append(response))
+    Chat.start_assistant(page, site)
+    page.wait_for_load_state()
+
+    headers = {script.url: script.headers for script in scripts}
+    assert all(re.search(r"/static/[0-9a-f]{12}/", url) for url in headers)
+    assert all(
+        "immutable" in h["cache-control"] and h["content-encoding"] == "gzip" for h in headers.values()
+    )
+    assert 15_000 < sum(int(h["content-length"]) for h in headers.values()) < 25_000

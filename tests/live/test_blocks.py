@@ -1,26 +1,36 @@
+from unittest import mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chat.live import blocks
 from chat.live.blocks import BlockStream
+from chat.live.fragments import tail
 from chat.live.markdown import render
 from tests.live.documents import BLOCKS, documents
 from tests.live.markup import Fragment
+from tests.support.dom import parse
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
 
 def stream(text, cuts):
     """Applies each patch as the browser does, and compares the page with a whole render every time."""
-    blocks, page, patches = BlockStream(), [], []
+    blocks, page, patches = BlockStream(), parse('<div id="text"></div>'), []
     for cut in [*sorted(cuts), len(text)]:
-        patch = blocks.update(text[:cut])
-        assert patch.keep <= len(page)
-        page = page[: patch.keep] + Fragment(patch.html).blocks
-        assert page == Fragment(render(text[:cut])).blocks, repr(text[:cut])
-        patches.append(patch)
+        frame = blocks.update(text[:cut])
+        page.apply("".join(tail("text", *patch) for patch in frame))
+        assert outline(page.find("#text")) == outline(parse(render(text[:cut]))), repr(text[:cut])
+        patches.append(frame[0])
     return patches
+
+
+def outline(element):
+    """The test's DOM puts a newline after each element that it swaps in."""
+    is_code = element.tag == "code"
+    nodes = ["".join(element.nodes)] if is_code else [node for node in element.nodes if node != "\n"]
+    return [n if isinstance(n, str) else (n.tag, n.attributes, outline(n)) for n in nodes]
 
 
 def stream_by_character(text):
@@ -37,6 +47,32 @@ def test_a_stream_cut_anywhere_equals_the_whole_render(text, data):
 @given(documents)
 def test_a_stream_cut_everywhere_equals_the_whole_render(text):
     stream_by_character(text)
+
+
+@seeded
+@given(documents)
+def test_so_does_one_in_which_every_block_counts_as_long(text):
+    with mock.patch.object(blocks, "LONG", 0):
+        stream_by_character(text)
+
+
+@pytest.mark.parametrize(
+    ("opening", "line"),
+    [
+        ("```python\n", "total = {n} < 2\n"),
+        ("", "{n}. An **item**\n"),
+        ("", "- A loose item, {n}\n\n"),
+        ("", "- Item {n}\n  - and one inside\n"),
+        ("| a | b |\n| - | - |\n", "| {n} | `row` |\n"),
+    ],
+    ids=["code", "list", "loose list", "nested list", "table"],
+)
+def test_the_finished_lines_of_a_long_block_are_not_sent_again(opening, line):
+    text = "Intro\n\n" + opening + "".join(line.format(n=n) for n in range(1, 200))
+
+    patches = stream(text, range(0, len(text), 41))
+
+    assert max(len(patch.html) for patch in patches) < len(render(text)) / 4
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError
 
 from chat.conversation import housekeeping
-from chat.live import consumer
+from chat.live import consumer, feed
 from chat.live.consumer import GONE, MAX_SOCKETS, TOO_MANY, TRY_AGAIN
 from chat.testing import Hold, Thinking, Turn
 from tests.views.people import Person, database_state, guest, signed_in
@@ -134,7 +134,7 @@ def test_nothing_new_reaches_a_guest_whose_claim_is_removed(chat_of):
 
 
 def test_a_claim_removed_in_the_middle_of_a_reply_ends_the_stream(chat_of, claude, monkeypatch):
-    monkeypatch.setattr(consumer, "STREAMING_CHECK_SECONDS", 0)
+    monkeypatch.setattr(feed, "CHECK_SECONDS", 0)
     owner, middle, end = guest(), Hold(), Hold()
     talk = chat_of(owner)
     claude.add(Turn("Before", middle, " afterwards", end))
@@ -150,13 +150,21 @@ def test_a_claim_removed_in_the_middle_of_a_reply_ends_the_stream(chat_of, claud
     assert "afterwards" not in socket.text
 
 
-def test_an_idle_socket_ends_too(chat_of, monkeypatch):
-    monkeypatch.setattr(consumer, "IDLE_CHECK_SECONDS", 0.05)
-    owner = guest()
+@pytest.mark.parametrize(
+    "revoke",
+    [change_password, deactivate, lambda _: Session.objects.update(expire_date="2020-01-01T00:00Z")],
+    ids=["new password", "deactivated", "session expired"],
+)
+def test_nothing_new_reaches_an_owner_who_is_no_longer_signed_in(revoke, chat_of):
+    owner = signed_in()
     talk = chat_of(owner)
+
     with watch(owner, talk) as socket:
-        talk.conversation.claims.all().delete()
+        revoke(talk.conversation.user)
+        housekeeping.rename(talk.visitor, talk.id, title="Afterwards")
+
         assert socket.read_to_end() == GONE
+    assert "Afterwards" not in socket.text
 
 
 def test_one_socket_too_many_is_told_why_and_finds_room_when_another_closes(chat_of):
@@ -195,7 +203,7 @@ def test_a_page_is_told_to_try_again_while_the_database_is_down(chat_of, monkeyp
 
     owner = guest()
     talk = chat_of(owner)
-    monkeypatch.setattr(consumer, "_reader", fail)
+    monkeypatch.setattr(consumer, "Access", fail)
     with connect(owner, talk, "?after=0") as socket:
         assert socket.read_to_end() == TRY_AGAIN
     assert "A socket failed" not in caplog.text

@@ -1,8 +1,13 @@
+from contextlib import ExitStack
+
 import pytest
 
 from chat.core.model import Delta
 from chat.providers import pacing
+from chat.providers.anthropic.clients import get_client
+from chat.testing import Hold, Turn
 
+FRAME = pytest.approx(pacing.FRAME_SECONDS)
 TEXT, THOUGHT = Delta(1, "text", "Hi"), Delta(0, "reasoning", "Hm")
 
 
@@ -31,16 +36,35 @@ def rests_after(monkeypatch):
 async def test_nothing_before_the_first_words_causes_a_rest(rests_after):
     before = [[], [THOUGHT], [THOUGHT], [Delta(1, "text", "")], [Delta(1, "text", "\n")]]
 
-    assert await rests_after(*((99, deltas) for deltas in before), (99, [TEXT])) == [0, 0, 0, 0, 0, 0.05]
+    assert await rests_after(*((99, deltas) for deltas in before), (99, [TEXT])) == [0, 0, 0, 0, 0, FRAME]
 
 
 async def test_a_call_is_paced_once_its_input_has_begun(rests_after):
     reads = [(99, [Delta(0, "tool-call", text, "ask")]) for text in ("", '{"say": "Hi')]
 
-    assert await rests_after(*reads) == [0, 0.05]
+    assert await rests_after(*reads) == [0, FRAME]
 
 
 async def test_there_is_no_rest_until_a_burst_has_been_drained(rests_after):
     sizes = [16_384, 16_384, 99, 16_384, 99, 99]
 
-    assert await rests_after(*((size, [TEXT]) for size in sizes)) == [0, 0, 0, 0, 0, 0.05]
+    assert await rests_after(*((size, [TEXT]) for size in sizes)) == [0, 0, 0, 0, 0, FRAME]
+
+
+async def test_a_crowd_of_streams_is_read_less_often(rests_after):
+    with ExitStack() as crowd:
+        for _ in range(pacing.CROWD + 1):
+            crowd.enter_context(pacing.Pacer())
+
+        assert await rests_after((99, [TEXT])) == [pytest.approx(pacing.CROWDED_FRAME_SECONDS)]
+
+
+async def test_the_socket_is_still_found_inside_the_sdk(claude):
+    claude.add(Turn("Hello", hold := Hold()))
+    client = await get_client(claude.api_key, claude.url)
+    request = {"model": "claude-opus-5-6", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
+
+    async with client.messages.with_streaming_response.create(**request, stream=True) as response:
+        with pacing.socket_of(response.http_response) as found:
+            assert claude.url.endswith(f":{found.getpeername()[1]}")
+        hold.release()
