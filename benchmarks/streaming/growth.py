@@ -69,7 +69,7 @@ async def idle_sockets(mock_url, report):
             for path in paths:
                 socket = await client.http.ws_connect(f"{target.url}/ws{path}?after=0", compress=DEFLATE)
                 assert "hx-partial" in await socket.receive_str()
-                readers.append(asyncio.create_task(socket.receive()))  # It answers the pings.
+                readers.append(asyncio.create_task(_answer_pings(socket)))
             cpu = cpu_seconds(pid)
             await asyncio.sleep(IDLE_SECONDS)
             share, each = (cpu_seconds(pid) - cpu) / IDLE_SECONDS, (resident_bytes(pid) - memory) / len(paths)
@@ -82,6 +82,11 @@ async def idle_sockets(mock_url, report):
             )
             for reader in readers:
                 reader.cancel()
+
+
+async def _answer_pings(socket):
+    async for _ in socket:
+        pass
 
 
 def seed(target, count, messages=0):
