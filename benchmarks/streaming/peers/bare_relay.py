@@ -10,26 +10,29 @@ from urllib.parse import urlsplit
 MODEL = urlsplit(os.environ["MODEL_URL"])
 
 
-async def relay(from_reader, to_reader):
+async def serve(from_reader, to_reader):
     with closing(to_reader), suppress(asyncio.IncompleteReadError, ConnectionError):
-        head = await from_reader.readuntil(b"\r\n\r\n")
-        body = await from_reader.readexactly(int(re.search(rb"(?i)length: *(\d+)", head)[1]))
-        from_model, to_model = await asyncio.open_connection(MODEL.hostname, MODEL.port)
-        with closing(to_model):
-            to_model.write(head + body)
-            to_reader.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
-            async for line in from_model:
-                if line.startswith(b"event: message_stop"):
-                    break
-                if b"text_delta" in line:
-                    text = json.loads(line.removeprefix(b"data:"))["delta"]["text"].encode()
-                    to_reader.write(f"{len(text):x}\r\n".encode() + text + b"\r\n")
-        to_reader.write(b"0\r\n\r\n")
-        await from_reader.read()  # The reader closes first, once it has counted its bytes.
+        while head := await from_reader.readuntil(b"\r\n\r\n"):
+            body = await from_reader.readexactly(int(re.search(rb"(?i)length: *(\d+)", head)[1]))
+            await relay(head + body, to_reader)
+
+
+async def relay(request, to_reader):
+    from_model, to_model = await asyncio.open_connection(MODEL.hostname, MODEL.port)
+    with closing(to_model):
+        to_model.write(request)
+        to_reader.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+        async for line in from_model:
+            if line.startswith(b"event: message_stop"):
+                break
+            if b"text_delta" in line:
+                text = json.loads(line.removeprefix(b"data:"))["delta"]["text"].encode()
+                to_reader.write(f"{len(text):x}\r\n".encode() + text + b"\r\n")
+    to_reader.write(b"0\r\n\r\n")
 
 
 async def main():
-    server = await asyncio.start_server(relay, "127.0.0.1", int(os.environ["PORT"]), backlog=1000)
+    server = await asyncio.start_server(serve, "127.0.0.1", int(os.environ["PORT"]), backlog=1000)
     await server.serve_forever()
 
 
