@@ -7,7 +7,7 @@ from chat.core.calls import Entity
 from chat.core.steps import Ending, Step, StepResult
 from chat.core.stop import step_count, tool_called
 from chat.core.text import quote
-from chat.core.tools import Output, Tool, ToolError, tool
+from chat.core.tools import Output, Tool, ToolError, tool, web_search
 from chat.live.markdown import render as render_markdown
 
 __all__ = [
@@ -28,4 +28,5 @@ __all__ = [
     "step_count",
     "tool",
     "tool_called",
+    "web_search",
 ]

@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.utils.translation import gettext_lazy as _
 
 
@@ -8,4 +8,9 @@ class ChatConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from chat.conversation import runner  # noqa: F401  Registers the task.
+        from chat import checks  # noqa: F401
+
+        # These register tasks. Without the queue they cannot load, and a check says so.
+        if apps.is_installed("procrastinate.contrib.django"):
+            from chat.ai import titles  # noqa: F401
+            from chat.conversation import runner, worker  # noqa: F401

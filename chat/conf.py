@@ -1,5 +1,6 @@
 """The app's settings, with their defaults."""
 
+import os
 from typing import Any
 
 from django.conf import settings
@@ -20,7 +21,18 @@ CAPS = {
 DEFAULTS: dict[str, Any] = {
     "JOURNEY_AGENTS": ["chat.assistant.Assistant"],
     "JOURNEY_MODEL": "anthropic:claude-opus-5-6",
-    "JOURNEY_PROVIDERS": {},
+    "JOURNEY_MODELS": {},
+    "JOURNEY_PROVIDERS": {
+        name: {key: os.environ.get(f"{name}_{key}".upper()) for key in ("api_key", "base_url")}
+        for name in ("anthropic", "openai")
+    },
+    "JOURNEY_TITLE_MODEL": "",
+    "JOURNEY_EMBEDDING_MODEL": "",
+    "JOURNEY_IMAGE_MODEL": "",
+    "JOURNEY_WEB_SEARCH": False,
+    "JOURNEY_TELEMETRY": "off",
+    "JOURNEY_OBJECTS": {},
+    "JOURNEY_REDIS_URL": None,
     "JOURNEY_PRICES": {},
     "JOURNEY_RETRY_SECONDS": 0.5,
     "JOURNEY_STARTS_PER_HOUR": 60,

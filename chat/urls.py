@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.views import accounts, chats, files, health, intents, pages, traces
+from chat.views import chats, files, health, intents, pages, traces
 
 app_name = "chat"
 
@@ -23,8 +23,7 @@ conversation_patterns = [
 urlpatterns = [
     path("", pages.home, name="home"),
     path("healthz", health.health, name="health"),
-    path("accounts/login/", accounts.SignIn.as_view(), name="login"),
-    path("accounts/logout/", accounts.SignOut.as_view(), name="logout"),
+    path("api/", include("chat.api.urls")),
     path("chats/", chats.chat_list, name="chats"),
     path("new/<slug:agent_name>/", pages.start, name="start"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),

@@ -6,5 +6,10 @@ _above = Path(__file__).resolve().parent.parent
 ROOT = _above if (_above / "manage.py").exists() and (_above / "pyproject.toml").exists() else None
 
 
+_templates = (ROOT or _above / "chat") / "templates"
+# Error pages and the admin's look. They are out of the way of a project that has its own.
+SITE_TEMPLATES = _templates / "journey" / "site"
+
+
 def folders(name: str) -> list[Path]:
     return [ROOT / name] if ROOT and (ROOT / name).is_dir() else []

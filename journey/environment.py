@@ -47,6 +47,10 @@ def choice(name: str, choices: list[str], default: str) -> str:
     return value
 
 
+def flag(name: str) -> bool:
+    return choice(name, ["0", "1"], "0") == "1"
+
+
 def count(name: str, default: int) -> int:
     value = text(name, str(default))
     if not value.isdecimal():
@@ -72,11 +76,15 @@ def seconds(name: str, default: float) -> float:
     return number
 
 
-def json_value(name: str, default: str) -> Any:
+def json_object(name: str, of: type = object) -> dict[str, Any]:
     try:
-        return json.loads(text(name, default))
+        value = json.loads(text(name, "{}"))
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{name} must be JSON: {error}.") from None
+    if not isinstance(value, dict) or not all(isinstance(item, of) for item in value.values()):
+        holding = {"dict": " of objects", "str": " of strings"}.get(of.__name__, "")
+        raise SetupError(f"{name} must be a JSON object{holding}.")
+    return value
 
 
 def token(name: str) -> str:

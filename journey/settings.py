@@ -11,21 +11,39 @@ environment.load_dotenv()
 JOURNEY_DATA_DIR = data_folder.locate()
 JOURNEY_AGENTS = ["chat.assistant.Assistant", "chat.editor.agent.Editor", "chat.interview.agent.Interviewer"]
 JOURNEY_MODEL = environment.text("JOURNEY_MODEL", "anthropic:claude-opus-5-6")
+JOURNEY_MODELS = environment.json_object("JOURNEY_MODELS")
+_stall_seconds = environment.seconds("JOURNEY_STALL_SECONDS", 60)
 JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
     "anthropic": {
         "api_key": environment.token("ANTHROPIC_API_KEY"),
         "base_url": environment.http_url("ANTHROPIC_BASE_URL"),
-        "stall_seconds": environment.seconds("JOURNEY_STALL_SECONDS", 60),
+        "stall_seconds": _stall_seconds,
         "cache_ttl": environment.choice("JOURNEY_CACHE_TTL", ["5m", "1h"], "5m"),
-    }
+    },
+    "openai": {
+        "api_key": environment.token("OPENAI_API_KEY"),
+        "base_url": environment.http_url("OPENAI_BASE_URL"),
+        "stall_seconds": _stall_seconds,
+    },
+    "fastembed": {"cache_dir": str(JOURNEY_DATA_DIR / "models")},
+    **environment.json_object("JOURNEY_PROVIDERS", of=dict),
 }
-JOURNEY_PRICES = environment.json_value("JOURNEY_PRICES", "{}")
+JOURNEY_TITLE_MODEL = environment.text("JOURNEY_TITLE_MODEL")
+JOURNEY_EMBEDDING_MODEL = environment.text("JOURNEY_EMBEDDING_MODEL")
+JOURNEY_IMAGE_MODEL = environment.text("JOURNEY_IMAGE_MODEL")
+JOURNEY_WEB_SEARCH = environment.flag("JOURNEY_WEB_SEARCH")
+JOURNEY_TELEMETRY = environment.choice("JOURNEY_TELEMETRY", ["off", "spans", "content"], "off")
+JOURNEY_OBJECTS = {
+    "journey": "chat.interview.drafting.Draft",
+    **environment.json_object("JOURNEY_OBJECTS", of=str),
+}
+JOURNEY_PRICES = environment.json_object("JOURNEY_PRICES")
 JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", 60)
 JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 60)
 JOURNEY_GUEST_FILES_MB = environment.count("JOURNEY_GUEST_FILES_MB", 1024)
 JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
 JOURNEY_INTERVIEW_TURNS = environment.count("JOURNEY_INTERVIEW_TURNS", 100)
-JOURNEY_ALLOW_PRIVATE_WEBHOOKS = environment.choice("JOURNEY_ALLOW_PRIVATE_WEBHOOKS", ["0", "1"], "0") == "1"
+JOURNEY_ALLOW_PRIVATE_WEBHOOKS = environment.flag("JOURNEY_ALLOW_PRIVATE_WEBHOOKS")
 JOURNEY_EDITOR_POST_HOSTS = environment.hosts("JOURNEY_EDITOR_POST_HOSTS")
 globals().update({name: environment.amount(name, default) for name, default in CAPS.items()})
 globals().update(mail.settings_from("JOURNEY_SMTP_URL"))
@@ -111,7 +129,7 @@ ASGI_APPLICATION = "journey.asgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": checkout.folders("templates"),
+        "DIRS": [checkout.SITE_TEMPLATES, *checkout.folders("templates")],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

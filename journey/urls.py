@@ -1,12 +1,15 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from journey.accounts import SignIn, SignOut
 from journey.first_admin import create_first_admin
 
 handler400 = "chat.views.refusals.bad_request"
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("accounts/login/", SignIn.as_view(), name="login"),
+    path("accounts/logout/", SignOut.as_view(), name="logout"),
     path("first-admin/<slug:secret>/", create_first_admin, name="first-admin"),
     path("site/", include("chat.editor.urls")),
     path("", include("chat.urls")),

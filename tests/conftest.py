@@ -1,4 +1,6 @@
 pytest_plugins = [
+    "chat.testing.plugin",
+    "tests.support.openai_stand_in",
     "tests.support.database",
     "tests.support.server",
     "tests.support.browser",

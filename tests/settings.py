@@ -6,9 +6,13 @@ import shutil
 import tempfile
 
 for name in list(os.environ):
-    if name.startswith(("JOURNEY_", "ANTHROPIC_", "PG")) or name in {"DATABASE_URL", "REDIS_URL"}:
+    if name.startswith(("JOURNEY_", "ANTHROPIC_", "OPENAI_", "OTEL_", "PG")) or name in {
+        "DATABASE_URL",
+        "REDIS_URL",
+    }:
         del os.environ[name]
 os.environ["PYTHON_DOTENV_DISABLED"] = "1"
+os.environ["JOURNEY_TITLE_MODEL"] = "none"  # A title would take a turn from each test's script.
 os.environ["JOURNEY_DATA_DIR"] = tempfile.mkdtemp(prefix="journey-tests-")
 atexit.register(shutil.rmtree, os.environ["JOURNEY_DATA_DIR"], ignore_errors=True)
 

@@ -49,6 +49,7 @@ def journey(model_url, *, split=False, **env):
             "ANTHROPIC_BASE_URL": model_url,
             "ANTHROPIC_API_KEY": "none",
             "JOURNEY_MODEL": None,
+            "JOURNEY_TITLE_MODEL": "none",  # The peers write no titles.
             "JOURNEY_URL": None,
             "JOURNEY_SECRET_KEY": secrets.token_hex(32),
             "JOURNEY_STARTS_PER_HOUR": 0,

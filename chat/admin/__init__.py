@@ -1,3 +1,4 @@
 from chat.admin.conversations import ConversationAdmin
+from chat.admin.tokens import TokenAdmin
 
-__all__ = ["ConversationAdmin"]
+__all__ = ["ConversationAdmin", "TokenAdmin"]

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from chat.conversation.spending.caps import Cap, caps_for_owner
 from chat.core.agent import BaseAgent
 from chat.core.parts import Part
+from chat.core.tools import HostedTool, Tool
 from chat.models import Attachment, Conversation
 
 Slot = Literal["brand", "header", "footer", "panel"]
@@ -42,6 +43,7 @@ class Agent(BaseAgent[Context]):
         """Validated when a conversation starts, and stored with it."""
 
     name: str = ""
+    model: str = ""  # An id or an alias. Blank means `JOURNEY_MODEL`.
     # Whether `POST /new/<name>/` starts it. Without that, only your own code can.
     is_offered: bool = True
     title: str | Promise = ""
@@ -66,6 +68,10 @@ class Agent(BaseAgent[Context]):
     def get_instructions(self, options: Any) -> str:
         """Read once, when a conversation starts. Put whatever changes later in a step's notes."""
         return self.instructions
+
+    def get_tools(self, options: Any) -> Sequence[Tool | HostedTool]:
+        """Those that a new conversation is offered: some of `tools`, and perhaps `web_search`."""
+        return self.tools
 
     def on_start(self, context: Context) -> Sequence[Part]:
         """Returns the opening turn, if there is one: text and calls to cards, shown with no model call."""

@@ -25,7 +25,7 @@ def regenerate(visitor: Visitor, conversation_id: UUID, *, message_id: int) -> N
         prompt = reading.branch(conversation).filter(depth__lt=reply.depth, from_person=True).last()
         if prompt is None:
             raise Conflict(_("The greeting cannot be regenerated."))
-        limits.count_message(conversation)
+        limits.count_message(conversation.pk)
         _rewind(conversation, prompt.depth + 1)
         ensure_run(conversation)
 

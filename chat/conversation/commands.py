@@ -29,7 +29,7 @@ from chat.core.intake import check_reply
 from chat.core.model import Reply
 from chat.core.parts import File, Part, dump_parts
 from chat.core.text import clean, clean_json
-from chat.models import Conversation, Input, Setup
+from chat.models import Conversation, Input, Setup, Titling
 from chat.models.compiled import compiled_values
 
 
@@ -45,7 +45,7 @@ def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[st
     except ValidationError as error:
         raise Refusal(describe(error)) from None
     limits.count_start(visitor)
-    setup = Setup.store(agent.get_instructions(chosen), [tool.spec for tool in agent.tools])
+    setup = Setup.store(agent.get_instructions(chosen), [tool.spec for tool in agent.get_tools(chosen)])
     user = visitor.user if visitor.user.is_authenticated else None
     network = "" if user else salted_hmac("network", limits.network_of(visitor.address)).hexdigest()
     created = Conversation.objects.create(
@@ -86,8 +86,10 @@ def send_message(
             admit(conversation, received.attachments)
 
 
-def add_input(conversation: Conversation, *, text: str, key: str, files: Sequence[File] = ()) -> bool:
-    """Returns False for a repeat."""
+def add_input(
+    conversation: Conversation, *, text: str, key: str, files: Sequence[File] = (), is_early: bool = False
+) -> bool:
+    """Returns False for a repeat. What is early was written before the opening turn could be read."""
     text = limits.clean_text(text)
     if not text and not files:
         raise Refusal(_("Type a message first."))
@@ -95,17 +97,19 @@ def add_input(conversation: Conversation, *, text: str, key: str, files: Sequenc
         return False
     if conversation.user_id is not None and not agent_of(conversation).may_start(conversation.user):
         raise Forbidden(_("You are no longer allowed to use this kind of conversation."))
-    limits.count_message(conversation)
-    history.close_cards(conversation, reading.open_calls(conversation), Cause.TYPED_PAST)
+    limits.count_message(conversation.pk)
+    cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
+    history.close_cards(conversation, reading.open_calls(conversation), cause)
     Input(
         conversation=conversation,
         key=_input_key(text, key),
         text=text,
         files=dump_parts(files),
-        depth=conversation.length,
-        queued=bool(conversation.active_run),
+        depth=0 if is_early else conversation.length,
+        queued=is_early or bool(conversation.active_run),
     ).save()
-    conversation.title = conversation.title or _title_from(text or files[0].name)
+    if not conversation.title:
+        conversation.title, conversation.titling = _title_from(text or files[0].name), Titling.WANTED
     conversation.archived = False
     ensure_run(conversation)
     return True
@@ -161,7 +165,7 @@ def resume(visitor: Visitor, conversation_id: UUID) -> None:
     """Retry after a failure, and Continue after a limit or a stop."""
     with locked_for(visitor, conversation_id) as conversation:
         if can_resume(conversation, reading.head(conversation)):
-            limits.count_message(conversation)
+            limits.count_message(conversation.pk)
             wake(conversation)
 
 

@@ -32,7 +32,7 @@ def rename(visitor: Visitor, conversation_id: UUID, *, title: str) -> None:
     with locked_for(visitor, conversation_id) as conversation:
         if is_blank(title) or len(title) > MAX_TITLE_LENGTH:
             raise Refusal(_("A title needs 1 to %(limit)d characters.") % {"limit": MAX_TITLE_LENGTH})
-        conversation.title = title
+        conversation.title, conversation.titling = title, ""
 
 
 def set_archived(visitor: Visitor, conversation_id: UUID, *, archived: bool) -> None:

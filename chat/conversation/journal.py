@@ -182,7 +182,7 @@ class PostgresJournal:
     def request(self, settings: CallSettings) -> Request:
         setup = Setup.load(self.conversation.setup_id)
         settings.show_reasoning = self.conversation.user_id is not None
-        self.settings = {"effort": settings.effort, "max_output_tokens": settings.max_output_tokens}
+        self.settings = settings.chosen
         return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
 
     def meter(self, model: Model) -> Model:

@@ -10,7 +10,7 @@ from chat.conf import setting
 from chat.conversation.errors import Refusal, TooMany
 from chat.conversation.visitors import Visitor, digest
 from chat.core.text import clean, is_blank
-from chat.models import Conversation, Tally
+from chat.models import Tally
 from chat.models.statements import execute
 
 MAX_MESSAGE_LENGTH = 20_000
@@ -65,7 +65,7 @@ def count_start(visitor: Visitor) -> None:
         )
 
 
-def count_message(conversation: Conversation) -> None:
+def count_message(sender: object) -> None:
     limit = setting("JOURNEY_MESSAGES_PER_MINUTE")
-    if limit and count(f"message {conversation.pk}", timedelta(minutes=1)) > limit:
+    if limit and count(f"message {sender}", timedelta(minutes=1)) > limit:
         raise TooMany(_("That is a lot of messages at once. Please wait a minute and send it again."))

@@ -1,4 +1,4 @@
-"""The agents and the model that settings name."""
+"""The agents that settings name."""
 
 from functools import cache
 from typing import Any
@@ -10,10 +10,8 @@ from chat.conf import setting
 from chat.conversation.agent import Agent, Context
 from chat.conversation.ask_user import ask_user
 from chat.conversation.cards import Card
-from chat.core.model import Model
 from chat.core.steps import Step
 from chat.models import Conversation
-from chat.providers.registry import get_model
 
 
 class _Retired(Agent):
@@ -35,14 +33,6 @@ def offered_to(user: Any) -> list[Agent]:
 
 def agent_of(conversation: Conversation) -> Agent:
     return agents().get(conversation.agent) or _Retired()
-
-
-def default_model() -> Model | None:
-    """None when its provider has no key."""
-    try:
-        return get_model(setting("JOURNEY_MODEL"), setting("JOURNEY_PROVIDERS"))
-    except ValueError as error:
-        raise ImproperlyConfigured(f"JOURNEY_MODEL: {error}") from None
 
 
 @cache

@@ -13,13 +13,15 @@ from procrastinate.contrib.django import app
 from chat.conf import setting
 from chat.conversation import reading
 from chat.conversation.agent import Context
+from chat.conversation.aliases import get_model
 from chat.conversation.database import find_conversation
 from chat.conversation.errors import NotFound
 from chat.conversation.hub import get_hub
 from chat.conversation.journal import PostgresJournal, StopRequested, Superseded
 from chat.conversation.lanes import in_database
-from chat.conversation.registry import agent_of, default_model
+from chat.conversation.registry import agent_of
 from chat.conversation.runs import TASK, end_run, interrupt_calls
+from chat.conversation.tracing import telemetry
 from chat.core.loop import Loop
 from chat.core.model import Reply
 from chat.core.parts import Reasoning, Text, text_of
@@ -73,7 +75,9 @@ async def _drive(journal: PostgresJournal) -> None:
 
 async def _run_until_stopped(journal: PostgresJournal) -> None:
     backoff = Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS"))
-    loop = Loop(journal.agent, journal.context, journal, default_model(), backoff, journal.meter)
+    agent = journal.agent
+    spans = telemetry(agent.name, str(journal.conversation.pk))
+    loop = Loop(agent, journal.context, journal, get_model(agent.model), backoff, journal.meter, spans)
     try:
         if journal.run.stop_requested:
             raise StopRequested

@@ -3,13 +3,14 @@
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
+from chat.conf import setting
 from chat.conversation import history, reading
 from chat.conversation.registry import agent_of
 from chat.core.calls import Cause
 from chat.core.steps import Ending
-from chat.models import Conversation, Message, Run
+from chat.models import Conversation, Message, Run, Titling
 
-TASK = "chat.run"
+TASK, TITLE_TASK = "chat.run", "chat.write_title"
 _RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED)
 
 
@@ -36,6 +37,16 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
     run.save(update_fields=["ending", "failure", "ended_at"])
     if reading.waiting(conversation):
         ensure_run(conversation)
+    if conversation.titling == Titling.WANTED and ending in (Ending.DONE, Ending.WAITING):
+        _request_title(conversation)
+
+
+def _request_title(conversation: Conversation) -> None:
+    """After the first reply, so as not to delay it. Only a user has a list of chats to find it in."""
+    conversation.titling = ""
+    if conversation.user_id is not None and setting("JOURNEY_TITLE_MODEL") != "none":
+        conversation.titling = Titling.REQUESTED
+        app.configure_task(TITLE_TASK, priority=-1).defer(conversation=str(conversation.pk))
 
 
 def can_resume(conversation: Conversation, head: Message | None) -> bool:

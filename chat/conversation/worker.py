@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from datetime import timedelta
 from typing import Any
 
@@ -11,7 +12,9 @@ from django.utils import timezone
 from procrastinate.contrib.django import app
 from procrastinate.worker import Worker
 
+from chat.conf import setting
 from chat.conversation.connector import open_connector
+from chat.conversation.hub import get_hub
 from chat.conversation.lanes import in_database
 from chat.conversation.recovery import HEARTBEAT_SECONDS, Sweep, forget_replaced_jobs
 from chat.conversation.spending.ledger import forget_old_accounts
@@ -24,6 +27,15 @@ DRAIN_SECONDS = 5
 async def work() -> None:
     """Works until it is cancelled. Runs then get a few seconds to finish before they are handed over."""
     await keep_trying(_work_once, "The worker")
+
+
+def relayed(*, deployment: str) -> AbstractAsyncContextManager[object]:
+    """Carries events to and from other processes while the block lasts, if there is a Redis."""
+    if not (url := setting("JOURNEY_REDIS_URL")):
+        return alongside()
+    from chat.conversation.relay import Relay  # Redis's client is slow to import.
+
+    return alongside(Relay(get_hub(), url, deployment).run())
 
 
 async def _work_once() -> None:

@@ -12,6 +12,7 @@ from chat.core.agent import BaseAgent
 from chat.core.approval import may_run
 from chat.core.calls import Call, Cause, ToolState
 from chat.core.journal import Journal
+from chat.core.telemetry import Telemetry
 from chat.core.tools import Output, Tool, ToolError
 
 logger = logging.getLogger(__name__)
@@ -28,15 +29,20 @@ def next_batch(agent: BaseAgent[Any], calls: Sequence[Call]) -> list[Call]:
     return list(takewhile(is_independent, ready)) or ready[:1]
 
 
-async def execute_all(agent: BaseAgent[Any], calls: Sequence[Call], context: Any, journal: Journal) -> None:
-    jobs = [partial(execute, agent.find_tool(call.name), call, context, journal) for call in calls]
-    if len(jobs) == 1:
-        await jobs[0]()
+async def execute_all(
+    agent: BaseAgent[Any], calls: Sequence[Call], context: Any, journal: Journal, telemetry: Telemetry
+) -> None:
+    async def traced(call: Call) -> None:
+        with telemetry.tool(call):
+            await execute(agent.find_tool(call.name), call, context, journal)
+
+    if len(calls) == 1:
+        await traced(calls[0])
         return
     try:
         async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                group.create_task(job())
+            for call in calls:
+                group.create_task(traced(call))
     except BaseExceptionGroup as errors:  # From the journal: a tool's own failure is its result.
         raise errors.exceptions[0] from None
 

@@ -19,6 +19,7 @@ from chat.core.model import CallSettings, Delta, Model, ModelError, Reply, Reque
 from chat.core.parts import text_of
 from chat.core.retry import Backoff
 from chat.core.steps import Ending, Step, StepResult
+from chat.core.telemetry import Telemetry
 from chat.core.text import clean
 
 MAX_INVALID_STEPS = 3
@@ -44,14 +45,23 @@ class Loop(Generic[ContextT]):
     model: Model | None
     backoff: Backoff = field(default_factory=Backoff)
     wrap: Callable[[Model], Model] = field(default=lambda model: model)  # For each step's model.
+    telemetry: Telemetry = field(default_factory=Telemetry)
+    _error: ModelError | None = field(default=None, init=False)
     _failed_models: set[str] = field(default_factory=set, init=False)
 
     async def run(self) -> Ending:
         """Goes on from wherever the journal stands, so it also resumes after a crash."""
+        with self.telemetry.run() as failed_with:
+            ending = await self._make_moves()
+            if self._error:
+                failed_with(self._error)
+        return ending
+
+    async def _make_moves(self) -> Ending:
         move = await self.journal.commit(self._next_move)
         while not isinstance(move, Ending):
             if isinstance(move, list):
-                await execute_all(self.agent, move, self.context, self.journal)
+                await execute_all(self.agent, move, self.context, self.journal, self.telemetry)
                 move = await self.journal.commit(self._next_move)
                 continue
             try:
@@ -100,12 +110,18 @@ class Loop(Generic[ContextT]):
         )
 
     async def _stream(self, model: Model, request: Request, *, is_shown: bool = True) -> Reply:
+        with self.telemetry.step(model.id, request) as replied:
+            reply = await self._gather(model, request, is_shown=is_shown)
+            replied(reply)
+        return reply
+
+    async def _gather(self, model: Model, request: Request, *, is_shown: bool) -> Reply:
         began, first_token = time.monotonic(), None
         async with aclosing(model.stream(request)) as events:
             async for event in events:
                 if isinstance(event, Reply):
-                    seconds = time.monotonic() - began
-                    return replace(event, model=model.id, seconds=seconds, first_token_seconds=first_token)
+                    seconds, author = time.monotonic() - began, event.model or model.id
+                    return replace(event, model=author, seconds=seconds, first_token_seconds=first_token)
                 if first_token is None and event.text:
                     first_token = time.monotonic() - began
                 if is_shown:
@@ -210,6 +226,7 @@ class Loop(Generic[ContextT]):
 
     def _end(self, ending: Ending, error: ModelError | None) -> Ending:
         self.journal.end(ending, error)
+        self._error = error
         return ending
 
 

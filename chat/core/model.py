@@ -9,6 +9,8 @@ from chat.core.parts import Message, Part
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 StopReason = Literal["end", "tool-calls", "length", "paused", "refusal", "stopped", "other"]
+SAMPLING = ("temperature", "top_p", "seed", "presence_penalty", "frequency_penalty")
+SETTINGS = ("max_output_tokens", "effort", "stop_sequences", "tool_choice", *SAMPLING)
 FailureKind = Literal[
     "busy",  # Rate limits, overloads and server errors.
     "connection",  # Refused, dropped or silently cut short.
@@ -26,11 +28,28 @@ FailureKind = Literal[
 
 @dataclass(slots=True)
 class CallSettings:
-    max_output_tokens: int = 16_000
+    """None leaves a setting to the model's defaults."""
+
+    max_output_tokens: int | None = None
     effort: Effort | None = None
+    stop_sequences: Sequence[str] | None = None
+    tool_choice: str | None = None  # "auto", "none", "required", or a tool's name.
+    temperature: float | None = None
+    top_p: float | None = None
+    seed: int | None = None
+    presence_penalty: float | None = None
+    frequency_penalty: float | None = None
     show_reasoning: bool = False
     output_schema: dict[str, Any] | None = None  # The JSON Schema that the reply's text must meet.
     with_files: bool = True  # False spares loading them for a model that reads none.
+
+    @property
+    def output_limit(self) -> int:
+        return self.max_output_tokens or 16_000
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {name: value for name in SETTINGS if (value := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +58,7 @@ class ToolSpec:
     description: str
     schema: dict[str, Any]
     streams_input: bool = False
+    hosted: bool = False  # The provider runs it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +100,8 @@ class Reply:
     stop_reason: StopReason = "end"
     usage: Usage = Usage()
     model: str = ""
+    warnings: tuple[str, ...] = ()
+    web_searches: int = 0
     seconds: float = field(default=0, compare=False)
     first_token_seconds: float | None = field(default=None, compare=False)
 

@@ -4,6 +4,7 @@
 block exactly.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal, get_args
@@ -79,7 +80,20 @@ class Opaque:
     raw: str
 
 
-Part = Text | Note | File | Reasoning | ToolCall | ToolResult | Opaque
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A web page that a reply draws on. It is shown, and never sent back."""
+
+    kind: ClassVar[str] = "source"
+    url: str
+    title: str
+
+    @property
+    def site(self) -> str:
+        return re.split(r"[/\\?#]", self.url)[2].rpartition("@")[2].removeprefix("www.")
+
+
+Part = Text | Note | File | Reasoning | ToolCall | ToolResult | Opaque | Source
 Role = Literal["user", "assistant"]
 
 _PART_TYPES = {part_type.kind: part_type for part_type in get_args(Part)}

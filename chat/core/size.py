@@ -1,7 +1,7 @@
 """How many tokens something is, roughly, before a provider has counted."""
 
 from chat.core.model import Request
-from chat.core.parts import File, Message, Note, Part, Text, ToolCall, ToolResult
+from chat.core.parts import File, Message, Note, Part, Source, Text, ToolCall, ToolResult
 
 BYTES_PER_TOKEN = 4  # As in English.
 TOKENS_PER_PICTURE = 2500  # An image, or a page of a PDF.
@@ -24,4 +24,6 @@ def _bytes(part: Part) -> int:
             return len(part.text.encode(errors="replace"))
         case ToolCall():
             return len(part.arguments.encode(errors="replace"))
+        case Source():
+            return 0
     return len(part.raw)

@@ -70,6 +70,20 @@ class Tool:
         return ToolSpec(self.name, self.description, self.input_model.model_json_schema(), bool(self.says))
 
 
+@dataclass(frozen=True)
+class HostedTool:
+    """The provider runs it, in the middle of a reply, so nothing here can gate it."""
+
+    name: str
+
+    @property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, "", {}, hosted=True)
+
+
+web_search = HostedTool("web_search")
+
+
 class ToolOptions(TypedDict, total=False):
     name: str
     effects: Effects

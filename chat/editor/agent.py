@@ -3,9 +3,10 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 
-from chat.agents import Agent, Context, ask_user
+from chat.agents import Agent, Context, Tool, ask_user
 from chat.editor.access import may
 from chat.editor.tools import TOOLS
+from chat.editor.tools.drawing import generate_image, image_model
 from chat.editor.tools.sending import allowed_hosts
 
 INSTRUCTIONS = """\
@@ -42,6 +43,10 @@ class Editor(Agent):
 
     def takes_files(self, context: Context) -> bool:
         return True
+
+    def get_tools(self, options: Options) -> list[Tool]:
+        can_draw = image_model() and not options.drafts_only  # Which promises that nothing is sent.
+        return [tool for tool in self.tools if can_draw or tool is not generate_image]
 
     def get_instructions(self, options: Options) -> str:
         if options.drafts_only:

@@ -159,3 +159,13 @@ class MenuItem(models.Model):
     @property
     def is_public(self) -> bool:
         return self.page.is_public if self.page else Post.objects.filter(state=State.PUBLISHED).exists()
+
+
+class Embedding(models.Model):
+    """Of one passage of the site. It is found by its words, so it cannot go stale."""
+
+    digest = models.CharField(primary_key=True, max_length=64)  # Of the model's id and the passage.
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.digest[:12]

@@ -22,6 +22,10 @@ from chat.models import Conversation
 UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
 
 
+class NoConsent(Refusal):
+    pass
+
+
 def utm_of(query: Mapping[str, str]) -> dict[str, str]:
     return {
         name.lower(): clean(query[name])[:200]
@@ -62,7 +66,7 @@ def admit(
                 conversation.claims.create(guest=visitor.guest)
         return conversation
     if version.consent and not consents:
-        raise Refusal(_("Please tick the box to agree before you start."))
+        raise NoConsent(_("Please tick the box to agree before you start."))
     conversation = start_interview(visitor, version=version, utm=utm, prefill=link.prefill if link else {})
     if link:
         link.interview_id = conversation.pk

@@ -4,12 +4,11 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from chat.conversation.agent import Agent, Context
-from chat.conversation.registry import default_model
 from chat.conversation.spending.caps import Cap
 from chat.core.parts import Part
 from chat.core.steps import Ending, Step, StepResult
 from chat.interview import answers, availability, listening
-from chat.interview.availability import caps_for_interview
+from chat.interview.availability import caps_for_interview, model_for
 from chat.interview.guided import model as guided
 from chat.interview.instructions import instructions_for, recap, take_note
 from chat.interview.models import Interview, Version
@@ -63,7 +62,7 @@ class Interviewer(Agent):
             version=version,
             journey_id=None if version.is_preview else version.journey_id,
             utm=options.utm,
-            guided="" if default_model() else Interview.Guided.NO_MODEL,
+            guided="" if model_for(version) else Interview.Guided.NO_MODEL,
         )
         answers.prefill(interview, options.prefill)
         first = next(iter(interview.sheet.remaining), None)
@@ -79,6 +78,8 @@ class Interviewer(Agent):
 
     def before_step(self, context: Context, step: Step) -> None:
         interview = Interview.of(context.conversation)
+        if interview.version.model:
+            step.model = model_for(interview.version)
         step.settings.max_output_tokens = 8000  # Each call reserves this much, and a turn needs far less.
         listening.hear(interview, step.said)
         if availability.can_use_model(interview, step) and not _is_servers_turn(interview, step):

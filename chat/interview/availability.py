@@ -1,17 +1,31 @@
 """Decides whether the model takes an interview's next step, or guided mode stands in for it."""
 
+import logging
 from datetime import timedelta
 
+from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
 from chat.conf import setting
+from chat.conversation.aliases import get_model
 from chat.conversation.spending.caps import Cap, caps_for_owner
-from chat.core.model import ModelError
+from chat.core.model import Model, ModelError
 from chat.core.steps import Step
-from chat.interview.models import Interview
+from chat.interview.models import Interview, Version
+
+logger = logging.getLogger(__name__)
 
 # A failure that is quick to show is tried again on each turn. One that makes the person wait is not.
 REST_AFTER_A_STALL = timedelta(minutes=2)
+
+
+def model_for(version: Version) -> Model | None:
+    """One that has left the settings is not replaced: its operator may have chosen it for privacy."""
+    try:
+        return get_model(version.model)
+    except ImproperlyConfigured as error:
+        logger.warning("The journey %r has no model: %s", version.title, error)
+        return None
 
 
 def can_use_model(interview: Interview, step: Step) -> bool:

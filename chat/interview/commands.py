@@ -13,11 +13,11 @@ from chat.conversation.database import locked, locked_for
 from chat.conversation.errors import Conflict, NotFound, Refusal
 from chat.conversation.limits import clean_text
 from chat.conversation.reading import open_calls
-from chat.conversation.registry import default_model
 from chat.conversation.visitors import Visitor
 from chat.core.calls import Cause
 from chat.interview import answers
 from chat.interview.agent import Interviewer
+from chat.interview.availability import model_for
 from chat.interview.models import Answer, Interview, Question, Version
 from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
@@ -118,7 +118,7 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
         history.close_cards(interview.conversation, open_calls(interview.conversation), Cause.WITHDRAWN)
         announce(interview, "interview.completed")
         notify(interview)
-        if interview.version.report and default_model():
+        if interview.version.report and model_for(interview.version):
             request_report(interview)
 
 

@@ -66,6 +66,7 @@ class JourneySpec(Strict):
     consent: Prose = ""
     accent: Annotated[str, Field(pattern=r"^(#[0-9a-f]{6})?$"), AnyCase] = ""
     pace: Annotated[Literal["model", "quick"], AnyCase] = "model"
+    model: Line = Field("", max_length=200)
     resume: bool = True
     files: bool = False
     report: ReportSpec | None = None

@@ -4,9 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from chat.core.model import Model
-from chat.core.objects import Generation
-from chat.core.retry import Backoff
+from chat.ai import generate_object
 from chat.interview.journey_file import as_document
 from chat.interview.mistakes import check
 
@@ -29,7 +27,9 @@ class _Question(BaseModel):
     why: str = Field(description="One sentence that tells a hesitant person why it is asked.")
 
 
-class _Draft(BaseModel):
+class Draft(BaseModel):
+    """A short interview, of 5 to 12 plain questions, that learns what was described."""
+
     title: str
     description: str = Field(description="One sentence for the start page.")
     greeting: str = Field(description="One or two sentences, with no question.")
@@ -44,8 +44,6 @@ class _Draft(BaseModel):
         return as_document(check({"slug": "draft", **self.model_dump()})) | {"slug": ""}
 
 
-async def draft_journey(model: Model, description: str, backoff: Backoff) -> dict[str, Any]:
-    generation = Generation(
-        model, _Draft, description, instructions=_INSTRUCTIONS, effort="low", backoff=backoff
-    )
-    return (await generation.result()).document()
+async def draft_journey(description: str, user: Any) -> dict[str, Any]:
+    draft = await generate_object(Draft, description, instructions=_INSTRUCTIONS, effort="low", user=user)
+    return draft.document()

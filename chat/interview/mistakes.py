@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
+from chat.conversation.aliases import get_model
 from chat.conversation.errors import Refusal
 from chat.interview.definition import Condition, JourneySpec, QuestionSpec
 from chat.interview.parsing import Unclear, Value, parse
@@ -58,6 +60,11 @@ def _in_plain_words(problem: Mapping[str, Any]) -> str:
 
 
 def _find(spec: JourneySpec) -> Iterator[Mistake]:
+    if spec.model:
+        try:
+            get_model(spec.model)
+        except ImproperlyConfigured as error:
+            yield Mistake(("model",), str(error))
     earlier: dict[str, QuestionSpec] = {}
     for index, question in enumerate(spec.questions):
         if question.key in earlier:

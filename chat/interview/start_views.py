@@ -14,9 +14,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from chat.conversation import limits
 from chat.conversation.errors import Refusal
-from chat.conversation.registry import default_model
 from chat.conversation.visitors import Visitor
 from chat.interview import admission, theme
+from chat.interview.availability import model_for
 from chat.interview.models import Interview, Journey, Logo, Version
 from chat.models import Conversation
 from chat.views.refusals import shows_refusals
@@ -65,7 +65,7 @@ def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
 def render_start_page(
     request: HttpRequest, version: Version, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
-    facts = {"version": version, "has_model": default_model() is not None, "key": uuid.uuid4().hex}
+    facts = {"version": version, "has_model": model_for(version) is not None, "key": uuid.uuid4().hex}
     return render(request, "interview/start.html", {**facts, **context}, status=status)
 
 

@@ -1,6 +1,6 @@
 from django.urls import include, path, re_path
 
-from chat.interview import start_views, views
+from chat.interview import api, start_views, views
 from chat.interview.devices import views as devices
 from chat.interview.reports import views as reports
 
@@ -25,4 +25,8 @@ urlpatterns = [
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),
     path("continue/<slug:secret>/", devices.redeem, name="redeem"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
+    path("api/journeys", api.journeys),
+    path("api/journeys/<slug:slug>/interviews", api.interviews),
+    path("api/interviews/<uuid:conversation_id>", api.interview),
+    path("api/interviews/<uuid:conversation_id>/confirm", api.confirm),
 ]

@@ -30,7 +30,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     following: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        self.conversation_id: UUID = self.scope["url_route"]["kwargs"]["conversation_id"]
+        self.conversation_id = UUID(self.scope["url_route"]["kwargs"]["conversation_id"])
         self.in_doubt = asyncio.Event()
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
         if not self._is_same_origin():

@@ -90,10 +90,8 @@ class Feed:
         return frames
 
     def _draft_frame(self, draft: Draft | None) -> str:
-        page = self.page
-        run, depth = page.conversation.active_run, page.conversation.length
-        shown = None
-        if draft and run and (draft.run, draft.attempt, draft.depth) == (run.pk, run.attempt, depth):
+        page, depth, shown = self.page, self.page.conversation.length, None
+        if draft and page.awaits(draft):
             shown = show_draft(draft, page.agent, with_reasoning=page.with_reasoning)
         pieces = shown.pieces if shown else []
         shape = (draft.id, *((piece.kind, piece.index) for piece in pieces)) if draft and pieces else ()

@@ -13,6 +13,7 @@ from django.db.models import Q
 from chat.conversation import reading
 from chat.conversation.agent import Agent, Context
 from chat.conversation.database import find_conversation
+from chat.conversation.events import Draft
 from chat.conversation.registry import agent_of
 from chat.conversation.runs import can_resume
 from chat.conversation.visitors import Visitor
@@ -32,6 +33,11 @@ class Page:
     @property
     def with_reasoning(self) -> bool:
         return bool(self.visitor.user.is_authenticated)
+
+    def awaits(self, draft: Draft) -> bool:
+        """Whether it is the next message, by the run's latest worker."""
+        run, depth = self.conversation.active_run, self.conversation.length
+        return run is not None and (draft.run, draft.attempt, draft.depth) == (run.pk, run.attempt, depth)
 
     def context(self) -> dict[str, Any]:
         """What every fragment can use. It holds nothing that would query when rendered."""

@@ -13,7 +13,7 @@ from chat.conversation.agent import Agent
 from chat.conversation.cards import Card
 from chat.conversation.events import Draft
 from chat.core.calls import Call, ToolState
-from chat.core.parts import File, Reasoning, Text, ToolCall
+from chat.core.parts import File, Reasoning, Source, Text, ToolCall
 from chat.core.text import clean
 from chat.core.tools import Tool
 from chat.live.markdown import render, without_outside_links
@@ -76,6 +76,10 @@ class Shown:
     pieces: list[Piece]
     stored: Message | None = None
     siblings: Sequence[int] = field(default_factory=list)  # The ids of this and its alternatives.
+
+    @property
+    def sources(self) -> list[Source]:
+        return [part for part in self.stored.parts if isinstance(part, Source)] if self.stored else []
 
     @property
     def position(self) -> int:

@@ -1,5 +1,6 @@
 from chat.models.attachments import Attachment
-from chat.models.conversations import Claim, Conversation, Setup
+from chat.models.clients import ClientChat, ClientMessage, Token
+from chat.models.conversations import Claim, Conversation, Setup, Titling
 from chat.models.runs import Incident, Run
 from chat.models.spending import Account, CapAlert
 from chat.models.tallies import Tally
@@ -10,6 +11,8 @@ __all__ = [
     "Attachment",
     "CapAlert",
     "Claim",
+    "ClientChat",
+    "ClientMessage",
     "Conversation",
     "Incident",
     "Input",
@@ -18,5 +21,7 @@ __all__ = [
     "Setup",
     "Summary",
     "Tally",
+    "Titling",
+    "Token",
     "ToolCall",
 ]

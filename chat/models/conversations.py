@@ -49,6 +49,13 @@ class Setup(models.Model):
         return [ToolSpec(**tool) for tool in self.tools]
 
 
+class Titling(models.TextChoices):
+    """While a chat's first words stand in for a title."""
+
+    WANTED = "wanted"
+    REQUESTED = "requested"
+
+
 class Conversation(BusyModel):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     agent = models.CharField(max_length=64, db_index=True)
@@ -56,6 +63,7 @@ class Conversation(BusyModel):
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="conversations"
     )
     title = models.CharField(max_length=200, blank=True)
+    titling = models.CharField(max_length=9, blank=True, choices=Titling)
     network = models.CharField(max_length=64, blank=True)  # A keyed hash of where a guest started it.
     options = JSONText(default=dict)
     archived = models.BooleanField(default=False)

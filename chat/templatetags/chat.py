@@ -2,6 +2,8 @@ import json
 from typing import Any
 
 from django import template
+from django.conf import settings
+from django.shortcuts import resolve_url
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -17,6 +19,11 @@ register = template.Library()
 @register.simple_tag
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.simple_tag
+def sign_in_url() -> str:
+    return resolve_url(settings.LOGIN_URL)
 
 
 @register.inclusion_tag("chat/sidebar.html", takes_context=True)

@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 
 from chat.core.model import Usage
-from chat.providers.anthropic.errors import STATUS_OF_TYPE
+from chat.providers.errors import STATUS_OF_TYPE
 from chat.testing.cache import count_tokens
 from chat.testing.content import Json
 from chat.testing.signals import Hold
@@ -121,10 +121,11 @@ class Playback:
         has_calls = any(isinstance(piece, ToolUse) for piece in self._pieces)
         stop = self._turn.stop or ("tool-calls" if has_calls else "end")
         output_tokens = self._usage.output_tokens if self._turn.usage else self._output_tokens
+        searches = sum(isinstance(p, Block) and p.content.get("name") == "web_search" for p in self._pieces)
         yield {
             "type": "message_delta",
             "delta": {"stop_reason": _WIRE_STOP_REASONS.get(stop, stop), "stop_sequence": None},
-            "usage": {"output_tokens": output_tokens},
+            "usage": {"output_tokens": output_tokens, "server_tool_use": {"web_search_requests": searches}},
         }
         yield {"type": "message_stop"}
 

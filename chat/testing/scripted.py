@@ -6,7 +6,7 @@ from contextlib import aclosing
 from chat.core.model import Delta, ModelError, Reply, Request
 from chat.providers.anthropic.decoding import Decoder
 from chat.providers.anthropic.encoding import encode_request
-from chat.providers.anthropic.errors import from_response
+from chat.providers.errors import from_response
 from chat.testing.checker import check_request
 from chat.testing.playback import Fault, Playback, error_response
 from chat.testing.prompt import Prompt

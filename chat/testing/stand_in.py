@@ -61,13 +61,16 @@ class StandIn(Scripted):
 
     async def _serve(self, listener: socket.socket, started: Future[None]) -> None:
         app = web.Application(client_max_size=_MAX_REQUEST_BYTES)
-        app.add_routes([web.post("/v1/messages", self._messages), web.get("/v1/models/{id}", self._model)])
+        app.add_routes(self._routes())
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
         await runner.setup()
         await web.SockSite(runner, listener, backlog=1024).start()
         started.set_result(None)
         await self._closing.happened()
         await runner.cleanup()
+
+    def _routes(self) -> list[web.RouteDef]:
+        return [web.post("/v1/messages", self._messages), web.get("/v1/models/{id}", self._model)]
 
     async def _model(self, request: web.Request) -> web.Response:
         try:
@@ -131,7 +134,11 @@ class StandIn(Scripted):
         return response
 
     async def _write(self, response: web.StreamResponse, event: Json) -> None:
-        text = f"event: {event['type']}\ndata: {json.dumps(event, ensure_ascii=False)}\n\n"
+        await self._send(
+            response, f"event: {event['type']}\ndata: {json.dumps(event, ensure_ascii=False)}\n\n"
+        )
+
+    async def _send(self, response: web.StreamResponse, text: str) -> None:
         data = text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
         size = self.split_bytes or len(data)
         for start in range(0, len(data), size):

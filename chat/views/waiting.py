@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 
@@ -26,6 +27,7 @@ def done(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 def waits_for_run(view: View) -> AsyncView:
     """Holds back the view's redirect until the run ends, with no thread or connection in hand."""
 
+    @transaction.non_atomic_requests  # Each command is its own transaction.
     @wraps(view)
     async def wrapper(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
         hop = in_upload_lane if request.FILES else in_request_lane

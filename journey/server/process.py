@@ -7,15 +7,15 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 
-from chat.conversation.hub import get_hub
-from chat.conversation.registry import agents, default_model
+from chat.checks import mistakes_in_settings
+from chat.conversation.aliases import get_model
 from chat.conversation.supervision import alongside
-from chat.conversation.worker import work
+from chat.conversation.worker import relayed, work
+from chat.core.middleware import Middleware
 from chat.core.model import Model, ModelError
-from chat.providers.anthropic.model import AnthropicModel
-from journey import database
+from chat.providers.remote import RemoteModel
+from journey import database, telemetry
 from journey.errors import SetupError
 from journey.server import seat, tuning
 
@@ -27,13 +27,10 @@ class Process:
 
     async def run(self, *, with_worker: bool) -> None:
         """The relay outlasts the worker, so that other processes see the replies that finish as it drains."""
-        jobs = [self.seat.keep()]
-        if settings.JOURNEY_REDIS_URL:
-            from chat.conversation.relay import Relay  # Redis's client is slow to import.
-
-            jobs.append(Relay(get_hub(), settings.JOURNEY_REDIS_URL, self.deployment).run())
-        jobs.append(_warm_up(with_worker=with_worker))
-        async with alongside(*jobs):
+        async with (
+            relayed(deployment=self.deployment),
+            alongside(self.seat.keep(), _warm_up(with_worker=with_worker)),
+        ):
             await (work() if with_worker else asyncio.Event().wait())
 
 
@@ -41,6 +38,7 @@ class Process:
 def joined() -> Iterator[Process]:
     """With the database up to date. A process that is refused has changed nothing."""
     tuning.before_loading()
+    telemetry.export_spans()
     cluster = database.private_cluster()
     with database.available(), seat.taken() as taken:
         with database.setup_lock():
@@ -51,13 +49,11 @@ def joined() -> Iterator[Process]:
             yield process
 
 
-def check_agents() -> Model | None:
-    """Finds a mistake in the settings now, rather than in every run. Returns the default model."""
-    try:
-        agents()
-        return default_model()
-    except ImproperlyConfigured as error:
-        raise SetupError(str(error)) from error
+def check_settings() -> Model | None:
+    """Finds a mistake now, rather than in every run. Returns the default model."""
+    if mistake := next(mistakes_in_settings(), None):
+        raise SetupError(mistake)
+    return get_model()
 
 
 async def _warm_up(*, with_worker: bool) -> None:
@@ -68,7 +64,10 @@ async def _warm_up(*, with_worker: bool) -> None:
 
 async def _check_key() -> None:
     """This also loads the SDK, which the first reply would otherwise wait for."""
-    if isinstance(model := default_model(), AnthropicModel):
+    model = get_model()
+    while isinstance(model, Middleware):
+        model = model.model
+    if isinstance(model, RemoteModel):
         try:
             await model.check()
         except ModelError as error:

@@ -49,6 +49,13 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
         else:
             super().requestReceived(*request_line)
 
+    def handle_exception(self, exception: BaseException) -> None:
+        """Daphne would begin a second response, and fail in a way that stops it from reaping any more."""
+        if self._response_started:
+            self.transport.abortConnection()
+        else:
+            super().handle_exception(exception)
+
     def _refuse(self) -> None:
         from chat.views.refusals import too_large  # It needs Django set up, which the server does not.
         from journey.middleware import POLICY

@@ -171,7 +171,8 @@ def booking(claude, agent, start_chat):
 def test_a_custom_card_gives_the_model_its_forms_values_as_json_and_acts_once(claude, booking):
     [shown] = booking.cards
     for _ in range(2):
-        booking.tap(card=shown, day="2031-05-06", deposit="12.50", guests="2")
+        booking.answer(card=shown, day="2031-05-06", deposit="12.50", guests="2")
+        booking.run()
     assert results(claude.prompts[1]) == [{"day": "2031-05-06", "deposit": "12.50", "guests": 2}]
     assert saved() == ["2031-05-06"]
 

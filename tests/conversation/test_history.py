@@ -75,8 +75,10 @@ def test_a_binding_error_drops_old_thinking_once_and_goes_on(claude, talk):
     claude.add(Turn(Thinking("Old"), card()), Turn(Thinking("New"), "Red."), "Yes.")
     talk.say("Hi")
     Setup.objects.update(instructions="Changed behind its back.")
+    Setup.load.cache_clear()
     talk.tap("Red")
     talk.say("Sure?")
+    Setup.load.cache_clear()
     assert "bound to a different conversation" in claude.rejections.pop()
     assert [thoughts(prompt) for prompt in claude.prompts] == [[], [], ["New"]]
     assert (talk.shown[-1], Incident.objects.get().kind) == ("Yes.", "new-epoch")

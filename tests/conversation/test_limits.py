@@ -14,7 +14,7 @@ from chat.core.arguments import MAX_DEPTH
 from chat.interview.journey_file import read_journey
 from chat.live.consumer import MAX_SOCKETS
 from chat.models import Conversation, Tally
-from chat.views.accounts import TRIES_PER_ACCOUNT, TRIES_PER_NETWORK
+from journey.accounts import TRIES_PER_ACCOUNT, TRIES_PER_NETWORK
 
 
 def let_time_pass():

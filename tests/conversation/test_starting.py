@@ -4,9 +4,10 @@ from pydantic import BaseModel, create_model
 
 from chat.conversation import commands
 from chat.conversation.agent import Agent
+from chat.conversation.aliases import get_model
 from chat.conversation.ask_user import ask_user
 from chat.conversation.errors import Forbidden, NotFound
-from chat.conversation.registry import agents, default_model
+from chat.conversation.registry import agents
 from chat.core.parts import Note, Text, ToolCall
 from chat.core.tools import Tool
 from chat.models import Conversation, Setup
@@ -80,7 +81,7 @@ def test_a_badly_made_agent_is_named(settings, paths, problem):
 def test_a_bad_model_id_names_its_setting(settings):
     settings.JOURNEY_MODEL = "claude"
     with pytest.raises(ImproperlyConfigured, match=r"JOURNEY_MODEL.*provider:model"):
-        default_model()
+        get_model()
 
 
 def test_a_conversation_outlives_its_agent_and_goes_on_when_it_is_back(claude, talk, settings):

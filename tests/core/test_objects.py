@@ -1,10 +1,8 @@
-from enum import Enum
-
 import pytest
 from pydantic import BaseModel, Field
 
 from chat.core.model import ModelError, Usage
-from chat.core.objects import Generation, ObjectError, choose, stream_list
+from chat.core.objects import ObjectError, ObjectGeneration
 from chat.core.retry import Backoff
 from chat.testing import ErrorEvent, Hold, HttpError, ScriptedModel, Thinking, Turn
 
@@ -14,21 +12,16 @@ class City(BaseModel):
     people: int = Field(gt=0)
 
 
-class Mood(Enum):
-    GLAD = "glad"
-    SAD = "sad"
-
-
 OSLO = '{"name": "Oslo", "people": 7}'
 
 
 def city(model):
-    return Generation(model, City, "A city", backoff=Backoff(first_delay=0))
+    return ObjectGeneration(model, City, "A city", backoff=Backoff(first_delay=0))
 
 
 async def test_an_object_is_validated_and_its_schema_sent_in_the_subset_that_the_api_takes():
     model = ScriptedModel(Turn(Thinking("hm"), OSLO))
-    assert await city(model).result() == City(name="Oslo", people=7)
+    assert await city(model).object() == City(name="Oslo", people=7)
     assert model.rejections == []
 
 
@@ -37,7 +30,7 @@ async def test_an_invalid_object_is_repaired_once_and_both_tries_are_counted():
         Turn('{"name": "Oslo", "people": 0}', usage=Usage(5, 1)), Turn(OSLO, usage=Usage(7, 2))
     )
     generation = city(model)
-    assert (await generation.result()).people == 7
+    assert (await generation.object()).people == 7
     assert "people: Input should be greater than 0" in model.requests[1].notes[0]
     assert generation.usage == Usage(12, 3)
 
@@ -54,20 +47,20 @@ async def test_an_invalid_object_is_repaired_once_and_both_tries_are_counted():
 async def test_no_valid_object_is_a_typed_error(turn, kind, tries):
     model = ScriptedModel(lambda prompt: turn)
     with pytest.raises(ObjectError) as caught:
-        await city(model).result()
+        await city(model).object()
     assert (caught.value.kind, len(model.requests)) == (kind, tries)
 
 
 async def test_a_passing_failure_is_retried_and_a_lasting_one_raised():
-    assert (await city(ScriptedModel(Turn('{"na', ErrorEvent()), OSLO)).result()).name == "Oslo"
+    assert (await city(ScriptedModel(Turn('{"na', ErrorEvent()), OSLO)).object()).name == "Oslo"
     with pytest.raises(ModelError):
-        await city(ScriptedModel(HttpError(401))).result()
+        await city(ScriptedModel(HttpError(401))).object()
 
 
 async def test_a_stream_yields_the_object_so_far_and_then_the_valid_one():
     hold = Hold()
     seen = []
-    async for value in city(ScriptedModel(Turn('{"name": "Os', hold, 'lo", "people": 7}'))).stream():
+    async for value in city(ScriptedModel(Turn('{"name": "Os', hold, 'lo", "people": 7}'))).stream_object():
         seen.append(value)
         if value == {"name": "Os"}:
             hold.release()
@@ -76,26 +69,7 @@ async def test_a_stream_yields_the_object_so_far_and_then_the_valid_one():
 
 async def test_leaving_a_stream_ends_the_request():
     model = ScriptedModel(Turn('{"name": "Os', Hold(), 'lo"}'))
-    stream = city(model).stream()
+    stream = city(model).stream_object()
     await anext(stream)
     await stream.aclose()
     assert model.hung_up
-
-
-async def test_a_list_arrives_element_by_element_and_never_with_half_of_one():
-    hold = Hold()
-    model = ScriptedModel(Turn(f'{{"elements": [{OSLO}, {{"people": 2, "name": "Ro', hold, 'me"}]}'))
-    seen = []
-    async for cities in stream_list(model, City, "Cities"):
-        seen.append([city.name for city in cities])
-        hold.release()
-    assert seen == [["Oslo"], ["Oslo", "Rome"]]
-
-
-async def test_an_empty_list_is_yielded_too():
-    assert [cities async for cities in stream_list(ScriptedModel('{"elements": []}'), City, "None")] == [[]]
-
-
-async def test_a_choice_is_one_of_the_enum():
-    model = ScriptedModel('{"choice": "cross"}', '{"choice": "sad"}')
-    assert await choose(model, Mood, "Rain again") is Mood.SAD

@@ -4,8 +4,8 @@ import pytest
 
 from chat.core.model import Delta
 from chat.providers import pacing
-from chat.providers.anthropic.clients import get_client
 from chat.testing import Hold, Turn
+from tests.providers.support import model_for
 
 FRAME = pytest.approx(pacing.FRAME_SECONDS)
 TEXT, THOUGHT = Delta(1, "text", "Hi"), Delta(0, "reasoning", "Hm")
@@ -61,7 +61,7 @@ async def test_a_crowd_of_streams_is_read_less_often(rests_after):
 
 async def test_the_socket_is_still_found_inside_the_sdk(claude):
     claude.add(Turn("Hello", hold := Hold()))
-    client = await get_client(claude.api_key, claude.url)
+    client = await model_for(claude).client()
     request = {"model": "claude-opus-5-6", "max_tokens": 9, "messages": [{"role": "user", "content": "Hi"}]}
 
     async with client.messages.with_streaming_response.create(**request, stream=True) as response:

@@ -38,11 +38,23 @@ def test_an_unknown_provider_is_named():
         ("stall_seconds", 0),
         ("cache_ttl", "2h"),
         ("temperature", 1),
+        ("api_key", "“quoted”"),
+        ("client_factory", "no.such.function"),
+        ("format", "soap"),
     ],
 )
 def test_a_bad_option_is_named(option, value):
     with pytest.raises(ValueError, match=option):
         get_model("anthropic:claude", {"anthropic": {"api_key": "key", option: value}})
+
+
+def test_another_provider_speaks_openais_format_and_needs_an_address_but_no_key():
+    model = get_model("ollama:llama3:8b", {"ollama": {"base_url": "http://127.0.0.1:11434/v1"}})
+
+    assert (type(model).__name__, model.id, model.name) == ("OpenAIModel", "ollama:llama3:8b", "llama3:8b")
+    assert get_model("openai:gpt", {}) is None
+    with pytest.raises(ValueError, match="openrouter needs a base_url"):
+        get_model("openrouter:any", {"openrouter": {"api_key": "not for OpenAI"}})
 
 
 def test_neither_the_sdk_nor_django_is_imported():

@@ -11,6 +11,8 @@ import pytest
 from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.node import NO_NODE
+
 NO_CHROMIUM = "No Chromium: install it, or run `.venv/bin/playwright install chromium`."
 PATIENCE_MILLISECONDS = 15_000
 
@@ -89,9 +91,10 @@ def page(new_page):
 
 
 def pytest_terminal_summary(terminalreporter):
-    skipped = [
-        report for report in terminalreporter.stats.get("skipped", []) if NO_CHROMIUM in str(report.longrepr)
-    ]
-    if skipped:
-        terminalreporter.section(f"{len(skipped)} BROWSER TESTS DID NOT RUN", "!", red=True, bold=True)
-        terminalreporter.line(NO_CHROMIUM)
+    for kind, reason in [("BROWSER", NO_CHROMIUM), ("NODE", NO_NODE)]:
+        skipped = [
+            report for report in terminalreporter.stats.get("skipped", []) if reason in str(report.longrepr)
+        ]
+        if skipped:
+            terminalreporter.section(f"{len(skipped)} {kind} TESTS DID NOT RUN", "!", red=True, bold=True)
+            terminalreporter.line(reason)

@@ -8,7 +8,6 @@ import uuid
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
-from django.http import QueryDict
 
 from chat.conversation import approvals, branches, commands, reading
 from chat.conversation.hub import get_hub
@@ -19,15 +18,9 @@ from chat.interview.journey_file import read_journey
 from chat.interview.outbound.payload import describe
 from chat.interview.publishing import publish
 from chat.live.page import open_page
-from chat.models import Conversation, Run
-from chat.testing import StandIn
-
-
-def form(**fields):
-    data = QueryDict(mutable=True)
-    for name, value in fields.items():
-        data.setlist(name, value if isinstance(value, list) else [value])
-    return data
+from chat.models import Run
+from chat.testing import StandIn, talk
+from chat.testing.talk import form
 
 
 def new_guest():
@@ -68,13 +61,12 @@ class Worker:
         assert stopped.wait(30)
 
 
-class Talk:
-    def __init__(self, loop, visitor, conversation):
-        self.loop, self.visitor, self.id = loop, visitor, conversation.pk
+class Talk(talk.Talk):
+    """With each step apart, for tests of what happens between them."""
 
-    @property
-    def conversation(self):
-        return Conversation.objects.get(pk=self.id)
+    def __init__(self, loop, visitor, conversation):
+        super().__init__(visitor, conversation)
+        self.loop = loop
 
     @property
     def ending(self):
@@ -86,29 +78,10 @@ class Talk:
         return [call for call in reading.open_calls(self.conversation) if call.interactive]
 
     @property
-    def shown(self):
-        """What the page shows, as lines: the person's begin with "> " and cards with "? "."""
-        with open_page(self.visitor, self.id) as page:
-            pieces = [piece for message in page.messages() for piece in message.pieces]
-        return [
-            f"? {piece.call.input['question']}"
-            if piece.call
-            else f"> {piece.text}"
-            if piece.kind == "said"
-            else piece.text
-            for piece in pieces
-            if piece.kind != "reasoning" and (not piece.call or (piece.call.interactive and piece.call.input))
-        ]
-
-    @property
     def answers(self):
         """Each answer's value, or its state if it has none."""
         answers = describe(self.conversation.interview)["answers"]
         return {key: a["value"] if a["state"] == "answered" else a["state"] for key, a in answers.items()}
-
-    @property
-    def calls(self):
-        return list(self.conversation.calls.all())
 
     @property
     def can_resume(self):
@@ -163,29 +136,11 @@ class Talk:
         call_id = (call or self.approvals[0]).call_id
         approvals.decide(self.visitor, self.id, call_id=call_id, approved=approved, reason=reason)
 
-    def approve(self):
-        self.decide(True)
-        self.run()
-
-    def deny(self, reason=""):
-        self.decide(False, reason=reason)
-        self.run()
-
     def start_worker(self):
         return Worker(self.loop, Run.objects.get(conversation=self.id, ending=""))
 
-    def run(self):
-        """Works until no run is active."""
-        while self.conversation.active_run:
-            self.start_worker().finish()
-
-    def say(self, text):
-        self.send(text)
-        self.run()
-
-    def tap(self, *selected, **fields):
-        self.answer(*selected, **fields)
-        self.run()
+    def _work(self, run):
+        Worker(self.loop, run).finish()
 
 
 @pytest.fixture(scope="session")

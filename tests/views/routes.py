@@ -6,7 +6,9 @@ A row is a request that succeeds for those people. Names in braces are attribute
 - `owner` is tried as a guest and signed in, and `guest owner` and `signed-in owner` name one of the two;
 - `staff` has no permissions, `reader` may view conversations, and `deleter` may view and delete them;
 - `author` may add, change and delete journeys but not see their answers, and `operator` may do all with both;
-- `webmaster` may do all with the site.
+- `webmaster` may do all with the site, and with API tokens.
+
+The API, which takes tokens and no cookies, has its own table in `tests/api/endpoints.py`.
 """
 
 NOBODY = set()
@@ -16,7 +18,7 @@ READING_STAFF = {"reader", "deleter"}
 READERS = OWNER | READING_STAFF
 OPERATOR = {"operator"}
 AUTHORS = {"author"} | OPERATOR
-WEBMASTER = {"webmaster"}
+WEBMASTER = KEYHOLDER = {"webmaster"}
 STAFF = {"staff"} | READING_STAFF | AUTHORS | WEBMASTER
 SIGNED_IN = {"signed-in owner", "user"} | STAFF
 ANYONE = {"stranger", "guest", "owner"} | SIGNED_IN
@@ -38,6 +40,7 @@ class Route:
 
 
 ADMIN = "/admin/chat/conversation"
+TOKENS = "/admin/chat/token"
 JOURNEYS = "/admin/interview/journey"
 JOURNEY = f"{JOURNEYS}/{{journey_id}}"
 PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
@@ -164,6 +167,13 @@ ROUTES = [
     Route("GET /site/posts/{draft_post.slug}/", WEBMASTER),
     Route("GET /site/images/{public_post.image_id}/", ANYONE),
     Route("GET /site/images/{draft_post.image_id}/", WEBMASTER),
+    Route(f"GET {TOKENS}/", KEYHOLDER),
+    Route(f"POST {TOKENS}/", KEYHOLDER, action="revoke", _selected_action="{token}"),
+    Route(f"GET {TOKENS}/add/", NOBODY),
+    Route(f"GET {TOKENS}/{{token}}/", STAFF),  # Only a redirect to the next.
+    Route(f"POST {TOKENS}/{{token}}/change/", KEYHOLDER, name="Shop"),
+    Route(f"GET {TOKENS}/{{token}}/history/", KEYHOLDER),
+    Route(f"POST {TOKENS}/{{token}}/delete/", KEYHOLDER, post="yes"),
     *site_admin("page", "{draft_page.pk}", slug="{draft_page.slug}", **ENTRY, **NO_SECTIONS),
     *site_admin("post", "{draft_post.pk}", slug="{draft_post.slug}", **ENTRY),
     *site_admin("image", "{draft_post.image_id}", title="Sweets", alt="A jar of sweets"),

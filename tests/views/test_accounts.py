@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from chat.models import Tally
-from chat.views import accounts
+from journey import accounts
 from tests.views.people import Person
 
 OURS, ADMINS = "/accounts/login/", "/admin/login/"

@@ -8,11 +8,13 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import Permission
 from django.db import transaction
+from django.db.models import Q
 from django.urls import URLResolver, get_resolver, resolve
 
 from chat.routing import websocket_application
 from chat.views.files import SANDBOX
 from journey.middleware import POLICY
+from tests.api.endpoints import ENDPOINTS, SAMPLES
 from tests.views.people import Person, database_state, guest, signed_in
 from tests.views.routes import OPERATOR, READERS, ROUTES
 from tests.views.world import SECRET, World
@@ -27,7 +29,9 @@ def everyone(owner):
     journey_permissions = Permission.objects.filter(content_type__app_label="interview").values_list(
         "codename", flat=True
     )
-    site_permissions = Permission.objects.filter(content_type__app_label="editor")
+    site_permissions = Permission.objects.filter(
+        Q(content_type__app_label="editor") | Q(content_type__model="token")
+    )
     return {
         "stranger": Person(),
         "guest": guest(),
@@ -64,6 +68,7 @@ def test_every_route_has_a_row(world):
     ours = [app.label for app in apps.get_app_configs() if app.name.startswith(("chat", "journey"))]
     is_djangos_own = re.compile(rf"admin/(?!({'|'.join(ours)})/)").match
     routes = {route for route in all_routes(get_resolver().url_patterns) if not is_djangos_own(route)}
+    routes -= {resolve(path.format_map(SAMPLES)).route for _, path in ENDPOINTS}
     assert routes - {resolve(route.fill(world)[0]).route for route in REQUESTS} == set()
 
     patterns = websocket_application.routes

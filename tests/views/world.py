@@ -13,7 +13,7 @@ from chat.interview.commands import confirm, start_interview
 from chat.interview.devices.commands import create_link
 from chat.interview.models import Journey, Logo
 from chat.interview.publishing import create_draft
-from chat.models import Conversation
+from chat.models import Conversation, Token
 from chat.testing import HttpError, ToolUse
 from journey import first_admin
 from tests.files.samples import upload
@@ -209,6 +209,10 @@ class World:
     @cached_property
     def draft_post(self):
         return self.new_entry(Post, "draft")
+
+    @cached_property
+    def token(self):
+        return Token.objects.create(user=User.objects.get(username=self.username), digest=uuid.uuid4().hex).pk
 
     @cached_property
     def menu_item(self):

@@ -10,10 +10,12 @@ from chat.conversation.lanes import in_database
 from chat.conversation.spending import ledger
 from chat.conversation.spending.caps import Cap
 from chat.conversation.spending.prices import cost_of
+from chat.core.middleware import wrap_innermost
 from chat.core.model import Delta, Model, ModelError, Reply, Request, Usage
 from chat.core.size import BYTES_PER_TOKEN, estimate_input
 
 MARGIN = 2  # Some text takes twice the tokens of English.
+SEARCH_USD = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Metered:
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         estimate = estimate_input(request)
-        worst = Usage(cache_write_tokens=estimate * MARGIN, output_tokens=request.settings.max_output_tokens)
+        worst = Usage(cache_write_tokens=estimate * MARGIN, output_tokens=request.settings.output_limit)
         reserving = asyncio.ensure_future(in_database(self._reserve, worst))
         reply, streamed, used = None, 0, Usage()
         try:
@@ -47,7 +49,7 @@ class Metered:
             raise
         finally:
             used = reply.usage if reply else replace(used, output_tokens=-(-streamed // BYTES_PER_TOKEN))
-            await asyncio.shield(self._settle(reserving, used))
+            await asyncio.shield(self._settle(reserving, used, reply.web_searches if reply else 0))
         if reply:
             yield reply
 
@@ -58,12 +60,19 @@ class Metered:
         )
         return ledger.reserve(self.caps, worst.total, round(cost or Decimal(0), 8))
 
-    async def _settle(self, reserving: asyncio.Future[ledger.Reservation], used: Usage) -> None:
+    async def _settle(
+        self, reserving: asyncio.Future[ledger.Reservation], used: Usage, searches: int
+    ) -> None:
+        def settle() -> None:
+            cost = cost_of(self.id, used)
+            cost = None if cost is None else cost + searches * SEARCH_USD
+            ledger.settle(reserving.result(), used.total, cost)
+
         await asyncio.wait([reserving])
         if not reserving.exception():
-            await in_database(lambda: ledger.settle(reserving.result(), used.total, cost_of(self.id, used)))
+            await in_database(settle)
 
 
 def metered(model: Model, caps: Sequence[Cap]) -> Model:
-    """Only a provider's models cost anything."""
-    return Metered(model, caps) if ":" in model.id else model
+    """Inside any middleware, so that each call has its own price. Only a provider's models cost anything."""
+    return wrap_innermost(model, lambda inner: Metered(inner, caps) if ":" in inner.id else inner)

@@ -1,4 +1,5 @@
 from chat.editor.tools.deleting import delete
+from chat.editor.tools.drawing import generate_image
 from chat.editor.tools.images import save_image
 from chat.editor.tools.interviews import find_interviews, read_interview
 from chat.editor.tools.menu import set_menu
@@ -13,6 +14,7 @@ TOOLS = [
     save_page,
     save_post,
     save_image,
+    generate_image,
     set_menu,
     delete,
     find_interviews,

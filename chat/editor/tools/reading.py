@@ -1,17 +1,25 @@
+import logging
+import re
 from typing import Literal
 
+from channels.db import database_sync_to_async
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, ngettext
 from pydantic import Field
 
 from chat.agents import Context, Output, tool
+from chat.ai import ModelError
+from chat.editor import meaning
 from chat.editor.access import may_view
 from chat.editor.search import search
 from chat.editor.tools.menu import show_menu
 from chat.editor.tools.previews import TEMPLATE, entity, preview
 from chat.editor.tools.records import MODELS, Id, Input, Kind, brief, get_item, in_full, quoted, rows_of
 
-HITS_PER_KIND = 10
+logger = logging.getLogger(__name__)
+
+HITS_PER_KIND, HITS_BY_MEANING = 10, 5
+_EXACT = re.compile(r'"|(^|\s)-\w')  # A phrase or an exclusion asks for the very words.
 
 
 class Search(Input):
@@ -29,20 +37,42 @@ def _kinds(context: Context, request: Search) -> list[Kind]:
 
 
 @tool(
-    effects="database",
+    effects="repeatable",
     allowed=lambda context, request: bool(_kinds(context, request)),
     progress=gettext_noop("Searching the site…"),
     template=TEMPLATE,
 )
-def search_site(context: Context, request: Search) -> Output:
+async def search_site(context: Context, request: Search) -> Output:
     """Search the full text of the site's pages, posts and images, in every state."""
-    matches = [search(rows_of(MODELS[kind]), request.query) for kind in _kinds(context, request)]
-    hits = [item for rows in matches for item in rows[:HITS_PER_KIND]]
-    total = sum(rows.count() for rows in matches)
+    close, caveat = [], ""
+    if meaning.embedding_model() and re.search(r"\w", request.query) and not _EXACT.search(request.query):
+        try:
+            close = await meaning.closest(request.query)
+        except ModelError as error:
+            logger.warning("Searching by meaning failed: %s", error)
+            caveat = " Searching by meaning failed, so only the very words were looked for."
+    found: Output = await database_sync_to_async(_results, thread_sensitive=False)(
+        context, request, close, caveat
+    )
+    return found
+
+
+def _results(context: Context, request: Search, close: list[meaning.Key], caveat: str) -> Output:
+    rows = {str(kind): rows_of(MODELS[kind]) for kind in _kinds(context, request)}
+    matches = {kind: search(rows[kind], request.query) for kind in rows}
+    hits = [item for found in matches.values() for item in found[:HITS_PER_KIND]]
+    matched = {(kind, pk) for kind, found in matches.items() for pk in found.values_list("pk", flat=True)}
+    others = [(kind, pk) for kind, pk in close if kind in rows and (kind, pk) not in matched][
+        :HITS_BY_MEANING
+    ]
+    hits += [item for kind, pk in others for item in rows[kind].filter(pk=pk)]
+    total = len(matched) + len(others)
+    if others:
+        caveat = f" The last {len(others)} lack the words, but are close in meaning."
     line = ngettext("Searched the site: %(count)d result", "Searched the site: %(count)d results", total)
     return Output(
         {"line": line % {"count": total}, "cards": [preview(item) for item in hits], "is_list": True},
-        for_model=quoted(f"Here are {len(hits)} of {total} results.", [brief(item) for item in hits]),
+        for_model=quoted(f"Here are {len(hits)} of {total} results.{caveat}", [brief(item) for item in hits]),
         # A long list would push out of memory what the person has been working on.
         entities=[entity(item) for item in hits] if len(hits) <= 3 else [],
     )

@@ -11,15 +11,11 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from chat.conf import setting
+from chat.conversation.aliases import get_model
 from chat.conversation.errors import Conflict, Refusal
 from chat.conversation.limits import clean_text
-from chat.conversation.registry import default_model
-from chat.conversation.spending.caps import caps_for_user
-from chat.conversation.spending.meter import metered
 from chat.core.model import ModelError
 from chat.core.objects import ObjectError
-from chat.core.retry import Backoff
 from chat.interview.admin.pages import go_to, log, render_page, require
 from chat.interview.drafting import draft_journey
 from chat.interview.journey_file import MAX_BYTES, as_document, read_journey, write_journey
@@ -37,7 +33,7 @@ def create(request: HttpRequest) -> HttpResponse:
         else:
             log(request, journey, _("Made a draft."))
             return go_to("editor", journey)
-    context: dict[str, Any] = {"way": way, "problem": problem, "has_model": default_model() is not None}
+    context: dict[str, Any] = {"way": way, "problem": problem, "has_model": get_model() is not None}
     return render_page(request, "create", None, _("New journey"), status=422 if problem else 200, **context)
 
 
@@ -82,16 +78,14 @@ def _import(request: HttpRequest) -> Journey:
 
 
 def _describe(request: HttpRequest) -> Journey:
-    description, model = clean_text(request.POST.get("description", "")), default_model()
-    if model is None:
+    description = clean_text(request.POST.get("description", ""))
+    if get_model() is None:
         raise Conflict(_("Drafting needs a model, and none is set up."))
     if not description:
         raise Refusal(_("Describe what you need to learn."))
-    paid = metered(model, caps_for_user(request.user))
-    backoff = Backoff(retries=2, first_delay=setting("JOURNEY_RETRY_SECONDS"), max_delay=5)
     connection.close()  # Back to the pool, for as long as the model works.
     try:
-        document = async_to_sync(draft_journey)(paid, description, backoff)
+        document = async_to_sync(draft_journey)(description, request.user)
     except (ModelError, ObjectError) as error:
         raise Refusal(_("The model gave no usable draft. %(why)s") % {"why": error}) from None
     messages.success(request, _("Here is a draft. Check it before you publish."))

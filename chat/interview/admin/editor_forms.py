@@ -82,6 +82,7 @@ class JourneyForm(Part):
         _("Pace"),
         [("model", _("The AI leads every turn")), ("quick", _("Quick: a tap brings the next card at once"))],
     )
+    model = _text(_("Model"), _("Leave it empty for the site’s own. Or an alias, or provider:model."))
     files = _tick(_("People can attach files"))  # type: ignore[assignment]
     resume = _tick(_("Offer to resume (turn off for shared devices)"))
 

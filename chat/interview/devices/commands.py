@@ -20,7 +20,7 @@ def create_link(visitor: Visitor, conversation_id: UUID) -> str:
     """Returns the secret."""
     secret = secrets.token_urlsafe(24)
     with locked_interview(visitor, conversation_id) as interview:
-        limits.count_message(interview.conversation)
+        limits.count_message(interview.pk)
         interview.device_links.create(
             digest=digest(secret), expires_at=timezone.now() + timedelta(days=LINK_DAYS)
         )

@@ -103,6 +103,7 @@ class Version(models.Model):
     consent = models.TextField(blank=True)
     accent = models.CharField(max_length=7, blank=True)
     pace = models.CharField(max_length=8, choices=Pace, default=Pace.MODEL)
+    model = models.CharField(max_length=200, blank=True)
     resume = models.BooleanField(default=True)
     files = models.BooleanField(default=False, db_default=False)
     report = models.JSONField(null=True, blank=True)

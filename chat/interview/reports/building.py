@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
 from chat.conversation.errors import Conflict, TooMany
-from chat.conversation.registry import default_model
+from chat.interview.availability import model_for
 from chat.interview.models import Interview, Report
 
 TASK = "interview.write_report"
@@ -55,7 +55,7 @@ class Reports:
 
     @property
     def has_model(self) -> bool:
-        return default_model() is not None
+        return model_for(self.interview.version) is not None
 
     @property
     def is_at_limit(self) -> bool:

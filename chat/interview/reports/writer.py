@@ -15,15 +15,15 @@ from chat.conversation.database import locked
 from chat.conversation.errors import NotFound
 from chat.conversation.journal import Superseded
 from chat.conversation.lanes import in_database
-from chat.conversation.registry import default_model
 from chat.conversation.spending.caps import Cap
 from chat.conversation.spending.meter import metered
-from chat.core.model import ModelError
-from chat.core.objects import Generation, ObjectError
+from chat.conversation.tracing import telemetry
+from chat.core.model import CallSettings, ModelError
+from chat.core.objects import ObjectError, ObjectGeneration
 from chat.core.retry import Backoff
 from chat.core.text import clean
-from chat.interview.availability import caps_for_interview
-from chat.interview.models import Interview, Report
+from chat.interview.availability import caps_for_interview, model_for
+from chat.interview.models import Interview, Report, Version
 from chat.interview.reports import sections
 from chat.interview.reports.building import TASK
 from chat.interview.reports.definition import ReportSpec
@@ -37,6 +37,7 @@ MAX_ATTEMPTS = 5
 @dataclass
 class _Work:
     report: Report
+    version: Version
     spec: ReportSpec
     sheet: Sheet
     caps: list[Cap]
@@ -79,6 +80,7 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
         report.save()
         return _Work(
             report,
+            interview.version,
             ReportSpec.model_validate(interview.version.report),
             interview.sheet,
             caps_for_interview(interview),
@@ -86,22 +88,23 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
 
 
 async def _write(work: _Work) -> None:
-    model = default_model()
+    model = model_for(work.version)
     if model is None:
         raise ModelError("no-model", "No model is configured.")
     if work.report.attempt > MAX_ATTEMPTS:
         raise RuntimeError(f"The report was interrupted {MAX_ATTEMPTS} times.")
-    generation = Generation(
+    generation = ObjectGeneration(
         metered(model, work.caps),
         sections.schema_for(work.spec),
         sections.prompt_for(work.sheet),
         instructions=sections.instructions_for(work.spec),
-        effort="medium",
+        settings=CallSettings(effort="medium"),
+        telemetry=telemetry(conversation=str(work.report.interview_id)),
         backoff=Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS")),
     )
     stored: list[dict[str, Any]] = []
     try:
-        async with aclosing(generation.stream()) as stream:
+        async with aclosing(generation.stream_object()) as stream:
             async for written in stream:
                 finished = sections.finished_sections(work.spec, work.sheet, written)
                 if finished != stored:

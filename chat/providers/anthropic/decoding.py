@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal
 
 from chat.core.model import Delta, ModelError, Reply, StopReason, Usage
 from chat.core.parts import Opaque, Part, Reasoning, Text, ToolCall
-from chat.providers.anthropic.encoding import THINKING_TYPES, Block, valid_tool_name
-from chat.providers.anthropic.errors import from_event
+from chat.providers.anthropic.encoding import THINKING_TYPES, Block
+from chat.providers.anthropic.sources import sources_in
+from chat.providers.errors import from_event, unreadable
+from chat.providers.tool_calls import valid_tool_name
 from chat.providers.wire_json import dump, encodable, load_event, load_object
 
 _KINDS: dict[str, Literal["text", "reasoning", "tool-call"]] = {
@@ -75,6 +78,7 @@ class Decoder:
         self._changed: dict[int, _Growing] = {}
         self._usage: dict[str, int] = {}
         self._stop_reason: str | None = None
+        self._searches = 0
 
     def feed(self, events: Iterable[str]) -> list[Delta]:
         """Takes the data of events that arrived together. Returns one delta for each part that grew."""
@@ -84,7 +88,7 @@ class Decoder:
                     self._handle(load_event(data))
             deltas = [delta for growing in self._changed.values() if (delta := growing.take_delta())]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise ModelError("garbled", f"The stream held an unreadable event: {error!r:.200}") from error
+            raise unreadable(error) from error
         self._changed.clear()
         return deltas
 
@@ -109,17 +113,20 @@ class Decoder:
     def _start(self, wire_index: int, block: Block) -> None:
         if wire_index in self._blocks:
             raise ValueError(f"block {wire_index} started twice")
-        growing = _Growing(len(self._blocks), block)
+        last = next(reversed(self._blocks.values()), None)
+        # Citations cut a sentence into blocks, so a run of text blocks is one part.
+        goes_on = last is not None and last.block["type"] == block["type"] == "text"
+        growing = _Growing(last.index + (not goes_on) if last else 0, block)
         if block["type"] in ("text", "thinking") and block.get(block["type"]):
             growing.pieces.append(block[block["type"]])
-        self._blocks[wire_index] = self._changed[growing.index] = growing
+        self._blocks[wire_index] = self._changed[id(growing)] = growing
 
     def _extend(self, growing: _Growing, delta: dict[str, Any]) -> None:
         block = growing.block
         if name := _TEXT_FIELDS.get(delta["type"]):
             if text := delta[name]:
                 growing.pieces.append(text)
-                self._changed[growing.index] = growing
+                self._changed[id(growing)] = growing
         elif delta["type"] == "signature_delta":
             block["signature"] = (block.get("signature") or "") + delta["signature"]
         elif delta["type"] == "citations_delta":
@@ -129,6 +136,8 @@ class Decoder:
         for theirs, ours in _USAGE_FIELDS.items():
             if usage and isinstance(usage.get(theirs), int):
                 self._usage[ours] = usage[theirs]  # The counts are cumulative.
+        searches = ((usage or {}).get("server_tool_use") or {}).get("web_search_requests")
+        self._searches = searches if isinstance(searches, int) else self._searches
 
     def _finish(self) -> Reply:
         if self._stop_reason == "schema_enforcement_failed":
@@ -139,5 +148,15 @@ class Decoder:
             reason = "tool-calls"
         elif reason == "tool-calls" and not calls:
             reason = "end"
-        parts = tuple(growing.part() for growing in self._blocks.values())
-        return Reply(parts, reason, Usage(**self._usage), self._model_id)
+        blocks = self._blocks.values()
+        parts = [_joined(list(run)) for _, run in groupby(blocks, key=lambda growing: growing.index)]
+        parts += sources_in([growing.block for growing in blocks])
+        return Reply(tuple(parts), reason, Usage(**self._usage), self._model_id, web_searches=self._searches)
+
+
+def _joined(run: list[_Growing]) -> Part:
+    if len(run) == 1:
+        return run[0].part()
+    texts = [encodable("".join(growing.pieces)) for growing in run]
+    blocks = [{**growing.block, "text": text} for growing, text in zip(run, texts, strict=True)]
+    return Text("".join(texts), dump({"run": blocks}))

@@ -4,48 +4,68 @@ Each message is encoded from itself alone. That is what makes a request extend t
 the prompt cache and signed thinking depend on.
 """
 
-import re
+from collections.abc import Sequence
 from typing import Any
 
-from chat.core.model import Request, ToolSpec
+from chat.core.model import SAMPLING, CallSettings, Request, ToolSpec
 from chat.core.parts import File, Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
 from chat.core.text import is_blank, quote
 from chat.providers.notes import defuse, wrap_note
 from chat.providers.schema import plain_schema
+from chat.providers.tool_calls import call_input, valid_tool_name
 from chat.providers.wire_json import encodable, load_object
 
 Block = dict[str, Any]
 
-ID_PREFIX = "anthropic:"
 THINKING_TYPES = ("thinking", "redacted_thinking")
+MAX_SEARCHES = 5  # In one step.
+# Not by code that the model writes, which would need a container kept between steps.
+_HOSTED = {
+    "web_search": {"type": "web_search_20260318", "max_uses": MAX_SEARCHES, "allowed_callers": ["direct"]}
+}
 
 
-def encode_request(request: Request, model: str, *, cache_ttl: str = "5m") -> dict[str, Any]:
+def encode_request(
+    request: Request, model: str, *, provider: str = "anthropic", cache_ttl: str = "5m"
+) -> dict[str, Any]:
     settings = request.settings
     cache_control = {"type": "ephemeral", "ttl": cache_ttl}
     body: dict[str, Any] = {
         "model": model,
-        "max_tokens": settings.max_output_tokens,
+        "max_tokens": settings.output_limit,
         "stream": True,
         "thinking": {"type": "adaptive", "display": "summarized" if settings.show_reasoning else "omitted"},
         # At the top level the marker moves along with the transcript and changes no message.
         "cache_control": cache_control,
-        "messages": [encoded for encoded in map(_message, request.messages) if encoded["content"]],
+        "messages": _messages(request.messages, provider),
     }
     if settings.effort:
         body["output_config"] = {"effort": settings.effort}
     if settings.output_schema:
         body.setdefault("output_config", {})["format"] = _output_format(settings.output_schema)
+    if settings.stop_sequences:
+        body["stop_sequences"] = list(settings.stop_sequences)
     if request.tools:
         body["tools"] = [_tool(spec) for spec in request.tools]
+        if settings.tool_choice in ("auto", "none"):
+            body["tool_choice"] = {"type": settings.tool_choice}
     if not is_blank(request.instructions):
         # This marker lets all the conversations of one agent share its tools and instructions.
         body["system"] = [{**_text(request.instructions), "cache_control": cache_control}]
     return body
 
 
-def valid_tool_name(name: str) -> str:
-    return re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:64] or "_"
+def unsupported_in(settings: CallSettings) -> list[str]:
+    """The API has no sampling parameters, and a model that thinks cannot be made to call a tool."""
+    forced = [] if settings.tool_choice in (None, "auto", "none") else ["a forced tool_choice"]
+    return [name for name in SAMPLING if name in settings.chosen] + forced
+
+
+def mark_last_block(body: dict[str, Any]) -> None:
+    """In place of the marker at the top level."""
+    marker, last = body.pop("cache_control"), body["messages"][-1]
+    if last["role"] == "user":
+        last["content"][-1]["cache_control"] = marker
 
 
 def _output_format(schema: dict[str, Any]) -> Block:
@@ -56,6 +76,8 @@ def _output_format(schema: dict[str, Any]) -> Block:
 
 
 def _tool(spec: ToolSpec) -> Block:
+    if spec.hosted:
+        return {"name": spec.name, **_HOSTED[spec.name]}
     tool: Block = {
         "name": spec.name,
         "description": spec.description,
@@ -66,9 +88,31 @@ def _tool(spec: ToolSpec) -> Block:
     return tool
 
 
-def _message(message: Message) -> dict[str, Any]:
-    content = _user_content(message) if message.role == "user" else _assistant_content(message)
-    return {"role": message.role, "content": content}
+def _messages(messages: Sequence[Message], provider: str) -> list[Block]:
+    encoded: list[Block] = [
+        {
+            "role": message.role,
+            "content": _user_content(message)
+            if message.role == "user"
+            else _assistant_content(message, provider),
+        }
+        for message in messages
+    ]
+    _drop_abandoned_searches(encoded)
+    return [message for message in encoded if message["content"]]
+
+
+def _drop_abandoned_searches(messages: list[Block]) -> None:
+    """Only results may follow a search that has yet to run, so one that was spoken over is left out."""
+    answered = {block.get("tool_use_id") for message in messages for block in message["content"]}
+    for index, message in enumerate(messages):
+        blocks = message["content"]
+        waiting = [b for b in blocks if b.get("type") == "server_tool_use" and b.get("id") not in answered]
+        if not waiting:
+            continue
+        later = [block for m in messages[index + 1 :] if m["role"] == "user" for block in m["content"]]
+        if any(block["type"] != "tool_result" for block in later):
+            message["content"] = _without_last_thinking([block for block in blocks if block not in waiting])
 
 
 def _user_content(message: Message) -> list[Block]:
@@ -100,30 +144,26 @@ def _result(part: ToolResult) -> Block:
     return block
 
 
-def _assistant_content(message: Message) -> list[Block]:
-    is_ours = message.model.startswith(ID_PREFIX)
-    blocks = [block for part in message.parts if (block := _assistant_block(part, is_ours=is_ours))]
+def _assistant_content(message: Message, provider: str) -> list[Block]:
+    is_ours = message.model.startswith(f"{provider}:")
+    blocks = [block for part in message.parts for block in _assistant_blocks(part, is_ours=is_ours)]
+    return _without_last_thinking([b for b in blocks if b.get("type") != "text" or not is_blank(b["text"])])
+
+
+def _without_last_thinking(blocks: list[Block]) -> list[Block]:
     while blocks and blocks[-1].get("type") in THINKING_TYPES:
         blocks.pop()
     return blocks
 
 
-def _assistant_block(part: Part, *, is_ours: bool) -> Block | None:
-    if isinstance(part, Text) and is_blank(part.text):
-        return None
+def _assistant_blocks(part: Part, *, is_ours: bool) -> list[Block]:
     raw = part.raw if is_ours and isinstance(part, Text | Reasoning | ToolCall | Opaque) else ""
     if raw and (block := load_object(raw)):
-        return block
+        return list(block["run"]) if "run" in block and isinstance(part, Text) else [block]
     if isinstance(part, ToolCall):
         name = valid_tool_name(part.name)
-        return {"type": "tool_use", "id": part.id, "name": name, "input": _input(part.arguments)}
-    return _text(part.text) if isinstance(part, Text) else None
-
-
-def _input(arguments: str) -> dict[str, Any]:
-    value = load_object(arguments or "{}")
-    # The API takes only an object. Wrapped, what the model wrote stays beside the error that it got.
-    return {"INVALID_JSON": encodable(arguments)} if value is None else value
+        return [{"type": "tool_use", "id": part.id, "name": name, "input": call_input(part.arguments)}]
+    return [_text(part.text)] if isinstance(part, Text) else []
 
 
 def _text(text: str) -> Block:

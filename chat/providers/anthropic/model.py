@@ -1,112 +1,124 @@
-import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Mapping
-from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass, field, fields
-from typing import Any, Self, TypeVar
-from urllib.parse import urlsplit
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
 
-from chat.core.model import Delta, ModelError, Reply, Request
-from chat.providers.anthropic.clients import get_client, timeouts
+from chat.core.model import Delta, Reply, Request
 from chat.providers.anthropic.decoding import Decoder
-from chat.providers.anthropic.encoding import ID_PREFIX, encode_request
-from chat.providers.anthropic.errors import from_exception, stalled
-from chat.providers.pacing import Pacer
-from chat.providers.sse import EventReader
-
-T = TypeVar("T")
+from chat.providers.anthropic.encoding import encode_request, mark_last_block, unsupported_in
+from chat.providers.clients import get_client
+from chat.providers.remote import CONNECT_SECONDS, Json, RemoteModel, ended_early, within
 
 _CHECK_SECONDS = 10
-_BODY_END_SECONDS = 0.01
 
 
-@dataclass(frozen=True, slots=True)
-class AnthropicModel:
-    name: str
-    api_key: str = field(repr=False)
+@dataclass(frozen=True)
+class AnthropicModel(RemoteModel):
+    OPTIONAL = {
+        "thinking": r"(?i)adaptive thinking is not supported|does not support (adaptive )?thinking",
+        "output_config": r"(?i)not support.{0,20}effort|effort.{0,40}not supported",
+    }
+
     base_url: str = "https://api.anthropic.com"
-    stall_seconds: float = 60
     cache_ttl: str = "5m"
+    client_factory: str | Callable[[], Any] = ""  # Returns one of the SDK's async clients.
 
     def __post_init__(self) -> None:
-        if not _is_web_address(self.base_url):
-            raise ValueError(f"base_url must be an http:// or https:// address, not {self.base_url!r}.")
-        if not isinstance(self.stall_seconds, int | float) or not self.stall_seconds > 0:
-            raise ValueError(f"stall_seconds must be a positive number, not {self.stall_seconds!r}.")
+        super().__post_init__()
         if self.cache_ttl not in ("5m", "1h"):
             raise ValueError(f"cache_ttl must be '5m' or '1h', not {self.cache_ttl!r}.")
-
-    @classmethod
-    def from_options(cls, name: str, options: Mapping[str, Any]) -> Self | None:
-        known = [option.name for option in fields(cls) if option.name != "name"]
-        if unknown := [option for option in options if option not in known]:
-            raise ValueError(f"Unknown Anthropic option {unknown[0]!r}. Known: {', '.join(known)}.")
-        given = {option: value for option, value in options.items() if value not in (None, "")}
-        api_key = given.pop("api_key", "").strip()
-        return cls(name, api_key, **given) if api_key else None
+        if self.client_factory:
+            self._factory()
 
     @property
-    def id(self) -> str:
-        return ID_PREFIX + self.name
+    def is_set_up(self) -> bool:
+        return bool(self.api_key or self.client_factory)
+
+    async def client(self) -> Any:
+        if self.client_factory:
+            return await get_client(_without_retries, self._factory())
+        return await get_client(_build, self.api_key, self.base_url)
 
     async def check(self) -> None:
-        """Raises `ModelError` unless the API knows the key and the model. It spends no tokens."""
-        client = await get_client(self.api_key, self.base_url)
-        await _within(
-            min(self.stall_seconds, _CHECK_SECONDS), client.models.with_raw_response.retrieve(self.name)
-        )
+        client = await self.client()
+        if not self.client_factory:  # The clouds have no Models API.
+            seconds = min(self.stall_seconds, _CHECK_SECONDS)
+            await within(seconds, client.models.with_raw_response.retrieve(self.name))
 
-    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
-        client = await get_client(self.api_key, self.base_url)
-        body = encode_request(request, self.name, cache_ttl=self.cache_ttl)
-        timeout = timeouts(read=self.stall_seconds)
-        reader, decoder = EventReader(), Decoder(self.id)
-        async with AsyncExitStack() as stack:
-            sending = stack.enter_async_context(
-                client.messages.with_streaming_response.create(**body, timeout=timeout)
+    def encode(self, request: Request) -> tuple[Json, list[str]]:
+        body = encode_request(request, self.name, provider=self.provider, cache_ttl=self.cache_ttl)
+        if self.client_factory:  # Nor have they automatic caching.
+            mark_last_block(body)
+        return body, unsupported_in(request.settings)
+
+    def leave_out(self, body: Json, name: str) -> list[str]:
+        if name == "thinking":
+            return super().leave_out(body, name)
+        config = {key: value for key, value in body.pop(name).items() if key != "effort"}
+        body.update({name: config} if config else {})
+        return ["effort"]
+
+    async def send(self, body: Json) -> AsyncGenerator[Delta | Reply, None]:
+        client, decoder = await self.client(), Decoder(self.id)
+        if self.client_factory:
+            events = self._read_typed(client, body, decoder)
+        else:
+            timeout = _timeouts(read=self.stall_seconds)
+            events = self.read(
+                client.messages.with_streaming_response.create(**body, timeout=timeout), decoder
             )
-            response = await _within(self.stall_seconds, sending)
-            chunks = response.http_response.aiter_bytes()
-            pacer = stack.enter_context(Pacer(response.http_response))
+        async with aclosing(events):
+            async for event in events:
+                yield event
+
+    async def _read_typed(
+        self, client: Any, body: Json, decoder: Decoder
+    ) -> AsyncGenerator[Delta | Reply, None]:
+        """Slower, but the SDK undoes the framing, which on Bedrock is not server-sent events."""
+        async with await within(self.stall_seconds, client.messages.create(**body)) as events:
             while decoder.reply is None:
-                await pacer.rest()
-                chunk = await _read(chunks, self.stall_seconds)
-                if chunk is None:
-                    raise ModelError("connection", "The response ended before the message did.")
-                deltas = decoder.feed(reader.feed(chunk))
-                pacer.note_read(len(chunk), deltas)
-                for delta in deltas:
+                if (event := await within(self.stall_seconds, anext(events, None))) is None:
+                    raise ended_early()
+                for delta in decoder.feed([event.to_json(indent=None, warnings=False)]):
                     yield delta
-            await _finish_reading(chunks)
         yield decoder.reply
 
-
-async def _within(seconds: float, network_call: Awaitable[T]) -> T:
-    try:
-        async with asyncio.timeout(seconds):
-            return await network_call
-    except TimeoutError:
-        raise stalled(seconds) from None
-    except Exception as error:  # The SDK, httpx and aiohttp each let their own kinds through.
-        raise from_exception(error, seconds) from error
-
-
-async def _read(chunks: AsyncIterator[bytes], seconds: float) -> bytes | None:
-    """The transport times this, for far less than `asyncio.timeout` would take on each frame."""
-    try:
-        return await anext(chunks, None)
-    except Exception as error:
-        raise from_exception(error, seconds) from error
+    def _factory(self) -> Callable[[], Any]:
+        factory: Any = self.client_factory
+        try:
+            factory = resolve_name(factory) if isinstance(factory, str) else factory
+        except (ImportError, AttributeError, ValueError) as error:
+            raise ValueError(f"client_factory {factory!r} cannot be imported: {error}") from None
+        if not callable(factory):
+            raise ValueError("client_factory must be a function, or the dotted path of one.")
+        return factory  # type: ignore[no-any-return]
 
 
-async def _finish_reading(chunks: AsyncIterator[bytes]) -> None:
-    """Only a connection whose body was read to its end is used again. The reply is whole either way."""
-    with suppress(ModelError):
-        await _within(_BODY_END_SECONDS, anext(chunks, None))
+def _timeouts(*, read: float | None) -> Any:
+    from anthropic import Timeout
+
+    return Timeout(None, connect=CONNECT_SECONDS, read=read)
 
 
-def _is_web_address(address: str) -> bool:
-    try:
-        parts = urlsplit(address)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
+def _without_retries(factory: Callable[[], Any]) -> Any:
+    """The loop retries, in sight of the person."""
+    client = factory()
+    client.max_retries = 0
+    return client
+
+
+def _build(api_key: str, base_url: str) -> Any:
+    import anthropic
+
+    client = anthropic.AsyncAnthropic(
+        api_key=api_key,
+        base_url=base_url,
+        max_retries=0,
+        timeout=_timeouts(read=None),
+        open_telemetry=False,
+        http_client=anthropic.DefaultAioHttpClient(),
+    )
+    # The SDK imports these on first use.
+    _ = client.messages.with_streaming_response, client.models.with_raw_response
+    return client

@@ -15,6 +15,7 @@ from journey.server import address, process
 
 class Command(BaseCommand):
     help = "Start Postgres if it is ours, migrate, and run the web server and the worker."
+    requires_system_checks = []  # Run below, so that a mistake in a variable gets just one line.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="Default: %(default)s, this machine only.")
@@ -28,7 +29,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
         if no_worker:
             process.require_redis("`journey serve --no-worker`")
-        model = process.check_agents()
+        model = process.check_settings()
+        self.check()
 
         with address.listen(host, port) as listener, process.joined() as joined:
             with database.setup_lock():

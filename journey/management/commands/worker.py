@@ -10,10 +10,12 @@ from journey.server import process, stopping
 
 class Command(BaseCommand):
     help = "Run a worker with no web server, beside `journey serve`. It needs REDIS_URL."
+    requires_system_checks = []  # Run below, so that a mistake in a variable gets just one line.
 
     def handle(self, *args: Any, **options: Any) -> None:
         process.require_redis("`journey worker`")
-        process.check_agents()
+        process.check_settings()
+        self.check()
         with process.joined() as joined:
             connections.close_all()
             # Not asyncio.run, which at its end would wait without limit for a job that is stuck.

@@ -1,82 +1,24 @@
-"""The provider, through the real SDK, against the stand-in."""
+"""What only Anthropic's provider does. The rest is in `test_contract.py`."""
 
-import asyncio
-import socket
-from contextlib import aclosing
+import json
+from dataclasses import replace
 
 import pytest
+from aiohttp import web
+from anthropic import AsyncAnthropicVertex
 
-from chat.core.model import CallSettings, ModelError, Request, Usage
-from chat.core.parts import Message, Text
+from chat.core.model import CallSettings, ToolSpec
 from chat.core.steps import Ending, Said
-from chat.providers import pacing
-from chat.providers.anthropic.clients import get_client
 from chat.providers.registry import get_model
-from chat.testing import (
-    Block,
-    Drop,
-    ErrorEvent,
-    Hold,
-    HttpError,
-    Stall,
-    StandIn,
-    Thinking,
-    ToolUse,
-    Truncate,
-    Turn,
-)
+from chat.testing import Block, ErrorEvent, HttpError, StandIn, Thinking, ToolUse, Truncate, Turn
 from tests.core.agents import ADD, make_loop
-
-HI = Request("Be brief.", [Message("user", (Text("Hi"),))], settings=CallSettings(show_reasoning=True))
+from tests.providers.support import HI, collect, failure_of, model_for
 
 
 @pytest.fixture
 def api():
     with StandIn() as api:
         yield api
-
-
-def model_for(api, **options):
-    return get_model(
-        "anthropic:claude", {"anthropic": {"api_key": api.api_key, "base_url": api.url, **options}}
-    )
-
-
-async def collect(model, request=HI):
-    *deltas, reply = [event async for event in model.stream(request)]
-    return deltas, reply
-
-
-async def next_words(events):
-    while not (words := (await anext(events)).text):
-        pass
-    return words
-
-
-async def failure_of(awaitable):
-    with pytest.raises(ModelError) as caught:
-        await awaitable
-    return caught.value
-
-
-@pytest.mark.parametrize("split_bytes", [0, 1, 7])
-async def test_the_deltas_add_up_to_the_reply(api, split_bytes):
-    api.split_bytes = split_bytes
-    api.add(Turn(Thinking("Let me see"), "Grüße 😀 世界", ToolUse("f", {"a": "é"}), usage=Usage(1, 2, 3, 4)))
-
-    deltas, reply = await collect(model_for(api))
-
-    thought, text, call = reply.parts
-    streamed = ["".join(delta.text for delta in deltas if delta.index == index) for index in range(3)]
-    assert (
-        streamed == [thought.text, text.text, call.arguments] == ["Let me see", "Grüße 😀 世界", '{"a": "é"}']
-    )
-    assert (deltas[-1].kind, deltas[-1].tool) == ("tool-call", "f")
-    assert (reply.stop_reason, reply.usage, reply.model) == (
-        "tool-calls",
-        Usage(1, 2, 3, 4),
-        "anthropic:claude",
-    )
 
 
 async def test_a_conversation_is_replayed_validly_and_read_from_the_cache(api):
@@ -99,156 +41,80 @@ async def test_a_conversation_is_replayed_validly_and_read_from_the_cache(api):
     assert [usage.cache_read_tokens for usage in usages] == [0, *sent[:2]]
 
 
-async def test_the_first_words_do_not_wait_for_a_frame_even_after_thinking(api, monkeypatch):
-    monkeypatch.setattr(pacing, "FRAME_SECONDS", 3600)
-    api.add(Turn(Thinking("Hm"), hold := Hold(), "Hello", Hold()))
+async def test_check_tells_a_good_key_from_a_bad_one_without_a_message(api):
+    await model_for(api).check()
 
-    async with asyncio.timeout(30), aclosing(model_for(api).stream(HI)) as events:
-        assert await next_words(events) == "Hm"
-        hold.release()
-        assert await next_words(events) == "Hello"
+    assert (await failure_of(model_for(api, api_key="wrong").check())).kind == "auth"
+    assert api.requests == []
 
 
-async def test_words_that_arrive_during_a_rest_come_as_one_delta(api, monkeypatch):
-    api.add(Turn("One", first := Hold(), " two three four", second := Hold()))
+async def test_a_reply_that_missed_its_schema_is_thrown_away(api):
+    api.add(Turn("Hel", stop="schema_enforcement_failed"))
 
-    async def rest(seconds):
-        first.release()
-        await second.reached
-        await asyncio.sleep(seconds)
-
-    monkeypatch.setattr(pacing, "sleep", rest)
-    monkeypatch.setattr(pacing, "monotonic", lambda: 0)
-    async with asyncio.timeout(30), aclosing(model_for(api).stream(HI)) as events:
-        assert [await next_words(events), await next_words(events)] == ["One", " two three four"]
+    assert (await failure_of(collect(model_for(api)))).kind == "garbled"
 
 
-async def test_a_large_burst_arrives_whole_in_few_deltas(api):
-    api.add("word " * 5000)
+async def test_sampling_and_a_forced_call_give_warnings(api):
+    settings = CallSettings(temperature=0, tool_choice="f")
+    api.add("Hi")
 
-    deltas, _ = await collect(model_for(api))
+    _, reply = await collect(model_for(api), replace(HI, settings=settings, tools=[ToolSpec("f", "F.", {})]))
 
-    assert "".join(delta.text for delta in deltas) == "word " * 5000
-    assert len(deltas) < 200
+    assert ["temperature" in reply.warnings[0], "tool_choice" in reply.warnings[1]] == [True, True]
+
+
+async def test_a_model_that_cannot_think_adaptively_is_asked_without(api):
+    api.add(HttpError(400, "adaptive thinking is not supported on this model"), "Hi")
+
+    await collect(model_for(api, name="older"))
+
+    assert ["thinking" in body for body in api.requests] == [True, False]
+
+
+class Vertex(StandIn):
+    """Vertex AI names the model in the path, and has no automatic caching."""
+
+    def _routes(self):
+        return [web.post("/projects/p/locations/r/publishers/anthropic/models/{name}", self._messages)]
+
+    def _check_headers(self, request):
+        assert request.headers["authorization"] == "Bearer google-token"
+
+    def _accept(self, request, content):
+        body = json.loads(content)
+        assert body.pop("anthropic_version") and "cache_control" not in body
+        return super()._accept(request, json.dumps({**body, "model": request.match_info["name"]}))
+
+
+@pytest.fixture
+def vertex():
+    with Vertex() as api:
+
+        def factory():
+            return AsyncAnthropicVertex(
+                project_id="p", region="r", access_token="google-token", base_url=api.url
+            )
+
+        yield api, get_model("vertex:claude", {"vertex": {"format": "anthropic", "client_factory": factory}})
+
+
+async def test_a_client_from_a_factory_holds_a_conversation_with_thinking_and_a_cache(vertex):
+    api, model = vertex
+    api.add(Turn(Thinking("Hm"), "Adding.", ADD), "Three.")
+    loop = make_loop()
+    loop.model, loop.journal.instructions = model, "Be brief. " * 300
+
+    assert (await loop.run(), api.rejections) == (Ending.DONE, [])
+    assert api.requests[1]["messages"][1]["content"][0]["type"] == "thinking"
+    assert loop.journal.results[1].reply.usage.cache_read_tokens > 0
 
 
 @pytest.mark.parametrize(
     ("turn", "kind"),
-    [
-        *((HttpError(status), "busy") for status in (408, 409, 429, 500, 503, 529)),
-        *((HttpError(status), "request") for status in (400, 404, 413)),
-        (HttpError(401), "auth"),
-        (HttpError(403), "auth"),
-        (HttpError(402), "billing"),
-        (HttpError(429, code="enforced_spend_limit_reached"), "billing"),
-        (HttpError(400, "You have reached your specified API usage limits."), "billing"),
-        (HttpError(400, "This block is bound to a different conversation."), "binding"),
-        (HttpError(400, "Invalid `signature` in `thinking` block"), "binding"),
-        (ErrorEvent(), "busy"),
-        (Turn("Hel", ErrorEvent("novel_error")), "busy"),
-        (Turn("Hel", ErrorEvent("invalid_request_error")), "request"),
-        (Drop(), "connection"),
-        (Turn("Hel", Drop()), "connection"),
-        (Truncate(), "connection"),
-        (Turn("Hel", Truncate()), "connection"),
-        (Turn("Hel", stop="schema_enforcement_failed"), "garbled"),
-    ],
+    [(HttpError(529), "busy"), (Turn("Hel", ErrorEvent()), "busy"), (Turn("Hel", Truncate()), "connection")],
 )
-async def test_each_failure_has_its_kind_and_is_tried_once(api, turn, kind):
+async def test_a_client_from_a_factory_fails_in_the_same_ways_and_does_not_retry(vertex, turn, kind):
+    api, model = vertex
     api.add(turn)
 
-    error = await failure_of(collect(model_for(api)))
-
-    assert (error.kind, len(api.requests), api.rejections) == (kind, 1, [])
-
-
-async def test_a_failure_carries_the_words_and_the_wait_of_the_api(api):
-    api.add(HttpError(429, "Slow down.", retry_after=7))
-
-    error = await failure_of(collect(model_for(api)))
-
-    assert (str(error), error.retry_after) == ("429 rate_limit_error: Slow down.", 7)
-
-
-@pytest.mark.parametrize("turn", [Stall(), Turn("Hel", Stall())])
-async def test_a_stall_times_out_and_hangs_up(api, turn):
-    api.add(turn)
-
-    error = await failure_of(collect(model_for(api, stall_seconds=0.5)))
-
-    assert error.kind == "stall"
-    await api.hung_up
-
-
-async def test_a_refused_connection_is_a_connection_failure(api):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        model = model_for(api, base_url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
-
-        assert (await failure_of(collect(model))).kind == "connection"
-
-
-@pytest.mark.parametrize("before", [(), ("So far",)])
-async def test_cancelling_closes_the_connection(api, before):
-    api.add(Turn(*before, hold := Hold()))
-    task = asyncio.create_task(collect(model_for(api)))
-    await hold.reached
-    assert not api.hung_up
-
-    task.cancel()
-
-    await api.hung_up
-    assert task.cancelled()
-
-
-async def test_closing_the_generator_closes_the_connection(api):
-    api.add(Turn("So far", Hold()))
-
-    async with aclosing(model_for(api).stream(HI)) as events:
-        await anext(events)
-        assert not api.hung_up
-
-    await api.hung_up
-
-
-async def test_two_hundred_replies_stream_at_once(api):
-    holds = [Hold() for _ in range(200)]
-    api.add(lambda request: Turn("Reply", holds[int(request.said[0])], f" {request.said[0]}"))
-    requests = [Request("", [Message("user", (Text(str(number)),))]) for number in range(200)]
-    replies = asyncio.gather(*(collect(model_for(api), request) for request in requests))
-
-    for hold in holds:
-        await hold.reached
-    for hold in holds:
-        hold.release()
-
-    assert [reply.parts[0].text for _, reply in await replies] == [f"Reply {n}" for n in range(200)]
-
-
-async def test_check_tells_a_good_key_from_a_bad_one_without_a_message(api):
-    await model_for(api).check()
-
-    for key in ("wrong", "“quoted”", "two\nlines"):
-        assert (await failure_of(model_for(api, api_key=key).check())).kind == "auth"
-    assert api.requests == []
-
-
-async def test_the_environment_does_not_override_the_options(api, monkeypatch):
-    with StandIn() as elsewhere:
-        monkeypatch.setenv("ANTHROPIC_BASE_URL", elsewhere.url)
-        monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "another")
-        api.add("Hello.")
-
-        await collect(model_for(api))
-
-    assert (len(api.prompts), elsewhere.requests) == (1, [])
-
-
-def test_each_event_loop_has_one_client_and_closes_it(api):
-    async def two_clients():
-        return await asyncio.gather(*(get_client(api.api_key, api.url) for _ in range(2)))
-
-    (first, same), (second, _) = asyncio.run(two_clients()), asyncio.run(two_clients())
-
-    assert first is same is not second
-    assert first.is_closed()
+    assert ((await failure_of(collect(model))).kind, len(api.requests)) == (kind, 1)

@@ -6,8 +6,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.test import override_settings
 
+from chat.conversation.aliases import get_model
 from chat.conversation.errors import Refusal
-from chat.conversation.registry import default_model
 from chat.conversation.spending.prices import cost_of
 from chat.core.model import Usage
 from chat.interview.bundled import load_bundled_journey
@@ -46,7 +46,7 @@ class Command(BaseCommand):
             raise CommandError(f"Not every interview went through: {', '.join(failed)}.")
 
     def _announce(self) -> None:
-        model = default_model()
+        model = get_model()
         if model is None:
             self.stdout.write("There is no API key, so this evaluates guided mode and spends nothing.\n\n")
             return

@@ -1,6 +1,5 @@
 """Runs the example in docs/agents.md, as it is written there."""
 
-import re
 import sys
 
 import pytest
@@ -8,18 +7,16 @@ import pytest
 from chat.conversation import commands
 from chat.conversation.errors import Forbidden, Refusal
 from chat.testing import ToolUse
-from tests.support.server import ROOT
+from tests.support.docs import example
 from tests.support.talk import Talk, form
 from tests.views.people import signed_in
-
-PAGE = (ROOT / "docs/agents.md").read_text()
 
 
 @pytest.fixture
 def clerk(transactional_db, settings, tmp_path, monkeypatch):
-    (tmp_path / "desk.py").write_text("\n".join(re.findall(r"```python\n# desk.py\n(.*?)```", PAGE, re.S)))
+    (tmp_path / "desk.py").write_text(example("agents.md", "desk.py"))
     (tmp_path / "templates/desk").mkdir(parents=True)
-    (tmp_path / "templates/desk/ask_date.html").write_text(re.search(r"```html\n(.*?)```", PAGE, re.S)[1])
+    (tmp_path / "templates/desk/ask_date.html").write_text(example("agents.md", "desk/ask_date.html"))
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "desk", raising=False)
     settings.JOURNEY_AGENTS = [*settings.JOURNEY_AGENTS, "desk.Desk"]

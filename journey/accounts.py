@@ -34,6 +34,7 @@ class ThrottledSignInForm(AuthenticationForm):
 
 
 class SignIn(LoginView):
+    template_name = "journey/login.html"
     authentication_form = ThrottledSignInForm
     http_method_names = ["get", "head", "post"]  # Django would count a PUT as an attempt.
 

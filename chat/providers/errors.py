@@ -1,4 +1,4 @@
-"""Sorts the API's failures into the kinds that the loop acts on."""
+"""Sorts an API's failures into the kinds that the loop acts on."""
 
 import math
 import re
@@ -23,7 +23,7 @@ STATUS_OF_TYPE = {
     "timeout_error": 504,
     "overloaded_error": 529,
 }
-_BILLING_CODE = re.compile("spend_limit_reached|billing")
+_BILLING_CODE = re.compile("spend_limit_reached|billing|insufficient_quota")
 # These two come as plain 400s, so only their wording tells them apart.
 _BILLING_WORDS = re.compile("credit balance|usage limit|spend(ing)? (limit|cap)", re.IGNORECASE)
 _BINDING_WORDS = re.compile(
@@ -34,9 +34,11 @@ _BINDING_WORDS = re.compile(
 
 
 def from_response(status: int, body: object, headers: Mapping[str, str]) -> ModelError:
-    error = _field(body, "error")
+    error = _field(body, "error") or body  # OpenAI's SDK has unwrapped it already.
     message = str(_field(error, "message") or body or "No message.")[:500]
-    code = str(_field(_field(error, "details"), "error_code") or "")
+    code = str(_field(_field(error, "details"), "error_code") or _field(error, "code") or "")
+    if status == 500 and "not supported" in message:  # How llama.cpp refuses an image.
+        status = 400
     label = " ".join(str(word) for word in (status, _field(error, "type"), code) if word)
     request_id = f" (request {headers['request-id']})" if "request-id" in headers else ""
     detail = clean(f"{label}: {message}{request_id}")
@@ -45,9 +47,14 @@ def from_response(status: int, body: object, headers: Mapping[str, str]) -> Mode
 
 def from_event(event: Mapping[str, Any]) -> ModelError:
     """An error inside a stream that began with 200."""
-    status = STATUS_OF_TYPE.get(_field(event.get("error"), "type"), 500)
+    kind, code = _field(event.get("error"), "type"), _field(event.get("error"), "code")
+    status = code if isinstance(code, int) and 400 <= code < 600 else STATUS_OF_TYPE.get(kind, 500)
     error = from_response(status, event, {})
     return ModelError(error.kind, f"In the stream, {error}", status=status)
+
+
+def unreadable(error: Exception) -> ModelError:
+    return ModelError("garbled", f"The stream held an unreadable event: {error!r:.200}")
 
 
 def stalled(seconds: float) -> ModelError:
@@ -55,13 +62,13 @@ def stalled(seconds: float) -> ModelError:
 
 
 def from_exception(error: Exception, stall_seconds: float) -> ModelError:
-    from anthropic import APIStatusError, APITimeoutError  # Loaded by now: a request has been tried.
-
-    if isinstance(error, APIStatusError):
-        return from_response(error.status_code, error.body, error.response.headers)
+    """The two SDKs have errors of the same shapes and names."""
+    if (status := getattr(error, "status_code", None)) and (response := getattr(error, "response", None)):
+        body = getattr(error, "body", None)
+        return from_event(body) if status == 200 and body else from_response(status, body, response.headers)
     if _is_silence(error):
         return stalled(stall_seconds)
-    if isinstance(error, APITimeoutError):
+    if type(error).__name__ == "APITimeoutError":
         return ModelError("connection", "Connecting to the API timed out.")
     cause = error.__cause__ or error
     return ModelError("connection", clean(f"The connection failed: {type(cause).__name__}: {cause}"[:500]))

@@ -3,7 +3,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from chat.providers.anthropic.errors import from_response
+from chat.providers.errors import from_response
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,30 @@
+"""Models outside any conversation: text, objects, embeddings, images and middleware. See docs/models.md."""
+
+from chat.ai.calls import choose, generate_object, generate_text, stream_list, stream_object, stream_text
+from chat.ai.embeddings import cosine_similarity, embed, embed_many
+from chat.ai.images import generate_image
+from chat.conversation.aliases import get_model
+from chat.core.middleware import Middleware
+from chat.core.model import ModelError, Reply, Request
+from chat.core.objects import ObjectError
+from chat.core.parts import Text
+
+__all__ = [
+    "Middleware",
+    "ModelError",
+    "ObjectError",
+    "Reply",
+    "Request",
+    "Text",
+    "choose",
+    "cosine_similarity",
+    "embed",
+    "embed_many",
+    "generate_image",
+    "generate_object",
+    "generate_text",
+    "get_model",
+    "stream_list",
+    "stream_object",
+    "stream_text",
+]

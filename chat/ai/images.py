@@ -1,0 +1,29 @@
+import asyncio
+
+from django.core.exceptions import ImproperlyConfigured
+
+from chat.conf import setting
+from chat.core.model import ModelError
+from chat.files.checking import check
+from chat.files.content import Content, Unusable
+from chat.providers.openai.model import OpenAIModel
+from chat.providers.registry import get_openai_model
+
+
+async def generate_image(prompt: str, *, model: str = "", size: str | None = None) -> Content:
+    """Checked and drawn afresh, as an upload is. It is never retried, since a lost one is still paid for."""
+    source = image_model(model)
+    try:
+        image = await asyncio.to_thread(check, await source.draw(prompt, size=size))
+    except Unusable as reason:
+        raise ModelError("garbled", f"{source.id} returned no usable image. {reason}") from None
+    if not image.media_type.startswith("image/"):
+        raise ModelError("garbled", f"{source.id} returned {image.media_type}, not an image.")
+    return image
+
+
+def image_model(model: str = "") -> OpenAIModel:
+    try:
+        return get_openai_model(model or setting("JOURNEY_IMAGE_MODEL"), setting("JOURNEY_PROVIDERS"))
+    except ValueError as error:
+        raise ImproperlyConfigured(str(error) if model else f"JOURNEY_IMAGE_MODEL: {error}") from None

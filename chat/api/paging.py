@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.http import HttpRequest
+from pydantic import BaseModel, Field, ValidationError
+
+from chat.conversation.errors import Refusal
+from chat.core.arguments import describe
+
+
+class Paging(BaseModel):
+    limit: int = Field(50, ge=1, le=200)
+    after: str = Field("", max_length=100)
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Paging":
+        try:
+            return cls.model_validate(request.GET.dict())
+        except ValidationError as error:
+            raise Refusal(describe(error)) from None
+
+    @property
+    def after_number(self) -> int:
+        if self.after and not (self.after.isascii() and self.after.isdecimal() and len(self.after) < 18):
+            raise bad_cursor()
+        return int(self.after or 0)
+
+
+def bad_cursor() -> Refusal:
+    return Refusal("after: take it from the `next` of an earlier page.")
+
+
+def page_of(request: HttpRequest, results: list[Any], after: object) -> dict[str, Any]:
+    query = request.GET.copy()
+    query["after"] = str(after)
+    return {"results": results, "next": None if after is None else f"{request.path}?{query.urlencode()}"}

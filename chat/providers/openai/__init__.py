@@ -1,0 +1,1 @@
+"""OpenAI, and whatever speaks its format: OpenRouter, Ollama, vLLM, llama.cpp."""
