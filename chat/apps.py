@@ -1,4 +1,5 @@
 from django.apps import AppConfig, apps
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext_lazy as _
 
 
@@ -7,10 +8,16 @@ class ChatConfig(AppConfig):
     verbose_name = _("Chat")
     default_auto_field = "django.db.models.BigAutoField"
 
-    def ready(self) -> None:
-        from chat import checks  # noqa: F401
+    def import_models(self) -> None:
+        # Not a system check, since the app could not load far enough to run one.
+        if not apps.is_installed("procrastinate.contrib.django"):
+            raise ImproperlyConfigured(
+                "Add 'procrastinate.contrib.django' to INSTALLED_APPS: 'chat' needs it."
+            )
+        super().import_models()
 
-        # These register tasks. Without the queue they cannot load, and a check says so.
-        if apps.is_installed("procrastinate.contrib.django"):
-            from chat.ai import titles  # noqa: F401
-            from chat.conversation import runner, worker  # noqa: F401
+    def ready(self) -> None:
+        # These register checks and tasks.
+        from chat import checks  # noqa: F401
+        from chat.ai import titles  # noqa: F401
+        from chat.conversation import runner, worker  # noqa: F401

@@ -14,10 +14,15 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
+from chat.ai.embeddings import embedder
+from chat.ai.images import image_model
 from chat.asgi import ChatApplication
 from chat.conf import setting
+from chat.conversation.aliases import get_model
+from chat.conversation.registry import agents
+from chat.conversation.spending.prices import own_prices
 
-_APPS = ["procrastinate.contrib.django", "django.contrib.auth", "django.contrib.staticfiles"]
+_APPS = ["django.contrib.auth", "django.contrib.staticfiles"]
 _MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -107,14 +112,6 @@ def _has_wrapper(path: str) -> bool:
 
 def mistakes_in_settings() -> Iterator[str]:
     """Loads all that the settings name, as a run would."""
-    if not apps.is_installed("procrastinate.contrib.django"):
-        return
-    from chat.ai.embeddings import embedder
-    from chat.ai.images import image_model
-    from chat.conversation.aliases import get_model
-    from chat.conversation.registry import agents
-    from chat.conversation.spending.prices import own_prices
-
     title_model = setting("JOURNEY_TITLE_MODEL")
     loaders: dict[str, Callable[[], object]] = {
         "JOURNEY_MODEL": get_model,

@@ -54,6 +54,7 @@ class ChunkWriter:
         yield from self._end_step()
         if is_settled:  # A client posts again by itself while the last step ends on finished calls.
             yield {"type": "start-step"}
+            yield {"type": "data-done", "data": {}}  # A client does not keep a step that is empty.
             yield {"type": "finish-step"}
 
     def _end_step(self) -> Iterator[Json]:

@@ -114,7 +114,8 @@ def test_a_card_a_regenerate_and_an_edit(chat, claude):
 @pytest.mark.parametrize(("approved", "state"), [(True, "output-available"), (False, "output-denied")])
 def test_an_approval(chat, claude, site, approved, state):
     [(page,)] = site.query(
-        "INSERT INTO editor_page (title, slug, summary, state, updated_at) VALUES ('A', %s, '', 'draft', now()) RETURNING id",
+        "INSERT INTO editor_page (title, slug, summary, state, updated_at) "
+        "VALUES ('A', %s, '', 'draft', now()) RETURNING id",
         chat.id,
     )
     claude.add(Turn(ToolUse("unknown", "{"), ToolUse("delete", {"kind": "page", "id": page})), "As you say.")
@@ -124,7 +125,7 @@ def test_an_approval(chat, claude, site, approved, state):
     chat.do("addToolApprovalResponse", {"id": chat.parts[-1]["approval"]["id"], "approved": approved})
 
     assert chat.lines[-1] == ["output-error", state, "As you say."]
-    assert bool(site.query("SELECT FROM editor_page WHERE id = %s", page)) != approved
+    assert bool(site.query("SELECT 1 FROM editor_page WHERE id = %s", page)) != approved
     stored = json.load(request(site, f"/api/chat/{chat.id}/messages"))["results"]
     assert [message["id"] for message in chat.call("validate", stored)] == [
         m["id"] for m in chat.state["messages"]

@@ -235,7 +235,7 @@ def test_a_journey_is_taken_from_its_greeting_to_its_confirmation(api):
     api.chat(said("Acme"), journey="test")
 
     assert (opening.text, asked.text) == ("Welcome.", NAME["question"])
-    assert asked.types[-3:] == ["start-step", "finish-step", "finish"], "A client would post again"
+    assert asked.types[-4:-2] == ["start-step", "data-done"], "A client would post again"
     address = f"/api/interviews/{opening.talk.id}"
     review = api.get(address).json()
     assert (review["status"], review["answers"][NAME["key"]]["value"]) == ("review", "Acme")

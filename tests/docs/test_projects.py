@@ -111,7 +111,9 @@ async def test_an_outside_agent_streams_under_a_prefix_for_the_projects_own_user
     member = "Member(email='baker@example.org', is_staff=True, is_superuser=True)"
     project.run("manage.py", "shell", "-c", f"m = {member}; m.set_password({PASSWORD!r}); m.save()")
     token = project.run("manage.py", "create_token", "baker@example.org").splitlines()[-1]
-    claude.add(ToolUse("my_address"), Turn("It is", hold := Hold(), " yours."), "Your address", "Hello.")
+    claude.add(
+        ToolUse("my_address"), Turn("It is", hold := Hold(), " yours."), "Your address", lambda _: "Hello."
+    )
 
     with project.serving(ANTHROPIC_API_KEY=claude.api_key, ANTHROPIC_BASE_URL=claude.url) as url:
         async with Client(url) as client:
