@@ -29,6 +29,7 @@ class WebServer(Server):  # type: ignore[misc]
             application,
             endpoints=["required by Daphne, and dropped below"],
             signal_handlers=False,
+            ping_interval=40,  # Under the minute that proxies allow. Pings are half an idle socket's CPU.
             ready_callable=self._begin,
             websocket_max_message_size=LARGEST_INCOMING_MESSAGE,
             websocket_max_frame_size=LARGEST_INCOMING_MESSAGE,

@@ -9,6 +9,7 @@ from daphne.ws_protocol import WebSocketProtocol
 # Pages send their intents by POST, and nothing over the socket.
 LARGEST_INCOMING_MESSAGE = 4096
 _FINAL, _COMPRESSED = 0x80, 0x40
+_COMPRESSOR_SECONDS = 3
 
 
 def accept_deflate(offers: Sequence[object]) -> PerMessageDeflateOfferAccept | None:
@@ -24,6 +25,7 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
     """It is also its transport's producer, so Twisted tells it when the write buffer fills and empties."""
 
     _drained: asyncio.Event | None = None
+    _frames_sent = 0
 
     async def wait_until_writable(self) -> None:
         while self._drained:
@@ -61,10 +63,22 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
         payload = content.encode() if isinstance(content, str) else content
         flags = _FINAL | (self.MESSAGE_TYPE_BINARY if binary else self.MESSAGE_TYPE_TEXT)
         if deflate := self._perMessageCompress:
+            if deflate._compressor is None:
+                asyncio.get_running_loop().call_later(_COMPRESSOR_SECONDS, self._free_compressor, 0)
+            self._frames_sent += 1
             deflate.start_compress_message()
             payload = deflate.compress_message_data(payload) + deflate.end_compress_message()
             flags |= _COMPRESSED
         self._write(bytes([flags]) + _length(len(payload)) + payload)
+
+    def _free_compressor(self, frames_sent: int) -> None:
+        """It is most of an idle socket's memory, and the reader cannot tell when a new one takes over."""
+        if frames_sent == self._frames_sent:
+            self._perMessageCompress._compressor = None
+        else:
+            asyncio.get_running_loop().call_later(
+                _COMPRESSOR_SECONDS, self._free_compressor, self._frames_sent
+            )
 
     def _write(self, frame: bytes) -> None:
         """Twisted would first ask the loop to say when the socket is writable, which it nearly always is."""
