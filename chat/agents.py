@@ -3,6 +3,7 @@
 from chat.conversation.agent import Agent, Context
 from chat.conversation.ask_user import ask_user
 from chat.conversation.cards import Card, CardForm
+from chat.conversation.lanes import in_database
 from chat.core.calls import Entity
 from chat.core.steps import Ending, Step, StepResult
 from chat.core.stop import step_count, tool_called
@@ -23,6 +24,7 @@ __all__ = [
     "Tool",
     "ToolError",
     "ask_user",
+    "in_database",
     "quote",
     "render_markdown",
     "step_count",

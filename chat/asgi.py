@@ -8,6 +8,8 @@ from typing import Any
 from django.core.handlers.asgi import ASGIHandler
 from django.utils.crypto import salted_hmac
 
+__all__ = ["ChatApplication"]
+
 
 class ChatApplication:
     is_in_use = False  # For the system check, which cannot see through other wrappers.

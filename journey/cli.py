@@ -17,6 +17,7 @@ NEED_NO_DATABASE = {
     "collectstatic",
     "compilemessages",
     "diffsettings",
+    "doctor",
     "findstatic",
     "makemessages",
     "serve",

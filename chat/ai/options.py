@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict
 
-from channels.db import database_sync_to_async
 from django.db import transaction
 
 from chat.conf import setting
 from chat.conversation.aliases import get_model
-from chat.conversation.lanes import in_database
+from chat.conversation.lanes import in_database, in_thread
 from chat.conversation.spending.caps import Cap, caps_for_user
 from chat.conversation.spending.meter import metered
 from chat.conversation.tracing import telemetry
@@ -50,8 +49,7 @@ class _JournalForTools(WatchedJournal):
         return await in_database(transaction.atomic(work))
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        result: T = await database_sync_to_async(work, thread_sensitive=False)()
-        return result
+        return await in_thread(work)
 
 
 def arguments_for(options: Options) -> dict[str, Any]:

@@ -9,13 +9,14 @@ from procrastinate.contrib.django import app
 
 from chat.ai.calls import generate_text
 from chat.conf import setting
-from chat.conversation import reading
+from chat.conversation import history
 from chat.conversation.database import find_conversation, locked
 from chat.conversation.errors import NotFound
 from chat.conversation.lanes import in_database
 from chat.conversation.registry import agent_of
 from chat.conversation.runs import TITLE_TASK
 from chat.core.model import ModelError
+from chat.core.parts import text_of
 from chat.core.steps import Ending
 from chat.core.text import is_blank, quote
 from chat.models import Titling
@@ -48,11 +49,13 @@ async def write_title(conversation: str) -> None:
 
 def _request(conversation_id: UUID) -> dict[str, Any] | None:
     conversation = find_conversation(conversation_id)
-    opening = reading.branch(conversation).exclude(text="")[:2]
+    # As the model knows it, so without whatever has been withheld from it.
+    said = [(message.role, text_of(message.parts)) for message in history.transcript(conversation)]
+    opening = [f"{role}: {quote(text[:1000])}" for role, text in said if text][:2]
     if conversation.titling != Titling.REQUESTED or not opening:
         return None
     return {
-        "prompt": "\n".join(f"{message.role}: {quote(message.text[:1000])}" for message in opening),
+        "prompt": "\n".join(opening),
         "model": setting("JOURNEY_TITLE_MODEL") or agent_of(conversation).model,
         "user": conversation.user,
     }

@@ -53,7 +53,7 @@ class UIMessage(BaseModel):
 
 
 class ChatBody(BaseModel, extra="allow"):
-    id: Id
+    id: Id = Field(pattern="^[^/]*$")  # It must fit in an address.
     messages: list[UIMessage]
     trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
     messageId: Id | None = None

@@ -7,7 +7,7 @@ from itertools import count
 
 from chat.api.parts import TEXT_TYPES, Json, is_shown, outcome, source_part
 from chat.core.calls import Call, Cause, ToolState
-from chat.live.pieces import Shown
+from chat.live.pieces import Piece, Shown
 
 _Place = tuple[str, int]  # A type of text, and which of that type it is. A retry may move its index.
 
@@ -28,6 +28,7 @@ class ChunkWriter:
         self._is_stored = False
         self._texts: dict[_Place, _SentText] = {}
         self._step_calls: list[str] = []
+        self._have_spoken: set[str] = set()
         self._numbers = count()
 
     def write(self, message: Shown) -> Iterator[Json]:
@@ -36,9 +37,12 @@ class ChunkWriter:
             self.depth, self.is_in_step, self._is_stored, self._step_calls = message.depth, True, False, []
             yield {"type": "start-step"}
         is_growing, seen = message.depth == self.depth and not self._is_stored, Counter[str]()
+        calls = {piece.index: piece.call for piece in message.pieces if piece.call and _is_run_here(piece)}
         for piece in message.pieces:
             if piece.call and is_shown(piece.call):
                 yield from self._call(piece.call)
+            elif piece.kind == "prose" and piece.index in calls:
+                yield from self._tools_words(calls[piece.index], piece.text)
             elif is_growing and (kind := TEXT_TYPES.get(piece.kind)):
                 seen[kind] += 1
                 yield from self._text((kind, seen[kind]), piece.text, is_whole=bool(message.stored))
@@ -83,6 +87,14 @@ class ChunkWriter:
         if is_whole:
             yield from _close(sent)
 
+    def _tools_words(self, call: Call, text: str) -> Iterator[Json]:
+        """The page withdraws these if the call fails. A client could not, so they wait for it to succeed."""
+        if call.state is ToolState.OUTPUT_AVAILABLE and call.id not in self._have_spoken:
+            self._have_spoken.add(call.id)
+            yield {"type": "text-start", "id": call.id}
+            yield {"type": "text-delta", "id": call.id, "delta": text}
+            yield {"type": "text-end", "id": call.id}
+
     def _discard(self, place: _Place) -> Iterator[Json]:
         """The format cannot take a part back, so this says which one no longer counts."""
         sent = self._texts.pop(place)
@@ -106,6 +118,10 @@ class ChunkWriter:
             yield {"type": "tool-approval-request", "approvalId": call.id, **this}
         if call.state.is_final:
             yield {"type": f"tool-{call.state}", **this, **outcome(call)}
+
+
+def _is_run_here(piece: Piece) -> bool:
+    return piece.tool is not None and piece.tool.function is not None
 
 
 def _close(sent: _SentText) -> Iterator[Json]:

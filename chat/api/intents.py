@@ -27,7 +27,16 @@ def carry_out(caller: Caller, body: ChatBody) -> ReplyStream:
     with locked_for(visitor, conversation_id) as conversation:
         pass  # The lock lasts until the commit. Each command reads and saves the row itself.
     said = body.said
-    if body.trigger == "regenerate-message" and (target := _to_regenerate(conversation, body)):
+    is_regenerating = body.trigger == "regenerate-message"
+    if (
+        is_regenerating
+        and not said
+        and not is_new
+        and _has_failed(conversation)
+        and not conversation.inputs.exists()
+    ):
+        commands.resume(visitor, conversation_id)  # They have only answered cards.
+    elif is_regenerating and (target := _to_regenerate(conversation, body)):
         _regenerate(visitor, conversation, target)
     elif said and body.messageId == said.id and inputs_named(conversation, said.id).exists():
         _edit(visitor, conversation, said)
@@ -65,6 +74,8 @@ def _edit(visitor: Visitor, conversation: Conversation, said: UIMessage) -> None
         raise _duplicate()
     if edited is None or edited.message_id is None:
         raise Conflict("That message is waiting for its turn, or is no longer on the current branch.")
+    if conversation.inputs.filter(message=edited.message_id, pk__lt=edited.pk).exists():
+        raise Conflict("That message was answered together with the one before it. Edit that one.")
     branches.edit_message(visitor, conversation.pk, message_id=edited.message_id, text=said.text)
     _name_newest_input(conversation, said)
 
@@ -91,18 +102,23 @@ def _regenerate(visitor: Visitor, conversation: Conversation, target: Input) -> 
     if conversation.active_run or target.message is None:
         raise Conflict("Wait for the reply to finish, or stop it first.")
     reply = reading.branch(conversation).filter(role="assistant", depth__gt=target.message.depth).first()
-    has_failed = conversation.last_run is not None and conversation.last_run.ending == Ending.FAILED
-    is_retry = has_failed and target == current_inputs(conversation).last()
-    if reply and not is_retry:
+    later = current_inputs(conversation).filter(pk__gt=target.pk)
+    if later.filter(message__depth__lt=reply.depth if reply else conversation.length).exists():
+        raise Conflict("That message has no reply of its own. Regenerate from the one after it.")
+    if reply and (later.exists() or not _has_failed(conversation)):
         branches.regenerate(visitor, conversation.pk, message_id=reply.pk)
     elif can_resume(conversation, reading.head(conversation)):
         commands.resume(visitor, conversation.pk)  # So the tools that did run are not run again.
 
 
+def _has_failed(conversation: Conversation) -> bool:
+    return conversation.last_run is not None and conversation.last_run.ending == Ending.FAILED
+
+
 def _go_on(caller: Caller, conversation: Conversation, body: ChatBody) -> ReplyStream:
     settlements = _settlements(conversation, body)
     if not settlements or body.last_reply is None:
-        raise _duplicate() if body.messages else Refusal("messages: there must be at least one.")
+        raise _duplicate()
     stream = ReplyStream.of_latest(caller, conversation)
     stream.skip_to_now(
         conversation, body.last_reply.id, [row.call_id for row, _ in settlements if row.interactive]

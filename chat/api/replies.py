@@ -24,7 +24,7 @@ from chat.core.calls import ToolState
 from chat.core.steps import Ending
 from chat.live.page import Page, open_page
 from chat.live.pieces import show_draft
-from chat.models import Conversation, Input
+from chat.models import Conversation, Input, Run
 
 KEEP_ALIVE_SECONDS = 15
 _FINISH_REASONS = {Ending.DONE: "stop", Ending.TRUNCATED: "length", Ending.REFUSED: "content-filter"}
@@ -86,14 +86,23 @@ class ReplyStream:
         # A message that came before the opening turn was read has that turn in its reply.
         is_early = said is not None and not said.depth and said == conversation.inputs.first()
         start = max(0 if is_early else place + 1, self.writer.depth)
+        if said and conversation.inputs.filter(message=said.message, pk__gt=said.pk).exists():
+            yield from self._finish(_ending(None))  # They share one reply, which goes to the later.
+            return
+        run_id = said.message.run_id if said and said.message else None
         for message in stored_messages(conversation, start, conversation.length):
+            assert message.stored
+            if message.depth > place and holds_input(message):  # What follows answers a later message.
+                ended = None if run_id == message.stored.run_id else run_id
+                yield from self._finish(_ending(Run.objects.filter(pk=ended or 0).first()))
+                return
             if message.role == "assistant":
                 yield from self.writer.write(message)
-            elif message.depth > place and holds_input(message):  # What follows answers a later message.
-                yield from self._finish([{"type": "finish", "finishReason": "stop"}])
-                return
+            run_id = message.stored.run_id
         if not conversation.active_run:
-            yield from self._finish(_ending(conversation))
+            yield from self._finish(
+                _ending(conversation.last_run, is_waiting=bool(reading.open_calls(conversation)))
+            )
 
     def _finish(self, last: list[Json]) -> list[Json]:
         self.is_over = True
@@ -105,12 +114,11 @@ class ReplyStream:
             yield from self.writer.write(message) if message.pieces else ()
 
 
-def _ending(conversation: Conversation) -> list[Json]:
-    run = conversation.last_run
+def _ending(run: Run | None, *, is_waiting: bool = False) -> list[Json]:
     ending = Ending(run.ending) if run else Ending.DONE
     if ending is Ending.FAILED:
         return _failure(render_to_string("chat/notice_text.html", {"run": run}).strip())
-    reason = "tool-calls" if reading.open_calls(conversation) else _FINISH_REASONS.get(ending, "other")
+    reason = "tool-calls" if is_waiting else _FINISH_REASONS.get(ending, "other")
     return [
         *([{"type": "abort"}] if ending is Ending.STOPPED else []),
         {"type": "finish", "finishReason": reason},

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
-from channels.db import database_sync_to_async
 from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -18,7 +17,7 @@ from chat.conversation.agent import Agent, Context
 from chat.conversation.database import locked
 from chat.conversation.events import Draft, DraftClosed, DraftGrew
 from chat.conversation.hub import get_hub
-from chat.conversation.lanes import in_database
+from chat.conversation.lanes import in_database, in_thread
 from chat.conversation.runs import end_run
 from chat.conversation.spending.meter import metered
 from chat.conversation.working_memory import memory_note, remembered
@@ -70,8 +69,7 @@ class PostgresJournal:
             return work()
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        result: T = await database_sync_to_async(work, thread_sensitive=False)()
-        return result
+        return await in_thread(work)
 
     async def load_files(self, request: Request) -> Request:
         files = [file for file in files_in(request.messages) if not file.data]

@@ -81,3 +81,9 @@ async def in_upload_lane(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs
     hop = database_sync_to_async(work, thread_sensitive=False, executor=_upload_threads)
     result: T = await hop(*args, **kwargs)
     return result
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """For a slow, blocking tool, which may or may not use the database."""
+    result: T = await database_sync_to_async(work, thread_sensitive=False)()
+    return result

@@ -69,6 +69,8 @@ class Generation(BaseAgent[Any]):
 
     def __post_init__(self) -> None:
         for tool in self.tools:
+            if not isinstance(tool, Tool):
+                raise ValueError(f"The hosted tool {tool.name!r} works only in a conversation.")
             if tool.function is None or tool.needs_approval:
                 raise ValueError(
                     f"The tool {tool.name!r} needs a person, so it works only in a conversation."
@@ -117,7 +119,7 @@ class Generation(BaseAgent[Any]):
     def before_step(self, context: Any, step: Step) -> None:
         step.settings, step.context_budget = replace(self.settings), None
         if step.number > 1 and step.settings.tool_choice != "none":
-            step.settings.tool_choice = None  # Or a forced call would be made for ever.
+            step.settings.tool_choice = "auto"  # Or a forced call would be made for ever.
 
     def after_step(self, context: Any, result: StepResult) -> None:
         self.usage += result.reply.usage

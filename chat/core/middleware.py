@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
+from chat.core.files import files_in
 from chat.core.model import Delta, Model, ModelError, Reply, Request
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,8 @@ class Fallback(Middleware):
             return
         except ModelError as error:
             # The loop mends these itself, and only it can take back what has streamed.
-            if has_begun or error.kind in ("binding", "cap") or error.may_be_a_file:
+            is_a_file = error.may_be_a_file and files_in(request.messages)
+            if has_begun or is_a_file or error.kind in ("binding", "cap"):
                 raise
             logger.warning("%s failed, so %s answers: %s", self.model.id, self.other.id, error)
         async with aclosing(self.other.stream(request)) as events:

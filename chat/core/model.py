@@ -3,6 +3,7 @@
 import operator
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import astuple, dataclass, field
+from itertools import takewhile
 from typing import Any, Literal, Protocol
 
 from chat.core.parts import Message, Part
@@ -67,6 +68,12 @@ class Request:
     messages: Sequence[Message]
     tools: Sequence[ToolSpec] = ()
     settings: CallSettings = field(default_factory=CallSettings)
+
+    @property
+    def new_parts(self) -> list[Part]:
+        """All that has arrived since the model's last reply."""
+        newest_first = list(takewhile(lambda message: message.role != "assistant", reversed(self.messages)))
+        return [part for message in reversed(newest_first) for part in message.parts]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from channels.db import database_sync_to_async
 from django.conf import settings
 
-from chat.ai import cosine_similarity, embed_many
+from chat.agents import in_database
+from chat.ai import cosine_similarity, embed, embed_many
 from chat.editor.models import Embedding, Image, Page, Post, Section
 
 Key = tuple[str, int]  # An item's kind and id.
@@ -18,6 +18,7 @@ Key = tuple[str, int]  # An item's kind and id.
 # With all-MiniLM-L6-v2, a short query and a passage that have nothing in common stay below this.
 LEAST_SIMILARITY = 0.3
 PASSAGE_LENGTH = 800  # Small models read about 250 tokens.
+BATCH, PATIENCE_SECONDS = 50, 40
 
 
 def embedding_model() -> str:
@@ -25,13 +26,14 @@ def embedding_model() -> str:
 
 
 async def closest(query: str) -> list[Key]:
-    """Best first. Raises `ModelError`."""
-    passages, vectors = await database_sync_to_async(_read, thread_sensitive=False)()
+    """Best first. Raises `ModelError` or `TimeoutError`, and keeps what it had embedded by then."""
+    passages, vectors = await in_database(_read)
     missing = [text for text in passages if text not in vectors]
-    wanted, *found = await embed_many([query, *missing])
-    if missing:
-        vectors |= dict(zip(missing, found, strict=True))
-        await database_sync_to_async(_store, thread_sensitive=False)(vectors, missing)
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        for batch in (missing[start : start + BATCH] for start in range(0, len(missing), BATCH)):
+            vectors |= dict(zip(batch, await embed_many(batch), strict=True))
+            await in_database(_store, vectors, batch)
+        wanted = await embed(query)
     return await asyncio.to_thread(_rank, wanted, passages, vectors)
 
 

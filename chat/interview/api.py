@@ -1,6 +1,6 @@
 """Journeys and interviews in the HTTP API."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -33,9 +33,12 @@ def start_for_client(visitor: Visitor, body: ChatBody) -> Conversation:
     assert version
     secret, consents = str(extra.get("link") or ""), extra.get("consent") is True
     try:
-        return admission.admit(visitor, version, consents=consents, utm={}, secret=secret)
+        conversation = admission.admit(visitor, version, consents=consents, utm={}, secret=secret)
     except admission.NoConsent:
         raise Refusal(f"Send `consent: true` once the person has agreed to this: {version.consent}") from None
+    if not visitor.owns(conversation):
+        raise Forbidden("That link was used in a browser, so its interview cannot go on here.")
+    return conversation
 
 
 @endpoint("GET")
@@ -97,9 +100,9 @@ def _after(cursor: str) -> Q:
         return Q()
     try:
         moment, pk = cursor.split("_")
-        started_at = datetime.fromisoformat(moment)
+        started_at = datetime.fromisoformat(moment).astimezone(UTC)
         return Q(started_at__gte=started_at) & (Q(started_at__gt=started_at) | Q(pk__gt=UUID(pk)))
-    except ValueError:
+    except (ValueError, OverflowError):
         raise bad_cursor() from None
 
 

@@ -15,7 +15,11 @@ _FORMATS: dict[str, type[RemoteModel]] = {"anthropic": AnthropicModel, "openai":
 
 
 def get_model(model_id: str, providers: Providers) -> Model | None:
-    """None when the provider has no key."""
+    """None when the provider has no key. `chat.testing` replaces this, and leaves the rest."""
+    return _remote(model_id, providers)
+
+
+def _remote(model_id: str, providers: Providers) -> RemoteModel | None:
     provider, name = _split(model_id)
     known = [name for name in {**_FORMATS, **providers} if name != fastembed.PROVIDER]
     if provider not in known:
@@ -38,7 +42,7 @@ def get_embedder(model_id: str, providers: Providers) -> OpenAIModel | fastembed
 
 
 def get_openai_model(model_id: str, providers: Providers) -> OpenAIModel:
-    model = get_model(model_id, providers)
+    model = _remote(model_id, providers)
     if not isinstance(model, OpenAIModel):
         raise ValueError(f"{model_id} needs a provider in OpenAI's format, with a key or a base_url.")
     return model

@@ -98,10 +98,10 @@ class RemoteModel(ABC):
         refused = _refused[self.base_url, self.name]
         while True:
             body, lacking = self.encode(request)
-            optional = {(name, repr(body[name])) for name in self.OPTIONAL if name in body}
-            for name, _ in sorted(optional & refused):
-                lacking += self.leave_out(body, name)
-            suspects = optional - refused
+            for name in self.OPTIONAL:
+                if name in body and (name, repr(body[name])) in refused:
+                    lacking += self.leave_out(body, name)
+            suspects = {(name, repr(body[name])) for name in self.OPTIONAL if name in body} - refused
             try:
                 async with aclosing(self.send(body)) as events:
                     async for event in events:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from itertools import takewhile
 from typing import Any, Self
 
 from chat.core.model import CallSettings, Request, ToolSpec
@@ -15,19 +14,19 @@ class Prompt(Request):
 
     @property
     def said(self) -> list[str]:
-        return [part.text for part in self._new_parts() if isinstance(part, Text)]
+        return [part.text for part in self.new_parts if isinstance(part, Text)]
 
     @property
     def files(self) -> list[File]:
-        return [part for part in self._new_parts() if isinstance(part, File)]
+        return [part for part in self.new_parts if isinstance(part, File)]
 
     @property
     def notes(self) -> list[str]:
-        return [part.text for part in self._new_parts() if isinstance(part, Note)]
+        return [part.text for part in self.new_parts if isinstance(part, Note)]
 
     @property
     def results(self) -> list[ToolResult]:
-        return [part for part in self._new_parts() if isinstance(part, ToolResult)]
+        return [part for part in self.new_parts if isinstance(part, ToolResult)]
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -55,10 +54,6 @@ class Prompt(Request):
             output_schema=body.get("output_config", {}).get("format", {}).get("schema"),
         )
         return cls(_text(body.get("system", [])), messages, list(map(_tool, body.get("tools", []))), settings)
-
-    def _new_parts(self) -> list[Part]:
-        newest_first = list(takewhile(lambda message: message.role != "assistant", reversed(self.messages)))
-        return [part for message in reversed(newest_first) for part in message.parts]
 
 
 def _part(block: Json, role: str) -> Part:

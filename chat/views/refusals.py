@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views import defaults
+from django_htmx.middleware import HtmxDetails
 
 from chat.conversation.errors import Refusal
 
@@ -22,7 +23,7 @@ class TooLarge(Refusal):
 
 def is_htmx(request: HttpRequest) -> bool:
     # Not `request.htmx`: some requests are refused before they reach its middleware.
-    return request.headers.get("HX-Request") == "true"
+    return bool(HtmxDetails(request))
 
 
 def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:

@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import Group
 
 from chat import ai
-from chat.agents import Ending, ToolError, ask_user, step_count, tool
+from chat.agents import Ending, ToolError, ask_user, step_count, tool, web_search
 from chat.models import Account
 from chat.testing import ErrorEvent, Hold, HttpError, Thinking, ToolUse, Turn
 from tests.core.agents import ADD, add
@@ -50,7 +50,7 @@ async def test_a_call_is_forced_only_on_the_first_step(model):
 
     await ai.generate_text("Add", tools=[add], tool_choice="add")
 
-    assert [request.settings.tool_choice for request in model.requests] == ["add", None]
+    assert [request.settings.tool_choice for request in model.requests] == ["add", "auto"]
 
 
 async def test_a_database_tool_can_use_the_orm_and_is_undone_when_it_raises(model):
@@ -150,6 +150,7 @@ async def test_a_choice_is_one_of_the_enum(model):
     [
         ({"warmth": 1}, "warmth"),
         ({"tools": [ask_user]}, "needs a person"),
+        ({"tools": [web_search]}, "hosted"),
         ({"tool_choice": "add"}, "tool_choice"),
     ],
 )

@@ -59,3 +59,15 @@ def close_after(command):
             command(*arguments, **options)
 
     return run
+
+
+def test_words_that_were_refused_are_not_sent_for_a_title(claude, settings, start_chat, worker_loop):
+    settings.JOURNEY_TITLE_MODEL = ""
+    claude.add(Turn("No.", stop="refusal"), "Hello.", "A greeting")
+    talk = start_chat()
+    talk.say("Something dreadful")
+    talk.say("Hi")
+
+    work_once(worker_loop, write_title)
+
+    assert talk.conversation.title == "A greeting" and "dreadful" not in str(claude.requests[-1])

@@ -1,4 +1,5 @@
 import json
+from unittest import mock
 
 import pytest
 from django.utils import timezone
@@ -9,6 +10,7 @@ from chat.models import Token
 from chat.testing import ErrorEvent, Hold, HttpError, Thinking, ToolUse, Turn
 from tests.api.conftest import answered, said, settled
 from tests.interview.questions import KIND, NAME
+from tests.support.interviewer import record
 from tests.support.talk import publish_journey, wait_until
 from tests.views.people import database_state
 
@@ -263,3 +265,53 @@ def test_a_journey_has_the_rules_of_its_start_page(api, setting, status):
 
     assert api.attempt(journey="test").status_code == status
     assert (api.attempt(journey="test", consent=True).status_code == 200) == (setting == "listed")
+
+
+def test_the_words_of_a_call_that_is_rejected_never_reach_the_client(api, claude):
+    publish_journey(NAME, KIND)
+    wrong, right = record(("name", "Never said"), say="Saved."), record(("name", "Acme"), say="Thanks.")
+    claude.add(wrong, right)
+    api.chat(journey="test")
+
+    assert api.chat(said("Acme")).text == "Thanks."
+
+
+def test_a_failure_after_nothing_but_taps_can_be_retried(api, claude):
+    publish_journey(KIND, NAME)
+    claude.add(lambda prompt: "Name?")
+    opening = api.chat(journey="test")
+    run = api.open(answered(opening, {"selected": ["Retail"]}))
+    with mock.patch("chat.interview.agent.Interviewer.before_step", side_effect=RuntimeError):
+        assert run.finish().of("error")
+
+    assert "Name?" in api.chat(messageId="opening", **AGAIN).text
+
+
+@pytest.fixture
+def crowded(api, claude):
+    """Two messages sent during a run that then fails."""
+    claude.add(Turn(hold := Hold(), HttpError(401)), "Both.")
+    first = api.open(said("First"))
+    worker = first.talk.start_worker()
+    hold.reached.wait()
+    second, third = api.open(said("Second", id="m2")), api.open(said("Third", id="m3"))
+    hold.release()
+    worker.finish()
+    return third.finish(), second.finish(), first.finish()
+
+
+def test_each_of_those_streams_tells_its_own_end_and_the_reply_comes_once(crowded):
+    assert [(stream.text, stream.chunks[-1]["finishReason"]) for stream in crowded] == [
+        ("Both.", "stop"),
+        ("", "stop"),
+        ("", "error"),
+    ]
+
+
+def test_an_edit_or_a_regeneration_cannot_take_another_message_with_it(api, crowded):
+    attempts = [
+        api.attempt(said("Third!", id="m3"), messageId="m3"),
+        api.attempt(said("First"), messageId="m1", **AGAIN),
+    ]
+
+    assert [attempt.status_code for attempt in attempts] == [409, 409]

@@ -40,6 +40,7 @@ def test_a_bad_body_is_400_and_names_its_fault(api, body):
     ("body", "status", "words"),
     [
         ({"id": ""}, 400, "id:"),
+        ({"id": "a/b"}, 400, "id:"),
         ({"messages": []}, 400, "messages"),
         ({"messages": [{"role": "user", "content": "An older client"}]}, 400, "messages.0.parts"),
         ({"messages": [said(" ")]}, 400, "Type a message"),

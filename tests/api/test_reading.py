@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 from chat.testing import HttpError
@@ -69,6 +71,7 @@ def test_those_need_staff_with_the_permission_and_a_sound_query(api_as, path):
         {"limit": 201},
         {"limit": "x"},
         {"after": "x"},
+        {"after": f"0001-01-01T00:00:00+23:00_{uuid.uuid4()}"},
         {"after": "9" * 30},
         {"after": "²"},
     ]:

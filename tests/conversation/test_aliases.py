@@ -85,7 +85,7 @@ def sturdy(claude, gpt, settings, start_chat):
 
 
 @pytest.mark.parametrize(
-    "failure", [HttpError(529), HttpError(401), HttpError(404), Turn(Thinking(), ErrorEvent())]
+    "failure", [HttpError(529), HttpError(401), HttpError(400), Turn(Thinking(), ErrorEvent())]
 )
 def test_the_fallback_answers_at_once_under_its_own_name_and_price(claude, gpt, sturdy, failure):
     claude.add(failure)

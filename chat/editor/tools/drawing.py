@@ -1,10 +1,9 @@
-from channels.db import database_sync_to_async
 from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from pydantic import Field
 
-from chat.agents import Context, Output, ToolError, tool
+from chat.agents import Context, Output, ToolError, in_database, tool
 from chat.ai import ModelError
 from chat.ai import generate_image as draw
 from chat.editor.access import may
@@ -58,5 +57,4 @@ async def generate_image(request: GenerateImage) -> Output:
         why = quoted("The prompt was refused, as follows.", str(error)) if error.status == 400 else error.kind
         raise ToolError(f"No image was added: {why}") from None
     image = Image(title=request.title, alt=request.alt, media_type=drawn.media_type, data=drawn.data)
-    output: Output = await database_sync_to_async(_save, thread_sensitive=False)(image)
-    return output
+    return await in_database(_save, image)

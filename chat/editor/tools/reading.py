@@ -2,12 +2,11 @@ import logging
 import re
 from typing import Literal
 
-from channels.db import database_sync_to_async
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, ngettext
 from pydantic import Field
 
-from chat.agents import Context, Output, tool
+from chat.agents import Context, Output, in_database, tool
 from chat.ai import ModelError
 from chat.editor import meaning
 from chat.editor.access import may_view
@@ -48,13 +47,10 @@ async def search_site(context: Context, request: Search) -> Output:
     if meaning.embedding_model() and re.search(r"\w", request.query) and not _EXACT.search(request.query):
         try:
             close = await meaning.closest(request.query)
-        except ModelError as error:
-            logger.warning("Searching by meaning failed: %s", error)
+        except (ModelError, TimeoutError) as error:
+            logger.warning("Searching by meaning failed: %r", error)
             caveat = " Searching by meaning failed, so only the very words were looked for."
-    found: Output = await database_sync_to_async(_results, thread_sensitive=False)(
-        context, request, close, caveat
-    )
-    return found
+    return await in_database(_results, context, request, close, caveat)
 
 
 def _results(context: Context, request: Search, close: list[meaning.Key], caveat: str) -> Output:

@@ -33,12 +33,12 @@ class AnthropicModel(RemoteModel):
 
     @property
     def is_set_up(self) -> bool:
-        return bool(self.api_key or self.client_factory)
+        return bool(self.api_key or self.client_factory) or self.provider != "anthropic"
 
     async def client(self) -> Any:
         if self.client_factory:
             return await get_client(_without_retries, self._factory())
-        return await get_client(_build, self.api_key, self.base_url)
+        return await get_client(_build, self.api_key or "none", self.base_url)
 
     async def check(self) -> None:
         client = await self.client()

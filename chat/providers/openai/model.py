@@ -17,12 +17,17 @@ from chat.providers.remote import CONNECT_SECONDS, Json, RemoteModel, within
 OPENAI_URL = "https://api.openai.com/v1"
 IMAGE_SECONDS = 180
 _TEXTS_A_REQUEST = 100
+_SETTING_NAMES = {
+    "reasoning_effort": "effort",
+    "stop": "stop_sequences",
+    "max_completion_tokens": "that max_output_tokens",
+}
 
 
 @dataclass(frozen=True)
 class OpenAIModel(RemoteModel):
     OPTIONAL = {
-        "max_tokens": "max_completion_tokens",
+        **dict.fromkeys(["max_tokens", "max_completion_tokens"], "max_(completion_)?tokens"),
         "reasoning_effort": r"reasoning.effort|does not support thinking",
         "stop": r"['\"`]stop['\"`]",
         "stream_options": "stream_options",
@@ -51,7 +56,7 @@ class OpenAIModel(RemoteModel):
     def leave_out(self, body: Json, name: str) -> list[str]:
         if name != "max_tokens":
             del body[name]
-            return [{"reasoning_effort": "effort", "stop": "stop_sequences"}.get(name, name)]
+            return [_SETTING_NAMES.get(name, name)]
         body["max_completion_tokens"] = body.pop(name)  # OpenAI's newer name, which Ollama would ignore.
         return []
 

@@ -9,6 +9,7 @@ from chat.core.model import CallSettings, ModelError, ToolSpec
 from chat.core.parts import Reasoning, Text, ToolCall
 from chat.core.tools import web_search
 from chat.providers.openai.decoding import Decoder
+from chat.testing import HttpError
 from tests.providers.support import HI, collect, model_for
 
 
@@ -82,3 +83,11 @@ def test_a_stream_that_is_done_but_not_finished_is_a_failure(finish_reason):
 def test_an_unreadable_chunk_is_a_garbled_reply(data):
     with pytest.raises(ModelError, match="unreadable"):
         Decoder("local:any").feed([data])
+
+
+async def test_an_output_limit_beyond_the_models_is_left_to_the_model(gpt):
+    gpt.add(*[HttpError(400, "max_tokens is too large: 16000.")] * 2, "Hi")
+
+    _, reply = await collect(model_for(gpt))
+
+    assert "max_" not in str(gpt.requests[-1]) and "max_output_tokens" in reply.warnings[0]

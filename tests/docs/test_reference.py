@@ -1,0 +1,148 @@
+"""Holds docs/reference.md and docs/python-api.md to the code, in both directions."""
+
+import re
+from importlib import import_module
+from pkgutil import resolve_name
+
+import pytest
+from django.conf import settings
+from django.core.management import get_commands, load_command_class
+from django.urls import get_resolver
+
+from chat.conf import DEFAULTS
+from chat.interview.definition import JourneySpec
+from tests.support.server import ROOT
+from tests.views.test_routes import all_routes
+
+MB = 1024 * 1024
+LIMITS = {
+    "Message length": "chat.conversation.limits:MAX_MESSAGE_LENGTH",
+    "Title length": "chat.conversation.housekeeping:MAX_TITLE_LENGTH",
+    "Client's id": "chat.models.clients:MAX_ID_LENGTH",
+    "Request size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+    "Upload size": "journey.server.request_size:LARGEST_UPLOAD",
+    "Frame size": "journey.server.websocket:LARGEST_INCOMING_MESSAGE",
+    "Sockets": "chat.live.consumer:MAX_SOCKETS",
+    "Sign-in, one account": "journey.accounts:TRIES_PER_ACCOUNT",
+    "Sign-in, all accounts": "journey.accounts:TRIES_PER_NETWORK",
+    "Journey file": "chat.interview.journey_file:MAX_BYTES",
+    "Questions": JourneySpec.model_json_schema()["properties"]["questions"]["maxItems"],
+    "JSON depth": "chat.core.arguments:MAX_DEPTH",
+    "Steps": "chat.core.agent:BaseAgent.max_steps",
+    "Invalid steps": "chat.core.loop:MAX_INVALID_STEPS",
+    "Interruptions": "chat.conversation.runner:MAX_ATTEMPTS",
+    "Web searches": "chat.providers.anthropic.encoding:MAX_SEARCHES",
+    "Report rebuilds": "chat.interview.reports.building:GUEST_REBUILDS",
+    "Report failures": "chat.interview.reports.building:GUEST_FAILURES",
+    "Editor's POST": "chat.editor.tools.sending:MAX_BODY_BYTES",
+    "File size": "chat.conversation.uploads:MAX_FILE_BYTES",
+    "Files a message": "chat.conversation.uploads:MAX_FILES_A_MESSAGE",
+    "Image size": "chat.files.images:MAX_MEGAPIXELS",
+    "Time to open a PDF": "chat.files.pdfs:PATIENCE_SECONDS",
+    "Encoded size": "chat.conversation.uploads:MAX_ENCODED_BYTES",
+    "Files": "chat.conversation.uploads:MAX_FILES",
+    "PDF pages": "chat.conversation.uploads:MAX_PAGES",
+    "A guest's PDF pages": "chat.conversation.uploads:MAX_GUEST_PAGES",
+    "Text": "chat.conversation.uploads:MAX_TEXT_BYTES",
+}
+REFUSE_NOBODY = {"MAX_ANSWER_BYTES", "MAX_BARS", "MAX_FRUITLESS_TURNS", "MAX_TURNS", "MAX_WAITING"}
+
+
+def rows(page, heading=""):
+    text = (ROOT / "docs" / page).read_text()
+    text = text.partition(f"## {heading}\n")[2].partition("\n## ")[0] if heading else text
+    tables = re.findall(r"^\| --- .*\n((?:\|.*\n)+)", text, re.M)
+    return [re.split(r" ?(?<!\\)\| ?", line)[1:-1] for table in tables for line in table.splitlines()]
+
+
+def names_in(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+def source():
+    return "".join(
+        path.read_text() for package in ["chat", "journey"] for path in (ROOT / package).rglob("*.py")
+    )
+
+
+def test_the_settings():
+    in_code = set(
+        re.findall(r'"((?:JOURNEY|ANTHROPIC|OPENAI)_[A-Z_]+[A-Z]|DATABASE_URL|REDIS_URL)"', source())
+    )
+
+    assert {name for row in rows("reference.md", "Settings") for name in names_in(row[0])} == in_code
+
+
+def test_their_defaults():
+    for names, defaults, _ in rows("reference.md", "Settings"):
+        for name, default in zip(names_in(names), defaults.split(", "), strict=False):
+            value = DEFAULTS.get(name)
+            if isinstance(value, int | float) and value is not True:
+                assert default == f"{+value:,}", name
+            elif isinstance(value, str) and value:
+                assert default == f"`{value}`", name
+
+
+def test_the_commands_and_their_flags():
+    usages = [names_in(row[0])[0] for row in rows("reference.md", "Commands")]
+    ours = {name: app for name, app in get_commands().items() if app.startswith(("chat", "journey"))}
+
+    def flags(name, app):
+        return set(load_command_class(app, name).create_parser("", name)._option_string_actions)
+
+    djangos = flags("clearsessions", "django.contrib.sessions") | {"--skip-checks"}
+    listed = {
+        use.split()[1]: set(re.findall(r"--[\w-]+", use)) for use in usages if use.startswith("journey ")
+    }
+    assert listed == {name: flags(name, app) - djangos for name, app in ours.items()}
+    scripts = {f"bin/{path.name}" for path in (ROOT / "bin").iterdir() if path.is_file() and not path.suffix}
+    assert {use.split()[0] for use in usages} == {"journey", *scripts}
+
+
+def test_the_routes():
+    def shape(route):
+        return (
+            re.sub(r"\(\?P.*\)|<[^>]+>", "<>", route).translate(dict.fromkeys(map(ord, "^$\\"))).lstrip("/")
+        )
+
+    in_code = {
+        shape(route) for route in all_routes(get_resolver().url_patterns) if not re.match("admin/.", route)
+    }
+
+    listed = {shape(name) for row in rows("reference.md", "Routes") for name in names_in(row[0])}
+    assert listed == in_code | {"ws/c/<>/"}
+
+
+def test_the_limits():
+    def number(cell):
+        figure, *unit = cell.split()
+        return float(figure.replace(",", "")) * {"MB": MB, "kB": 1024}.get(unit[0] if unit else "", 1)
+
+    listed = {row[0]: number(row[1]) for row in rows("reference.md", "Limits")}
+
+    assert listed == {name: resolve_name(at) if isinstance(at, str) else at for name, at in LIMITS.items()}
+    known = {str(at).partition(":")[2] for at in LIMITS.values()} | REFUSE_NOBODY
+    assert set(re.findall(r"^(MAX_\w+) =", source(), re.M)) <= known
+
+
+def test_the_python_api():
+    listed = {
+        (names_in(module)[0], name) for module, names, _ in rows("python-api.md") for name in names_in(names)
+    }
+
+    assert listed == {(module, name) for module, _ in listed for name in import_module(module).__all__}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))],
+    ids=lambda page: page.name,
+)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+        ], anchor
