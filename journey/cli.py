@@ -1,5 +1,6 @@
 """The `journey` command, which is also `manage.py`: Django's commands, with the database there for them."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,6 +39,7 @@ NEED_NO_TABLES = {
 
 
 def main() -> None:
+    gc.set_threshold(20_000, 10, 10)  # The default costs a tenth of start-up, and pauses a server's streams.
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "journey.settings")
     for number in [signal.SIGTERM, signal.SIGHUP]:
         if signal.getsignal(number) == signal.SIG_DFL:  # nohup has SIGHUP ignored

@@ -1,3 +1,7 @@
+import gc
+
+gc.set_threshold(20_000, 10, 10)  # As the `journey` command does.
+
 pytest_plugins = [
     "chat.testing.plugin",
     "tests.support.openai_stand_in",

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin
+from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
@@ -19,7 +20,7 @@ else:
 
 @admin.register(Token)
 class TokenAdmin(ModelAdmin):
-    list_display = ["__str__", "user", "created_at", "used_on", "is_valid"]
+    list_display = ["__str__", "user", "is_valid", "used_on", "created_at"]
     list_select_related = ["user"]
     readonly_fields = ["user", "created_at", "used_on", "revoked_at"]
     fields = ["name", *readonly_fields]
@@ -30,6 +31,8 @@ class TokenAdmin(ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         context = {"title": _("API tokens"), "subtitle": _("Make one with the command create_token.")}
+        if not all(map(str.isdecimal, request.POST.getlist("_selected_action"))):
+            raise BadRequest  # Django does not check that the selected ids are ids.
         return super().changelist_view(request, context)
 
     @admin.display(description=_("valid"), boolean=True)

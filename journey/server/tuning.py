@@ -6,7 +6,6 @@ from contextlib import suppress
 
 
 def before_loading() -> None:
-    gc.set_threshold(20_000, 10, 10)
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError, OSError):  # macOS names a limit that it will not grant.
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))

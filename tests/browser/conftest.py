@@ -11,7 +11,13 @@ def site(django_db_setup, _stand_in):
     model = {"ANTHROPIC_API_KEY": _stand_in.api_key, "ANTHROPIC_BASE_URL": _stand_in.url}
     with (
         cloned_database() as url,
-        Server(DATABASE_URL=url, JOURNEY_STARTS_PER_HOUR=0, JOURNEY_RETRY_SECONDS=0.02, **model) as server,
+        Server(
+            DATABASE_URL=url,
+            JOURNEY_STARTS_PER_HOUR=0,
+            JOURNEY_RETRY_SECONDS=0.02,
+            DJANGO_SETTINGS_MODULE="tests.browser.settings",
+            **model,
+        ) as server,
     ):
         yield server.start()
 

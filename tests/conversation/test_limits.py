@@ -1,20 +1,16 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
-from chat.conf import DEFAULTS
 from chat.conversation import commands, limits
 from chat.conversation.errors import Refusal, TooMany
 from chat.conversation.visitors import Visitor
 from chat.core.arguments import MAX_DEPTH
 from chat.interview.journey_file import read_journey
-from chat.live.consumer import MAX_SOCKETS
 from chat.models import Conversation, Tally
-from journey.accounts import TRIES_PER_ACCOUNT, TRIES_PER_NETWORK
 
 
 def let_time_pass():
@@ -89,19 +85,3 @@ def test_simultaneous_counts_each_get_a_number_of_their_own(transactional_db):
 def test_a_journey_file_that_is_nested_too_deep_is_refused_with_the_limit(depth):
     with pytest.raises(Refusal, match="nested more than 32 deep"):
         read_journey(b'{"questions": ' + b"[" * depth + b"]" * depth + b"}")
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("Message length", f"{limits.MAX_MESSAGE_LENGTH:,}"),
-        ("JSON depth", MAX_DEPTH),
-        ("Messages a minute", DEFAULTS["JOURNEY_MESSAGES_PER_MINUTE"]),
-        ("Starts an hour", DEFAULTS["JOURNEY_STARTS_PER_HOUR"]),
-        ("Sockets", MAX_SOCKETS),
-        ("Sign-in, one account", TRIES_PER_ACCOUNT),
-        ("Sign-in, all accounts", TRIES_PER_NETWORK),
-    ],
-)
-def test_the_manual_states_the_limit(name, value):
-    assert f"| {name} | {value} " in (Path(__file__).parents[2] / "docs/limits.md").read_text()

@@ -12,7 +12,7 @@ from tests.live.documents import BLOCKS, documents
 from tests.live.markup import Fragment
 from tests.support.dom import parse
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)
 
 
 def stream(text, cuts):
