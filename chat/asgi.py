@@ -37,5 +37,5 @@ class ChatApplication:
 async def _work() -> None:
     from chat.conversation.worker import relayed, work
 
-    async with relayed(deployment=salted_hmac("relay", "").hexdigest()[:16]):
+    async with relayed(deployment=salted_hmac("relay", "", algorithm="sha256").hexdigest()[:16]):
         await work()

@@ -9,8 +9,8 @@ from django.conf import settings
 CAPS = {
     "JOURNEY_INTERVIEW_USD": 5,
     "JOURNEY_INTERVIEW_TOKENS": 1_000_000,
-    "JOURNEY_ADDRESS_USD": 50,
-    "JOURNEY_ADDRESS_TOKENS": 20_000_000,
+    "JOURNEY_NETWORK_USD": 50,
+    "JOURNEY_NETWORK_TOKENS": 20_000_000,
     "JOURNEY_USER_USD": 100,
     "JOURNEY_USER_TOKENS": 20_000_000,
     "JOURNEY_JOURNEY_USD": 100,
@@ -22,10 +22,7 @@ DEFAULTS: dict[str, Any] = {
     "JOURNEY_AGENTS": ["chat.assistant.Assistant"],
     "JOURNEY_MODEL": "anthropic:claude-opus-5-6",
     "JOURNEY_MODELS": {},
-    "JOURNEY_PROVIDERS": {
-        name: {key: os.environ.get(f"{name}_{key}".upper()) for key in ("api_key", "base_url")}
-        for name in ("anthropic", "openai")
-    },
+    "JOURNEY_PROVIDERS": {},
     "JOURNEY_TITLE_MODEL": "",
     "JOURNEY_EMBEDDING_MODEL": "",
     "JOURNEY_IMAGE_MODEL": "",
@@ -38,9 +35,8 @@ DEFAULTS: dict[str, Any] = {
     "JOURNEY_STARTS_PER_HOUR": 60,
     "JOURNEY_MESSAGES_PER_MINUTE": 60,
     "JOURNEY_GUEST_FILES_MB": 1024,
-    "JOURNEY_INTERVIEW_TURNS": 100,
+    "JOURNEY_INTERVIEW_MODEL_CALLS": 100,
     "JOURNEY_URL": None,
-    "JOURNEY_SENDS_MAIL": True,
     "JOURNEY_ALLOW_PRIVATE_WEBHOOKS": False,
     **CAPS,
 }
@@ -48,3 +44,14 @@ DEFAULTS: dict[str, Any] = {
 
 def setting(name: str) -> Any:
     return getattr(settings, name, DEFAULTS[name])
+
+
+def providers() -> dict[str, dict[str, Any]]:
+    """`JOURNEY_PROVIDERS`, over the keys and addresses that are in the environment."""
+    usual = {
+        name: {option: os.environ.get(f"{name}_{option}".upper()) for option in ("api_key", "base_url")}
+        for name in ("anthropic", "openai")
+    }
+    return usual | {
+        name: usual.get(name, {}) | options for name, options in setting("JOURNEY_PROVIDERS").items()
+    }

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from chat.conversation import limits
+from chat.conversation import rates
 from chat.live.consumer import recheck_session
 
 WINDOW = timedelta(minutes=15)
@@ -18,18 +18,18 @@ TRIES_PER_NETWORK = 100
 class ThrottledSignInForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request
-        network = limits.network_of(self.request.META.get("REMOTE_ADDR", ""))
+        network = rates.network_of(self.request.META.get("REMOTE_ADDR", ""))
         account = f"sign-in {network} {self.cleaned_data.get('username', '').casefold()}"
         # Counted before the password is checked, so that parallel guesses cannot slip under the limit.
         if (
-            limits.count(account, WINDOW) > TRIES_PER_ACCOUNT
-            or limits.count(f"sign-ins {network}", WINDOW) > TRIES_PER_NETWORK
+            rates.tally(account, WINDOW) > TRIES_PER_ACCOUNT
+            or rates.tally(f"sign-ins {network}", WINDOW) > TRIES_PER_NETWORK
         ):
             raise ValidationError(_("Too many attempts. Please try again in 15 minutes."), code="throttled")
         cleaned = super().clean()
         if self.get_user():
-            limits.forget(account)
-            limits.count(f"sign-ins {network}", WINDOW, by=-1)
+            rates.reset(account)
+            rates.tally(f"sign-ins {network}", WINDOW, by=-1)
         return cleaned
 
 

@@ -1,6 +1,5 @@
 """Whoever can read the server's output may create the first admin."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -15,6 +14,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from chat.conversation.visitors import digest
 from journey.models import FirstAdminLink
 
 LIFETIME_HOURS = 24
@@ -28,7 +28,7 @@ def issue_link() -> str | None:
         return None
     secret = secrets.token_urlsafe(24)
     expires_at = timezone.now() + timedelta(hours=LIFETIME_HOURS)
-    FirstAdminLink.objects.create(secret_hash=_hash(secret), expires_at=expires_at)
+    FirstAdminLink.objects.create(secret_hash=digest(secret), expires_at=expires_at)
     return reverse("first-admin", args=[secret])
 
 
@@ -38,7 +38,7 @@ def issue_link() -> str | None:
 def create_first_admin(request: HttpRequest, secret: str) -> HttpResponse:
     # The row lock makes the second of two simultaneous submissions find the link gone.
     links = FirstAdminLink.objects.select_for_update()
-    link = links.filter(secret_hash=_hash(secret), expires_at__gt=timezone.now()).first()
+    link = links.filter(secret_hash=digest(secret), expires_at__gt=timezone.now()).first()
     if link is None or _admin_exists():
         return render(request, "journey/dead_link.html", {"admin_exists": _admin_exists()}, status=404)
 
@@ -54,7 +54,3 @@ def create_first_admin(request: HttpRequest, secret: str) -> HttpResponse:
 
 def _admin_exists() -> bool:
     return User.objects.filter(is_superuser=True).exists()
-
-
-def _hash(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -11,7 +11,7 @@ _PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
 def settings_from(name: str) -> dict[str, Any]:
     if not (value := environment.text(name)):
-        return {"JOURNEY_SENDS_MAIL": False, "EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+        return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
     try:
         url = urlsplit(value)
         port = url.port or _PORTS[url.scheme]

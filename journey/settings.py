@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from chat.conf import CAPS
+from chat.conf import CAPS, DEFAULTS
 from journey import checkout, data_folder, environment, logs, mail
 from journey.postgres.cluster import Cluster
 
@@ -10,7 +10,7 @@ environment.load_dotenv()
 
 JOURNEY_DATA_DIR = data_folder.locate()
 JOURNEY_AGENTS = ["chat.assistant.Assistant", "chat.editor.agent.Editor", "chat.interview.agent.Interviewer"]
-JOURNEY_MODEL = environment.text("JOURNEY_MODEL", "anthropic:claude-opus-5-6")
+JOURNEY_MODEL = environment.text("JOURNEY_MODEL", DEFAULTS["JOURNEY_MODEL"])
 JOURNEY_MODELS = environment.json_object("JOURNEY_MODELS")
 _stall_seconds = environment.seconds("JOURNEY_STALL_SECONDS", 60)
 JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
@@ -26,8 +26,9 @@ JOURNEY_PROVIDERS: dict[str, dict[str, Any]] = {
         "stall_seconds": _stall_seconds,
     },
     "fastembed": {"cache_dir": str(JOURNEY_DATA_DIR / "models")},
-    **environment.json_object("JOURNEY_PROVIDERS", of=dict),
 }
+for _name, _options in environment.json_object("JOURNEY_PROVIDERS", of=dict).items():
+    JOURNEY_PROVIDERS.setdefault(_name, {}).update(_options)
 JOURNEY_TITLE_MODEL = environment.text("JOURNEY_TITLE_MODEL")
 JOURNEY_EMBEDDING_MODEL = environment.text("JOURNEY_EMBEDDING_MODEL")
 JOURNEY_IMAGE_MODEL = environment.text("JOURNEY_IMAGE_MODEL")
@@ -38,11 +39,15 @@ JOURNEY_OBJECTS = {
     **environment.json_object("JOURNEY_OBJECTS", of=str),
 }
 JOURNEY_PRICES = environment.json_object("JOURNEY_PRICES")
-JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", 60)
-JOURNEY_MESSAGES_PER_MINUTE = environment.count("JOURNEY_MESSAGES_PER_MINUTE", 60)
-JOURNEY_GUEST_FILES_MB = environment.count("JOURNEY_GUEST_FILES_MB", 1024)
-JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", 0.5)
-JOURNEY_INTERVIEW_TURNS = environment.count("JOURNEY_INTERVIEW_TURNS", 100)
+JOURNEY_STARTS_PER_HOUR = environment.count("JOURNEY_STARTS_PER_HOUR", DEFAULTS["JOURNEY_STARTS_PER_HOUR"])
+JOURNEY_MESSAGES_PER_MINUTE = environment.count(
+    "JOURNEY_MESSAGES_PER_MINUTE", DEFAULTS["JOURNEY_MESSAGES_PER_MINUTE"]
+)
+JOURNEY_GUEST_FILES_MB = environment.count("JOURNEY_GUEST_FILES_MB", DEFAULTS["JOURNEY_GUEST_FILES_MB"])
+JOURNEY_RETRY_SECONDS = environment.seconds("JOURNEY_RETRY_SECONDS", DEFAULTS["JOURNEY_RETRY_SECONDS"])
+JOURNEY_INTERVIEW_MODEL_CALLS = environment.count(
+    "JOURNEY_INTERVIEW_MODEL_CALLS", DEFAULTS["JOURNEY_INTERVIEW_MODEL_CALLS"]
+)
 JOURNEY_ALLOW_PRIVATE_WEBHOOKS = environment.flag("JOURNEY_ALLOW_PRIVATE_WEBHOOKS")
 JOURNEY_EDITOR_POST_HOSTS = environment.hosts("JOURNEY_EDITOR_POST_HOSTS")
 globals().update({name: environment.amount(name, default) for name, default in CAPS.items()})

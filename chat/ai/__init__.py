@@ -5,11 +5,12 @@ from chat.ai.embeddings import cosine_similarity, embed, embed_many
 from chat.ai.images import generate_image
 from chat.conversation.aliases import get_model
 from chat.core.middleware import Middleware
-from chat.core.model import ModelError, Reply, Request
+from chat.core.model import Delta, ModelError, Reply, Request
 from chat.core.objects import ObjectError
 from chat.core.parts import Text
 
 __all__ = [
+    "Delta",
     "Middleware",
     "ModelError",
     "ObjectError",

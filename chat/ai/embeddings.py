@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.core.exceptions import ImproperlyConfigured
 
 from chat.ai.options import backoff
-from chat.conf import setting
+from chat.conf import providers, setting
 from chat.core.model import ModelError
 from chat.core.text import clean, is_blank
 from chat.providers.fastembed import LocalEmbedder
@@ -42,6 +42,6 @@ def cosine_similarity(first: Sequence[float], second: Sequence[float]) -> float:
 
 def embedder(model: str = "") -> OpenAIModel | LocalEmbedder:
     try:
-        return get_embedder(model or setting("JOURNEY_EMBEDDING_MODEL"), setting("JOURNEY_PROVIDERS"))
+        return get_embedder(model or setting("JOURNEY_EMBEDDING_MODEL"), providers())
     except ValueError as error:
         raise ImproperlyConfigured(str(error) if model else f"JOURNEY_EMBEDDING_MODEL: {error}") from None

@@ -2,7 +2,7 @@ import asyncio
 
 from django.core.exceptions import ImproperlyConfigured
 
-from chat.conf import setting
+from chat.conf import providers, setting
 from chat.core.model import ModelError
 from chat.files.checking import check
 from chat.files.content import Content, Unusable
@@ -24,6 +24,6 @@ async def generate_image(prompt: str, *, model: str = "", size: str | None = Non
 
 def image_model(model: str = "") -> OpenAIModel:
     try:
-        return get_openai_model(model or setting("JOURNEY_IMAGE_MODEL"), setting("JOURNEY_PROVIDERS"))
+        return get_openai_model(model or setting("JOURNEY_IMAGE_MODEL"), providers())
     except ValueError as error:
         raise ImproperlyConfigured(str(error) if model else f"JOURNEY_IMAGE_MODEL: {error}") from None

@@ -13,7 +13,7 @@ from chat.ai.options import arguments_for
 from chat.api.endpoints import endpoint, problem, read_body, read_json, stream
 from chat.api.tokens import Caller
 from chat.conf import setting
-from chat.conversation import limits
+from chat.conversation import limits, rates
 from chat.conversation.errors import NotFound, Refusal
 from chat.conversation.lanes import in_request_lane
 from chat.core.generation import Generation
@@ -54,7 +54,7 @@ async def _stream_text(
     """It waits for the first words, since until then a failure can still have a status."""
     if not (prompt := limits.clean_text(prompt)):
         raise Refusal("The prompt is blank.")
-    await in_request_lane(limits.count_message, f"user {caller.user.pk}")
+    await in_request_lane(rates.count_message, f"user {caller.user.pk}")
     try:
         generation = Generation(prompt=prompt, **arguments_for({"user": caller.user}))
         if schema:

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from chat.conversation.errors import Refusal
 from chat.core.arguments import describe
+from chat.core.text import whole_number
 
 
 class Paging(BaseModel):
@@ -20,9 +21,9 @@ class Paging(BaseModel):
 
     @property
     def after_number(self) -> int:
-        if self.after and not (self.after.isascii() and self.after.isdecimal() and len(self.after) < 18):
+        if (number := whole_number(self.after or "0")) is None:
             raise bad_cursor()
-        return int(self.after or 0)
+        return number
 
 
 def bad_cursor() -> Refusal:

@@ -44,7 +44,7 @@ class Agent(BaseAgent[Context]):
 
     name: str = ""
     model: str = ""  # An id or an alias. Blank means `JOURNEY_MODEL`.
-    # Whether `POST /new/<name>/` starts it. Without that, only your own code can.
+    # Whether `POST /new/<name>/` starts it. The interviewer has a start page instead.
     is_offered: bool = True
     title: str | Promise = ""
     description: str | Promise = ""

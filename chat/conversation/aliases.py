@@ -5,7 +5,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ImportString, TypeAdapter, ValidationError, field_validator
 
-from chat.conf import setting
+from chat.conf import providers, setting
 from chat.core.arguments import describe
 from chat.core.middleware import DefaultSettings, Fallback
 from chat.core.model import SETTINGS, CallSettings, Model
@@ -45,7 +45,7 @@ def _resolve(name: str, through: tuple[str, ...]) -> Model | None:
     if name not in aliases:
         if aliases and ":" not in name:
             raise ValueError(f"{name!r} must be 'provider:model', or one of: {', '.join(aliases)}.")
-        return registry.get_model(name, setting("JOURNEY_PROVIDERS"))
+        return registry.get_model(name, providers())
     try:
         given = aliases[name]
         alias = Alias.model_validate({"model": given} if isinstance(given, str) else given)

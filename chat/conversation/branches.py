@@ -5,7 +5,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from chat.conversation import limits, reading
-from chat.conversation.commands import add_input, is_repeat
+from chat.conversation.commands import add_input, admit_turn, is_repeat
 from chat.conversation.database import locked_for
 from chat.conversation.errors import Conflict, Forbidden, NotFound
 from chat.conversation.registry import agent_of
@@ -25,7 +25,7 @@ def regenerate(visitor: Visitor, conversation_id: UUID, *, message_id: int) -> N
         prompt = reading.branch(conversation).filter(depth__lt=reply.depth, from_person=True).last()
         if prompt is None:
             raise Conflict(_("The greeting cannot be regenerated."))
-        limits.count_message(conversation.pk)
+        admit_turn(conversation)
         _rewind(conversation, prompt.depth + 1)
         ensure_run(conversation)
 

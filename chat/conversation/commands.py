@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 from pydantic import ValidationError
 
-from chat.conversation import history, limits, reading
+from chat.conversation import history, limits, rates, reading
 from chat.conversation.agent import Agent, Context
 from chat.conversation.cards import Card
 from chat.conversation.database import locked, locked_for
@@ -44,10 +44,14 @@ def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[st
         chosen = agent.Options.model_validate(clean_json(dict(options)))
     except ValidationError as error:
         raise Refusal(describe(error)) from None
-    limits.count_start(visitor)
+    rates.count_start(visitor)
     setup = Setup.store(agent.get_instructions(chosen), [tool.spec for tool in agent.get_tools(chosen)])
     user = visitor.user if visitor.user.is_authenticated else None
-    network = "" if user else salted_hmac("network", limits.network_of(visitor.address)).hexdigest()
+    network = (
+        ""
+        if user
+        else salted_hmac("network", rates.network_of(visitor.address), algorithm="sha256").hexdigest()
+    )
     created = Conversation.objects.create(
         agent=agent.name, user=user, network=network, setup=setup, options=chosen.model_dump(mode="json")
     )
@@ -95,9 +99,7 @@ def add_input(
         raise Refusal(_("Type a message first."))
     if is_repeat(conversation, text=text, key=key):
         return False
-    if conversation.user_id is not None and not agent_of(conversation).may_start(conversation.user):
-        raise Forbidden(_("You are no longer allowed to use this kind of conversation."))
-    limits.count_message(conversation.pk)
+    admit_turn(conversation)
     cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
     history.close_cards(conversation, reading.open_calls(conversation), cause)
     Input(
@@ -113,6 +115,17 @@ def add_input(
     conversation.archived = False
     ensure_run(conversation)
     return True
+
+
+def admit_turn(conversation: Conversation) -> None:
+    """Before a message, an edit, a retry or a regeneration."""
+    _check_still_allowed(conversation)
+    rates.count_message(conversation.pk)
+
+
+def _check_still_allowed(conversation: Conversation) -> None:
+    if conversation.user_id is not None and not agent_of(conversation).may_start(conversation.user):
+        raise Forbidden(_("You are no longer allowed to use this kind of conversation."))
 
 
 def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
@@ -137,6 +150,7 @@ def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: 
             if call.output != row.output:
                 raise Conflict(_("This card already has another answer, which was kept."))
             return
+        _check_still_allowed(conversation)
         card.on_answer(Context(conversation, agent), row.input, call.output)
         history.save_call(conversation, call)
         wake(conversation)
@@ -165,7 +179,7 @@ def resume(visitor: Visitor, conversation_id: UUID) -> None:
     """Retry after a failure, and Continue after a limit or a stop."""
     with locked_for(visitor, conversation_id) as conversation:
         if can_resume(conversation, reading.head(conversation)):
-            limits.count_message(conversation.pk)
+            admit_turn(conversation)
             wake(conversation)
 
 

@@ -148,7 +148,6 @@ def _present(card: Card, call: Call, context: Context) -> None:
 def _progress(call: Call) -> dict[str, Any]:
     return {
         "state": call.state,
-        "started": call.started,
         "output": call.output,
         "cause": call.cause or "",
         "approval": asdict(call.approval) if call.approval else None,

@@ -38,6 +38,11 @@ def is_blank(text: str) -> bool:
     return _INVISIBLE.fullmatch(text) is not None
 
 
+def whole_number(text: str) -> int | None:
+    """None unless it is one that Postgres can hold."""
+    return int(text) if text.isdecimal() and len(text) < 18 else None
+
+
 def quote(value: Any) -> str:
     """JSON with no angle brackets, so that people's words cannot pose as the end of a note."""
     return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e")

@@ -7,6 +7,7 @@ from chat.conversation.agent import Agent, Context
 from chat.conversation.spending.caps import Cap
 from chat.core.parts import Part
 from chat.core.steps import Ending, Step, StepResult
+from chat.core.tools import Tool
 from chat.interview import answers, availability, listening
 from chat.interview.availability import caps_for_interview, model_for
 from chat.interview.guided import model as guided
@@ -52,6 +53,10 @@ class Interviewer(Agent):
 
     def get_instructions(self, options: Options) -> str:
         return instructions_for(Version.objects.get(pk=options.version))
+
+    def get_tools(self, options: Options) -> Sequence[Tool]:
+        takes_files = Version.objects.get(pk=options.version).files
+        return [tool for tool in self.tools if takes_files or tool is not proposal_card]
 
     def on_start(self, context: Context) -> Sequence[Part]:
         options = context.options

@@ -9,11 +9,10 @@ from django.utils import timezone
 from chat.interview.models import Answer, AnswerChange, Interview, Question
 from chat.interview.outbound.webhooks import announce
 from chat.interview.parsing import NoValue, Unclear, Value, parse
+from chat.interview.parsing.outcomes import Outcome
 
-Reading = Value | NoValue | Unclear
 
-
-def read(question: Question, typed: str, offered: Sequence[str] = ()) -> Reading:
+def read(question: Question, typed: str, offered: Sequence[str] = ()) -> Outcome:
     """`offered` are the labels that the person saw, when they were not the operator's."""
     return parse(
         typed,
@@ -25,7 +24,7 @@ def read(question: Question, typed: str, offered: Sequence[str] = ()) -> Reading
     )
 
 
-def read_picks(question: Question, labels: Sequence[str], other: str, offered: Sequence[str] = ()) -> Reading:
+def read_picks(question: Question, labels: Sequence[str], other: str, offered: Sequence[str] = ()) -> Outcome:
     """What was tapped or ticked, with whatever was typed beside it."""
     if not labels:
         return read(question, other, offered)
@@ -41,7 +40,7 @@ def read_picks(question: Question, labels: Sequence[str], other: str, offered: S
     return Value(picks)
 
 
-def must_explain(interview: Interview, question: Question, reading: Reading) -> bool:
+def must_explain(interview: Interview, question: Question, reading: Outcome) -> bool:
     """A required question explains itself once, and after that takes no for an answer."""
     if not question.required or not isinstance(reading, NoValue):
         return False

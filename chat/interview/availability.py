@@ -33,7 +33,7 @@ def can_use_model(interview: Interview, step: Step) -> bool:
     if step.model is None:
         interview.guided = Interview.Guided.NO_MODEL
         return False
-    if 0 < setting("JOURNEY_INTERVIEW_TURNS") <= interview.model_steps:
+    if 0 < setting("JOURNEY_INTERVIEW_MODEL_CALLS") <= interview.model_steps:
         interview.guided = Interview.Guided.LIMIT
         return False
     if step.failure:

@@ -12,6 +12,7 @@ from chat.interview.guided.phrases import (
 )
 from chat.interview.models import Answer, Interview, Question
 from chat.interview.parsing import NoValue, Unclear
+from chat.interview.parsing.outcomes import Outcome
 from chat.interview.proposal_card import proposal_card
 from chat.interview.question_card import question_card, withdraw_stale_cards
 
@@ -100,7 +101,7 @@ def _forget(interview: Interview) -> None:
     interview.unrecorded = []
 
 
-def _read(interview: Interview, question: Question, text: str) -> answers.Reading:
+def _read(interview: Interview, question: Question, text: str) -> Outcome:
     return answers.read(question, text, interview.offered.get(question.key, ()))
 
 

@@ -1,7 +1,6 @@
 """`recordAnswers`: how typed answers are stored, by the model and by guided mode alike."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -14,6 +13,7 @@ from chat.core.tools import ToolError, tool
 from chat.interview import answers
 from chat.interview.models import Interview, Question
 from chat.interview.parsing import NoValue, Unclear
+from chat.interview.parsing.outcomes import Outcome
 from chat.interview.question_card import withdraw_stale_cards
 from chat.interview.quotes import find_quote
 
@@ -37,8 +37,8 @@ class RecordAnswersInput(BaseModel):
     say: str | None = Field(None, description="Your reply to the person. With it, your turn ends.")
 
 
-@tool(name=NAME, effects="database", says="say")
-def _record_answers(context: Context, request: RecordAnswersInput) -> dict[str, Any] | ToolError:
+@tool(template="interview/recorded.html", name=NAME, effects="database", says="say")
+def record_answers(context: Context, request: RecordAnswersInput) -> dict[str, Any] | ToolError:
     """Stores the answers that the person typed, new or corrected, and replies to them. The server checks
     every value; if it rejects one, `say` is not shown and you are told why."""
     interview = Interview.of(context.conversation)
@@ -58,9 +58,6 @@ def _record_answers(context: Context, request: RecordAnswersInput) -> dict[str, 
             f"Rejected: {quote(rejected)}. Recorded: {quote(recorded)}. Your reply was not shown."
         )
     return {"recorded": recorded}
-
-
-record_answers = replace(_record_answers, template="interview/recorded.html")
 
 
 def has_replied(steps: Sequence[StepResult]) -> bool:
@@ -91,7 +88,7 @@ def _record(interview: Interview, answer: Recorded) -> str:
     return ""
 
 
-def read_recorded(interview: Interview, question: Question, answer: Recorded) -> answers.Reading:
+def read_recorded(interview: Interview, question: Question, answer: Recorded) -> Outcome:
     if answer.state != "answered":
         return NoValue(answer.state)
     offered = interview.offered.get(question.key, ())

@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError
 from chat.conversation.errors import NotFound
 from chat.conversation.lanes import in_socket_lane
 from chat.conversation.visitors import usable_cookies
+from chat.core.text import whole_number
 from chat.live.access import Access
 from chat.live.feed import Feed
 
@@ -46,7 +47,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self.close(_close_code(error))
             return
         await self.accept()
-        revision = int(after) if after.isdecimal() and len(after) < 18 else 0
+        revision = whole_number(after) or 0
         self.following = asyncio.create_task(self._follow(Feed(self.access, revision)))
 
     async def __call__(self, *arguments: Any) -> None:

@@ -74,7 +74,7 @@ class Conversation(BusyModel):
     # Thinking from an earlier epoch is not sent to the model.
     epoch = models.PositiveIntegerField(default=0)
     # By id, the files that are no longer sent: each one's name, and the run that left it out.
-    files_left_out = models.JSONField(default=dict, db_default={}, blank=True)
+    files_left_out = models.JSONField(default=dict, blank=True)
     # Counts transactions. An open page asks for whatever changed after the revision that it shows.
     revision = models.PositiveBigIntegerField(default=0)
     rewound_revision = models.PositiveBigIntegerField(default=0)

@@ -70,7 +70,6 @@ class ToolCall(BusyModel):
     input = JSONText()  # Validated, and for a card as it is shown.
     state = models.CharField(max_length=20, choices=[(s.value, s.value) for s in ToolState])
     interactive = models.BooleanField()
-    started = models.BooleanField(default=False)
     output = JSONText()
     cause = models.CharField(max_length=16, blank=True)
     approval = JSONText(default=None)
@@ -93,7 +92,7 @@ class ToolCall(BusyModel):
             input=self.input,
             state=ToolState(self.state),
             interactive=self.interactive,
-            started=self.started,
+            started=self.started_at is not None,
             output=self.output,
             cause=Cause(self.cause) if self.cause else None,
             approval=Approval(**self.approval) if self.approval else None,
@@ -120,7 +119,7 @@ class Input(BusyModel):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="inputs", db_index=False)
     key = models.CharField(max_length=64)
     text = models.TextField()
-    files = models.JSONField(default=list, db_default=[])  # `File` parts.
+    files = models.JSONField(default=list)  # `File` parts.
     depth = models.PositiveIntegerField()  # The conversation's length when it was sent.
     queued = models.BooleanField(default=False)  # Sent during a run.
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="inputs")

@@ -1,8 +1,6 @@
 """Test an agent with no key: a scripted model in process, or a stand-in for the Messages API over HTTP."""
 
-from chat.testing.checker import check_request
 from chat.testing.prompt import Prompt
-from chat.testing.rejection import Rejected
 from chat.testing.scripted import ScriptedModel
 from chat.testing.signals import Hold
 from chat.testing.stand_in import StandIn
@@ -15,7 +13,6 @@ __all__ = [
     "Hold",
     "HttpError",
     "Prompt",
-    "Rejected",
     "ScriptedModel",
     "Stall",
     "StandIn",
@@ -23,5 +20,4 @@ __all__ = [
     "ToolUse",
     "Truncate",
     "Turn",
-    "check_request",
 ]

@@ -15,9 +15,10 @@ from chat.conversation import approvals, branches, commands
 from chat.conversation.errors import Forbidden, NotFound, Refusal
 from chat.conversation.uploads import Uploads
 from chat.conversation.visitors import Visitor
+from chat.core.text import whole_number
 from chat.models import Conversation
 from chat.views.dialogs import dialog
-from chat.views.pages import render_conversation, whole_number
+from chat.views.pages import render_conversation
 from chat.views.refusals import is_htmx, shows_refusals
 from chat.views.visitors import visitor_of
 from chat.views.waiting import AsyncView, done, waits_for_run

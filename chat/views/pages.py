@@ -14,6 +14,7 @@ from chat.conversation.commands import start_conversation
 from chat.conversation.errors import Forbidden
 from chat.conversation.registry import agents, offered_to
 from chat.conversation.uploads import MAX_FILE_BYTES, MAX_FILES_A_MESSAGE
+from chat.core.text import whole_number
 from chat.files.content import MEGABYTE
 from chat.live.page import open_page
 from chat.views.refusals import is_htmx, shows_refusals
@@ -71,7 +72,3 @@ def render_conversation(
             **extra,
         }
         return render(request, "chat/conversation.html", context, status=status)
-
-
-def whole_number(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 18 else None

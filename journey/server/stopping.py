@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 # The worker's own limit, and time for it to hand over what is left.
-DRAIN_SECONDS = 7
+WIND_DOWN_SECONDS = 7
 
 
 def signals() -> list[signal.Signals]:
@@ -16,7 +16,7 @@ def signals() -> list[signal.Signals]:
 
 async def wind_down(jobs: Iterable[asyncio.Task[Any]]) -> None:
     # Jobs go first, so that open pages still see the replies that finish while the worker drains.
-    await _cancel(jobs, patience=DRAIN_SECONDS)
+    await _cancel(jobs, patience=WIND_DOWN_SECONDS)
     # Then requests, sockets, and any job that is stuck on a database that is down or missed being told.
     await _cancel(asyncio.all_tasks() - {asyncio.current_task()}, patience=2)
     await asyncio.get_running_loop().shutdown_asyncgens()

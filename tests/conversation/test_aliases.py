@@ -131,3 +131,10 @@ def test_a_mistake_in_an_alias_is_named(settings, alias, words):
 
     with pytest.raises(ImproperlyConfigured, match=words):
         get_model("mine")
+
+
+def test_naming_a_provider_or_an_option_keeps_the_key_in_the_environment(settings, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "from-the-environment")
+    settings.JOURNEY_PROVIDERS = {"anthropic": {"cache_ttl": "1h"}}
+
+    assert (get_model().api_key, get_model().cache_ttl) == ("from-the-environment", "1h")

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from django.contrib.auth.models import Group
 
-from chat.conversation.errors import Conflict
+from chat.conversation.errors import Conflict, NotFound
 from chat.testing import Hold, Turn
 from tests.conversation.workshop import at_once, post, saved, use
 from tests.support.interviewer import card
@@ -145,3 +145,11 @@ def test_an_approval_on_an_abandoned_branch_cannot_be_given(talk, claude):
     talk.run()
     with pytest.raises(Conflict):
         talk.decide(True, asked)
+
+
+def test_a_card_that_is_no_approval_cannot_be_decided(talk, claude):
+    claude.add(card())
+    talk.say("Ask me")
+
+    with pytest.raises(NotFound):
+        talk.decide(True, call=talk.cards[0])

@@ -4,9 +4,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 
 from chat.conversation import commands, housekeeping, uploads
+from chat.conversation.attachments import open_file
 from chat.conversation.errors import NotFound, Refusal
 from chat.core.files import files_in
 from chat.files.content import MEGABYTE
@@ -222,4 +224,14 @@ def test_bytes_go_with_their_conversation_once_that_commits(talk, stored, remove
     with transaction.atomic():
         remove(talk)
         assert stored() == 1
+    assert stored() == 0
+
+
+def test_a_conversation_that_is_gone_neither_takes_files_nor_gives_them(talk, stored):
+    housekeeping.delete(talk.visitor, talk.id)
+
+    with pytest.raises(NotFound):
+        talk.send("Late", files=[SimpleUploadedFile("a.txt", b"A brief")])
+    with pytest.raises(NotFound):
+        open_file(talk.visitor, talk.id, talk.id)
     assert stored() == 0

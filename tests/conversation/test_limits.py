@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from chat.conversation import commands, limits
+from chat.conversation import commands, limits, rates
 from chat.conversation.errors import Refusal, TooMany
 from chat.conversation.visitors import Visitor
 from chat.core.arguments import MAX_DEPTH
@@ -73,7 +73,7 @@ def test_zero_is_no_limit(start_chat, settings):
 def test_simultaneous_counts_each_get_a_number_of_their_own(transactional_db):
     def count(_):
         try:
-            return limits.count("a key", timedelta(minutes=1))
+            return rates.tally("a key", timedelta(minutes=1))
         finally:
             connection.close()
 

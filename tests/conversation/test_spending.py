@@ -96,7 +96,7 @@ def test_a_report_counts_against_its_interview(claude, start_journey):
     assert account("interview").tokens == account("journey").tokens > 0
 
 
-@pytest.mark.parametrize("cap", ["INTERVIEW_USD", "ADDRESS_TOKENS", "JOURNEY_USD", "SITE_TOKENS"])
+@pytest.mark.parametrize("cap", ["INTERVIEW_USD", "NETWORK_TOKENS", "JOURNEY_USD", "SITE_TOKENS"])
 def test_at_any_cap_an_interview_goes_on_in_guided_mode(claude, start_journey, settings, priced, cap):
     setattr(settings, f"JOURNEY_{cap}", 0.01)
     talk = start_journey(NAME, KIND)
@@ -135,4 +135,4 @@ def test_guests_of_one_ipv6_network_share_an_account(claude, worker_loop, transa
     for address in ("2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"):
         visitor = Visitor(new_guest().user, new_guest().guest, address)
         Talk(worker_loop, visitor, interview_commands.start_interview(visitor, version=version)).say("Acme")
-    assert Account.objects.filter(scope="address").count() == 2
+    assert Account.objects.filter(scope="network").count() == 2

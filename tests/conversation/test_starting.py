@@ -94,3 +94,18 @@ def test_a_conversation_outlives_its_agent_and_goes_on_when_it_is_back(claude, t
     talk.resume()
     talk.run()
     assert talk.shown[-1] == "Red it is."
+
+
+def test_someone_who_may_no_longer_start_it_cannot_make_it_take_another_turn(claude, agent, talk):
+    claude.add("Hello.", card())
+    talk.say("Hi")
+    talk.say("Ask me")
+    agent.may_start = lambda user: False
+
+    for act in [
+        lambda: talk.send("More"),
+        lambda: talk.answer("Red"),
+        lambda: talk.regenerate(talk.message("Hello.")),
+    ]:
+        with pytest.raises(Forbidden):
+            act()

@@ -102,7 +102,7 @@ def test_an_interview_keeps_the_version_that_it_started_on(start_journey):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("JOURNEY_INTERVIEW_TURNS", 1), ("JOURNEY_INTERVIEW_TOKENS", 50_000)]
+    ("name", "limit"), [("JOURNEY_INTERVIEW_MODEL_CALLS", 1), ("JOURNEY_INTERVIEW_TOKENS", 50_000)]
 )
 def test_past_a_limit_it_goes_on_in_guided_mode(claude, start_journey, settings, name, limit):
     setattr(settings, name, limit)

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError
 
 from chat.core.model import CallSettings, ToolSpec
 from chat.core.parts import Message, Text, ToolCall, ToolResult
-from chat.testing import HttpError, Prompt, Rejected, StandIn
+from chat.testing import HttpError, Prompt, StandIn
 from chat.testing.playback import Playback, error_response
-from chat.testing.rejection import require
+from chat.testing.rejection import Rejected, require
 from tests.files.samples import image
 
 Name = Annotated[str, Field(pattern=r"^[a-zA-Z0-9_-]{1,64}$")]

@@ -1,6 +1,7 @@
 import pytest
 
-from chat.testing import Rejected, check_request
+from chat.testing.checker import check_request
+from chat.testing.rejection import Rejected
 from tests.testing.bodies import HI, MARK, assistant, body, result, tool, use, user
 
 SEARCH = use("s", type="server_tool_use")

@@ -2,7 +2,8 @@ from base64 import b64encode
 
 import pytest
 
-from chat.testing import Rejected, check_request
+from chat.testing.checker import check_request
+from chat.testing.rejection import Rejected
 from tests.files.samples import image, pdf
 from tests.testing.bodies import HI, assistant, body, result, use, user
 

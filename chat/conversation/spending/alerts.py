@@ -17,7 +17,7 @@ from chat.models import CapAlert
 
 @transaction.atomic
 def tell_staff_once(cap: Cap) -> None:
-    # Anyone can make more interviews and addresses, so those are not told apart.
+    # Anyone can make more interviews and networks, so those are not told apart.
     name = cap.key if cap.scope == "journey" else ""
     alert, is_new = CapAlert.objects.get_or_create(scope=cap.scope, name=name, day=timezone.localdate())
     if is_new:
@@ -28,7 +28,7 @@ def describe(alert: CapAlert) -> str:
     what = {
         "interview": _("An interview has reached its spending cap."),
         "user": _("A user has reached their spending cap for today."),
-        "address": _("The guests of one network have reached their spending cap for today."),
+        "network": _("The guests of one network have reached their spending cap for today."),
         "journey": _("The journey “%(slug)s” has reached its spending cap for today.") % {"slug": alert.name},
         "public": _("Visitors have used their share of today’s spending cap. The rest is kept for staff."),
         "site": _("The site has reached its spending cap for today."),

@@ -11,7 +11,7 @@ from django.utils import timezone
 from chat.conf import setting
 from chat.models import Conversation
 
-Scope = Literal["interview", "user", "address", "journey", "public", "site"]
+Scope = Literal["interview", "user", "network", "journey", "public", "site"]
 
 # Everyone but staff shares this much of the site's cap, so the rest is always there for staff.
 PUBLIC_SHARE = Decimal("0.8")
@@ -42,4 +42,4 @@ def caps_for_user(user: Any) -> list[Cap]:
 def caps_for_owner(conversation: Conversation) -> list[Cap]:
     if conversation.user_id is not None:
         return caps_for_user(conversation.user)
-    return [Cap("address", conversation.network), Cap("public"), Cap("site")]
+    return [Cap("network", conversation.network), Cap("public"), Cap("site")]

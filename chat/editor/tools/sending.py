@@ -25,7 +25,8 @@ class HttpPost(Input):
 
 
 def allowed_hosts() -> list[str]:
-    return [host.lower().strip("[]") for host in getattr(settings, "JOURNEY_EDITOR_POST_HOSTS", [])]
+    hosts = getattr(settings, "JOURNEY_EDITOR_POST_HOSTS", [])
+    return [host.lower().strip("[] ") for host in (hosts.split(",") if isinstance(hosts, str) else hosts)]
 
 
 def _plan(request: HttpPost) -> tuple[URL, bytes]:

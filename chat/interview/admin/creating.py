@@ -74,6 +74,12 @@ def _import(request: HttpRequest) -> Journey:
             request, _("The file is now this journey’s draft. Nothing changes until you publish it.")
         )
         return same.get()
+    if same.exists():
+        warning = _(
+            "“%(slug)s” has a draft already, or is not yours to change. "
+            "So this is a new journey, with a link of its own."
+        )
+        messages.warning(request, warning % {"slug": spec.slug})
     return create_draft(as_document(spec))
 
 

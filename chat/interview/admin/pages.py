@@ -9,7 +9,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from chat.conf import setting
 from chat.interview.models import Journey
 
 
@@ -28,10 +27,6 @@ def render_page(
 
 def go_to(name: str, journey: Journey, *arguments: Any) -> HttpResponse:
     return redirect(f"admin:interview_journey_{name}", journey.pk, *arguments)
-
-
-def absolute(request: HttpRequest, path: str) -> str:
-    return str(setting("JOURNEY_URL") + path) if setting("JOURNEY_URL") else request.build_absolute_uri(path)
 
 
 def log(request: HttpRequest, journey: Journey, what: str) -> None:

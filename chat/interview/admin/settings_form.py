@@ -2,10 +2,10 @@ import hashlib
 from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.conf import settings
 from django.core.validators import validate_email
 from django.utils.translation import gettext_lazy as _
 
-from chat.conf import setting
 from chat.files.content import MEGABYTE, Content, Unusable
 from chat.files.images import read_image
 from chat.interview.models import Journey, Logo
@@ -37,7 +37,7 @@ class SettingsForm(ModelForm):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        if "notify" in self.fields and not setting("JOURNEY_SENDS_MAIL"):
+        if "notify" in self.fields and ".dummy." in getattr(settings, "EMAIL_BACKEND", ""):
             self.fields["notify"].help_text = _("No mail is sent until JOURNEY_SMTP_URL is set.")
 
     def clean_slug(self) -> str:

@@ -11,11 +11,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chat.conversation.limits import MAX_MESSAGE_LENGTH
+from chat.core.text import whole_number
 from chat.interview import admission
-from chat.interview.admin.pages import absolute, go_to, log, render_page, require
+from chat.interview.admin.pages import go_to, log, render_page, require
 from chat.interview.mistakes import Mistakes
 from chat.interview.models import Journey
-from chat.views.pages import whole_number
+from chat.views.addresses import absolute
 
 
 class LinkForm(forms.Form):

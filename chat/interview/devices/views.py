@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods
 from chat.interview.commands import interview_of
 from chat.interview.devices import commands
 from chat.models import Conversation
+from chat.views.addresses import absolute
 from chat.views.dialogs import dialog
 from chat.views.refusals import shows_refusals
 from chat.views.visitors import enter, visitor_of
@@ -36,7 +37,7 @@ def links(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
             commands.revoke_links(visitor_of(request), conversation_id)
             return {"revoked": True}
         secret = commands.create_link(visitor_of(request), conversation_id)
-        link = request.build_absolute_uri(reverse("interview:redeem", args=[secret]))
+        link = absolute(request, reverse("interview:redeem", args=[secret]))
         code = segno.make(link).svg_inline(omitsize=True, light="#fff", border=3, svgclass="qr")
         return {"link": link, "code": mark_safe(code)}
 

@@ -105,7 +105,7 @@ class Version(models.Model):
     pace = models.CharField(max_length=8, choices=Pace, default=Pace.MODEL)
     model = models.CharField(max_length=200, blank=True)
     resume = models.BooleanField(default=True)
-    files = models.BooleanField(default=False, db_default=False)
+    files = models.BooleanField(default=False)
     report = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

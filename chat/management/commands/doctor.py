@@ -4,7 +4,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from chat.ai.checkup import examine
+from chat.ai.doctor import examine
 from chat.conversation.aliases import get_model
 from chat.core.model import Model
 

@@ -5,9 +5,10 @@ import json
 import os
 import sys
 
-from journey.server import address
+from journey.server import address, websocket
 from journey.server.web import WebServer
 
+websocket._COMPRESSOR_SECONDS = 0.05
 state = {"sent": 0, "senders": 0}
 
 

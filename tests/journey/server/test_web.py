@@ -92,3 +92,11 @@ def test_a_job_that_fails_stops_the_server_and_says_why():
 def test_the_printed_address_is_one_that_a_browser_can_open():
     assert url("0.0.0.0", 80) == "http://127.0.0.1:80"
     assert url("::", 80) == "http://[::1]:80"
+
+
+async def test_a_socket_that_has_been_idle_goes_on_with_a_new_compressor(http):
+    async with http.ws_connect("/0/0", compress=15) as socket:
+        for pause in [0, 0.3, 0, 0.3, 0]:
+            await socket.send_str("The same words again")
+            assert await socket.receive_str() == "The same words again"
+            await asyncio.sleep(pause)

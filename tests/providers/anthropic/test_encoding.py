@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from chat.core.model import CallSettings, Request, ToolSpec
 from chat.core.parts import Message, Note, Opaque, Reasoning, Text, ToolCall, ToolResult
 from chat.providers.anthropic.encoding import encode_request
-from chat.testing import check_request
+from chat.testing.checker import check_request
 
 HI = Message("user", (Text("Hi"),))
 SIGNED = {"type": "thinking", "thinking": "a\x00b", "signature": "sig"}

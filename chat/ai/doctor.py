@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     detail: str = ""
 
 
-class _Patient(BaseAgent[None]):
+class _TestAgent(BaseAgent[None]):
     tools = [ask_user]
     effort = "high"
     max_steps = 3
@@ -38,7 +38,7 @@ class _Patient(BaseAgent[None]):
 
 async def examine(model: Model) -> AsyncIterator[Finding]:
     journal = MemoryJournal(_INSTRUCTIONS, [ask_user.spec], [Said(_PROMPT)])
-    loop = Loop(_Patient(), None, journal, model, Backoff(retries=2))
+    loop = Loop(_TestAgent(), None, journal, model, Backoff(retries=2))
     await loop.run()
     cards = [call for call in journal.last_calls() if call.input and not call.state.is_final]
     yield _finding("A card", bool(cards), str(journal.error or "The model showed no valid card."))

@@ -1,0 +1,8 @@
+from django.http import HttpRequest
+
+from chat.conf import setting
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    """For a link that leaves this browser, so by the site's public name if it has one."""
+    return str(setting("JOURNEY_URL") + path) if setting("JOURNEY_URL") else request.build_absolute_uri(path)
