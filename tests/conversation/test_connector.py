@@ -10,18 +10,16 @@ from chat.conversation.supervision import keep_trying
 pytestmark = pytest.mark.usefixtures("transactional_db")
 
 # The first two tries end their own connection.
-FLAKY = (
-    "SELECT CASE WHEN nextval('tries') < 3 THEN pg_terminate_backend(pg_backend_pid()) END, currval('tries')"
-)
+FLAKY = "SELECT n, n < 3 AND pg_terminate_backend(pg_backend_pid()) FROM nextval('tries') AS n"
 
 
 async def test_a_query_is_tried_again_through_an_outage_that_is_logged_once(caplog):
     async with open_connector() as connector:
-        await connector.execute_query_async("DROP SEQUENCE IF EXISTS tries; CREATE SEQUENCE tries")
+        await connector.execute_query_async("CREATE SEQUENCE tries")
 
         row = await connector.execute_query_one_async(FLAKY)
 
-    assert row["currval"] == 3
+    assert row["n"] == 3
     assert [caplog.text.count(words) for words in ["is interrupted", "has resumed"]] == [1, 1]
 
 

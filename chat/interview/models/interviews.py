@@ -1,4 +1,6 @@
-from functools import cached_property
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.db import models
@@ -81,7 +83,10 @@ class Interview(BusyModel):
 
     @cached_property
     def sheet(self) -> Sheet:
-        return Sheet(_questions(self.version_id), {answer.key: answer for answer in _answers(self.pk)})
+        return Sheet(
+            _questions(self.version_id, self.version.created_at),
+            {answer.key: answer for answer in _answers(self.pk)},
+        )
 
     @property
     def open_question(self) -> Question | None:
@@ -151,9 +156,10 @@ def _interview(conversation: Any) -> models.QuerySet[Interview]:
     return Interview.objects.filter(conversation=conversation)
 
 
-@compiled(Question)
-def _questions(version: Any) -> models.QuerySet[Question]:
-    return Question.objects.filter(version=version)
+@lru_cache(100)
+def _questions(version_id: int, created_at: datetime) -> Sequence[Question]:
+    """A version never changes. The time tells it from one with the same id in a restored database."""
+    return tuple(Question.objects.filter(version=version_id))
 
 
 @compiled(Answer)
