@@ -1,5 +1,6 @@
-"""Journey beside its peers, each alone on the machine while it is measured."""
+"""Journey beside its peers, one at a time, while the others wait."""
 
+from contextlib import ExitStack
 from functools import partial
 from statistics import median, quantiles
 
@@ -14,27 +15,36 @@ SERVERS = {
     "Bare relay": servers.bare_relay,
 }
 PEERS = ["Vercel AI SDK", "Chainlit"]
-FEW, MANY, REPEATS = 20, 200, 3
+FEW, MANY, REPEATS = 20, 200, 5
 
 
 async def compare(mock_url, report):
-    cpu = {}
-    for name, start in SERVERS.items():
-        with start(mock_url) as target:
-            cpu[name] = await measure(target, mock_url, partial(report, name))
-    best = min(PEERS, key=cpu.get)
-    for name in ("Journey", "Journey, split"):
-        report(name, f"CPU against the best peer ({best})", f"{cpu[name] / cpu[best]:.2f}")
+    with ExitStack() as stack:
+        targets = {name: stack.enter_context(start(mock_url)) for name, start in SERVERS.items()}
+        for target in targets.values():
+            await play(target, mock_url, 50, gap=2)  # Enough for V8 to compile the hot paths.
+        # They take turns, because a shared machine's speed drifts by more than they differ.
+        turns = [
+            {name: await play(target, mock_url, FEW) for name, target in targets.items()}
+            for _ in range(REPEATS)
+        ]
+        for name in ("Journey", "Journey, split"):
+            ratios = sorted(turn[name].cpu / min(turn[peer].cpu for peer in PEERS) for turn in turns)
+            report(
+                name,
+                "CPU against the best peer",
+                f"{median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+            )
+        for name, target in targets.items():
+            await measure(target, mock_url, [turn[name] for turn in turns], partial(report, name))
 
 
-async def measure(target, mock_url, report):
-    await play(target, mock_url, 50, gap=2)  # Enough for V8 to compile the hot paths.
-
+async def measure(target, mock_url, rounds, report):
     alone = await play(target, mock_url, 30, length=5, spread=12)
     report("first token, median", f"{1000 * median(lags[0] for lags in alone.lags):.1f} ms")
     report("send until the model's request, median", f"{1000 * median(alone.request_delays):.1f} ms")
 
-    rounds = sorted([await play(target, mock_url, FEW) for _ in range(REPEATS)], key=lambda r: r.cpu)
+    rounds = sorted(rounds, key=lambda r: r.cpu)
     few = rounds[REPEATS // 2]
     spread = f"{rounds[0].microseconds_a_delta():.0f} to {rounds[-1].microseconds_a_delta():.0f}"
     report(f"{FEW} at once: CPU a delta", f"{few.microseconds_a_delta():.0f} µs ({spread})")
@@ -54,7 +64,6 @@ async def measure(target, mock_url, report):
         report(f"{MANY} sent in a second: intact", f"{rush.intact} of {MANY}, {rush.most_at_once} at once")
         report(f"{MANY} sent in a second: lag", _lag(rush))
         report(f"{MANY} sent in a second: until the model's request", waits)
-    return few.microseconds_a_delta()
 
 
 def _lag(measured):

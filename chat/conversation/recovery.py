@@ -5,8 +5,10 @@ The work always gets a new job. Were the old one retried, a worker that woke wou
 
 import time
 from collections.abc import Collection
+from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import F, QuerySet
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.jobs import Job
@@ -16,6 +18,7 @@ from chat.conversation.database import locked
 from chat.conversation.lanes import in_database
 from chat.conversation.runs import TASK, enqueue
 from chat.models import Conversation, Run
+from chat.models.compiled import IsAmong, compiled
 
 HEARTBEAT_SECONDS = 1
 STALLED_SECONDS = 5
@@ -53,9 +56,16 @@ class Sweep:
 
 def revive_orphans(abandoned: Collection[int | None] = ()) -> None:
     """Enqueues each active run whose job is abandoned or gone: it failed, or was handed over."""
-    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"]).exclude(pk__in=abandoned)
-    for orphan in Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk")):
+    for orphan in _orphans(list(abandoned)):
         _revive(orphan)
+
+
+@compiled(Run)  # Every worker asks this each second.
+def _orphans(abandoned: Any) -> QuerySet[Run]:
+    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"]).exclude(
+        IsAmong(F("pk"), abandoned)
+    )
+    return Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk"))
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from chat.core.model import Delta
 
-FRAME_SECONDS = 1 / 15
+FRAME_SECONDS = 0.1
 # Past this many streams in a process, each is read less often, and on one of several beats in the frame.
 CROWD, CROWDED_FRAME_SECONDS, CROWDED_BEATS = 50, 0.16, 8
 _FULL_READ = 16 * 1024  # The most that the SDK's aiohttp transport returns at once.
