@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import Group
 
 from chat import ai
-from chat.agents import Ending, ToolError, ask_user, step_count, tool, web_search
+from chat.agents import Ending, ToolError, ask_user, in_database, step_count, tool, web_search
 from chat.models import Account
 from chat.testing import ErrorEvent, Hold, HttpError, Thinking, ToolUse, Turn
 from tests.core.agents import ADD, add
@@ -30,7 +30,7 @@ async def test_text_comes_with_its_calls_and_usage_and_counts_against_the_caps(m
         [3],
     )
     assert (model.requests[0].instructions, model.requests[0].settings.effort) == ("Be exact.", "low")
-    assert (await Account.objects.aget(scope="user")).tokens == result.usage.total > 0
+    assert (await in_database(Account.objects.get, scope="user")).tokens == result.usage.total > 0
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ async def test_a_database_tool_can_use_the_orm_and_is_undone_when_it_raises(mode
 
     await ai.generate_text("Add", tools=[add_group], context="bad")
 
-    assert [group.name async for group in Group.objects.all()] == ["good"]
+    assert await in_database(list, Group.objects.values_list("name", flat=True)) == ["good"]
 
 
 async def test_a_stream_has_the_text_of_every_step_and_no_thinking(model):
@@ -113,7 +113,7 @@ async def test_cancelling_hangs_up_and_frees_what_was_reserved(model):
     call.cancel()
 
     await asyncio.wait([call])
-    assert model.hung_up and (await Account.objects.aget()).reserved_tokens == 0
+    assert model.hung_up and (await in_database(Account.objects.get)).reserved_tokens == 0
 
 
 async def test_an_object_can_follow_tool_calls(model):
