@@ -38,6 +38,16 @@ TEMPLATES[0]["DIRS"] = [BASE_DIR / "templates"]
 DATABASES["default"] |= {{"NAME": "mysite", "HOST": "{host}", "USER": "{user}", "ATOMIC_REQUESTS": True}}
 MIDDLEWARE = ["django.middleware.gzip.GZipMiddleware", *MIDDLEWARE]
 """
+EVERYTHING = """
+from mysite.settings import *
+INSTALLED_APPS += ["chat.interview", "chat.editor"]
+JOURNEY_AGENTS += ["chat.interview.agent.Interviewer", "chat.editor.agent.Editor"]
+ROOT_URLCONF = "mysite.all_urls"
+"""
+ALL_URLS = """
+from mysite.urls import *
+urlpatterns += [path("help/", include("chat.interview.urls")), path("pages/", include("chat.editor.urls"))]
+"""
 BRANDING = '{% extends "chat/base.html" %}{% block brand %}The Bakery{% endblock %}'
 
 
@@ -139,6 +149,26 @@ async def test_an_outside_agent_streams_under_a_prefix_for_the_projects_own_user
             headers = {"Authorization": f"Bearer {token}"}
             stream = await client.request("POST", "/help/api/chat", json=body, headers=headers)
             assert '"Hello."' in stream.text and stream.headers["Content-Encoding"] == "identity"
+
+
+async def test_interviews_and_the_site_editor_can_be_added_too(project):
+    project.append("mysite/everything.py", EVERYTHING)
+    project.append("mysite/all_urls.py", ALL_URLS)
+    project.append(
+        "intake.json", '{"slug": "intake", "title": "Intake", "questions": [{"key": "a", "question": "A?"}]}'
+    )
+    for command in [["migrate"], ["import_journey", "intake.json"]]:
+        project.run("manage.py", *command, "--settings", "mysite.everything")
+
+    with project.serving(DJANGO_SETTINGS_MODULE="mysite.everything") as url:
+        async with Client(url) as guest:
+            await guest.get("/help/j/intake/")
+            path = (await guest.post("/help/j/intake/", htmx=False)).headers["Location"]
+            tab = await guest.open(path)
+            await guest.send(path, "Acme")
+
+            await tab.until(lambda: "Confirm" in tab.page.find("main").text)
+            assert (await guest.get("/pages/")).status == 200
 
 
 def test_the_agent_is_tested_with_the_fixture(project):
