@@ -10,12 +10,12 @@ import pytest
 from aiosmtpd.controller import Controller
 
 
-@pytest.fixture
-def endpoint():
+class Endpoint(ThreadingHTTPServer):
     """`received` has (body, headers) pairs. It answers with each of `statuses`, and then with 200."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
+            server = self.server
             server.received.append((self.rfile.read(int(self.headers["Content-Length"])), dict(self.headers)))
             self.send_response(server.statuses.pop(0) if server.statuses else 200)
             self.send_header("Location", server.url)
@@ -24,11 +24,20 @@ def endpoint():
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received, server.statuses, server.url = [], [], f"http://127.0.0.1:{server.server_port}/hook"
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        self.received, self.statuses, self.url = [], [], f"http://127.0.0.1:{self.server_port}/hook"
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *error):
+        self.shutdown()
+        super().__exit__(*error)
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as server:
         yield server
-        server.shutdown()
 
 
 class Mailbox:
