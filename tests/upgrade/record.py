@@ -4,6 +4,7 @@ Copy this folder into a checkout of the release and run `bin/test tests/upgrade/
 the folder named after that commit, which must already hold a `journey.json`.
 """
 
+import gzip
 import json
 import re
 import shutil
@@ -45,9 +46,20 @@ class Recording:
         assert (await client.post(f"{path}confirm/", {"revision": revision})).status == 204
 
 
-async def test_record(own_database):
+def release_folder():
     commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], text=True).strip()
-    folder, found = Path(__file__).parent / commit, {"secret_key": SECRET_KEY}
+    return Path(__file__).parent / commit
+
+
+def dump(url, path):
+    """Writes plain statements, which need no `psql` to be read back."""
+    command = ["pg_dump", "--inserts", "--rows-per-insert=100", "--no-owner", "--no-comments", url]
+    sql = re.sub(r"^(--|\\).*\n", "", subprocess.check_output(command, text=True), flags=re.MULTILINE)
+    path.write_bytes(gzip.compress(sql.encode(), mtime=0))
+
+
+async def test_record(own_database):
+    folder, found = release_folder(), {"secret_key": SECRET_KEY}
     server = Server(DATABASE_URL=own_database, JOURNEY_SECRET_KEY=SECRET_KEY)
     async with AsyncExitStack() as stack:
         claude = stack.enter_context(StandIn(interviewer))
@@ -111,7 +123,4 @@ async def test_record(own_database):
         (folder / "site.json").write_text(json.dumps({**found, "people": site.people}, indent=2) + "\n")
         server.stop()
         shutil.copytree(server.folder / "data" / "uploads", folder / "uploads")
-        dump = ["pg_dump", "--inserts", "--rows-per-insert=100", "--no-owner", "--no-comments", own_database]
-        sql = re.sub(r"^(--|\\).*\n", "", subprocess.check_output(dump, text=True), flags=re.MULTILINE)
-        (folder / "database.sql").write_text(sql)
-        subprocess.check_call(["gzip", "--no-name", "--force", folder / "database.sql"])
+        dump(own_database, folder / "database.sql.gz")
