@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from itertools import pairwise
 
-from chat.core.parts import Text, ToolResult, load_parts
+from chat.engine.core.parts import Text, ToolResult, load_parts
 
 
 def _trigger(when, table, body):

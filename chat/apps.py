@@ -20,4 +20,4 @@ class ChatConfig(AppConfig):
         # These register checks and tasks.
         from chat import checks  # noqa: F401
         from chat.ai import titles  # noqa: F401
-        from chat.conversation import runner, worker  # noqa: F401
+        from chat.engine.runs import runner, worker  # noqa: F401

@@ -20,7 +20,9 @@ class ChatApplication:
         self._working: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        from chat import routing  # It imports models, which Django may not have set up when this is built.
+        from chat.web import (
+            routing,  # It imports models, which Django may not have set up when this is built.
+        )
 
         # Daphne gives no notice of its start, so the first connection has to do.
         if self._working is None:
@@ -35,7 +37,7 @@ class ChatApplication:
 
 
 async def _work() -> None:
-    from chat.conversation.worker import relayed, work
+    from chat.engine.runs.worker import relayed, work
 
     async with relayed(deployment=salted_hmac("relay", "", algorithm="sha256").hexdigest()[:16]):
         await work()

@@ -4,9 +4,9 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from chat.conf import setting
-from chat.conversation.agent import Agent, Context
-from chat.conversation.ask_user import ask_user
-from chat.core.tools import HostedTool, Tool, web_search
+from chat.engine.agents.agent import Agent, Context
+from chat.engine.agents.ask_user import ask_user
+from chat.engine.core.tools import HostedTool, Tool, web_search
 
 
 class Assistant(Agent):

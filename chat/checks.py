@@ -18,9 +18,9 @@ from chat.ai.embeddings import embedder
 from chat.ai.images import image_model
 from chat.asgi import ChatApplication
 from chat.conf import setting
-from chat.conversation.aliases import get_model
-from chat.conversation.registry import agents
-from chat.conversation.spending.prices import own_prices
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.agents.registry import agents
+from chat.engine.spending.prices import own_prices
 
 _APPS = ["django.contrib.auth", "django.contrib.staticfiles"]
 _MIDDLEWARE = [

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.views import chats, files, health, intents, pages, traces
+from chat.web.views import chats, files, health, intents, pages, traces
 
 app_name = "chat"
 
@@ -23,8 +23,8 @@ conversation_patterns = [
 urlpatterns = [
     path("", pages.home, name="home"),
     path("healthz", health.health, name="health"),
-    path("api/", include("chat.api.urls")),
-    path("chats/", chats.chat_list, name="chats"),
+    path("api/", include("chat.web.api.urls")),
+    path("chats/", chats.index, name="chats"),
     path("new/<slug:agent_name>/", pages.start, name="start"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
 ]

@@ -6,7 +6,7 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.utils.translation import gettext_lazy as _
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from journey.accounts import ThrottledSignInForm
+from journey.accounts.sign_in import ThrottledSignInForm
 
 
 class StaffSignInForm(ThrottledSignInForm, AdminAuthenticationForm):

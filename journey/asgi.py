@@ -6,8 +6,8 @@ from channels.routing import ProtocolTypeRouter
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "journey.settings")
 django.setup(set_prefix=False)
 
-from chat.routing import websocket_application  # noqa: E402 (it imports models, so Django comes first)
-from journey import static_files  # noqa: E402
+from chat.web.routing import websocket_application  # noqa: E402 (it imports models, so Django comes first)
+from journey.server import static_files  # noqa: E402
 from journey.server.handler import Handler  # noqa: E402
 from journey.server.proxies import ForwardedHeaders  # noqa: E402
 

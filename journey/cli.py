@@ -10,8 +10,8 @@ from types import FrameType
 import django
 from django.core.management import execute_from_command_line, get_commands
 
-from journey import database
 from journey.errors import SetupError
+from journey.postgres import database
 
 # `serve` and `worker` see to the database themselves.
 NEED_NO_DATABASE = {

@@ -119,8 +119,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "journey.middleware.content_security_policy",
-    "chat.views.screening.screen_requests",
+    "journey.server.middleware.content_security_policy",
+    "chat.web.views.screening.screen_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -152,7 +152,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "journey.static_files.HashedStorage"},
+    "staticfiles": {"BACKEND": "journey.server.static_files.HashedStorage"},
 }
 MEDIA_ROOT = JOURNEY_DATA_DIR / "uploads"
 

@@ -1,10 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from journey.accounts import SignIn, SignOut
-from journey.first_admin import create_first_admin
+from journey.accounts.first_admin import create_first_admin
+from journey.accounts.sign_in import SignIn, SignOut
 
-handler400 = "chat.views.refusals.bad_request"
+handler400 = "chat.web.views.refusals.bad_request"
 
 urlpatterns = [
     path("admin/", admin.site.urls),

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 import pytest
 from django.db.backends.utils import CursorWrapper
 
-from chat.conversation import history, reading
-from chat.conversation.database import locked
-from chat.core.parts import Text
-from chat.live.access import Access
-from chat.live.feed import Feed
+from chat.engine.core.parts import Text
+from chat.engine.transcript import history, reading
+from chat.engine.transcript.locking import locked
 from chat.testing import Turn
+from chat.web.live.access import Access
+from chat.web.live.feed import Feed
 from tests.support.talk import Talk, Worker
-from tests.views.people import signed_in
+from tests.web.views.people import signed_in
 
 COLOURS = [{"key": key, "question": "Which?", "type": "choice", "options": ["Red", "Blue"]} for key in "abc"]
 

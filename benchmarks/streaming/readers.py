@@ -14,7 +14,7 @@ from itertools import accumulate
 
 import aiohttp
 
-from chat.live.markdown import render
+from chat.web.live.markdown import render
 from tests.support.dom import parse
 
 DEFLATE = 15  # As a browser offers it.

@@ -3,11 +3,11 @@
 from django.contrib.auth import get_user_model
 
 from benchmarks.streaming.answers import PROSE
-from chat.conversation import history, reading
-from chat.conversation.commands import start_conversation
-from chat.conversation.database import locked
-from chat.conversation.visitors import Visitor
-from chat.core.parts import Text
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands.starting import start_conversation
+from chat.engine.core.parts import Text
+from chat.engine.transcript import history, reading
+from chat.engine.transcript.locking import locked
 
 
 def print_chats(username, count, messages=0):

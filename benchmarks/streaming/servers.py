@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 from benchmarks.streaming import readers
 from benchmarks.streaming.processes import listening
-from journey import conda
+from journey.postgres import conda
 from journey.postgres.cluster import Cluster
 from tests.support.client import add_user
 from tests.support.redis import Redis

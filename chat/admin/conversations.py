@@ -18,13 +18,13 @@ from chat.admin import queries
 from chat.admin.filters import AgentFilter, EndingFilter, WhoFilter
 from chat.admin.labels import STATES, agent_title
 from chat.admin.transcript import transcript_context
-from chat.conversation import housekeeping
-from chat.conversation.agent import Context
-from chat.conversation.errors import NotFound
-from chat.conversation.visitors import Visitor
-from chat.live.page import Page, open_page
-from chat.live.trace import trace_of
+from chat.engine.access.visitors import Visitor
+from chat.engine.agents.agent import Context
+from chat.engine.commands import chat_list
+from chat.engine.errors import NotFound
 from chat.models import Conversation
+from chat.web.live.page import Page, open_page
+from chat.web.live.trace import trace_of
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Conversation]
@@ -146,7 +146,7 @@ class ConversationAdmin(ModelAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Conversation) -> None:
         with suppress(NotFound):
-            housekeeping.erase(obj.pk)
+            chat_list.erase(obj.pk)
 
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
         # Django would go to the index, since it returns to the list only those who can change things.

@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from chat.conversation.registry import agents
-from chat.core.calls import Cause
-from chat.core.steps import Ending
+from chat.engine.agents.registry import agents
+from chat.engine.core.calls import Cause
+from chat.engine.core.steps import Ending
 
 STATES = {"working": _("Working"), "waiting": _("Waiting"), "failed": _("Failed"), "idle": _("Idle")}
 ENDINGS = {

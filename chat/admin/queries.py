@@ -5,8 +5,8 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subq
 from django.db.models.functions import Coalesce
 from django.utils.text import smart_split
 
-from chat.core.steps import Ending
-from chat.core.text import clean
+from chat.engine.core.steps import Ending
+from chat.engine.core.text import clean
 from chat.models import Conversation, Input, Message, ToolCall
 
 # Anything shorter, such as "cafe", would match ids by chance.

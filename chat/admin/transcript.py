@@ -6,14 +6,14 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from chat.admin.labels import CAUSES, ENDINGS
-from chat.conversation import reading
-from chat.conversation.agent import Agent
-from chat.conversation.ask_user import AskUser
-from chat.core.calls import Call, ToolState
-from chat.core.model import Usage
-from chat.core.parts import Note, ToolCall
-from chat.live.pieces import Piece, show_message
+from chat.engine.agents.agent import Agent
+from chat.engine.agents.ask_user import AskUser
+from chat.engine.core.calls import Call, ToolState
+from chat.engine.core.model import Usage
+from chat.engine.core.parts import Note, ToolCall
+from chat.engine.transcript import reading
 from chat.models import Conversation, Message
+from chat.web.live.pieces import Piece, show_message
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class ShownCall:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Entry:
     message: Message
     notes: Sequence[str]
     pieces: Sequence[Piece | ShownCall]
@@ -48,7 +48,7 @@ def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, An
     runs = list(conversation.runs.order_by("pk").prefetch_related("incidents"))
     numbers: dict[int | None, int] = {run.pk: number for number, run in enumerate(runs, 1)}
     messages = list(conversation.messages.order_by("pk").prefetch_related("calls"))
-    turns = [_turn(message, agent, numbers.get(message.run_id)) for message in messages]
+    turns = [_entry(message, agent, numbers.get(message.run_id)) for message in messages]
     return {
         "turns": [turn for turn in turns if turn.message.current],
         "branches": _chains([turn for turn in turns if not turn.message.current]),
@@ -61,10 +61,10 @@ def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, An
     }
 
 
-def _turn(message: Message, agent: Agent, run_number: int | None) -> Turn:
+def _entry(message: Message, agent: Agent, run_number: int | None) -> Entry:
     notes = [part.text for part in message.parts if isinstance(part, Note)]
     pieces = show_message(message, list(message.calls.all()), agent, with_reasoning=True).pieces
-    return Turn(message, notes, [_with_detail(piece, message) for piece in pieces], run_number)
+    return Entry(message, notes, [_with_detail(piece, message) for piece in pieces], run_number)
 
 
 def _with_detail(piece: Piece, message: Message) -> Piece | ShownCall:
@@ -75,9 +75,9 @@ def _with_detail(piece: Piece, message: Message) -> Piece | ShownCall:
     return ShownCall(call, part.arguments, is_question)
 
 
-def _chains(turns: Sequence[Turn]) -> list[list[Turn]]:
+def _chains(turns: Sequence[Entry]) -> list[list[Entry]]:
     """Takes turns oldest first. In each chain, a turn follows from the one before it."""
-    by_last: dict[int | None, list[Turn]] = {}
+    by_last: dict[int | None, list[Entry]] = {}
     for turn in turns:
         by_last[turn.message.pk] = [*by_last.pop(turn.message.parent_id, []), turn]
     return list(by_last.values())

@@ -3,11 +3,11 @@
 from chat.ai.calls import choose, generate_object, generate_text, stream_list, stream_object, stream_text
 from chat.ai.embeddings import cosine_similarity, embed, embed_many
 from chat.ai.images import generate_image
-from chat.conversation.aliases import get_model
-from chat.core.middleware import Middleware
-from chat.core.model import Delta, ModelError, Reply, Request
-from chat.core.objects import ObjectError
-from chat.core.parts import Text
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.middleware import Middleware
+from chat.engine.core.model import Delta, ModelError, Reply, Request
+from chat.engine.core.objects import ObjectError
+from chat.engine.core.parts import Text
 
 __all__ = [
     "Delta",

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, Unpack
 from pydantic import create_model
 
 from chat.ai.options import Options, arguments_for
-from chat.core.generation import Generation, TextResult
-from chat.core.objects import ObjectGeneration, ObjectT, finished_elements
+from chat.engine.core.generation import Generation, TextResult
+from chat.engine.core.objects import ObjectGeneration, ObjectT, finished_elements
 
 EnumT = TypeVar("EnumT", bound=Enum)
 

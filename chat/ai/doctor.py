@@ -3,14 +3,14 @@
 from collections.abc import AsyncIterator
 from typing import Literal, NamedTuple
 
-from chat.conversation.ask_user import ask_user
-from chat.core.agent import BaseAgent
-from chat.core.loop import Loop
-from chat.core.memory import MemoryJournal
-from chat.core.model import Model
-from chat.core.parts import Reasoning, text_of
-from chat.core.retry import Backoff
-from chat.core.steps import Said, Step
+from chat.engine.agents.ask_user import ask_user
+from chat.engine.core.agent import BaseAgent
+from chat.engine.core.loop import Loop
+from chat.engine.core.memory import MemoryJournal
+from chat.engine.core.model import Model
+from chat.engine.core.parts import Reasoning, text_of
+from chat.engine.core.retry import Backoff
+from chat.engine.core.steps import Said, Step
 
 # Past the longest minimum that any model has for its cache.
 _PADDING = " ".join(f"Line {number} of this filler means nothing." for number in range(600))

@@ -6,11 +6,11 @@ from django.core.exceptions import ImproperlyConfigured
 
 from chat.ai.options import backoff
 from chat.conf import providers, setting
-from chat.core.model import ModelError
-from chat.core.text import clean, is_blank
-from chat.providers.fastembed import LocalEmbedder
-from chat.providers.openai.model import OpenAIModel
-from chat.providers.registry import get_embedder
+from chat.engine.core.model import ModelError
+from chat.engine.core.text import clean, is_blank
+from chat.engine.providers.fastembed import LocalEmbedder
+from chat.engine.providers.openai.model import OpenAIModel
+from chat.engine.providers.registry import get_embedder
 
 
 async def embed(text: str, *, model: str = "") -> list[float]:

@@ -3,11 +3,11 @@ import asyncio
 from django.core.exceptions import ImproperlyConfigured
 
 from chat.conf import providers, setting
-from chat.core.model import ModelError
-from chat.files.checking import check
-from chat.files.content import Content, Unusable
-from chat.providers.openai.model import OpenAIModel
-from chat.providers.registry import get_openai_model
+from chat.engine.core.model import ModelError
+from chat.engine.files.checking import check
+from chat.engine.files.content import Content, Unusable
+from chat.engine.providers.openai.model import OpenAIModel
+from chat.engine.providers.registry import get_openai_model
 
 
 async def generate_image(prompt: str, *, model: str = "", size: str | None = None) -> Content:

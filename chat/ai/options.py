@@ -6,17 +6,17 @@ from typing import Any, TypedDict
 from django.db import transaction
 
 from chat.conf import setting
-from chat.conversation.aliases import get_model
-from chat.conversation.lanes import in_database, in_thread
-from chat.conversation.spending.caps import Cap, caps_for_user
-from chat.conversation.spending.meter import metered
-from chat.conversation.tracing import telemetry
-from chat.core.generation import WatchedJournal
-from chat.core.journal import T
-from chat.core.model import SETTINGS, CallSettings, Effort, Model, ModelError
-from chat.core.retry import Backoff
-from chat.core.stop import StopCondition
-from chat.core.tools import Tool
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.generation import WatchedJournal
+from chat.engine.core.journal import T
+from chat.engine.core.model import SETTINGS, CallSettings, Effort, Model, ModelError
+from chat.engine.core.retry import Backoff
+from chat.engine.core.stop import StopCondition
+from chat.engine.core.tools import Tool
+from chat.engine.runs.tracing import telemetry
+from chat.engine.spending.caps import Cap, caps_for_user
+from chat.engine.spending.meter import metered
+from chat.engine.threads import in_database, in_thread
 
 _PASSED_ON = ("instructions", "tools", "stop_when", "max_steps", "context", "timeout")
 

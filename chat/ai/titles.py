@@ -9,16 +9,16 @@ from procrastinate.contrib.django import app
 
 from chat.ai.calls import generate_text
 from chat.conf import setting
-from chat.conversation import history
-from chat.conversation.database import find_conversation, locked
-from chat.conversation.errors import NotFound
-from chat.conversation.lanes import in_database
-from chat.conversation.registry import agent_of
-from chat.conversation.runs import TITLE_TASK
-from chat.core.model import ModelError
-from chat.core.parts import text_of
-from chat.core.steps import Ending
-from chat.core.text import is_blank, quote
+from chat.engine.agents.registry import agent_of
+from chat.engine.core.model import ModelError
+from chat.engine.core.parts import text_of
+from chat.engine.core.steps import Ending
+from chat.engine.core.text import is_blank, quote
+from chat.engine.errors import NotFound
+from chat.engine.runs.lifecycle import TITLE_TASK
+from chat.engine.threads import in_database
+from chat.engine.transcript import history
+from chat.engine.transcript.locking import find_conversation, locked
 from chat.models import Titling
 
 logger = logging.getLogger(__name__)

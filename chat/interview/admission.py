@@ -7,11 +7,11 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from chat.conversation.database import locked
-from chat.conversation.errors import Conflict, Forbidden, NotFound, Refusal
-from chat.conversation.limits import clean_text
-from chat.conversation.visitors import Visitor, digest
-from chat.core.text import clean
+from chat.engine.access.text_limits import clean_text
+from chat.engine.access.visitors import Visitor, digest
+from chat.engine.core.text import clean
+from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
+from chat.engine.transcript.locking import locked
 from chat.interview import answers
 from chat.interview.commands import start_interview
 from chat.interview.mistakes import Mistake, Mistakes

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from chat.conversation.agent import Agent, Context
-from chat.conversation.spending.caps import Cap
-from chat.core.parts import Part
-from chat.core.steps import Ending, Step, StepResult
-from chat.core.tools import Tool
+from chat.engine.agents.agent import Agent, Context
+from chat.engine.core.parts import Part
+from chat.engine.core.steps import Ending, Step, StepResult
+from chat.engine.core.tools import Tool
+from chat.engine.spending.caps import Cap
 from chat.interview import answers, availability, listening
 from chat.interview.availability import caps_for_interview, model_for
 from chat.interview.guided import model as guided

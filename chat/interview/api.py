@@ -8,13 +8,9 @@ from django.db.models import Q
 from django.http import HttpRequest
 from pydantic import BaseModel
 
-from chat.api.body import ChatBody
-from chat.api.endpoints import endpoint, read_body
-from chat.api.paging import Paging, bad_cursor, page_of
-from chat.api.tokens import Caller
-from chat.conversation.errors import Forbidden, NotFound, Refusal
-from chat.conversation.visitors import Visitor
-from chat.core.text import clean
+from chat.engine.access.visitors import Visitor
+from chat.engine.core.text import clean
+from chat.engine.errors import Forbidden, NotFound, Refusal
 from chat.interview import admission, commands
 from chat.interview.exports import Columns
 from chat.interview.journey_file import as_document
@@ -22,6 +18,10 @@ from chat.interview.models import Interview, Journey
 from chat.interview.outbound.payload import describe
 from chat.interview.publishing import spec_of
 from chat.models import Conversation
+from chat.web.api.body import ChatBody
+from chat.web.api.endpoints import endpoint, read_body
+from chat.web.api.paging import Paging, bad_cursor, page_of
+from chat.web.api.tokens import Caller
 
 
 class Confirmation(BaseModel):

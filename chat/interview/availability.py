@@ -7,10 +7,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
 from chat.conf import setting
-from chat.conversation.aliases import get_model
-from chat.conversation.spending.caps import Cap, caps_for_owner
-from chat.core.model import Model, ModelError
-from chat.core.steps import Step
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.model import Model, ModelError
+from chat.engine.core.steps import Step
+from chat.engine.spending.caps import Cap, caps_for_owner
 from chat.interview.models import Interview, Version
 
 logger = logging.getLogger(__name__)

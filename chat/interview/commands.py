@@ -7,14 +7,15 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.conversation import history
-from chat.conversation.commands import add_input, start_conversation, wake
-from chat.conversation.database import locked, locked_for
-from chat.conversation.errors import Conflict, NotFound, Refusal
-from chat.conversation.limits import clean_text
-from chat.conversation.reading import open_calls
-from chat.conversation.visitors import Visitor
-from chat.core.calls import Cause
+from chat.engine.access.text_limits import clean_text
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands.starting import start_conversation
+from chat.engine.commands.turns import add_input, wake
+from chat.engine.core.calls import Cause
+from chat.engine.errors import Conflict, NotFound, Refusal
+from chat.engine.transcript import history
+from chat.engine.transcript.locking import locked, locked_for
+from chat.engine.transcript.reading import open_calls
 from chat.interview import answers
 from chat.interview.agent import Interviewer
 from chat.interview.availability import model_for

@@ -8,11 +8,11 @@ from django.db.models import Q
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
-from chat.conversation import housekeeping
-from chat.conversation.database import locked, locked_for
-from chat.conversation.errors import NotFound
-from chat.conversation.lanes import in_database
-from chat.conversation.visitors import Visitor
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import chat_list
+from chat.engine.errors import NotFound
+from chat.engine.threads import in_database
+from chat.engine.transcript.locking import locked, locked_for
 from chat.interview.commands import interview_of
 from chat.interview.models import Interview, Journey, Version
 
@@ -32,10 +32,10 @@ def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
             if interview.version.resume
             else []
         )
-        housekeeping.remove(conversation)
+        chat_list.remove(conversation)
     for other in others:
         with suppress(NotFound):
-            housekeeping.erase(other)
+            chat_list.erase(other)
 
 
 @app.periodic(cron="41 * * * *")
@@ -62,6 +62,6 @@ def erase_expired() -> int:
             if Interview.objects.filter(
                 expired, pk=conversation_id
             ).exists():  # They may just have come back.
-                housekeeping.remove(conversation)
+                chat_list.remove(conversation)
     Version.objects.filter(number=None, interviews=None, created_at__lt=previews_before).delete()
     return len(batch)

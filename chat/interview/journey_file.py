@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.conversation.errors import Refusal
-from chat.core.arguments import MAX_DEPTH, depth_of
-from chat.files.content import Unusable
-from chat.files.texts import read_text
+from chat.engine.core.arguments import MAX_DEPTH, depth_of
+from chat.engine.errors import Refusal
+from chat.engine.files.content import Unusable
+from chat.engine.files.texts import read_text
 from chat.interview.definition import JourneySpec
 from chat.interview.mistakes import check
 

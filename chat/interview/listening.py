@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chat.core.steps import Said, StepResult
+from chat.engine.core.steps import Said, StepResult
 from chat.interview import answers, record_tool
 from chat.interview.guided.phrases import (
     find_correction,

@@ -7,8 +7,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from chat.conversation.aliases import get_model
-from chat.conversation.errors import Refusal
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.errors import Refusal
 from chat.interview.definition import Condition, JourneySpec, QuestionSpec
 from chat.interview.parsing import Unclear, Value, parse
 

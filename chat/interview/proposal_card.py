@@ -7,12 +7,12 @@ from django import forms
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
-from chat.conversation import attachments
-from chat.conversation.agent import Context
-from chat.conversation.ask_user import Line
-from chat.conversation.cards import Card, CardForm
-from chat.core.text import quote
-from chat.core.tools import ToolError
+from chat.engine.agents.agent import Context
+from chat.engine.agents.ask_user import Line
+from chat.engine.agents.cards import Card, CardForm
+from chat.engine.core.text import quote
+from chat.engine.core.tools import ToolError
+from chat.engine.transcript import attachments
 from chat.interview import answers
 from chat.interview.models import Answer, Interview
 from chat.interview.parsing import Unclear, Value, display

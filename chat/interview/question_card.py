@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from chat.conversation import history
-from chat.conversation.agent import Context
-from chat.conversation.ask_user import AskUser
-from chat.conversation.reading import open_calls
-from chat.core.calls import Cause
-from chat.core.tools import ToolError
+from chat.engine.agents.agent import Context
+from chat.engine.agents.ask_user import AskUser
+from chat.engine.core.calls import Cause
+from chat.engine.core.tools import ToolError
+from chat.engine.transcript import history
+from chat.engine.transcript.reading import open_calls
 from chat.interview import answers
 from chat.interview.models import Answer, Interview
 from chat.interview.parsing import NoValue, Unclear

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from chat.conversation.agent import Context
-from chat.core.calls import ToolState
-from chat.core.steps import StepResult
-from chat.core.text import is_blank, quote
-from chat.core.tools import ToolError, tool
+from chat.engine.agents.agent import Context
+from chat.engine.core.calls import ToolState
+from chat.engine.core.steps import StepResult
+from chat.engine.core.text import is_blank, quote
+from chat.engine.core.tools import ToolError, tool
 from chat.interview import answers
 from chat.interview.models import Interview, Question
 from chat.interview.parsing import NoValue, Unclear

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from chat.core.text import clean
+from chat.engine.core.text import clean
 
 
 def _plain(text: str) -> str:

@@ -12,15 +12,15 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from chat.conversation import rates
-from chat.conversation.errors import Refusal
-from chat.conversation.visitors import Visitor
+from chat.engine.access import rate_limits
+from chat.engine.access.visitors import Visitor
+from chat.engine.errors import Refusal
 from chat.interview import admission, theme
 from chat.interview.availability import model_for
 from chat.interview.models import Interview, Journey, Logo, Version
 from chat.models import Conversation
-from chat.views.refusals import shows_refusals
-from chat.views.visitors import enter, visitor_of, with_guest_cookie
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import enter, visitor_of, with_guest_cookie
 
 DOUBLE_CLICK = timedelta(seconds=10)
 _for_good = cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
@@ -87,7 +87,7 @@ def colours(request: HttpRequest, accent: str) -> HttpResponse:
 def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret: str) -> Conversation:
     # The count locks its row, so the second click waits here until the first has committed.
     key = request.POST.get("key", "")
-    is_repeat = key and rates.tally(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
+    is_repeat = key and rate_limits.tally(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
     if is_repeat and (interview := _interviews(visitor, version.journey).last()):
         return interview.conversation
     consents = request.POST.get("consent") == version.consent_digest

@@ -7,18 +7,18 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from chat.conversation.visitors import Visitor
-from chat.core.text import whole_number
+from chat.engine.access.visitors import Visitor
+from chat.engine.core.text import whole_number
 from chat.interview import commands
 from chat.interview.erasure import erase_own
 from chat.interview.models import Answer, Interview, Question
 from chat.interview.sheet import Row
 from chat.models import Conversation
-from chat.views.dialogs import dialog
-from chat.views.intents import intent
-from chat.views.refusals import shows_refusals
-from chat.views.visitors import visitor_of
-from chat.views.waiting import waits_for_run
+from chat.web.views.dialogs import dialog
+from chat.web.views.intents import intent
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import visitor_of
+from chat.web.views.waiting import waits_for_run
 
 
 @intent

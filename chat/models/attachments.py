@@ -6,7 +6,7 @@ from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from chat.core.parts import File
+from chat.engine.core.parts import File
 from chat.models.conversations import Conversation
 
 

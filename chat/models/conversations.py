@@ -11,7 +11,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from chat.core.model import ToolSpec
+from chat.engine.core.model import ToolSpec
 from chat.models.busy import BusyModel
 from chat.models.fields import JSONText
 

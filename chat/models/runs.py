@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from chat.core.steps import Ending
+from chat.engine.core.steps import Ending
 from chat.models.busy import BusyModel
 from chat.models.conversations import Conversation
 

@@ -3,9 +3,9 @@ from functools import cached_property
 from django.db import models
 from django.db.models import Q
 
-from chat.core.calls import Approval, Call, Cause, Entity, ToolState
-from chat.core.model import Usage
-from chat.core.parts import Part, Text, load_parts
+from chat.engine.core.calls import Approval, Call, Cause, Entity, ToolState
+from chat.engine.core.model import Usage
+from chat.engine.core.parts import Part, Text, load_parts
 from chat.models.busy import BusyModel
 from chat.models.conversations import Conversation
 from chat.models.fields import JSONText

@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from chat.conversation.housekeeping import find_chats
-from chat.conversation.registry import offered_to
-from chat.conversation.spending.alerts import describe
+from chat.engine.agents.registry import offered_to
+from chat.engine.commands.chat_list import find_chats
+from chat.engine.spending.alerts import describe
 from chat.models import CapAlert
 
 register = template.Library()

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from chat.core.model import Usage
+from chat.engine.core.model import Usage
 from chat.testing.content import Json, blocks_of, unmarked
 
 MIN_TOKENS = 512

@@ -7,8 +7,8 @@ import secrets
 from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 
-from chat.core.model import Usage
-from chat.providers.errors import STATUS_OF_TYPE
+from chat.engine.core.model import Usage
+from chat.engine.providers.errors import STATUS_OF_TYPE
 from chat.testing.cache import count_tokens
 from chat.testing.content import Json
 from chat.testing.signals import Hold

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def model(monkeypatch: pytest.MonkeyPatch, settings: Any, transactional_db: None) -> Iterator[ScriptedModel]:
     """Stands in for every provider, inside any middleware. A request that it refuses fails the test."""
     scripted = ScriptedModel()
-    monkeypatch.setattr("chat.providers.registry.get_model", lambda *_: scripted)
+    monkeypatch.setattr("chat.engine.providers.registry.get_model", lambda *_: scripted)
     settings.JOURNEY_RETRY_SECONDS, settings.JOURNEY_TITLE_MODEL = 0.001, "none"
     yield scripted
     if scripted.rejections:
@@ -24,8 +24,8 @@ def model(monkeypatch: pytest.MonkeyPatch, settings: Any, transactional_db: None
 
 @pytest.fixture
 def talk_to(model: ScriptedModel) -> Callable[..., "Talk"]:
-    from chat.conversation.commands import start_conversation
-    from chat.conversation.visitors import Visitor
+    from chat.engine.access.visitors import Visitor
+    from chat.engine.commands.starting import start_conversation
     from chat.testing.talk import Talk
 
     def start(agent: str, user: Any, **options: Any) -> Talk:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, Self
 
-from chat.core.model import CallSettings, Request, ToolSpec
-from chat.core.parts import File, Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
+from chat.engine.core.model import CallSettings, Request, ToolSpec
+from chat.engine.core.parts import File, Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
 from chat.testing.content import Json, blocks_of
 
 

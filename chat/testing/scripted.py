@@ -3,10 +3,10 @@ import json
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from chat.core.model import Delta, ModelError, Reply, Request
-from chat.providers.anthropic.decoding import Decoder
-from chat.providers.anthropic.encoding import encode_request
-from chat.providers.errors import from_response
+from chat.engine.core.model import Delta, ModelError, Reply, Request
+from chat.engine.providers.anthropic.decoding import Decoder
+from chat.engine.providers.anthropic.encoding import encode_request
+from chat.engine.providers.errors import from_response
 from chat.testing.checker import check_request
 from chat.testing.playback import Fault, Playback, error_response
 from chat.testing.prompt import Prompt

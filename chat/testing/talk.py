@@ -5,13 +5,14 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.http import QueryDict
 
-from chat.conversation import approvals, commands, reading
-from chat.conversation.runner import run_conversation
-from chat.conversation.visitors import Visitor
-from chat.core.calls import ToolState
-from chat.live.page import open_page
-from chat.live.pieces import Piece
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import approvals, turns
+from chat.engine.core.calls import ToolState
+from chat.engine.runs.runner import run_conversation
+from chat.engine.transcript import reading
 from chat.models import Conversation, Incident, Run, ToolCall
+from chat.web.live.page import open_page
+from chat.web.live.pieces import Piece
 
 
 class Talk:
@@ -37,13 +38,13 @@ class Talk:
         return list(self.conversation.calls.all())
 
     def say(self, text: str) -> None:
-        commands.send_message(self.visitor, self.id, text=text)
+        turns.send_message(self.visitor, self.id, text=text)
         self.run()
 
     def tap(self, *selected: str, **fields: Any) -> None:
         """Answers the open card: with labels for `askUser`, and with its form's fields for any other."""
         data = form(selected=list(selected), **fields)
-        commands.answer_card(self.visitor, self.id, call_id=self._open("card").call_id, data=data)
+        turns.answer_card(self.visitor, self.id, call_id=self._open("card").call_id, data=data)
         self.run()
 
     def approve(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from chat.core.model import Usage
+from chat.engine.core.model import Usage
 from chat.testing.signals import Hold
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
-from journey import conda
+from journey.postgres import conda
 from journey.postgres.account import Account
 
 OLDEST = 15

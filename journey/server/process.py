@@ -9,27 +9,27 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from chat.checks import mistakes_in_settings
-from chat.conversation.aliases import get_model
-from chat.conversation.supervision import alongside
-from chat.conversation.worker import relayed, work
-from chat.core.middleware import Middleware
-from chat.core.model import Model, ModelError
-from chat.providers.remote import RemoteModel
-from journey import database, telemetry
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.middleware import Middleware
+from chat.engine.core.model import Model, ModelError
+from chat.engine.providers.remote import RemoteModel
+from chat.engine.runs.worker import relayed, work
+from chat.engine.supervision import alongside
 from journey.errors import SetupError
-from journey.server import seat, tuning
+from journey.postgres import database
+from journey.server import process_lock, telemetry, tuning
 
 
 @dataclass
 class Process:
-    seat: seat.Seat
+    lock: process_lock.ProcessLock
     deployment: str
 
     async def run(self, *, with_worker: bool) -> None:
         """The relay outlasts the worker, so that other processes see the replies that finish as it drains."""
         async with (
             relayed(deployment=self.deployment),
-            alongside(self.seat.keep(), _warm_up(with_worker=with_worker)),
+            alongside(self.lock.keep(), _warm_up(with_worker=with_worker)),
         ):
             await (work() if with_worker else asyncio.Event().wait())
 
@@ -40,11 +40,11 @@ def joined() -> Iterator[Process]:
     tuning.before_loading()
     telemetry.export_spans()
     cluster = database.private_cluster()
-    with database.available(), seat.taken() as taken:
+    with database.available(), process_lock.acquire() as lock:
         with database.setup_lock():
             database.migrate()
         database.end_idle_transactions()
-        process = Process(taken, database.identity())
+        process = Process(lock, database.identity())
         with cluster.supervised() if cluster else nullcontext():
             yield process
 

@@ -57,8 +57,8 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
             super().handle_exception(exception)
 
     def _refuse(self) -> None:
-        from chat.views.refusals import too_large  # It needs Django set up, which the server does not.
-        from journey.middleware import POLICY
+        from chat.web.views.refusals import too_large  # It needs Django set up, which the server does not.
+        from journey.server.middleware import POLICY
 
         self._is_refused = True
         response = too_large(self._limit, for_htmx=self.getHeader(b"hx-request") == b"true")

@@ -5,18 +5,19 @@ import json
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.urls import reverse
 
-from chat.conversation import reading
-from chat.conversation.agent import Context
-from chat.conversation.commands import answer_card, send_message, start_conversation
-from chat.conversation.database import locked
-from chat.conversation.journal import PostgresJournal
-from chat.conversation.registry import agent_of
-from chat.conversation.runs import end_run
-from chat.conversation.visitors import Visitor
-from chat.core.intake import check_reply, new_call_id
-from chat.core.model import Reply, Usage
-from chat.core.parts import Text, ToolCall
-from chat.core.steps import Ending
+from chat.engine.access.visitors import Visitor
+from chat.engine.agents.agent import Context
+from chat.engine.agents.registry import agent_of
+from chat.engine.commands.starting import start_conversation
+from chat.engine.commands.turns import answer_card, send_message
+from chat.engine.core.intake import check_reply, new_call_id
+from chat.engine.core.model import Reply, Usage
+from chat.engine.core.parts import Text, ToolCall
+from chat.engine.core.steps import Ending
+from chat.engine.runs.journal import PostgresJournal
+from chat.engine.runs.lifecycle import end_run
+from chat.engine.transcript import reading
+from chat.engine.transcript.locking import locked
 from chat.interview.bundled import load_bundled_journey
 from chat.interview.commands import start_interview
 from chat.interview.models import Journey

@@ -7,7 +7,7 @@ from procrastinate.contrib.django.models import ProcrastinateJob
 from chat.interview.commands import correct_answer
 from chat.interview.models import Answer, Interview
 from chat.models import Conversation, Input, Message, Run, ToolCall
-from journey.accounts import TRIES_PER_ACCOUNT
+from journey.accounts.sign_in import TRIES_PER_ACCOUNT
 from tests.admin.records import LIST, Record, card, staff
 
 pytestmark = pytest.mark.django_db

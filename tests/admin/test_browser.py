@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from chat.core.parts import Reasoning
+from chat.engine.core.parts import Reasoning
 from chat.interview.commands import correct_answer
 from chat.models import Conversation, Setup
 from tests.admin.records import LIST, Record, call, card, staff

@@ -5,8 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from chat.conversation.branches import regenerate
-from chat.core.model import Usage
+from chat.engine.commands.branches import regenerate
+from chat.engine.core.model import Usage
 from chat.models import Conversation
 from tests.admin.records import LIST, Record, card
 

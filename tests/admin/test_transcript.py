@@ -5,9 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from chat.conversation.branches import edit_message, regenerate
-from chat.core.model import Usage
-from chat.core.parts import Reasoning
+from chat.engine.commands.branches import edit_message, regenerate
+from chat.engine.core.model import Usage
+from chat.engine.core.parts import Reasoning
 from chat.interview.commands import correct_answer, skip_question
 from tests.admin.records import Record, call, card
 

@@ -8,8 +8,8 @@ from chat import ai
 from chat.agents import Ending, ToolError, ask_user, in_database, step_count, tool, web_search
 from chat.models import Account
 from chat.testing import ErrorEvent, Hold, HttpError, Thinking, ToolUse, Turn
-from tests.core.agents import ADD, add
-from tests.core.test_objects import OSLO, City
+from tests.engine.core.agents import ADD, add
+from tests.engine.core.test_objects import OSLO, City
 
 
 class Mood(Enum):

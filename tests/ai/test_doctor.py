@@ -3,7 +3,7 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from chat.core.model import Usage
+from chat.engine.core.model import Usage
 from chat.testing import HttpError, Thinking, ToolUse, Turn
 
 CARD = ToolUse("askUser", {"question": "Which?", "options": [{"label": "89"}, {"label": "97"}]})

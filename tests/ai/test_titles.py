@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 
 from chat.ai.titles import write_title
-from chat.conversation import housekeeping
+from chat.engine.commands import chat_list
 from chat.testing import HttpError, Turn
 from tests.support.jobs import queued, work_once
 
@@ -43,7 +43,7 @@ def test_without_a_usable_title_the_first_words_stay(claude, talk, worker_loop, 
 def test_a_name_that_the_owner_gives_while_the_model_writes_is_kept(claude, talk, worker_loop):
     def rename_first(prompt):
         with ThreadPoolExecutor() as thread:
-            thread.submit(close_after(housekeeping.rename), talk.visitor, talk.id, title="Mine").result()
+            thread.submit(close_after(chat_list.rename), talk.visitor, talk.id, title="Mine").result()
         return "The model's"
 
     claude.add(rename_first)

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from chat.core.parts import Note
+from chat.engine.core.parts import Note
 from chat.testing import ToolUse
 from tests.browser.driver import Chat, sign_in
 from tests.support.database import cloned_database

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from chat.testing import HttpError
 from tests.browser.driver import PHONE, Chat
-from tests.files.samples import image, pdf
+from tests.engine.files.samples import image, pdf
 from tests.support.interviewer import interviewer, propose
 
 HAND_OVER = """(box, [kind, name, types]) => {

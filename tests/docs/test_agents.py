@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from chat.conversation import commands
-from chat.conversation.errors import Forbidden, Refusal
+from chat.engine.commands import starting, turns
+from chat.engine.errors import Forbidden, Refusal
 from chat.testing import ToolUse
 from tests.support.docs import example
 from tests.support.talk import Talk, form
-from tests.views.people import signed_in
+from tests.web.views.people import signed_in
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_the_front_desk_finds_asks_and_acts(clerk, claude, worker_loop, django_u
     assert 'type="date"' in clerk.get(address).text
 
     claude.add(ToolUse("switch_off", {"username": "temp-1"}), "It is off.")
-    commands.answer_card(talk.visitor, talk.id, call_id=talk.cards[0].call_id, data=form(day="2027-03-01"))
+    turns.answer_card(talk.visitor, talk.id, call_id=talk.cards[0].call_id, data=form(day="2027-03-01"))
     talk.run()
     page = clerk.get(address).text
     assert "<b>2027-03-01</b>" in page and "Switch off the account temp-1?" in page
@@ -52,6 +52,6 @@ def test_the_front_desk_finds_asks_and_acts(clerk, claude, worker_loop, django_u
 
 def test_only_staff_start_it_and_only_with_valid_options(clerk):
     with pytest.raises(Forbidden):
-        commands.start_conversation(signed_in().visitor, agent_name="desk")
+        starting.start_conversation(signed_in().visitor, agent_name="desk")
     with pytest.raises(Refusal, match="most_results"):
-        commands.start_conversation(clerk.visitor, agent_name="desk", options={"most_results": "many"})
+        starting.start_conversation(clerk.visitor, agent_name="desk", options={"most_results": "many"})

@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 
 from chat.checks import mistakes_in_settings
-from chat.conversation.aliases import get_model
+from chat.engine.agents.model_aliases import get_model
 from chat.testing import ToolUse
 from tests.support.docs import example
 

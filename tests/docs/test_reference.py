@@ -12,38 +12,38 @@ from django.urls import get_resolver
 from chat.conf import DEFAULTS
 from chat.interview.definition import JourneySpec
 from tests.support.server import ROOT
-from tests.views.test_routes import all_routes
+from tests.web.views.test_routes import all_routes
 
 MB = 1024 * 1024
 LIMITS = {
-    "Message length": "chat.conversation.limits:MAX_MESSAGE_LENGTH",
-    "Title length": "chat.conversation.housekeeping:MAX_TITLE_LENGTH",
+    "Message length": "chat.engine.access.text_limits:MAX_MESSAGE_LENGTH",
+    "Title length": "chat.engine.commands.chat_list:MAX_TITLE_LENGTH",
     "Client's id": "chat.models.clients:MAX_ID_LENGTH",
     "Request size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
     "Upload size": "journey.server.request_size:LARGEST_UPLOAD",
     "Frame size": "journey.server.websocket:LARGEST_INCOMING_MESSAGE",
-    "Sockets": "chat.live.consumer:MAX_SOCKETS",
-    "Sign-in, one account": "journey.accounts:TRIES_PER_ACCOUNT",
-    "Sign-in, all accounts": "journey.accounts:TRIES_PER_NETWORK",
+    "Sockets": "chat.web.live.consumer:MAX_SOCKETS",
+    "Sign-in, one account": "journey.accounts.sign_in:TRIES_PER_ACCOUNT",
+    "Sign-in, all accounts": "journey.accounts.sign_in:TRIES_PER_NETWORK",
     "Journey file": "chat.interview.journey_file:MAX_BYTES",
     "Questions": JourneySpec.model_json_schema()["properties"]["questions"]["maxItems"],
-    "JSON depth": "chat.core.arguments:MAX_DEPTH",
-    "Steps": "chat.core.agent:BaseAgent.max_steps",
-    "Invalid steps": "chat.core.loop:MAX_INVALID_STEPS",
-    "Interruptions": "chat.conversation.runner:MAX_ATTEMPTS",
-    "Web searches": "chat.providers.anthropic.encoding:MAX_SEARCHES",
+    "JSON depth": "chat.engine.core.arguments:MAX_DEPTH",
+    "Steps": "chat.engine.core.agent:BaseAgent.max_steps",
+    "Invalid steps": "chat.engine.core.loop:MAX_INVALID_STEPS",
+    "Interruptions": "chat.engine.runs.runner:MAX_ATTEMPTS",
+    "Web searches": "chat.engine.providers.anthropic.encoding:MAX_SEARCHES",
     "Report rebuilds": "chat.interview.reports.building:GUEST_REBUILDS",
     "Report failures": "chat.interview.reports.building:GUEST_FAILURES",
     "Editor's POST": "chat.editor.tools.sending:MAX_BODY_BYTES",
-    "File size": "chat.conversation.uploads:MAX_FILE_BYTES",
-    "Files a message": "chat.conversation.uploads:MAX_FILES_A_MESSAGE",
-    "Image size": "chat.files.images:MAX_MEGAPIXELS",
-    "Time to open a PDF": "chat.files.pdfs:PATIENCE_SECONDS",
-    "Encoded size": "chat.conversation.uploads:MAX_ENCODED_BYTES",
-    "Files": "chat.conversation.uploads:MAX_FILES",
-    "PDF pages": "chat.conversation.uploads:MAX_PAGES",
-    "A guest's PDF pages": "chat.conversation.uploads:MAX_GUEST_PAGES",
-    "Text": "chat.conversation.uploads:MAX_TEXT_BYTES",
+    "File size": "chat.engine.commands.uploads:MAX_FILE_BYTES",
+    "Files a message": "chat.engine.commands.uploads:MAX_FILES_A_MESSAGE",
+    "Image size": "chat.engine.files.images:MAX_MEGAPIXELS",
+    "Time to open a PDF": "chat.engine.files.pdfs:PATIENCE_SECONDS",
+    "Encoded size": "chat.engine.commands.uploads:MAX_ENCODED_BYTES",
+    "Files": "chat.engine.commands.uploads:MAX_FILES",
+    "PDF pages": "chat.engine.commands.uploads:MAX_PAGES",
+    "A guest's PDF pages": "chat.engine.commands.uploads:MAX_GUEST_PAGES",
+    "Text": "chat.engine.commands.uploads:MAX_TEXT_BYTES",
 }
 REFUSE_NOBODY = {"MAX_ANSWER_BYTES", "MAX_BARS", "MAX_FRUITLESS_TURNS", "MAX_TURNS", "MAX_WAITING"}
 

@@ -5,7 +5,7 @@ from django.test import override_settings
 from chat.editor.models import Image, MenuItem, Page, Post
 from chat.interview.commands import confirm
 from chat.testing import ToolUse, Turn
-from tests.files.samples import image
+from tests.engine.files.samples import image
 
 
 class Site:

@@ -1,7 +1,7 @@
 from django.test import Client
 
 from chat.editor.models import Image, Page, Post
-from tests.views.people import database_state
+from tests.web.views.people import database_state
 
 
 def public_site():

@@ -7,7 +7,7 @@ from chat.models import Conversation
 from chat.testing import ToolUse, Turn
 from tests.editor.seen import public_site, site_tables
 from tests.support.talk import Talk
-from tests.views.people import Person
+from tests.web.views.people import Person
 
 PUBLIC = [
     ("save_page", {"title": "Jobs", "state": "published"}, "Publish the page “Jobs” at /site/jobs/"),

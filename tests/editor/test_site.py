@@ -4,7 +4,7 @@ from PIL import Image as Pillow
 
 from chat.editor.models import Image, Page
 from tests.editor.seen import public_site
-from tests.files.samples import image, upload
+from tests.engine.files.samples import image, upload
 
 
 def test_a_visitor_sees_only_what_is_published(site):

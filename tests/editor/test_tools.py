@@ -7,7 +7,7 @@ from chat.interview.models import Interview
 from chat.interview.results import find_results, read_result
 from chat.testing import ToolUse
 from tests.editor.seen import site_tables
-from tests.files.samples import image, upload
+from tests.engine.files.samples import image, upload
 
 
 def data(result):

@@ -8,7 +8,7 @@ from chat.interview.mistakes import Mistakes
 from chat.interview.models import Interview, Journey, PersonalLink
 from tests.interview.questions import BUDGET, KIND, NAME
 from tests.support.talk import publish_journey
-from tests.views.people import guest, signed_in
+from tests.web.views.people import guest, signed_in
 
 pytestmark = pytest.mark.django_db
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from chat.conversation import commands
-from chat.core.model import Usage
+from chat.engine.commands import turns
+from chat.engine.core.model import Usage
 from chat.testing import HttpError, Stall, ToolUse, Turn
 from tests.interview.questions import BUDGET, INDUSTRY, KIND, NAME, SEATS, SITE
 from tests.support.interviewer import card, interviewer, record
@@ -144,7 +144,7 @@ def test_a_refused_request_offers_retry_once_and_then_guided_mode_takes_over(cla
     talk = start_journey(NAME, KIND)
     talk.say("Acme")
     assert (talk.ending, len(claude.requests)) == ("failed", 1)
-    commands.resume(talk.visitor, talk.id)
+    turns.resume(talk.visitor, talk.id)
     talk.run()
     assert (talk.answers, talk.shown[-1]) == ({"name": "Acme"}, "? Kind?")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chat.conversation.errors import Conflict, Refusal
+from chat.engine.errors import Conflict, Refusal
 from chat.interview import commands
 from chat.testing import Prompt
 from tests.interview.questions import BUDGET, CHANNELS, KIND, NAME, SEATS, SITE

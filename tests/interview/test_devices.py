@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from chat.conversation.errors import NotFound
+from chat.engine.errors import NotFound
 from chat.interview.devices import commands
 from chat.interview.models import DeviceLink
 from tests.interview.questions import NAME

@@ -12,7 +12,7 @@ from chat.models import Conversation
 from chat.testing import HttpError
 from tests.interview.questions import NAME
 from tests.support.talk import Talk, new_guest, publish_journey
-from tests.views.people import signed_in
+from tests.web.views.people import signed_in
 
 
 def tables_holding(*words):

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from chat.conversation.errors import Conflict, Refusal
+from chat.engine.errors import Conflict, Refusal
 from chat.testing import HttpError, Turn
-from tests.files.samples import image, upload
+from tests.engine.files.samples import image, upload
 from tests.interview.questions import BUDGET, CHANNELS, KIND, NAME, SEATS, SITE
 from tests.support.interviewer import card, interviewer, propose, record
 

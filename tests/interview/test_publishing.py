@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 from django.core.management import CommandError, call_command
 
-from chat.conversation.errors import Refusal
+from chat.engine.errors import Refusal
 from chat.interview.bundled import load_bundled_journey
 from chat.interview.journey_file import read_journey
 from chat.interview.models import Journey

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from chat.conversation.errors import Refusal
+from chat.engine.errors import Refusal
 from chat.testing import Prompt, Turn
 from tests.interview.questions import BUDGET, CHANNELS, INDUSTRY, KIND, NAME, labels
 from tests.support.interviewer import card, record

@@ -6,11 +6,11 @@ from copy import deepcopy
 import pytest
 from django.db import connection
 
-from chat.conversation.visitors import GUEST_COOKIE
+from chat.engine.access.visitors import GUEST_COOKIE
 from chat.interview.models import Interview
 from chat.models import Claim
 from tests.support.talk import Talk, publish_journey
-from tests.views.people import Person, database_state, guest, signed_in
+from tests.web.views.people import Person, database_state, guest, signed_in
 
 START = "/j/test/"
 COLOUR = {"key": "colour", "type": "choice", "question": "Which colour?", "options": ["Red", "Blue"]}

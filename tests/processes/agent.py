@@ -5,8 +5,8 @@ from pathlib import Path
 
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
-from chat.conversation.agent import Agent, Context
-from chat.core.tools import tool
+from chat.engine.agents.agent import Agent, Context
+from chat.engine.core.tools import tool
 
 
 class QuickHasher(PBKDF2PasswordHasher):

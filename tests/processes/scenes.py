@@ -5,7 +5,7 @@ import uuid
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from chat.core.parts import Text
+from chat.engine.core.parts import Text
 from chat.testing import Hold, StandIn, ToolUse, Turn
 from tests.processes.agent import Errand
 from tests.support.client import Client, Tab, add_user, until

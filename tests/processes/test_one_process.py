@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from chat.conversation.recovery import STALLED_SECONDS
+from chat.engine.runs.recovery import STALLED_SECONDS
 from chat.testing import Turn
 from tests.processes import outage
 from tests.processes.scenes import HALF, WHOLE, Pause, begin, health, mid_reply, mid_tool, signed_in
@@ -165,7 +165,7 @@ async def test_200_idle_sockets_and_20_runs_share_a_pool_of_10(site, client, mod
     readers = [asyncio.create_task(read_until_closed(socket)) for socket in idle]
     scenes = await asyncio.gather(*(mid_reply(client, model) for _ in range(20)))
     [(connections,)] = site.query("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()")
-    assert connections <= 10 + 4 + 3  # Django's pool, the worker's, and the listener, the seat and this.
+    assert connections <= 10 + 4 + 3  # Django's pool, the worker's, and the listener, the lock and this.
     for scene in scenes:
         scene.pause.release()
     await asyncio.gather(*(scene.ends_with(WHOLE) for scene in scenes))

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from chat.conversation.recovery import forget_replaced_jobs, replace_jobs
+from chat.engine.runs.recovery import forget_replaced_jobs, replace_jobs
 
 pytestmark = pytest.mark.django_db
 

@@ -6,12 +6,12 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from chat.conversation import relay as relay_module
-from chat.conversation.events import Changed, Draft, DraftClosed, DraftGrew, DraftPart
-from chat.conversation.hub import Hub
-from chat.conversation.relay import Relay
-from chat.conversation.supervision import alongside
-from chat.core.model import Delta
+from chat.engine.core.model import Delta
+from chat.engine.events import relay as relay_module
+from chat.engine.events.hub import Hub
+from chat.engine.events.relay import Relay
+from chat.engine.events.types import Changed, Draft, DraftClosed, DraftGrew, DraftPart
+from chat.engine.supervision import alongside
 from tests.support.client import until
 from tests.support.redis import Redis
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from chat.core.parts import Note
+from chat.engine.core.parts import Note
 from chat.testing import Thinking, ToolUse, Turn
 
 SUGGESTIONS = [{"label": "Logistics"}, {"label": "Manufacturing", "description": "Makers of things"}]

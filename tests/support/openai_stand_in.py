@@ -8,12 +8,12 @@ import pytest
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError
 
-from chat.core.model import CallSettings, ToolSpec
-from chat.core.parts import Message, Text, ToolCall, ToolResult
+from chat.engine.core.model import CallSettings, ToolSpec
+from chat.engine.core.parts import Message, Text, ToolCall, ToolResult
 from chat.testing import HttpError, Prompt, StandIn
 from chat.testing.playback import Playback, error_response
 from chat.testing.rejection import Rejected, require
-from tests.files.samples import image
+from tests.engine.files.samples import image
 
 Name = Annotated[str, Field(pattern=r"^[a-zA-Z0-9_-]{1,64}$")]
 FINISH_REASONS = {

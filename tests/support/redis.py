@@ -4,7 +4,7 @@ import shutil
 import socket
 import subprocess
 
-from journey import conda
+from journey.postgres import conda
 from tests.support.server import wait_for
 
 

@@ -9,18 +9,19 @@ import uuid
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
-from chat.conversation import approvals, branches, commands, reading
-from chat.conversation.hub import get_hub
-from chat.conversation.runner import run_conversation
-from chat.conversation.visitors import Visitor
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import approvals, branches, starting, turns
+from chat.engine.events.hub import get_hub
+from chat.engine.runs.runner import run_conversation
+from chat.engine.transcript import reading
 from chat.interview.commands import start_interview
 from chat.interview.journey_file import read_journey
 from chat.interview.outbound.payload import describe
 from chat.interview.publishing import publish
-from chat.live.page import open_page
 from chat.models import Run
 from chat.testing import StandIn, talk
 from chat.testing.talk import form
+from chat.web.live.page import open_page
 
 
 def new_guest():
@@ -104,10 +105,10 @@ class Talk(talk.Talk):
         return self.conversation.messages.filter(text=text).latest("pk")
 
     def stop(self, **options):
-        commands.stop_run(self.visitor, self.id, **options)
+        turns.stop_run(self.visitor, self.id, **options)
 
     def resume(self):
-        commands.resume(self.visitor, self.id)
+        turns.resume(self.visitor, self.id)
 
     def regenerate(self, message):
         branches.regenerate(self.visitor, self.id, message_id=message.pk)
@@ -119,11 +120,11 @@ class Talk(talk.Talk):
         branches.switch_branch(self.visitor, self.id, message_id=message.pk)
 
     def send(self, text, **options):
-        commands.send_message(self.visitor, self.id, text=text, **options)
+        turns.send_message(self.visitor, self.id, text=text, **options)
 
     def answer(self, *selected, card=None, **fields):
         call_id = (card or self.cards[0]).call_id
-        commands.answer_card(
+        turns.answer_card(
             self.visitor, self.id, call_id=call_id, data=form(selected=list(selected), **fields)
         )
 
@@ -177,7 +178,7 @@ def start_chat(worker_loop, member):
     def start(agent_name="assistant", **options):
         visitor = Visitor(member)
         return Talk(
-            worker_loop, visitor, commands.start_conversation(visitor, agent_name=agent_name, **options)
+            worker_loop, visitor, starting.start_conversation(visitor, agent_name=agent_name, **options)
         )
 
     return start

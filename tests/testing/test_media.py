@@ -4,7 +4,7 @@ import pytest
 
 from chat.testing.checker import check_request
 from chat.testing.rejection import Rejected
-from tests.files.samples import image, pdf
+from tests.engine.files.samples import image, pdf
 from tests.testing.bodies import HI, assistant, body, result, use, user
 
 

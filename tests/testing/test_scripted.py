@@ -1,7 +1,7 @@
 import pytest
 
-from chat.core.model import CallSettings, ModelError, Request
-from chat.core.parts import Message, Text, ToolResult
+from chat.engine.core.model import CallSettings, ModelError, Request
+from chat.engine.core.parts import Message, Text, ToolResult
 from chat.testing import HttpError, ScriptedModel, Thinking, Turn
 
 HI = Message("user", (Text("Hi"),))

@@ -11,11 +11,11 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from chat.conversation.aliases import get_model
-from chat.conversation.errors import Conflict, Refusal
-from chat.conversation.limits import clean_text
-from chat.core.model import ModelError
-from chat.core.objects import ObjectError
+from chat.engine.access.text_limits import clean_text
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.model import ModelError
+from chat.engine.core.objects import ObjectError
+from chat.engine.errors import Conflict, Refusal
 from chat.interview.admin.pages import go_to, log, render_page, require
 from chat.interview.drafting import draft_journey
 from chat.interview.journey_file import MAX_BYTES, as_document, read_journey, write_journey

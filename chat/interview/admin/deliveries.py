@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from chat.core.text import whole_number
+from chat.engine.core.text import whole_number
 from chat.interview.admin.pages import go_to, render_page, require
 from chat.interview.models import Delivery, Journey
 from chat.interview.outbound.webhooks import replay

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from chat.conversation.errors import Refusal
+from chat.engine.errors import Refusal
 from chat.interview.admin.editor_forms import (
     Document,
     JourneyForm,
@@ -27,8 +27,8 @@ from chat.interview.mistakes import Mistake, Mistakes, check
 from chat.interview.models import Journey
 from chat.interview.publishing import freeze_preview, publish, spec_of, working_copy
 from chat.interview.start_views import render_start_page
-from chat.views.refusals import refuse
-from chat.views.visitors import visitor_of
+from chat.web.views.refusals import refuse
+from chat.web.views.visitors import visitor_of
 
 _LIST_ACTION = re.compile(r"(add|remove|up|down) (question|section) ?(\d{1,3})?")
 

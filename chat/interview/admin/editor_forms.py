@@ -10,7 +10,7 @@ from django import forms
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from chat.core.text import clean
+from chat.engine.core.text import clean
 
 Document = dict[str, Any]
 

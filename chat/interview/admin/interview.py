@@ -12,9 +12,9 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from chat.admin.transcript import transcript_context
-from chat.conversation import housekeeping
-from chat.conversation.errors import NotFound, Refusal
-from chat.conversation.registry import agent_of
+from chat.engine.agents.registry import agent_of
+from chat.engine.commands import chat_list
+from chat.engine.errors import NotFound, Refusal
 from chat.interview import commands
 from chat.interview.admin.pages import go_to, log, render_page, require
 from chat.interview.models import Journey
@@ -80,7 +80,7 @@ def erase(request: HttpRequest, journey: Journey) -> HttpResponse:
     else:
         for conversation_id in chosen:
             with suppress(NotFound):
-                housekeeping.erase(conversation_id)
+                chat_list.erase(conversation_id)
         done = ngettext("Erased %(count)d interview.", "Erased %(count)d interviews.", len(chosen)) % {
             "count": len(chosen)
         }

@@ -12,7 +12,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from chat.conversation import housekeeping
+from chat.engine.commands import chat_list
 from chat.interview.admin import creating, dashboard, deliveries, editor, inbox, interview, sharing
 from chat.interview.admin.pages import require
 from chat.interview.admin.settings_form import SettingsForm
@@ -146,5 +146,5 @@ class JourneyAdmin(ModelAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Journey) -> None:
         for preview in Interview.objects.filter(version__journey=obj, journey=None):
-            housekeeping.erase(preview.pk)
+            chat_list.erase(preview.pk)
         obj.delete()

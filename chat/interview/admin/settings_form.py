@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.validators import validate_email
 from django.utils.translation import gettext_lazy as _
 
-from chat.files.content import MEGABYTE, Content, Unusable
-from chat.files.images import read_image
+from chat.engine.files.content import MEGABYTE, Content, Unusable
+from chat.engine.files.images import read_image
 from chat.interview.models import Journey, Logo
 
 if TYPE_CHECKING:

@@ -10,13 +10,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from chat.conversation.limits import MAX_MESSAGE_LENGTH
-from chat.core.text import whole_number
+from chat.engine.access.text_limits import MAX_MESSAGE_LENGTH
+from chat.engine.core.text import whole_number
 from chat.interview import admission
 from chat.interview.admin.pages import go_to, log, render_page, require
 from chat.interview.mistakes import Mistakes
 from chat.interview.models import Journey
-from chat.views.addresses import absolute
+from chat.web.views.addresses import absolute
 
 
 class LinkForm(forms.Form):

@@ -5,10 +5,10 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.conversation import rates
-from chat.conversation.database import locked
-from chat.conversation.errors import Conflict, NotFound
-from chat.conversation.visitors import Visitor, digest
+from chat.engine.access import rate_limits
+from chat.engine.access.visitors import Visitor, digest
+from chat.engine.errors import Conflict, NotFound
+from chat.engine.transcript.locking import locked
 from chat.interview.commands import locked_interview
 from chat.interview.models import DeviceLink
 from chat.models import Conversation
@@ -20,7 +20,7 @@ def create_link(visitor: Visitor, conversation_id: UUID) -> str:
     """Returns the secret."""
     secret = secrets.token_urlsafe(24)
     with locked_interview(visitor, conversation_id) as interview:
-        rates.count_message(interview.pk)
+        rate_limits.count_message(interview.pk)
         interview.device_links.create(
             digest=digest(secret), expires_at=timezone.now() + timedelta(days=LINK_DAYS)
         )

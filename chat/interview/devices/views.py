@@ -13,10 +13,10 @@ from django.views.decorators.http import require_http_methods
 from chat.interview.commands import interview_of
 from chat.interview.devices import commands
 from chat.models import Conversation
-from chat.views.addresses import absolute
-from chat.views.dialogs import dialog
-from chat.views.refusals import shows_refusals
-from chat.views.visitors import enter, visitor_of
+from chat.web.views.addresses import absolute
+from chat.web.views.dialogs import dialog
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import enter, visitor_of
 
 shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 

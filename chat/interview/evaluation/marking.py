@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from chat.conversation import reading
-from chat.conversation.registry import agent_of
-from chat.conversation.spending.prices import cost_of
+from chat.engine.agents.registry import agent_of
+from chat.engine.spending.prices import cost_of
+from chat.engine.transcript import reading
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
 from chat.interview.guided.model import ID as GUIDED
 from chat.interview.models import Interview, Version
-from chat.live.pieces import show_message
 from chat.models import Conversation, Incident
+from chat.web.live.pieces import show_message
 
 # The other incidents are each a model call that gave no reply.
 _NOT_CALLS = ("crash", "new-epoch", "no-model", "invalid-calls")

@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from django.contrib.auth.models import AnonymousUser
 from django.utils.datastructures import MultiValueDict
 
-from chat.conversation import commands, reading
-from chat.conversation.runner import run_conversation
-from chat.conversation.visitors import Visitor
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import turns
+from chat.engine.runs.runner import run_conversation
+from chat.engine.transcript import reading
 from chat.interview.commands import confirm, skip_question, start_interview
 from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
 from chat.interview.models import Interview, Question, Version
-from chat.live.fragments import message_frames, render_regions
-from chat.live.page import open_page
 from chat.models import ToolCall
+from chat.web.live.fragments import message_frames, render_regions
+from chat.web.live.page import open_page
 
 MAX_TURNS = 100
 MAX_FRUITLESS_TURNS = 10
@@ -62,10 +63,10 @@ class Player:
         card = next((call for call in reading.open_calls(interview.conversation) if call.interactive), None)
         self._has_retried = offers_retry and not self._has_retried
         if self._has_retried:
-            commands.resume(self.visitor, self.id)
+            turns.resume(self.visitor, self.id)
         elif interview.status == Interview.Status.REVIEW:
             if self._at_review:
-                commands.send_message(self.visitor, self.id, text=self._at_review.pop(0))
+                turns.send_message(self.visitor, self.id, text=self._at_review.pop(0))
             else:
                 confirm(self.visitor, self.id, revision=interview.revision)
         elif card or interview.open_question or offers_retry:
@@ -88,11 +89,11 @@ class Player:
         offered = [option["label"] for option in card.input["options"]] if card else []
         match self._next_line(question.key):
             case Say(text):
-                commands.send_message(self.visitor, self.id, text=text)
+                turns.send_message(self.visitor, self.id, text=text)
             case Skip() if card is None and question.key == self.interview.open_key:
                 skip_question(self.visitor, self.id, key=question.key)
             case Skip():
-                commands.send_message(self.visitor, self.id, text="skip")
+                turns.send_message(self.visitor, self.id, text="skip")
             case Tap(labels):
                 picks = self._picks(question.key, labels, offered)
                 if card and picks and (len(picks) == 1 or card.input["multiSelect"]):
@@ -100,7 +101,7 @@ class Player:
                 elif card and card.input["allowOther"]:
                     self._answer(card, other=[", ".join(labels)])
                 else:
-                    commands.send_message(self.visitor, self.id, text=", ".join(labels))
+                    turns.send_message(self.visitor, self.id, text=", ".join(labels))
 
     def _next_line(self, key: str) -> Line:
         lines, times = self.respondent.facts[key].lines, self._asked[key]
@@ -121,4 +122,4 @@ class Player:
         return [label for label in offered if isinstance(truth, Mentions) and truth.fits(label)][:1]
 
     def _answer(self, card: ToolCall, **fields: list[str]) -> None:
-        commands.answer_card(self.visitor, self.id, call_id=card.call_id, data=MultiValueDict(fields))
+        turns.answer_card(self.visitor, self.id, call_id=card.call_id, data=MultiValueDict(fields))

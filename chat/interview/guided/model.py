@@ -5,9 +5,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.core.intake import new_call_id
-from chat.core.model import Delta, Reply, Request
-from chat.core.parts import Part, Text, ToolCall
+from chat.engine.core.intake import new_call_id
+from chat.engine.core.model import Delta, Reply, Request
+from chat.engine.core.parts import Part, Text, ToolCall
 from chat.interview import record_tool
 from chat.interview.guided.turn import Turn
 from chat.interview.models import Interview, Question

@@ -12,9 +12,9 @@ from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
 from chat.conf import setting
-from chat.conversation.database import locked
-from chat.conversation.errors import NotFound
-from chat.conversation.lanes import in_database
+from chat.engine.errors import NotFound
+from chat.engine.threads import in_database
+from chat.engine.transcript.locking import locked
 from chat.interview.models import Interview
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
-from chat.conversation.errors import Conflict, TooMany
+from chat.engine.errors import Conflict, TooMany
 from chat.interview.availability import model_for
 from chat.interview.models import Interview, Report
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
-from chat.core.text import clean_json, quote
+from chat.engine.core.text import clean_json, quote
 from chat.interview.parsing import display
 from chat.interview.reports.definition import ReportSpec, SectionSpec
 from chat.interview.sheet import Sheet

@@ -9,15 +9,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from chat.conversation.errors import NotFound
-from chat.conversation.visitors import Visitor
+from chat.engine.access.visitors import Visitor
+from chat.engine.errors import NotFound
 from chat.interview import commands
 from chat.interview.reports.building import Reports
 from chat.interview.reports.download import as_markdown
-from chat.live.page import open_page
-from chat.views.intents import intent
-from chat.views.refusals import shows_refusals
-from chat.views.visitors import visitor_of
+from chat.web.live.page import open_page
+from chat.web.views.intents import intent
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import visitor_of
 
 
 @intent

@@ -11,17 +11,17 @@ from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
 from chat.conf import setting
-from chat.conversation.database import locked
-from chat.conversation.errors import NotFound
-from chat.conversation.journal import Superseded
-from chat.conversation.lanes import in_database
-from chat.conversation.spending.caps import Cap
-from chat.conversation.spending.meter import metered
-from chat.conversation.tracing import telemetry
-from chat.core.model import CallSettings, ModelError
-from chat.core.objects import ObjectError, ObjectGeneration
-from chat.core.retry import Backoff
-from chat.core.text import clean
+from chat.engine.core.model import CallSettings, ModelError
+from chat.engine.core.objects import ObjectError, ObjectGeneration
+from chat.engine.core.retry import Backoff
+from chat.engine.core.text import clean
+from chat.engine.errors import NotFound
+from chat.engine.runs.journal import Superseded
+from chat.engine.runs.tracing import telemetry
+from chat.engine.spending.caps import Cap
+from chat.engine.spending.meter import metered
+from chat.engine.threads import in_database
+from chat.engine.transcript.locking import locked
 from chat.interview.availability import caps_for_interview, model_for
 from chat.interview.models import Interview, Report, Version
 from chat.interview.reports import sections

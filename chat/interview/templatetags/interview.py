@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.forms import BoundField
 
 from chat.interview.models import Journey
-from chat.live.markdown import render
+from chat.web.live.markdown import render
 
 register = template.Library()
 register.filter("markdown", render)

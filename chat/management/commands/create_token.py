@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from chat.api.tokens import create_token
+from chat.web.api.tokens import create_token
 
 
 class Command(BaseCommand):

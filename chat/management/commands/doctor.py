@@ -5,8 +5,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from chat.ai.doctor import examine
-from chat.conversation.aliases import get_model
-from chat.core.model import Model
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.model import Model
 
 
 class Command(BaseCommand):

@@ -7,9 +7,10 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import connections
 
-from chat.core.model import Model
+from chat.engine.core.model import Model
 from chat.interview.bundled import load_bundled_journey
-from journey import database, first_admin
+from journey.accounts import first_admin
+from journey.postgres import database
 from journey.server import address, process
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.views.people import signed_in
+from tests.web.views.people import signed_in
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from chat.testing import HttpError
 from tests.interview.admin.conftest import page_of
 from tests.interview.questions import KIND, NAME, SEATS
 from tests.support.talk import publish_journey
-from tests.views.people import guest, signed_in
+from tests.web.views.people import guest, signed_in
 
 ADD = "/admin/interview/journey/add/"
 
@@ -76,7 +76,7 @@ def test_two_editors_cannot_silently_overwrite_each_other(operator):
 
 
 def test_a_preview_uses_the_draft_and_stays_out_of_results_and_webhooks(operator, monkeypatch):
-    monkeypatch.setattr("chat.views.waiting.WAIT_SECONDS", 0)
+    monkeypatch.setattr("chat.web.views.waiting.WAIT_SECONDS", 0)
     journey = publish_journey(KIND).journey
     journey.webhooks.create(url="http://127.0.0.1:1/")
     press(operator, "preview", {"question-0-question": "A new wording?"})

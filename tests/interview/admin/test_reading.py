@@ -12,7 +12,7 @@ from chat.interview.models import Interview, Journey
 from chat.models import Account
 from tests.interview.admin.conftest import page_of
 from tests.interview.questions import BUDGET, CHANNELS, KIND, NAME
-from tests.views.people import signed_in
+from tests.web.views.people import signed_in
 
 QUESTIONS = NAME, KIND, {**BUDGET, "when": {"key": "kind", "is": "Retail"}}, CHANNELS
 

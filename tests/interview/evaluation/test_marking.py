@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from chat.core.model import Usage
+from chat.engine.core.model import Usage
 from chat.interview import listening
 from chat.interview.agent import Interviewer
 from chat.interview.evaluation import table

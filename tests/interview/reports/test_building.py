@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from chat.conversation.errors import Conflict, TooMany
+from chat.engine.errors import Conflict, TooMany
 from chat.interview import commands
 from chat.interview.reports.building import Reports
 from chat.interview.reports.writer import write_report

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from journey import conda
 from journey.errors import SetupError
-from journey.postgres import binaries
+from journey.postgres import binaries, conda
 from journey.postgres.account import Account
 
 

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 import pytest
 from django.conf import settings
 
-from journey.middleware import POLICY
+from journey.server.middleware import POLICY
 
 MEGABYTE = 1024 * 1024
 FORM, FORM_LIMIT = "application/x-www-form-urlencoded", settings.DATA_UPLOAD_MAX_MEMORY_SIZE

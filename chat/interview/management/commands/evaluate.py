@@ -6,10 +6,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.test import override_settings
 
-from chat.conversation.aliases import get_model
-from chat.conversation.errors import Refusal
-from chat.conversation.spending.prices import cost_of
-from chat.core.model import Usage
+from chat.engine.agents.model_aliases import get_model
+from chat.engine.core.model import Usage
+from chat.engine.errors import Refusal
+from chat.engine.spending.prices import cost_of
 from chat.interview.bundled import load_bundled_journey
 from chat.interview.evaluation import table
 from chat.interview.evaluation.marking import Result, evaluate

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from chat.conversation.errors import Refusal
+from chat.engine.errors import Refusal
 from chat.interview.journey_file import read_journey
 from chat.interview.publishing import publish
 

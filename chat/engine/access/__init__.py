@@ -1,0 +1,1 @@
+"""Who may use a conversation, how often, and with how much text."""

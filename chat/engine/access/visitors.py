@@ -1,0 +1,74 @@
+"""Who is asking, and what they may do with a conversation."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from chat.engine.errors import Forbidden, NotFound
+from chat.models import Claim, Conversation
+from chat.models.compiled import compiled_values
+
+GUEST_COOKIE = "journey_guest"
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def usable_cookies(cookies: Mapping[str, str]) -> dict[str, str]:
+    """A quoted cookie can spell a NUL, on which looking up its session would fail."""
+    return {name: value for name, value in cookies.items() if "\0" not in value}
+
+
+@dataclass(frozen=True)
+class Visitor:
+    user: Any  # The project's user, or AnonymousUser.
+    guest: str = ""  # A hash of the guest cookie.
+    address: str = ""
+
+    @classmethod
+    def of(cls, user: Any, cookies: Mapping[str, str], address: str = "") -> "Visitor":
+        token = cookies.get(GUEST_COOKIE)
+        return cls(user, digest(token) if token else "", address)
+
+    @property
+    def reads_all(self) -> bool:
+        return bool(
+            self.user.is_active and self.user.is_staff and self.user.has_perm("chat.view_conversation")
+        )
+
+    def conversations(self) -> QuerySet[Conversation]:
+        owned = Q(pk__in=Claim.objects.filter(guest=self.guest).values("conversation") if self.guest else [])
+        if self.user.is_authenticated:
+            owned |= Q(user=self.user)
+        return Conversation.objects.filter(owned)
+
+    def owns(self, conversation: Conversation) -> bool:
+        if self.user.is_authenticated and conversation.user_id == self.user.pk:
+            return True
+        return bool(self.guest and _claim(conversation.pk, self.guest))
+
+    def check_reads(self, conversation: Conversation) -> bool:
+        """Returns whether they own it too. A stranger is not told that it exists."""
+        if self.owns(conversation):
+            return True
+        if self.reads_all:
+            return False
+        raise not_found()
+
+    def check_owns(self, conversation: Conversation) -> None:
+        if not self.check_reads(conversation):
+            raise Forbidden(_("Only the person who started this conversation can act in it."))
+
+
+def not_found() -> NotFound:
+    return NotFound(_("This conversation does not exist, or it belongs to another browser or account."))
+
+
+@compiled_values
+def _claim(conversation: Any, guest: Any) -> QuerySet[Claim, Any]:
+    return Claim.objects.filter(conversation=conversation, guest=guest).values_list("pk")

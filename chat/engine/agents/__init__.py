@@ -1,0 +1,1 @@
+"""What an agent is: its hooks, its cards, and the models that it can name."""

@@ -1,0 +1,89 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django.utils.functional import Promise
+from pydantic import BaseModel
+
+from chat.engine.core.agent import BaseAgent
+from chat.engine.core.parts import Part
+from chat.engine.core.tools import HostedTool, Tool
+from chat.engine.spending.caps import Cap, caps_for_owner
+from chat.models import Attachment, Conversation
+
+Slot = Literal["brand", "header", "footer", "panel"]
+
+
+@dataclass
+class Context:
+    """Handed to tools and hooks. In a hook or a database tool, the conversation's row is locked."""
+
+    conversation: Conversation
+    agent: "Agent"
+
+    @property
+    def user(self) -> Any:
+        """The owner, or None for a guest."""
+        return self.conversation.user
+
+    @property
+    def options(self) -> Any:
+        """An instance of the agent's `Options`."""
+        return self.agent.Options.model_validate(self.conversation.options)
+
+    def attachments(self) -> list[Attachment]:
+        """Oldest first. Each has `name`, `media_type` and `read()`."""
+        return list(self.conversation.attachments.order_by("created_at"))
+
+
+class Agent(BaseAgent[Context]):
+    """Subclass this and list it in `JOURNEY_AGENTS`. One instance serves every conversation."""
+
+    class Options(BaseModel):
+        """Validated when a conversation starts, and stored with it."""
+
+    name: str = ""
+    model: str = ""  # An id or an alias. Blank means `JOURNEY_MODEL`.
+    # Whether `POST /new/<name>/` starts it. The interviewer has a start page instead.
+    is_offered: bool = True
+    title: str | Promise = ""
+    description: str | Promise = ""
+    # Whether the person can change the past: regenerate, edit, clear and delete.
+    branching: bool = True
+    # Off for an agent that reads untrusted text: a link that it writes could carry data out with one click.
+    outside_links: bool = True
+    # Templates for parts of the page. They are rendered again whenever the conversation changes.
+    slots: Mapping[Slot, str] = {}
+    stylesheets: Sequence[str] = ()  # Static files for those templates and for its cards.
+    home_template: str = "chat/offer.html"  # How the home page offers it.
+    admin_template: str = ""  # Shown to staff beside the transcript, with `slot_context`.
+
+    def may_start(self, user: Any) -> bool:
+        return bool(user.is_authenticated)
+
+    def takes_files(self, context: Context) -> bool:
+        """Whether the person can attach images, PDFs and text files."""
+        return False
+
+    def get_instructions(self, options: Any) -> str:
+        """Read once, when a conversation starts. Put whatever changes later in a step's notes."""
+        return self.instructions
+
+    def get_tools(self, options: Any) -> Sequence[Tool | HostedTool]:
+        """Those that a new conversation is offered: some of `tools`, and perhaps `web_search`."""
+        return self.tools
+
+    def on_start(self, context: Context) -> Sequence[Part]:
+        """Returns the opening turn, if there is one: text and calls to cards, shown with no model call."""
+        return ()
+
+    def recap(self, context: Context) -> str:
+        """Facts that the model must keep, word for word, when older turns are summarised."""
+        return ""
+
+    def caps(self, context: Context) -> list[Cap]:
+        """The spending caps that its model calls count against."""
+        return caps_for_owner(context.conversation)
+
+    def slot_context(self, context: Context) -> dict[str, Any]:
+        return {}

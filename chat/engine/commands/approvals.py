@@ -1,0 +1,37 @@
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.engine.access import text_limits
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands.turns import wake
+from chat.engine.core.calls import ToolState
+from chat.engine.core.text import clean
+from chat.engine.errors import Conflict, NotFound
+from chat.engine.runs.lifecycle import ensure_run
+from chat.engine.transcript import history
+from chat.engine.transcript.locking import locked_for
+
+
+def decide(
+    visitor: Visitor, conversation_id: UUID, *, call_id: str, approved: bool, reason: str = ""
+) -> None:
+    """The only way that a gated tool comes to run. The first decision stands."""
+    with locked_for(visitor, conversation_id) as conversation:
+        row = conversation.calls.filter(call_id=clean(call_id)).select_related("message").first()
+        call = row.as_call() if row else None
+        if not (row and call and call.approval):
+            raise NotFound(_("Nothing in this conversation is waiting for that approval."))
+        if call.approval.approved == approved:
+            return
+        if call.state is not ToolState.APPROVAL_REQUESTED or not row.message.current:
+            raise Conflict(_("This has already been settled."))
+        by = visitor.user.get_username() if visitor.user.is_authenticated else ""
+        call.decide(approved=approved, reason=text_limits.clean_text(reason), by=by, at=timezone.now())
+        history.save_call(conversation, call)
+        # A yes takes effect now, even while other calls of the step are still waiting.
+        if approved:
+            ensure_run(conversation)
+        else:
+            wake(conversation)

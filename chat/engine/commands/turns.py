@@ -1,0 +1,148 @@
+"""Takes a turn in a conversation: sending, answering a card, stopping and resuming."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from procrastinate.contrib.django import app
+
+from chat.engine.access import rate_limits, text_limits
+from chat.engine.access.visitors import Visitor, digest
+from chat.engine.agents.agent import Context
+from chat.engine.agents.cards import Card
+from chat.engine.agents.registry import agent_of
+from chat.engine.commands.uploads import Uploads, admit, receive
+from chat.engine.core.calls import Cause
+from chat.engine.core.parts import File, dump_parts
+from chat.engine.core.text import clean
+from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
+from chat.engine.runs.lifecycle import can_resume, ensure_run
+from chat.engine.transcript import history, reading
+from chat.engine.transcript.locking import locked_for
+from chat.models import Conversation, Input, Titling
+from chat.models.compiled import compiled_values
+
+
+def send_message(
+    visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "", files: Uploads = ()
+) -> None:
+    with (
+        receive(visitor, conversation_id, files) as received,
+        locked_for(visitor, conversation_id) as conversation,
+    ):
+        key = key and key + received.digest
+        parts = [attachment.part for attachment in received.attachments]
+        if add_input(conversation, text=text, key=key, files=parts) and parts:
+            admit(conversation, received.attachments)
+
+
+def add_input(
+    conversation: Conversation, *, text: str, key: str, files: Sequence[File] = (), is_early: bool = False
+) -> bool:
+    """Returns False for a repeat. What is early was written before the opening turn could be read."""
+    text = text_limits.clean_text(text)
+    if not text and not files:
+        raise Refusal(_("Type a message first."))
+    if is_repeat(conversation, text=text, key=key):
+        return False
+    admit_turn(conversation)
+    cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
+    history.close_cards(conversation, reading.open_calls(conversation), cause)
+    Input(
+        conversation=conversation,
+        key=_input_key(text, key),
+        text=text,
+        files=dump_parts(files),
+        depth=0 if is_early else conversation.length,
+        queued=is_early or bool(conversation.active_run),
+    ).save()
+    if not conversation.title:
+        conversation.title, conversation.titling = _title_from(text or files[0].name), Titling.WANTED
+    conversation.archived = False
+    ensure_run(conversation)
+    return True
+
+
+def admit_turn(conversation: Conversation) -> None:
+    """Before a message, an edit, a retry or a regeneration."""
+    _check_still_allowed(conversation)
+    rate_limits.count_message(conversation.pk)
+
+
+def _check_still_allowed(conversation: Conversation) -> None:
+    if conversation.user_id is not None and not agent_of(conversation).may_start(conversation.user):
+        raise Forbidden(_("You are no longer allowed to use this kind of conversation."))
+
+
+def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
+    return bool(key and _input_with_key(conversation.pk, _input_key(text, key)))
+
+
+def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any]) -> None:
+    with locked_for(visitor, conversation_id) as conversation:
+        row = reading.find_call(conversation, clean(call_id))
+        if row is None or not row.interactive:
+            raise NotFound(_("There is no such card in this conversation."))
+        agent = agent_of(conversation)
+        card = agent.find_tool(row.name)
+        if row.cause or not row.message.current or not isinstance(card, Card):
+            raise Conflict(_("This card has closed. You can type your answer instead."))
+        form = card.form(data, shown=row.input)
+        if not form.is_valid():
+            raise Refusal(" ".join(str(error) for errors in form.errors.values() for error in errors))
+        call = row.as_call()
+        call.succeed(form.result())
+        if row.ended_at:
+            if call.output != row.output:
+                raise Conflict(_("This card already has another answer, which was kept."))
+            return
+        _check_still_allowed(conversation)
+        card.on_answer(Context(conversation, agent), row.input, call.output)
+        history.save_call(conversation, call)
+        wake(conversation)
+
+
+def wake(conversation: Conversation) -> None:
+    """Lets the agent take a turn, unless it is waiting for the person. Call it with the row locked."""
+    if not reading.open_calls(conversation):
+        ensure_run(conversation)
+
+
+def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = None) -> None:
+    """With `run_id`, a late repeat cannot stop the run after."""
+    with locked_for(visitor, conversation_id) as conversation:
+        run = conversation.active_run
+        if run is None or run_id not in (None, run.pk):
+            return
+        run.stop_requested = True
+        run.save(update_fields=["stop_requested"])
+        # The runner ends the run, since it holds the partial text. One yet to start sees the flag.
+        if run.attempt and run.job_id:
+            app.job_manager.cancel_job_by_id(run.job_id, abort=True)
+
+
+def resume(visitor: Visitor, conversation_id: UUID) -> None:
+    """Retry after a failure, and Continue after a limit or a stop."""
+    with locked_for(visitor, conversation_id) as conversation:
+        if can_resume(conversation, reading.head(conversation)):
+            admit_turn(conversation)
+            wake(conversation)
+
+
+def _title_from(text: str) -> str:
+    # Truncator does not count combining marks, and normalising can triple their number.
+    return Truncator(" ".join(text[:200].split())).chars(60)[:200]
+
+
+def _input_key(text: str, key: str) -> str:
+    # The text is part of it: a form sent again with other words, after Back, is a new message.
+    return digest(f"{key}\n{text}") if key else uuid.uuid4().hex
+
+
+@compiled_values
+def _input_with_key(conversation: Any, key: Any) -> QuerySet[Input, Any]:
+    return Input.objects.filter(conversation=conversation, key=key).values_list("pk")

@@ -1,0 +1,33 @@
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from chat.engine.core.model import Effort
+from chat.engine.core.steps import Ending, Step, StepResult
+from chat.engine.core.stop import StopCondition
+from chat.engine.core.tools import Tool
+
+ContextT = TypeVar("ContextT")
+
+
+class BaseAgent(Generic[ContextT]):
+    """What the loop needs to know. The hooks run inside the journal's transaction, so keep them short."""
+
+    instructions: str = ""
+    tools: Sequence[Tool] = ()
+    effort: Effort | None = None
+    max_steps: int = 15
+    context_budget: int = 150_000  # In tokens. Past it, older turns are summarised for the model.
+    stop_when: Sequence[StopCondition] = ()
+
+    def before_step(self, context: ContextT, step: Step) -> None:
+        """Picks the model, changes its settings or adds notes. Called again if that model fails."""
+
+    def after_step(self, context: ContextT, result: StepResult) -> None:
+        """Called once for each step, when its server tools have run."""
+
+    def goes_on(self, context: ContextT, ending: Ending) -> bool:
+        """Returns True to take another step although the run would end."""
+        return False
+
+    def find_tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools if tool.name == name), None)

@@ -1,0 +1,131 @@
+"""A tool call on its way to its one result."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from chat.engine.core.parts import ToolResult
+from chat.engine.core.text import clean, quote, to_storable
+
+
+class ToolState(StrEnum):
+    INPUT_STREAMING = "input-streaming"
+    INPUT_AVAILABLE = "input-available"
+    APPROVAL_REQUESTED = "approval-requested"
+    APPROVAL_RESPONDED = "approval-responded"
+    OUTPUT_AVAILABLE = "output-available"
+    OUTPUT_ERROR = "output-error"
+    OUTPUT_DENIED = "output-denied"
+
+    @property
+    def is_final(self) -> bool:
+        return self.startswith("output-")
+
+
+class Cause(StrEnum):
+    """Why a call ended without the result that it asked for."""
+
+    INVALID = "invalid"
+    CUT_OFF = "cut-off"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+    UNKNOWN = "outcome-unknown"
+    TYPED_PAST = "typed-past"
+    NOT_SEEN = "not-seen"
+    WITHDRAWN = "withdrawn"
+    NOT_ALLOWED = "not-allowed"
+    STALE = "stale"
+
+
+_EXPLANATIONS = {
+    Cause.CUT_OFF: "Your reply was cut off before this call was complete, so it did not run. Be briefer.",
+    Cause.INTERRUPTED: "This call was interrupted before it finished.",
+    Cause.UNKNOWN: "Outcome unknown: this call was interrupted and may or may not have taken effect. "
+    "It was not repeated.",
+    Cause.TYPED_PAST: "Not answered: the person typed a message instead. It follows.",
+    Cause.NOT_SEEN: "Not seen: the person had already sent another message. It follows.",
+    Cause.NOT_ALLOWED: "Not run: the person does not have permission to do this.",
+    Cause.STALE: "Not run: what it would act on changed after approval was asked. Look again first.",
+    Cause.WITHDRAWN: "Withdrawn: this no longer needs an answer.",
+}
+_NOBODYS_FAULT = (Cause.TYPED_PAST, Cause.NOT_SEEN, Cause.WITHDRAWN)
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """Something that a tool touched, for the working memory."""
+
+    kind: str
+    id: str
+    label: str
+    gone: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    summary: str
+    target: str  # A digest of what the call would act on, as it was when the person was asked.
+    approved: bool | None = None
+    reason: str = ""
+    by: str = ""
+    at: str = ""
+
+    @property
+    def decided_at(self) -> datetime:
+        return datetime.fromisoformat(self.at)
+
+
+@dataclass(slots=True)
+class Call:
+    id: str
+    name: str
+    input: dict[str, Any] | None = None  # None when the arguments were not valid.
+    state: ToolState = ToolState.INPUT_AVAILABLE
+    interactive: bool = False
+    started: bool = False
+    output: Any = None
+    cause: Cause | None = None
+    approval: Approval | None = None
+    for_model: Any = None  # In place of `output`.
+    entities: Sequence[Entity] = ()
+
+    @property
+    def is_ready(self) -> bool:
+        """For the server to run."""
+        return not self.interactive and self.state in (
+            ToolState.INPUT_AVAILABLE,
+            ToolState.APPROVAL_RESPONDED,
+        )
+
+    def decide(self, *, approved: bool, reason: str, by: str, at: datetime) -> None:
+        assert self.approval
+        reason = "" if approved else reason
+        self.approval = replace(self.approval, approved=approved, reason=reason, by=by, at=at.isoformat())
+        self.state = ToolState.APPROVAL_RESPONDED if approved else ToolState.OUTPUT_DENIED
+        if not approved:
+            self.output = "Not run: the person denied it." + (
+                f" Their reason: {quote(reason)}" if reason else ""
+            )
+
+    def succeed(self, output: Any, *, for_model: Any = None, entities: Sequence[Entity] = ()) -> None:
+        self.output, self.for_model = to_storable(output), to_storable(for_model)
+        self.entities = [replace(e, id=clean(str(e.id)), label=clean(e.label)[:200]) for e in entities]
+        self.state = ToolState.OUTPUT_AVAILABLE
+
+    def close(self, cause: Cause, explanation: str = "") -> None:
+        self.cause = cause
+        self.output = clean(explanation).strip() or _EXPLANATIONS.get(cause, "The call failed.")
+        if cause not in _NOBODYS_FAULT:
+            self.state = ToolState.OUTPUT_ERROR
+        elif self.approval:
+            self.state, self.output = ToolState.OUTPUT_DENIED, f"Not run. {self.output}"
+        else:
+            self.state = ToolState.OUTPUT_AVAILABLE
+
+    def result(self) -> ToolResult:
+        told = self.output if self.for_model is None else self.for_model
+        text = told if isinstance(told, str) and told.strip() else json.dumps(told, ensure_ascii=False)
+        return ToolResult(self.id, text, is_error=self.state is ToolState.OUTPUT_ERROR)

@@ -1,0 +1,118 @@
+"""Runs server tools so that each call gets exactly one result, whatever crashes."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
+from typing import Any
+
+from chat.engine.core.agent import BaseAgent
+from chat.engine.core.approval import may_run
+from chat.engine.core.calls import Call, Cause, ToolState
+from chat.engine.core.journal import Journal
+from chat.engine.core.telemetry import Telemetry
+from chat.engine.core.tools import Output, Tool, ToolError
+
+logger = logging.getLogger(__name__)
+
+
+def next_batch(agent: BaseAgent[Any], calls: Sequence[Call]) -> list[Call]:
+    """Repeatable tools overlap. The rest run one by one, since each may depend on what the last did."""
+    ready = [call for call in calls if call.is_ready]
+
+    def is_independent(call: Call) -> bool:
+        tool = agent.find_tool(call.name)
+        return tool is not None and tool.effects == "repeatable"
+
+    return list(takewhile(is_independent, ready)) or ready[:1]
+
+
+async def execute_all(
+    agent: BaseAgent[Any], calls: Sequence[Call], context: Any, journal: Journal, telemetry: Telemetry
+) -> None:
+    async def traced(call: Call) -> None:
+        with telemetry.tool(call):
+            await execute(agent.find_tool(call.name), call, context, journal)
+
+    if len(calls) == 1:
+        await traced(calls[0])
+        return
+    try:
+        async with asyncio.TaskGroup() as group:
+            for call in calls:
+                group.create_task(traced(call))
+    except BaseExceptionGroup as errors:  # From the journal: a tool's own failure is its result.
+        raise errors.exceptions[0] from None
+
+
+async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal) -> None:
+    if tool is None or tool.function is None:
+        call.close(Cause.INVALID, f"The tool {call.name!r} is no longer available.")
+    elif call.started and tool.effects == "once":
+        call.close(Cause.UNKNOWN)
+    else:
+        try:
+            await journal.commit(partial(_begin, tool, call, context, journal))
+            if not call.is_ready:
+                return
+            await _run_outside(tool, call, context, journal)
+        except ToolError as error:
+            call.close(Cause.FAILED, str(error))
+    await journal.commit(partial(journal.update, call))
+
+
+def _begin(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+    """For a database tool, this is also its end."""
+    try:
+        if may_run(tool, call, context, tool.input_model.model_validate(call.input)):
+            call.started = True
+            if tool.effects == "database":
+                with journal.time_limit(tool.timeout):
+                    _settle(call, _invoke(tool, call, context))
+    except Exception as error:
+        raise _for_the_model(tool, error) from error
+    if call.state is ToolState.APPROVAL_REQUESTED and journal.is_spoken_over():
+        call.close(Cause.NOT_SEEN)
+    journal.update(call)
+
+
+async def _run_outside(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+    limit = asyncio.timeout(tool.timeout)
+    try:
+        async with limit:
+            if inspect.iscoroutinefunction(tool.function):
+                _settle(call, await _invoke(tool, call, context))
+            else:
+                _settle(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
+    except Exception as error:
+        if not limit.expired():
+            raise _for_the_model(tool, error) from error
+        late = f"The tool did not finish within {tool.timeout:g} seconds."
+        if tool.effects == "once":
+            call.close(Cause.UNKNOWN, f"Outcome unknown. {late} It may or may not have taken effect.")
+        else:
+            call.close(Cause.FAILED, late)
+
+
+def _invoke(tool: Tool, call: Call, context: Any) -> Any:
+    assert tool.function
+    return tool.function(context, tool.input_model.model_validate(call.input))
+
+
+def _settle(call: Call, output: Any) -> None:
+    if isinstance(output, ToolError):
+        call.close(Cause.FAILED, str(output))
+    elif isinstance(output, Output):
+        call.succeed(output.for_page, for_model=output.for_model, entities=output.entities)
+    else:
+        call.succeed(output)
+
+
+def _for_the_model(tool: Tool, error: Exception) -> ToolError:
+    if isinstance(error, ToolError):
+        return ToolError(str(error))
+    # The message of an unexpected exception can hold secrets, so only the log gets it.
+    logger.error("The tool %s failed", tool.name, exc_info=error)
+    return ToolError(f"The tool failed unexpectedly ({type(error).__name__}).")

@@ -1,0 +1,88 @@
+"""Models that wrap a model."""
+
+import logging
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+from chat.engine.core.files import files_in
+from chat.engine.core.model import Delta, Model, ModelError, Reply, Request
+
+logger = logging.getLogger(__name__)
+
+Wrap = Callable[[Model], Model]
+
+
+@dataclass
+class Middleware:
+    """Override `stream` to see all that passes, or one of the other two."""
+
+    model: Model
+
+    @property
+    def id(self) -> str:
+        return self.model.id
+
+    async def on_request(self, request: Request) -> Request | Reply:
+        """Return a reply to answer without the model."""
+        return request
+
+    async def on_reply(self, reply: Reply) -> Reply:
+        """What is stored and acted on. Its text has already streamed."""
+        return reply
+
+    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
+        checked = await self.on_request(request)
+        if isinstance(checked, Reply):
+            yield checked
+            return
+        async with aclosing(self.model.stream(checked)) as events:
+            async for event in events:
+                yield await self.on_reply(event) if isinstance(event, Reply) else event
+
+
+@dataclass
+class DefaultSettings(Middleware):
+    defaults: Mapping[str, Any]
+
+    async def on_request(self, request: Request) -> Request:
+        settings = request.settings
+        return replace(request, settings=replace(settings, **{**self.defaults, **settings.chosen}))
+
+
+@dataclass
+class Fallback(Middleware):
+    other: Model
+
+    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
+        has_begun = False
+        try:
+            async with aclosing(self.model.stream(request)) as events:
+                async for event in events:
+                    if has_begun := has_begun or isinstance(event, Reply) or bool(event.text):
+                        yield event
+            return
+        except ModelError as error:
+            # The loop mends these itself, and only it can take back what has streamed.
+            is_a_file = error.may_be_a_file and files_in(request.messages)
+            if has_begun or is_a_file or error.kind in ("binding", "cap"):
+                raise
+            logger.warning("%s failed, so %s answers: %s", self.model.id, self.other.id, error)
+        async with aclosing(self.other.stream(request)) as events:
+            async for event in events:
+                yield (
+                    replace(event, model=event.model or self.other.id) if isinstance(event, Reply) else event
+                )
+
+
+def wrap_innermost(model: Model, wrap: Wrap) -> Model:
+    """Wraps each model that middleware calls in the end, and leaves the original as it was."""
+    if not isinstance(model, Middleware):
+        return wrap(model)
+    outer = copy(model)
+    outer.model = wrap_innermost(outer.model, wrap)
+    if isinstance(outer, Fallback):
+        outer.other = wrap_innermost(outer.other, wrap)
+    return outer

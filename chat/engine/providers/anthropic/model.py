@@ -1,0 +1,124 @@
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from chat.engine.core.model import Delta, Reply, Request
+from chat.engine.providers.anthropic.decoding import Decoder
+from chat.engine.providers.anthropic.encoding import encode_request, mark_last_block, unsupported_in
+from chat.engine.providers.clients import get_client
+from chat.engine.providers.remote import CONNECT_SECONDS, Json, RemoteModel, ended_early, within
+
+_CHECK_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class AnthropicModel(RemoteModel):
+    OPTIONAL = {
+        "thinking": r"(?i)adaptive thinking is not supported|does not support (adaptive )?thinking",
+        "output_config": r"(?i)not support.{0,20}effort|effort.{0,40}not supported",
+    }
+
+    base_url: str = "https://api.anthropic.com"
+    cache_ttl: str = "5m"
+    client_factory: str | Callable[[], Any] = ""  # Returns one of the SDK's async clients.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.cache_ttl not in ("5m", "1h"):
+            raise ValueError(f"cache_ttl must be '5m' or '1h', not {self.cache_ttl!r}.")
+        if self.client_factory:
+            self._factory()
+
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.api_key or self.client_factory) or self.provider != "anthropic"
+
+    async def client(self) -> Any:
+        if self.client_factory:
+            return await get_client(_without_retries, self._factory())
+        return await get_client(_build, self.api_key or "none", self.base_url)
+
+    async def check(self) -> None:
+        client = await self.client()
+        if not self.client_factory:  # The clouds have no Models API.
+            seconds = min(self.stall_seconds, _CHECK_SECONDS)
+            await within(seconds, client.models.with_raw_response.retrieve(self.name))
+
+    def encode(self, request: Request) -> tuple[Json, list[str]]:
+        body = encode_request(request, self.name, provider=self.provider, cache_ttl=self.cache_ttl)
+        if self.client_factory:  # Nor have they automatic caching.
+            mark_last_block(body)
+        return body, unsupported_in(request.settings)
+
+    def leave_out(self, body: Json, name: str) -> list[str]:
+        if name == "thinking":
+            return super().leave_out(body, name)
+        config = {key: value for key, value in body.pop(name).items() if key != "effort"}
+        body.update({name: config} if config else {})
+        return ["effort"]
+
+    async def send(self, body: Json) -> AsyncGenerator[Delta | Reply, None]:
+        client, decoder = await self.client(), Decoder(self.id)
+        if self.client_factory:
+            events = self._read_typed(client, body, decoder)
+        else:
+            timeout = _timeouts(read=self.stall_seconds)
+            events = self.read(
+                client.messages.with_streaming_response.create(**body, timeout=timeout), decoder
+            )
+        async with aclosing(events):
+            async for event in events:
+                yield event
+
+    async def _read_typed(
+        self, client: Any, body: Json, decoder: Decoder
+    ) -> AsyncGenerator[Delta | Reply, None]:
+        """Slower, but the SDK undoes the framing, which on Bedrock is not server-sent events."""
+        async with await within(self.stall_seconds, client.messages.create(**body)) as events:
+            while decoder.reply is None:
+                if (event := await within(self.stall_seconds, anext(events, None))) is None:
+                    raise ended_early()
+                for delta in decoder.feed([event.to_json(indent=None, warnings=False)]):
+                    yield delta
+        yield decoder.reply
+
+    def _factory(self) -> Callable[[], Any]:
+        factory: Any = self.client_factory
+        try:
+            factory = resolve_name(factory) if isinstance(factory, str) else factory
+        except (ImportError, AttributeError, ValueError) as error:
+            raise ValueError(f"client_factory {factory!r} cannot be imported: {error}") from None
+        if not callable(factory):
+            raise ValueError("client_factory must be a function, or the dotted path of one.")
+        return factory  # type: ignore[no-any-return]
+
+
+def _timeouts(*, read: float | None) -> Any:
+    from anthropic import Timeout
+
+    return Timeout(None, connect=CONNECT_SECONDS, read=read)
+
+
+def _without_retries(factory: Callable[[], Any]) -> Any:
+    """The loop retries, in sight of the person."""
+    client = factory()
+    client.max_retries = 0
+    return client
+
+
+def _build(api_key: str, base_url: str) -> Any:
+    import anthropic
+
+    client = anthropic.AsyncAnthropic(
+        api_key=api_key,
+        base_url=base_url,
+        max_retries=0,
+        timeout=_timeouts(read=None),
+        open_telemetry=False,
+        http_client=anthropic.DefaultAioHttpClient(),
+    )
+    # The SDK imports these on first use.
+    _ = client.messages.with_streaming_response, client.models.with_raw_response
+    return client

@@ -1,0 +1,80 @@
+import os
+import socket
+import sys
+from asyncio import sleep
+from collections.abc import Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import Any, Self
+
+from chat.engine.core.model import Delta
+
+FRAME_SECONDS = 0.1
+# Past this many streams in a process, each is read less often, and on one of several beats in the frame.
+CROWD, CROWDED_FRAME_SECONDS, CROWDED_BEATS = 50, 0.16, 8
+_FULL_READ = 16 * 1024  # The most that the SDK's aiohttp transport returns at once.
+
+
+class Pacer:
+    """Read, send, sleep. Deltas gather in the socket's buffer meanwhile, so one wake-up handles many.
+
+    Thinking that precedes the text is not paced, as any read could bring the first words.
+    """
+
+    _streams = 0
+
+    def __init__(self, response: Any = None) -> None:
+        self._socket = socket_of(response)
+        self._has_text = False
+        self._was_full = False
+        self._next_read = 0.0
+
+    def __enter__(self) -> Self:
+        Pacer._streams += 1
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        Pacer._streams -= 1
+        if self._socket:
+            self._socket.close()
+
+    def note_read(self, size: int, deltas: Sequence[Delta]) -> None:
+        # The short read that follows a full one is only the end of the buffer, not of the burst.
+        is_behind = size >= _FULL_READ or self._was_full
+        self._was_full = size >= _FULL_READ
+        if not deltas:
+            return
+        self._has_text = self._has_text or any(d.kind == "text" and d.text.strip() for d in deltas)
+        is_in_call = deltas[-1].kind == "tool-call" and deltas[-1].text != ""
+        if (self._has_text or is_in_call) and not is_behind:
+            # On a beat that streams share, so that one wake-up serves many of those too.
+            frame, beats = (
+                (CROWDED_FRAME_SECONDS, CROWDED_BEATS) if Pacer._streams > CROWD else (FRAME_SECONDS, 1)
+            )
+            self._next_read = round(monotonic() * beats / frame + beats) * frame / beats
+
+    async def rest(self) -> None:
+        seconds, self._next_read = self._next_read - monotonic(), 0.0
+        if seconds > 0:
+            self._wake_for(_FULL_READ)
+            try:
+                await sleep(seconds)
+            finally:
+                self._wake_for(1)
+
+    def _wake_for(self, size: int) -> None:
+        """Or the kernel would wake the loop for each packet, only for aiohttp to put it in a buffer."""
+        if self._socket:
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
+
+
+def socket_of(response: Any) -> socket.socket | None:
+    """A duplicate. The SDK offers no way to it, and if its wrappers change, pacing only costs more."""
+    inner = response
+    for wrapped in ("stream", "_body", "_stream", "_aiohttp_response", "connection", "transport"):
+        inner = getattr(inner, wrapped, None)
+    # Only Linux reports what has gathered as soon as the mark is lowered again.
+    if inner and not inner.is_closing() and sys.platform == "linux":
+        with suppress(OSError):
+            return socket.socket(fileno=os.dup(inner.get_extra_info("socket").fileno()))
+    return None

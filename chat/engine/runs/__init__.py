@@ -1,0 +1,1 @@
+"""Answers a conversation: the queue, its worker, and recovery after a crash."""

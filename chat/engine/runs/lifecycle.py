@@ -1,0 +1,64 @@
+"""Starts and ends runs. Call these with the conversation's row locked."""
+
+from django.utils import timezone
+from procrastinate.contrib.django import app
+
+from chat.conf import setting
+from chat.engine.agents.registry import agent_of
+from chat.engine.core.calls import Cause
+from chat.engine.core.steps import Ending
+from chat.engine.transcript import history, reading
+from chat.models import Conversation, Message, Run, Titling
+
+TASK, TITLE_TASK = "chat.run", "chat.write_title"
+_RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED)
+
+
+def ensure_run(conversation: Conversation) -> None:
+    """An active run looks for new input before it ends, so it needs no second one."""
+    if not conversation.active_run:
+        run = Run(conversation=conversation)
+        run.save()
+        conversation.last_run = run
+        enqueue(run)
+
+
+def enqueue(run: Run) -> None:
+    run.job_id = app.configure_task(TASK).defer(conversation=str(run.conversation_id), run=run.pk)
+    run.save(update_fields=["job_id"])
+
+
+def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> None:
+    run = conversation.active_run
+    assert run
+    if ending in (Ending.STOPPED, Ending.FAILED):
+        interrupt_calls(conversation)
+    run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
+    run.save(update_fields=["ending", "failure", "ended_at"])
+    if reading.waiting(conversation):
+        ensure_run(conversation)
+    if conversation.titling == Titling.WANTED and ending in (Ending.DONE, Ending.WAITING):
+        _request_title(conversation)
+
+
+def _request_title(conversation: Conversation) -> None:
+    """After the first reply, so as not to delay it. Only a user has a list of chats to find it in."""
+    conversation.titling = ""
+    if conversation.user_id is not None and setting("JOURNEY_TITLE_MODEL") != "none":
+        conversation.titling = Titling.REQUESTED
+        app.configure_task(TITLE_TASK, priority=-1).defer(conversation=str(conversation.pk))
+
+
+def can_resume(conversation: Conversation, head: Message | None) -> bool:
+    if conversation.active_run or head is None:
+        return False
+    return head.role == "user" or bool(conversation.last_run and conversation.last_run.ending in _RESUMABLE)
+
+
+def interrupt_calls(conversation: Conversation) -> None:
+    agent = agent_of(conversation)
+    for row in reading.open_calls(conversation):
+        call, tool = row.as_call(), agent.find_tool(row.name)
+        may_have_acted = call.started and (tool is None or tool.effects == "once")
+        call.close(Cause.UNKNOWN if may_have_acted else Cause.INTERRUPTED)
+        history.save_call(conversation, call)

@@ -1,0 +1,112 @@
+"""Gives the work of a dead, frozen or departed worker to one that is alive.
+
+The work always gets a new job. Were the old one retried, a worker that woke would finish it under its heir.
+"""
+
+import time
+from collections.abc import Collection
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from procrastinate.contrib.django import app
+from procrastinate.contrib.django.models import ProcrastinateJob
+from procrastinate.jobs import Job
+from procrastinate.worker import Worker
+
+from chat.engine.runs.lifecycle import TASK, enqueue
+from chat.engine.threads import in_database
+from chat.engine.transcript.locking import locked
+from chat.models import Conversation, Run
+from chat.models.compiled import IsAmong, compiled
+
+HEARTBEAT_SECONDS = 1
+STALLED_SECONDS = 5
+_SLOW_QUERY_SECONDS = 1.5
+
+
+class Sweep:
+    def __init__(self, worker: Worker, running: Collection[int | None]) -> None:
+        self.worker, self.running = worker, running
+        self.trust_heartbeats_at = 0.0
+        self.missing: set[int | None] = set()
+
+    async def __call__(self) -> None:
+        abandoned = await self._find_abandoned()
+        await in_database(revive_orphans, [job.id for job in abandoned if job.task_name == TASK])
+        if others := [job.id for job in abandoned if job.task_name != TASK]:
+            await in_database(replace_jobs, others)
+
+    async def _find_abandoned(self) -> list[Job]:
+        manager, began = self.worker.app.job_manager, time.monotonic()
+        stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS)
+        ours = await manager.list_jobs_async(status="doing", worker_id=self.worker.worker_id or -1)
+        now = time.monotonic()
+        if now - began > _SLOW_QUERY_SECONDS:
+            # Postgres was away, so every heartbeat is old. The living get time to show themselves.
+            self.trust_heartbeats_at = now + STALLED_SECONDS
+        # A job can be ours and never reach us, if the connection breaks as it is fetched.
+        missing = [job for job in ours if job.id not in self.running]
+        lost = [job for job in missing if job.id in self.missing]
+        self.missing = {job.id for job in missing}
+        if now < self.trust_heartbeats_at:
+            return lost
+        return lost + [job for job in stalled if job.id not in self.running]
+
+
+def revive_orphans(abandoned: Collection[int | None] = ()) -> None:
+    """Enqueues each active run whose job is abandoned or gone: it failed, or was handed over."""
+    for orphan in _orphans(list(abandoned)):
+        _revive(orphan)
+
+
+@compiled(Run)  # Every worker asks this each second.
+def _orphans(abandoned: Any) -> QuerySet[Run]:
+    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"]).exclude(
+        IsAmong(F("pk"), abandoned)
+    )
+    return Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk"))
+
+
+@transaction.atomic
+def _revive(orphan: Run) -> None:
+    # A frozen worker may hold the row, and must not hold up the other runs.
+    row = Conversation.objects.filter(pk=orphan.conversation_id)
+    if not row.select_for_update(no_key=True, skip_locked=True).exists():
+        return
+    with locked(orphan.conversation_id) as conversation:
+        run = conversation.active_run
+        if run and run.job_id == orphan.job_id:
+            if run.job_id:
+                app.job_manager.cancel_job_by_id(run.job_id, abort=True)
+            enqueue(run)
+
+
+def replace_jobs(abandoned: list[int | None]) -> None:
+    """For any task but a run: aborts each job and enqueues a copy, once however many workers sweep."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """WITH old AS (
+                SELECT * FROM procrastinate_jobs
+                WHERE id = ANY(%s) AND status = 'doing' AND NOT abort_requested FOR UPDATE SKIP LOCKED
+            ), aborted AS (
+                UPDATE procrastinate_jobs SET abort_requested = true, lock = NULL FROM old
+                WHERE procrastinate_jobs.id = old.id
+            )
+            INSERT INTO procrastinate_jobs
+                (queue_name, task_name, priority, lock, queueing_lock, args, attempts)
+            SELECT queue_name, task_name, priority, lock, queueing_lock, args, attempts + 1 FROM old
+            ON CONFLICT DO NOTHING""",
+            [abandoned],
+        )
+
+
+def forget_replaced_jobs() -> None:
+    """A worker deletes the jobs that it finishes. These are the ones that no worker will."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """DELETE FROM procrastinate_jobs AS job WHERE abort_requested AND NOT EXISTS (
+                SELECT FROM procrastinate_workers WHERE id = job.worker_id AND job.status = 'doing'
+                AND last_heartbeat > now() - interval '1 hour'
+            )"""
+        )

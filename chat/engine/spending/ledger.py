@@ -1,0 +1,84 @@
+"""Reserves and settles, on all of a call's accounts at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from chat.engine.access.visitors import not_found
+from chat.engine.core.model import ModelError
+from chat.engine.spending.alerts import tell_staff_once
+from chat.engine.spending.caps import Cap
+from chat.models import Account
+from chat.models.statements import execute
+
+
+@dataclass(frozen=True)
+class Reservation:
+    accounts: list[int]
+    tokens: int
+    cost: Decimal
+
+
+def reserve(caps: Sequence[Cap], tokens: int, cost: Decimal) -> Reservation:
+    """Raises `ModelError` if that would take any account past its cap."""
+    by_name = {(cap.scope, cap.key): cap for cap in caps}
+    try:
+        with transaction.atomic():
+            rows = _add(sorted(by_name.values(), key=lambda cap: (cap.scope, cap.key)), tokens, cost)
+            full = [cap for _, *name, used, spent in rows if (cap := by_name[*name]).is_exceeded(used, spent)]
+            if not full:
+                return Reservation([row[0] for row in rows], tokens, cost)
+            transaction.set_rollback(True)
+    except IntegrityError:  # The conversation has just been erased.
+        raise not_found() from None
+    for cap in full:
+        tell_staff_once(cap)
+    raise ModelError("cap", f"A spending cap was reached: {', '.join(cap.scope for cap in full)}.")
+
+
+def settle(reservation: Reservation, tokens: int, cost: Decimal | None) -> None:
+    table = Account._meta.db_table
+    # Locked in the same order as by `reserve`, or the two could deadlock.
+    execute(
+        f"""WITH locked AS MATERIALIZED (
+            SELECT id FROM {table} WHERE id = ANY(%(accounts)s) ORDER BY scope, key FOR NO KEY UPDATE
+        )
+        UPDATE {table} SET
+            tokens = tokens + %(used)s,
+            cost = cost + %(spent)s,
+            unpriced_tokens = unpriced_tokens + %(unpriced)s,
+            reserved_tokens = reserved_tokens - %(tokens)s,
+            reserved_cost = reserved_cost - %(cost)s
+        WHERE id IN (SELECT id FROM locked)""",
+        {
+            **vars(reservation),
+            "used": tokens,
+            "spent": cost or 0,
+            "unpriced": tokens if cost is None else 0,
+        },
+    )
+
+
+def forget_old_accounts(before: date) -> None:
+    Account.objects.filter(conversation=None, day__lt=before).delete()
+
+
+def _add(caps: Sequence[Cap], tokens: int, cost: Decimal) -> list[Any]:
+    values = [
+        value for cap in caps for value in (cap.scope, cap.key, cap.day, cap.conversation, tokens, cost)
+    ]
+    return execute(
+        f"""INSERT INTO {Account._meta.db_table} AS account
+            (scope, key, day, conversation_id, reserved_tokens, reserved_cost,
+            tokens, cost, unpriced_tokens)
+        VALUES {", ".join(["(%s, %s, %s, %s, %s, %s, 0, 0, 0)"] * len(caps))}
+        ON CONFLICT (scope, key, day) DO UPDATE SET
+            reserved_tokens = account.reserved_tokens + excluded.reserved_tokens,
+            reserved_cost = account.reserved_cost + excluded.reserved_cost
+        RETURNING id, scope, key, tokens + reserved_tokens, cost + reserved_cost""",
+        values,
+    )

@@ -1,0 +1,91 @@
+"""Runs blocking work in a thread, on a database connection that is given back at once."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from heapq import heappop, heappush
+from itertools import count
+from typing import ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
+
+from channels.db import database_sync_to_async
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# More would only fight each other, and the streams, for the interpreter.
+AT_ONCE = 2
+# Work that takes longer is waiting, for a lock or a slow query, so other work is let in beside it.
+BLOCKED_SECONDS = 0.25
+
+# Fewer threads than the pool has connections, so that requests always find one.
+_threads = ThreadPoolExecutor(6, thread_name_prefix="chat-db")
+_upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
+
+
+class _Gate:
+    """Lets in the lowest rank first, and within a rank the earliest."""
+
+    def __init__(self) -> None:
+        self.inside: set[asyncio.Future[None]] = set()
+        self.waiting: list[tuple[int, int, asyncio.Future[None]]] = []
+        self.arrivals = count()
+
+    def join(self, rank: int) -> asyncio.Future[None]:
+        turn = asyncio.get_running_loop().create_future()
+        heappush(self.waiting, (rank, next(self.arrivals), turn))
+        self.let_in()
+        return turn
+
+    def leave(self, turn: asyncio.Future[None]) -> None:
+        self.inside.discard(turn)
+        self.let_in()
+
+    def let_in(self) -> None:
+        while self.waiting and len(self.inside) < AT_ONCE:
+            turn = heappop(self.waiting)[-1]
+            if not turn.cancelled():
+                self.inside.add(turn)
+                turn.set_result(None)
+
+
+_gates: WeakKeyDictionary[asyncio.AbstractEventLoop, _Gate] = WeakKeyDictionary()
+
+
+class _Prioritised:
+    def __init__(self, rank: int) -> None:
+        self.rank = rank
+
+    async def __call__(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        loop = asyncio.get_running_loop()
+        gate = _gates.get(loop) or _gates.setdefault(loop, _Gate())
+        turn, overdue = gate.join(self.rank), None
+        try:
+            await turn
+            overdue = loop.call_later(BLOCKED_SECONDS, gate.leave, turn)
+            hop = database_sync_to_async(work, thread_sensitive=False, executor=_threads)
+            result: T = await hop(*args, **kwargs)
+            return result
+        finally:
+            gate.leave(turn)
+            if overdue:
+                overdue.cancel()
+
+
+# Database priority: socket updates, then runs, then HTTP requests.
+in_database_for_socket = _Prioritised(0)
+in_database = _Prioritised(1)
+in_database_for_request = _Prioritised(2)
+
+
+async def in_upload_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Runs work that checks files. It can take seconds and much memory, so it has threads of its own."""
+    hop = database_sync_to_async(work, thread_sensitive=False, executor=_upload_threads)
+    result: T = await hop(*args, **kwargs)
+    return result
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """For a slow, blocking tool, which may or may not use the database."""
+    result: T = await database_sync_to_async(work, thread_sensitive=False)()
+    return result

@@ -1,0 +1,1 @@
+"""Locks, reads and appends to the messages of a conversation."""

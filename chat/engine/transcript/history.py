@@ -1,0 +1,172 @@
+"""Appends to a conversation's transcript, and gives it to the model. Call these with its row locked."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.utils import timezone
+
+from chat.engine.agents.agent import Agent, Context
+from chat.engine.agents.cards import Card
+from chat.engine.core import parts
+from chat.engine.core.calls import Call, Cause, ToolState
+from chat.engine.core.files import without
+from chat.engine.core.parts import File, Note, Part, Text, ToolResult, dump_parts, text_of
+from chat.engine.core.steps import StepResult
+from chat.engine.core.text import to_storable
+from chat.engine.core.tools import ToolError
+from chat.engine.transcript import reading
+from chat.models import Conversation, Message, ToolCall
+
+_WITHHELD = Note("A message from the person was withheld here, because you declined to answer it.")
+_RESULT_WITHHELD = "This result was withheld, because you declined to go on from it."
+
+
+def date_note() -> Note:
+    return Note(f"Today is {timezone.localdate():%A %Y-%m-%d}.")
+
+
+def append(
+    conversation: Conversation, parent: Message | None, content: Sequence[Part], **fields: Any
+) -> Message:
+    fields.setdefault("text", text_of(content))
+    message = Message(
+        conversation=conversation,
+        parent=parent,
+        depth=conversation.length,
+        content=dump_parts(content),
+        run=conversation.active_run,
+        epoch=conversation.epoch,
+        revision=conversation.revision,
+        **fields,
+    )
+    message.save()
+    conversation.length, conversation.known_head = conversation.length + 1, message
+    return message
+
+
+def record(
+    agent: Agent, context: Context, result: StepResult, settings: dict[str, Any] | None = None
+) -> None:
+    """Appends a reply together with its calls."""
+    conversation, reply = context.conversation, result.reply
+    for call in result.calls:
+        card = agent.find_tool(call.name)
+        if isinstance(card, Card) and call.input is not None:
+            _present(card, call, context)
+    message = append(
+        conversation,
+        reading.head(conversation),
+        reply.parts,
+        role="assistant",
+        model=reply.model,
+        stop_reason=reply.stop_reason,
+        text=_readable(agent, result),
+        seconds=reply.seconds,
+        first_token_seconds=reply.first_token_seconds,
+        settings=settings or {},
+        **asdict(reply.usage),
+    )
+    for call in result.calls:
+        ToolCall(
+            conversation=conversation,
+            message=message,
+            call_id=call.id,
+            name=call.name,
+            input=call.input,
+            interactive=call.interactive,
+            **_progress(call),
+        ).save()
+
+
+def save_call(conversation: Conversation, call: Call) -> None:
+    """A call that has its result keeps it."""
+    row = next((row for row in reading.open_calls(conversation) if row.call_id == call.id), None)
+    if row:
+        _update(conversation, row, call)
+
+
+def close_cards(conversation: Conversation, open_calls: Sequence[ToolCall], cause: Cause) -> None:
+    """Closes those that wait for the person: approvals are cards too."""
+    for row in open_calls:
+        if row.interactive or row.state == ToolState.APPROVAL_REQUESTED:
+            call = row.as_call()
+            call.close(cause)
+            _update(conversation, row, call)
+
+
+def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
+    changes = {"started_at": (row.started_at or timezone.now()) if call.started else None, **_progress(call)}
+    for name, value in changes.items():
+        setattr(row, name, value)
+    row.save(update_fields=changes)
+    message = reading.head(conversation)
+    assert message
+    message.revision = conversation.revision
+    message.save(update_fields=["revision"])
+
+
+def transcript(conversation: Conversation) -> list[parts.Message]:
+    """The current branch as the model sees it."""
+    messages: list[parts.Message] = []
+    start = 0
+    summary = conversation.summaries.filter(through__current=True).last() if conversation.epoch else None
+    if summary:
+        messages.append(parts.Message("user", (Note(summary.text),)))
+        start = summary.through.depth + 1
+    for row in reading.between(conversation, start, conversation.length):
+        message = parts.Message("user" if row.role == "user" else "assistant", row.parts, row.model)
+        if row.stop_reason == "refusal":
+            _withhold_last_words(messages)
+        else:
+            messages.append(message if row.epoch == conversation.epoch else message.without_reasoning())
+    return without(messages, conversation.files_left_out) if conversation.files_left_out else messages
+
+
+def _readable(agent: Agent, result: StepResult) -> str:
+    said = [
+        call.input.get(tool.says)
+        for call in result.calls
+        if call.input and (tool := agent.find_tool(call.name)) and tool.says
+    ]
+    return "\n\n".join(
+        text for text in [text_of(result.reply.parts), *said] if text and isinstance(text, str)
+    )
+
+
+def _present(card: Card, call: Call, context: Context) -> None:
+    assert call.input is not None
+    try:
+        call.input = to_storable(card.show(context, call.input))
+    except ToolError as error:
+        call.close(Cause.INVALID, str(error))
+        return
+    if reading.waiting(context.conversation):
+        call.close(Cause.NOT_SEEN)
+
+
+def _progress(call: Call) -> dict[str, Any]:
+    return {
+        "state": call.state,
+        "output": call.output,
+        "cause": call.cause or "",
+        "approval": asdict(call.approval) if call.approval else None,
+        "for_model": call.for_model,
+        "entities": [asdict(entity) for entity in call.entities],
+        "ended_at": timezone.now() if call.state.is_final else None,
+    }
+
+
+def _withhold_last_words(messages: list[parts.Message]) -> None:
+    """Refusals go on for as long as the words that caused one are sent."""
+    for index in reversed(range(len(messages))):
+        if messages[index].role != "user":
+            return
+        messages[index] = parts.Message("user", _withhold(messages[index].parts))
+
+
+def _withhold(content: Sequence[Part]) -> tuple[Part, ...]:
+    """With no message to blame, the words are in a result: typed on a card, or from a tool."""
+    if any(isinstance(part, Text | File) for part in content):
+        return tuple(_WITHHELD if isinstance(part, Text | File) else part for part in content)
+    return tuple(replace(p, text=_RESULT_WITHHELD) if isinstance(p, ToolResult) else p for p in content)

@@ -1,0 +1,1 @@
+"""Serves conversations: pages and forms, live updates, and the HTTP API."""

@@ -1,0 +1,30 @@
+"""Pieces of a message in the AI SDK's words, for both its chunks and its stored messages."""
+
+from typing import Any
+
+from chat.engine.core.calls import Call, Cause, ToolState
+from chat.engine.core.parts import Source
+
+Json = dict[str, Any]
+
+TEXT_TYPES = {"said": "text", "prose": "text", "reasoning": "reasoning"}
+
+
+def is_shown(call: Call) -> bool:
+    """A call has no id until it is stored, and a card that was spoken over was never open."""
+    return call.state is not ToolState.INPUT_STREAMING and call.cause is not Cause.NOT_SEEN
+
+
+def outcome(call: Call) -> Json:
+    if call.state is ToolState.OUTPUT_ERROR:
+        return {"errorText": str(call.output)}
+    return {"output": call.output} if call.state is ToolState.OUTPUT_AVAILABLE else {}
+
+
+def source_part(source: Source) -> Json:
+    return {
+        "type": "source-url",
+        "sourceId": source.url,
+        "url": source.url,
+        "title": source.title or source.site,
+    }

@@ -1,0 +1,63 @@
+"""A socket's right to read, which can end while the socket is open."""
+
+import time
+from importlib import import_module
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import auth
+from django.db.models import QuerySet, Subquery
+from django.db.models.functions import Now
+from django.http import HttpRequest
+
+from chat.engine.access.visitors import Visitor, not_found
+from chat.engine.transcript.locking import find_conversation
+from chat.models import Conversation
+from chat.models.compiled import compiled_values
+
+
+class Access:
+    """Reads the session and the user afresh. Channels' own middleware reads them once, at the handshake."""
+
+    def __init__(self, cookies: dict[str, str], conversation_id: UUID) -> None:
+        self.conversation_id, self.checked_at = conversation_id, time.monotonic()
+        self.session_key = cookies.get(settings.SESSION_COOKIE_NAME)
+        self._grounds = self._read_grounds()
+        self.visitor = Visitor.of(self._user(), cookies)
+        conversation = find_conversation(conversation_id)
+        self.visitor.check_reads(conversation)
+        if conversation.user_id is None or conversation.user_id != self.visitor.user.pk:
+            self._grounds = []
+
+    def check(self) -> None:
+        """Raises `NotFound` once the right has ended."""
+        self.checked_at = time.monotonic()
+        # For a signed-in owner, one query shows that nothing which the last check relied on has changed.
+        grounds = self._grounds and self._read_grounds()
+        if grounds and grounds == self._grounds:
+            return
+        visitor = Visitor(self._user(), self.visitor.guest)
+        if visitor.user != self.visitor.user:
+            raise not_found()
+        visitor.check_reads(find_conversation(self.conversation_id))
+        self.visitor, self._grounds = visitor, grounds
+
+    def _read_grounds(self) -> list[Any]:
+        if self.session_key and settings.SESSION_ENGINE == "django.contrib.sessions.backends.db":
+            return _owner_and_session(self.conversation_id, self.session_key)
+        return []
+
+    def _user(self) -> Any:
+        request = HttpRequest()
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.session_key)
+        return auth.get_user(request)
+
+
+@compiled_values
+def _owner_and_session(conversation: Any, key: Any) -> QuerySet[Conversation, Any]:
+    from django.contrib.sessions.models import Session  # A project may keep its sessions elsewhere.
+
+    session = Session.objects.filter(session_key=key, expire_date__gt=Now()).values("session_data")
+    owner = [f"user__{field.attname}" for field in auth.get_user_model()._meta.concrete_fields]
+    return Conversation.objects.filter(pk=conversation).values_list(*owner, Subquery(session))

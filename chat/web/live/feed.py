@@ -1,0 +1,125 @@
+"""The frames that keep one open page equal to a reloaded one."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import Min, QuerySet
+
+from chat.engine.events.hub import Topic
+from chat.engine.events.types import Draft
+from chat.engine.events.watching import watch
+from chat.engine.threads import in_database_for_socket
+from chat.models import Message
+from chat.models.compiled import compiled_values
+from chat.web.live.access import Access
+from chat.web.live.blocks import BlockStream
+from chat.web.live.fragments import message_frames, morph, render_earlier, render_regions, tail
+from chat.web.live.page import PAGE_SIZE, Page, open_page
+from chat.web.live.pieces import show_draft
+
+# Well under the provider's pace of reading, so that its deltas never wait twice.
+FRAME_SECONDS = 0.02
+# A block that must be sent whole each time, such as a very long quotation, is sent less often.
+CHARACTERS_A_SECOND, SLOWEST_FRAME_SECONDS = 40_000, 0.5
+# Sending, opening the step and a reply that needs no model are separate commits, but one update.
+GATHER_SECONDS = 0.05
+# While a reply streams. A socket that is sent nothing can leak nothing, so it is not checked.
+CHECK_SECONDS = 2
+
+
+class Feed:
+    page: Page
+
+    def __init__(self, access: Access, revision: int) -> None:
+        self.access, self.revision = access, revision
+        self.regions: dict[str, str] = {}
+        # A page that reconnects may still show a draft, so the first frames clear it.
+        self.shape: tuple[object, ...] = ("unknown",)
+        self.streams: dict[int, tuple[BlockStream, str]] = {}
+        self.next_frame_at = 0.0
+
+    async def frames(self) -> AsyncGenerator[str, None]:
+        # Subscribes first and reads second, so that nothing falls between the two.
+        with watch(self.access.conversation_id) as (topic, woken):
+            for frame in await in_database_for_socket(self._catch_up):
+                yield frame
+            while True:
+                woken.clear()
+                if topic.revision > self.revision:
+                    await _gather_changes(topic, woken)
+                    for frame in await in_database_for_socket(self._catch_up):
+                        yield frame
+                    continue
+                if frame := self._draft_frame(topic.draft):
+                    if time.monotonic() - self.access.checked_at > CHECK_SECONDS:
+                        await in_database_for_socket(self.access.check)
+                    yield frame
+                await woken.wait()
+                if topic.revision <= self.revision and (early := self.next_frame_at - time.monotonic()) > 0:
+                    await asyncio.sleep(early)
+
+    def _catch_up(self) -> list[str]:
+        self.access.check()
+        with open_page(self.access.visitor, self.access.conversation_id) as page:
+            frames = self._message_frames(page)
+            regions = render_regions(page)
+        changed = "".join(
+            morph(name, html) for name, html in regions.items() if self.regions.get(name) != html
+        )
+        self.page, self.regions, self.revision = page, regions, page.conversation.revision
+        # In one frame, so that a message moves from waiting to its place without a flicker.
+        return [frame for frame in [*frames[:-1], "".join(frames[-1:]) + changed] if frame]
+
+    def _message_frames(self, page: Page) -> list[str]:
+        conversation = page.conversation
+        [(start,)] = _first_changed(conversation.pk, self.revision) or [(None,)]
+        is_whole = conversation.rewound_revision > self.revision or (
+            start is not None and conversation.length - start > PAGE_SIZE
+        )
+        if start is None and not is_whole:
+            return []
+        start = 0 if is_whole else start
+        messages = page.messages(since=start)
+        frames = list(message_frames(messages, start, page.context()))
+        if is_whole:
+            frames[0] += morph("earlier", render_earlier(page, messages))
+        self.shape = ()
+        return frames
+
+    def _draft_frame(self, draft: Draft | None) -> str:
+        page, depth, shown = self.page, self.page.conversation.length, None
+        if draft and page.awaits(draft):
+            shown = show_draft(draft, page.agent, with_reasoning=page.with_reasoning)
+        pieces = shown.pieces if shown else []
+        shape = (draft.id, *((piece.kind, piece.index) for piece in pieces)) if draft and pieces else ()
+        if shape != self.shape:
+            self.shape = shape
+            self.streams = {piece.index: (BlockStream(), piece.text) for piece in pieces if piece.text}
+            return next(message_frames([shown] if shown and pieces else [], depth, page.context()))
+        frame = ""
+        for piece in pieces:
+            if piece.text and piece.text != self.streams[piece.index][1]:
+                stream = self.streams[piece.index][0]
+                self.streams[piece.index] = stream, piece.text
+                for keep, html, inside in stream.update(piece.text):
+                    frame += tail(f"p{depth}-{piece.index}", keep, piece.restrict(html), inside)
+                pause = min(max(FRAME_SECONDS, len(frame) / CHARACTERS_A_SECOND), SLOWEST_FRAME_SECONDS)
+                self.next_frame_at = time.monotonic() + pause
+        return frame
+
+
+async def _gather_changes(topic: Topic, woken: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(GATHER_SECONDS):
+            while topic.is_working and topic.draft is None:
+                await woken.wait()
+                woken.clear()
+
+
+@compiled_values
+def _first_changed(conversation: Any, revision: Any) -> QuerySet[Message, Any]:
+    changed = Message.objects.filter(conversation=conversation, current=True, revision__gt=revision)
+    return changed.values("conversation").annotate(first=Min("depth")).values_list("first")

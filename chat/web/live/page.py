@@ -1,0 +1,91 @@
+"""Everything that a conversation's page shows, read from Postgres at one moment."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Q
+
+from chat.engine.access.visitors import Visitor
+from chat.engine.agents.agent import Agent, Context
+from chat.engine.agents.registry import agent_of
+from chat.engine.events.types import Draft
+from chat.engine.runs.lifecycle import can_resume
+from chat.engine.transcript import reading
+from chat.engine.transcript.locking import find_conversation
+from chat.models import Conversation
+from chat.web.live.pieces import Shown, show_message
+
+PAGE_SIZE = 50
+
+
+@dataclass
+class Page:
+    conversation: Conversation
+    agent: Agent
+    visitor: Visitor
+    owns: bool
+
+    @property
+    def with_reasoning(self) -> bool:
+        return bool(self.visitor.user.is_authenticated)
+
+    def awaits(self, draft: Draft) -> bool:
+        """Whether it is the next message, by the run's latest worker."""
+        run, depth = self.conversation.active_run, self.conversation.length
+        return run is not None and (draft.run, draft.attempt, draft.depth) == (run.pk, run.attempt, depth)
+
+    def context(self) -> dict[str, Any]:
+        """What every fragment can use. It holds nothing that would query when rendered."""
+        return {"conversation": self.conversation, "agent": self.agent, "owns": self.owns}
+
+    def messages(self, *, since: int = 0, before: int | None = None) -> list[Shown]:
+        """The last page of the messages in that range of depths."""
+        before = self.conversation.length if before is None else min(before, self.conversation.length)
+        since = max(since, before - PAGE_SIZE)
+        rows = reading.between(self.conversation, since, before)
+        calls = reading.calls_by_message(rows)
+        shown = [show_message(r, calls[r.pk], self.agent, with_reasoning=self.with_reasoning) for r in rows]
+        if shown and self.conversation.rewound_revision:
+            self._find_siblings(shown)
+        return shown
+
+    def regions_context(self) -> dict[str, Any]:
+        """For the parts of the page around the messages."""
+        conversation = self.conversation
+        head = None if conversation.active_run else reading.head(conversation)
+        resumable = can_resume(conversation, head)
+        return {
+            **self.agent.slot_context(Context(conversation, self.agent)),
+            **self.context(),
+            "run": conversation.last_run,
+            "waiting": reading.waiting(conversation),
+            "can_resume": resumable,
+            "unanswered": head is not None and head.role == "user",
+            "earlier_reply": head.children.order_by("pk").last() if head and resumable else None,
+        }
+
+    def _find_siblings(self, shown: list[Shown]) -> None:
+        rows = [item.stored for item in shown if item.stored]
+        family = self.conversation.messages.filter(Q(parent__in=[row.parent_id for row in rows]) | Q(depth=0))
+        children: dict[int | None, list[int]] = defaultdict(list)
+        for parent, pk in family.order_by("pk").values_list("parent", "pk"):
+            children[parent].append(pk)
+        for item, row in zip(shown, rows, strict=True):
+            item.siblings = children[row.parent_id]
+
+
+@contextmanager
+def open_page(visitor: Visitor, conversation_id: UUID) -> Iterator[Page]:
+    """Reads from one snapshot, so that a message is never both waiting and placed, or neither."""
+    is_outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        if is_outermost:
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        conversation = find_conversation(conversation_id)
+        yield Page(conversation, agent_of(conversation), visitor, owns=visitor.check_reads(conversation))

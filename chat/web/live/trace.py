@@ -1,0 +1,107 @@
+"""What each run did, as plain data: the JSON export and the timeline show the same thing."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from chat.engine.errors import Forbidden
+from chat.engine.spending.prices import cost_of
+from chat.engine.transcript.working_memory import remembered
+from chat.models import Conversation, Message, Run, ToolCall
+from chat.web.live.page import Page
+
+
+def trace_for(page: Page, *, last: int | None = None) -> dict[str, Any]:
+    if not page.visitor.reads_all:
+        raise Forbidden("Only staff can see a trace.")
+    return trace_of(page.conversation, last=last)
+
+
+def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str, Any]:
+    """`last` limits it to that many runs."""
+    runs = list(conversation.runs.order_by("-pk").prefetch_related("incidents")[:last])[::-1]
+    messages = defaultdict(list)
+    for message in conversation.messages.filter(run__in=runs).order_by("pk").prefetch_related("calls"):
+        messages[message.run_id].append(message)
+    return {
+        "conversation": str(conversation.pk),
+        "agent": conversation.agent,
+        "options": conversation.options,
+        "instructions": conversation.setup.instructions,
+        "tools": conversation.setup.tools,
+        "working_memory": [asdict(entity) for entity in remembered(conversation)],
+        "summaries": list(conversation.summaries.order_by("pk").values("text", "created_at")),
+        "runs": [_run(run, messages[run.pk]) for run in runs],
+    }
+
+
+def _run(run: Run, messages: list[Message]) -> dict[str, Any]:
+    steps, sent = [], []
+    for message in messages:
+        if message.role == "user":
+            sent += _content(message)
+        else:
+            steps.append(_step(message, sent))
+            sent = []
+    return {
+        "id": run.pk,
+        "started_at": run.created_at,
+        "ended_at": run.ended_at,
+        "ending": run.ending or None,
+        "seconds": ((run.ended_at or timezone.now()) - run.created_at).total_seconds(),
+        "attempts": run.attempt,
+        "steps": steps,
+        "sent_unanswered": sent,
+        "incidents": [
+            {"kind": i.kind, "detail": i.detail, "retry_in": i.retry_in, "at": i.created_at}
+            for i in run.incidents.all()
+        ],
+    }
+
+
+def _step(message: Message, sent: list[dict[str, Any]]) -> dict[str, Any]:
+    """`sent` is what this request added to the one before."""
+    usage = message.usage
+    return {
+        "model": message.model,
+        "settings": message.settings,
+        "started_at": message.created_at - timedelta(seconds=message.seconds),
+        "seconds": message.seconds,
+        "first_token_seconds": message.first_token_seconds,
+        "sent": sent,
+        "reply": _content(message),
+        "stop_reason": message.stop_reason,
+        "usage": asdict(usage),
+        "cost": cost_of(message.model, usage, at=message.created_at) if usage.total else None,
+        "calls": [_call(call) for call in message.calls.all()],
+    }
+
+
+def _call(row: ToolCall) -> dict[str, Any]:
+    call = row.as_call()
+    return {
+        "id": call.id,
+        "name": call.name,
+        "state": call.state,
+        "cause": call.cause,
+        "input": call.input,
+        "output": call.output,
+        "told_to_model": call.result().text if call.state.is_final else None,
+        "approval": row.approval,
+        "started_at": row.started_at,
+        "seconds": _seconds(row.started_at, row.ended_at),
+    }
+
+
+def _content(message: Message) -> list[dict[str, Any]]:
+    return [
+        {name: value for name, value in part.items() if name not in ("raw", "data")}
+        for part in message.content
+    ]
+
+
+def _seconds(start: datetime | None, end: datetime | None) -> float | None:
+    return (end - start).total_seconds() if start and end else None

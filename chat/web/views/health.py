@@ -1,0 +1,56 @@
+import threading
+import time
+
+import psycopg
+from django.db import connection
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from chat.engine.events.hub import relay_is_connected
+from chat.engine.runs.recovery import STALLED_SECONDS
+
+PATIENCE_SECONDS = 2
+
+
+class _Probe:
+    """Asks on a connection of its own, as the pool would wait. Requests that overlap share one answer."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._answer: dict[str, str] = {}
+        self._answered_at = 0.0
+
+    def __call__(self) -> dict[str, str]:
+        asked_at = time.monotonic()
+        with self._lock:
+            if self._answered_at < asked_at:
+                self._answer, self._answered_at = self._ask(), time.monotonic()
+            return dict(self._answer)
+
+    def _ask(self) -> dict[str, str]:
+        parameters = {**connection.get_connection_params(), "connect_timeout": PATIENCE_SECONDS}
+        try:
+            with psycopg.connect(**parameters) as database:
+                database.execute(f"SET LOCAL statement_timeout = '{PATIENCE_SECONDS}s'")
+                workers = database.execute(
+                    "SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - %s * interval '1s'",
+                    [STALLED_SECONDS],
+                )
+                return {"database": "ok", "worker": "ok" if workers.rowcount else "down"}
+        except psycopg.Error:
+            return {"database": "down", "worker": "unknown"}
+
+
+_probe = _Probe()
+
+
+@require_safe
+@never_cache
+def health(request: HttpRequest) -> JsonResponse:
+    report = _probe()
+    status = 200 if report["worker"] == "ok" else 503
+    # Without Redis replies arrive whole instead of streaming, which is no reason to turn people away.
+    if (is_connected := relay_is_connected()) is not None:
+        report["redis"] = "ok" if is_connected else "down"
+    return JsonResponse(report, status=status)

@@ -1,0 +1,110 @@
+"""What a person does in a conversation: each is a plain form that htmx improves."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import approvals, branches, turns
+from chat.engine.commands.uploads import Uploads
+from chat.engine.core.text import whole_number
+from chat.engine.errors import Forbidden, NotFound, Refusal
+from chat.models import Conversation
+from chat.web.views.dialogs import dialog
+from chat.web.views.pages import render_conversation
+from chat.web.views.refusals import is_htmx, shows_refusals
+from chat.web.views.visitors import visitor_of
+from chat.web.views.waiting import AsyncView, done, waits_for_run
+
+
+def intent(command: Callable[..., None]) -> AsyncView:
+    """Makes a view of `command(visitor, conversation_id, form, **url_arguments)`.
+
+    A command that has a parameter `files` is given the uploads of that name.
+    """
+    takes_files = "files" in signature(command).parameters
+
+    @require_POST
+    @never_cache
+    @waits_for_run
+    @shows_refusals
+    @wraps(command)
+    def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
+        if takes_files:
+            arguments["files"] = request.FILES.getlist("files")
+        try:
+            command(visitor_of(request), conversation_id, request.POST, **arguments)
+        except Refusal as refusal:
+            if is_htmx(request) or isinstance(refusal, NotFound | Forbidden):
+                raise
+            typed = request.POST.get("text") or request.POST.get("other", "")
+            # A page cannot fill in a file input.
+            problem = f"{refusal} {_('Please choose your files again.')}" if request.FILES else str(refusal)
+            return render_conversation(
+                request, conversation_id, status=refusal.status, problem=problem, draft=typed
+            )
+        return done(request, conversation_id)
+
+    return view
+
+
+@intent
+def send(visitor: Visitor, conversation_id: UUID, form: QueryDict, files: Uploads) -> None:
+    text, key = form.get("text", ""), form.get("key", "")
+    turns.send_message(visitor, conversation_id, text=text, key=key, files=files)
+
+
+@intent
+def answer(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str) -> None:
+    turns.answer_card(visitor, conversation_id, call_id=call_id, data=form)
+
+
+@intent
+def decide(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str) -> None:
+    if form.get("decision") not in ("approve", "deny"):
+        raise Refusal(_("Choose Approve or Deny."))
+    approved = form["decision"] == "approve"
+    approvals.decide(
+        visitor, conversation_id, call_id=call_id, approved=approved, reason=form.get("reason", "")
+    )
+
+
+@intent
+def stop(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
+    turns.stop_run(visitor, conversation_id, run_id=whole_number(form.get("run", "")))
+
+
+@intent
+def retry(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
+    turns.resume(visitor, conversation_id)
+
+
+@intent
+def regenerate(visitor: Visitor, conversation_id: UUID, form: QueryDict, message_id: int) -> None:
+    branches.regenerate(visitor, conversation_id, message_id=message_id)
+
+
+@intent
+def switch(visitor: Visitor, conversation_id: UUID, form: QueryDict, message_id: int) -> None:
+    branches.switch_branch(visitor, conversation_id, message_id=message_id)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@waits_for_run
+def edit(request: HttpRequest, conversation_id: UUID, message_id: int) -> HttpResponse:
+    def fill(conversation: Conversation) -> dict[str, Any]:
+        return {"text": request.POST.get("text", branches.find_editable(conversation, message_id).text)}
+
+    def submit() -> None:
+        text = request.POST.get("text", "")
+        branches.edit_message(visitor_of(request), conversation_id, message_id=message_id, text=text)
+
+    return dialog(request, conversation_id, template="chat/edit_message.html", fill=fill, submit=submit)

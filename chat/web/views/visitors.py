@@ -1,0 +1,39 @@
+"""Who made a request, and the cookie by which a guest is known."""
+
+import re
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from chat.engine.access.visitors import GUEST_COOKIE, Visitor
+from chat.models import Conversation
+
+
+def visitor_of(request: HttpRequest) -> Visitor:
+    return Visitor.of(request.user, request.COOKIES, request.META.get("REMOTE_ADDR", ""))
+
+
+def enter(request: HttpRequest, claim: Callable[[Visitor], Conversation]) -> HttpResponse:
+    """Redirects to the conversation that `claim` starts or joins, with a guest cookie that can open it."""
+    return with_guest_cookie(request, lambda visitor: redirect(claim(visitor)))
+
+
+def with_guest_cookie(request: HttpRequest, respond: Callable[[Visitor], HttpResponse]) -> HttpResponse:
+    """Gives the browser a guest cookie, or renews the one that it has. Nothing is stored."""
+    token = request.COOKIES.get(GUEST_COOKIE, "")
+    if not re.fullmatch(r"[A-Za-z0-9_-]{43}", token):
+        token = request.COOKIES[GUEST_COOKIE] = secrets.token_urlsafe(32)
+    response = respond(visitor_of(request))
+    response.set_cookie(
+        GUEST_COOKIE,
+        token,
+        max_age=timedelta(days=365),
+        httponly=True,
+        samesite="Lax",
+        secure=settings.SESSION_COOKIE_SECURE,
+    )
+    return response

@@ -1,0 +1,39 @@
+"""A browser with no socket sees a reply only if its request waits for one."""
+
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+
+from chat.engine.events.watching import wait_until_idle
+from chat.engine.threads import in_database_for_request, in_upload_thread
+from chat.web.views.refusals import View, is_htmx
+
+AsyncView = Callable[..., Coroutine[Any, Any, HttpResponse]]
+
+WAIT_SECONDS = 20
+
+
+def done(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    if is_htmx(request):
+        return HttpResponse(status=204)  # Every tab, this one too, sees the outcome on its socket.
+    return redirect("chat:conversation", conversation_id)
+
+
+def waits_for_run(view: View) -> AsyncView:
+    """Holds back the view's redirect until the run ends, with no thread or connection in hand."""
+
+    @transaction.non_atomic_requests  # Each command is its own transaction.
+    @wraps(view)
+    async def wrapper(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
+        hop = in_upload_thread if request.FILES else in_database_for_request
+        response = await hop(view, request, conversation_id=conversation_id, **arguments)
+        if isinstance(response, HttpResponseRedirect):
+            await wait_until_idle(conversation_id, WAIT_SECONDS)
+        return response
+
+    return wrapper

@@ -1,0 +1,1 @@
+"""Signing in and out, and creating the first admin."""

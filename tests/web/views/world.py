@@ -1,0 +1,219 @@
+"""One owner's conversations, in the states that routes need. Each is made when a route first names it."""
+
+import uuid
+from functools import cached_property
+
+from django.contrib.auth.models import User
+
+from chat.editor.models import Image, MenuItem, Page, Post
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import branches, starting
+from chat.interview import admission
+from chat.interview.commands import confirm, start_interview
+from chat.interview.devices.commands import create_link
+from chat.interview.models import Journey, Logo
+from chat.interview.publishing import create_draft
+from chat.models import Conversation, Token
+from chat.testing import HttpError, ToolUse
+from journey.accounts import first_admin
+from tests.engine.files.samples import upload
+from tests.support.talk import Talk, publish_journey
+
+SECRET = "marzipan"  # In every conversation, and nowhere else.
+CARD = ToolUse("askUser", {"question": "Which?", "options": [{"label": "This"}, {"label": "That"}]})
+
+
+class World:
+    """`"{chat}".format_map(world)` gives the id of `world.chat`."""
+
+    def __init__(self, loop, claude, owner):
+        self.loop, self.claude, self.owner = loop, claude, owner
+
+    def __getitem__(self, name):
+        value = getattr(self, name)
+        return value.id if isinstance(value, Talk) else value
+
+    def new_chat(self, *replies):
+        """A guest cannot start the assistant, but can own a chat with any agent that lets them."""
+        starter = self.owner.visitor if self.owner.user.is_authenticated else Visitor(self._lender)
+        conversation = starting.start_conversation(starter, agent_name="assistant")
+        if not self.owner.user.is_authenticated:
+            Conversation.objects.filter(pk=conversation.pk).update(user=None)
+            conversation.claims.create(guest=self.owner.visitor.guest)
+        talk = Talk(self.loop, self.owner.visitor, conversation)
+        for reply in replies:
+            self.claude.add(reply)
+            talk.say(f"I like {SECRET}")
+        return talk
+
+    def new_interview(self, *answers):
+        talk = Talk(self.loop, self.owner.visitor, start_interview(self.owner.visitor, version=self.version))
+        for answer in answers:
+            self.claude.add(HttpError(401))  # Guided mode then records the answer, with no script to write.
+            talk.say(answer)
+        return talk
+
+    @cached_property
+    def _lender(self):
+        return User.objects.get_or_create(username="lender")[0]
+
+    @cached_property
+    def chat(self):
+        return self.new_chat(f"So you like {SECRET}.")
+
+    @property
+    def prompt(self):
+        return self.chat.conversation.messages.get(role="user").pk
+
+    @property
+    def reply(self):
+        return self.chat.conversation.messages.filter(role="assistant").earliest("pk").pk
+
+    @cached_property
+    def old_reply(self):
+        branches.regenerate(self.owner.visitor, self.chat.id, message_id=self.reply)
+        self.claude.add("Noted.")
+        self.chat.run()
+        return self.reply
+
+    @cached_property
+    def working_chat(self):
+        talk = self.new_chat()
+        talk.send(f"I like {SECRET}")
+        return talk
+
+    @cached_property
+    def chat_with_file(self):
+        talk = self.new_chat()
+        talk.send("", files=[upload(data=SECRET.encode())])
+        return talk
+
+    @property
+    def file(self):
+        return self.chat_with_file.conversation.attachments.get().pk
+
+    @cached_property
+    def failed_chat(self):
+        return self.new_chat(HttpError(400))
+
+    @cached_property
+    def asking_chat(self):
+        return self.new_chat(CARD)
+
+    @cached_property
+    def approving_chat(self):
+        talk = self.new_chat(CARD)
+        asked = {"state": "approval-requested", "approval": {"summary": "Go?", "target": ""}}
+        talk.conversation.calls.update(call_id="gated", interactive=False, **asked)
+        message = talk.conversation.messages.get(role="assistant")
+        talk.conversation.messages.filter(pk=message.pk).update(
+            content=[{**message.content[0], "id": "gated"}]
+        )
+        return talk
+
+    @property
+    def card(self):
+        return self.asking_chat.cards[0].call_id
+
+    @cached_property
+    def version(self):
+        return publish_journey(
+            {"key": "food", "question": "What do you like?"},
+            {"key": "more", "question": "Anything else?", "required": False},
+            report={"title": "Plan", "sections": [{"title": "Idea"}]},
+        )
+
+    @property
+    def journey(self):
+        return self.version.journey.slug
+
+    @property
+    def journey_id(self):
+        return self.interview.conversation.interview.journey_id
+
+    @cached_property
+    def unused_journey(self):
+        return create_draft({"title": "Unused"}).pk
+
+    @cached_property
+    def personal_link(self):
+        return admission.create_link(self.version.journey, label="A client", prefill={}, expires_at=None)
+
+    @cached_property
+    def logo(self):
+        Logo.objects.get_or_create(journey=self.version.journey, media_type="image/png", data=b"png")
+        Journey.objects.update(logo_digest="abc")
+        return "abc"
+
+    @cached_property
+    def delivery(self):
+        self.version.journey.webhooks.create(url="http://127.0.0.1:1/")
+        return self.new_report().conversation.interview.deliveries.latest("pk").pk
+
+    @cached_property
+    def interview(self):
+        return self.new_interview(SECRET)
+
+    @cached_property
+    def review(self):
+        return self.new_interview(SECRET, "Tea")
+
+    @property
+    def revision(self):
+        return self.review.conversation.interview.revision
+
+    def new_report(self, **fields):
+        talk = self.new_interview(SECRET, "Tea")
+        confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
+        talk.conversation.interview.reports.update(**fields)
+        return talk
+
+    @cached_property
+    def report(self):
+        return self.new_report(status="done", sections=[{"title": "Idea", "text": f"More {SECRET}"}])
+
+    @cached_property
+    def failed_report(self):
+        return self.new_report(status="failed")
+
+    @cached_property
+    def device_link(self):
+        return create_link(self.owner.visitor, self.interview.id)
+
+    @cached_property
+    def first_admin_link(self):
+        User.objects.filter(is_superuser=True).delete()
+        return first_admin.issue_link()
+
+    @cached_property
+    def username(self):
+        return User.objects.create_user(f"member-{User.objects.count()}", password="a password").username
+
+    def new_entry(self, model, state):
+        picture = Image.objects.create(title="A jar", alt="A jar", media_type="image/png", data=b"png")
+        fields = {"image": picture} if model is Post else {}
+        return model.objects.create(title=state, slug=uuid.uuid4().hex, state=state, **fields)
+
+    @cached_property
+    def public_page(self):
+        return self.new_entry(Page, "published")
+
+    @cached_property
+    def draft_page(self):
+        return self.new_entry(Page, "draft")
+
+    @cached_property
+    def public_post(self):
+        return self.new_entry(Post, "published")
+
+    @cached_property
+    def draft_post(self):
+        return self.new_entry(Post, "draft")
+
+    @cached_property
+    def token(self):
+        return Token.objects.create(user=User.objects.get(username=self.username), digest=uuid.uuid4().hex).pk
+
+    @cached_property
+    def menu_item(self):
+        return MenuItem.objects.create(label="Posts")
