@@ -35,7 +35,7 @@ JOURNEY_IMAGE_MODEL = environment.text("JOURNEY_IMAGE_MODEL")
 JOURNEY_WEB_SEARCH = environment.flag("JOURNEY_WEB_SEARCH")
 JOURNEY_TELEMETRY = environment.choice("JOURNEY_TELEMETRY", ["off", "spans", "content"], "off")
 JOURNEY_OBJECTS = {
-    "journey": "chat.interview.drafting.Draft",
+    "journey": "chat.interview.definitions.drafting.Draft",
     **environment.json_object("JOURNEY_OBJECTS", of=str),
 }
 JOURNEY_PRICES = environment.json_object("JOURNEY_PRICES")

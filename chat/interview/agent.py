@@ -8,14 +8,15 @@ from chat.engine.core.parts import Part
 from chat.engine.core.steps import Ending, Step, StepResult
 from chat.engine.core.tools import Tool
 from chat.engine.spending.caps import Cap
-from chat.interview import answers, availability, listening
-from chat.interview.availability import caps_for_interview, model_for
-from chat.interview.guided import model as guided
-from chat.interview.instructions import instructions_for, recap, take_note
+from chat.interview.answers import storing
+from chat.interview.interviewer import availability, unrecorded_replies
+from chat.interview.interviewer.availability import caps_for_interview, model_for
+from chat.interview.interviewer.guided import model as guided
+from chat.interview.interviewer.prompt import instructions_for, recap, take_note
+from chat.interview.interviewer.proposal_card import proposal_card
+from chat.interview.interviewer.question_card import question_card
+from chat.interview.interviewer.record_tool import has_replied, record_answers
 from chat.interview.models import Interview, Version
-from chat.interview.proposal_card import proposal_card
-from chat.interview.question_card import question_card
-from chat.interview.record_tool import has_replied, record_answers
 from chat.interview.reports.building import Reports
 
 
@@ -36,14 +37,14 @@ class Interviewer(Agent):
     stop_when = [has_replied]
     branching = False
     slots = {
-        "brand": "interview/brand_slot.html",
-        "header": "interview/header.html",
-        "footer": "interview/footer.html",
-        "panel": "interview/panel.html",
+        "brand": "interview/respondent/brand_slot.html",
+        "header": "interview/respondent/header.html",
+        "footer": "interview/respondent/footer.html",
+        "panel": "interview/respondent/panel.html",
     }
     stylesheets = ["interview/interview.css", "interview/report.css"]
-    home_template = "interview/offer.html"
-    admin_template = "interview/admin.html"
+    home_template = "interview/respondent/offer.html"
+    admin_template = "interview/workspace/beside_transcript.html"
 
     def may_start(self, user: Any) -> bool:
         return True
@@ -69,7 +70,7 @@ class Interviewer(Agent):
             utm=options.utm,
             guided="" if model_for(version) else Interview.Guided.NO_MODEL,
         )
-        answers.prefill(interview, options.prefill)
+        storing.prefill(interview, options.prefill)
         first = next(iter(interview.sheet.remaining), None)
         interview.open_key = first.key if first else ""
         interview.save()
@@ -86,7 +87,7 @@ class Interviewer(Agent):
         if interview.version.model:
             step.model = model_for(interview.version)
         step.settings.max_output_tokens = 8000  # Each call reserves this much, and a turn needs far less.
-        listening.hear(interview, step.said)
+        unrecorded_replies.hear(interview, step.said)
         if availability.can_use_model(interview, step) and not _is_servers_turn(interview, step):
             if not step.failure:
                 step.notes += take_note(interview)
@@ -100,7 +101,7 @@ class Interviewer(Agent):
         by_model = result.reply.model != guided.ID
         if by_model:
             availability.note_reply(interview)
-        listening.review_step(interview, result, by_model=by_model)
+        unrecorded_replies.review_step(interview, result, by_model=by_model)
         interview.save()
 
     def goes_on(self, context: Context, ending: Ending) -> bool:
@@ -117,7 +118,7 @@ class Interviewer(Agent):
 
 
 def _is_servers_turn(interview: Interview, step: Step) -> bool:
-    if (step.overruled and not step.said) or listening.is_in_a_rut(interview):
+    if (step.overruled and not step.said) or unrecorded_replies.too_many_turns_without_answer(interview):
         return True
     if interview.needs_model:
         return False

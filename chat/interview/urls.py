@@ -1,8 +1,8 @@
 from django.urls import include, path, re_path
 
-from chat.interview import api, start_views, views
-from chat.interview.devices import views as devices
-from chat.interview.reports import views as reports
+from chat.interview.respondent import api, start_views, views
+from chat.interview.respondent import report_views as reports
+from chat.interview.respondent.devices import views as devices
 
 app_name = "interview"
 

@@ -18,9 +18,9 @@ from chat.engine.runs.journal import PostgresJournal
 from chat.engine.runs.lifecycle import end_run
 from chat.engine.transcript import reading
 from chat.engine.transcript.locking import locked
-from chat.interview.bundled import load_bundled_journey
-from chat.interview.commands import start_interview
+from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.models import Journey
+from chat.interview.respondent.commands import start_interview
 from chat.models import Conversation
 
 LIST = "/admin/chat/conversation/"

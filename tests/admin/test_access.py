@@ -4,8 +4,8 @@ import pytest
 from django.contrib.auth.models import User
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from chat.interview.commands import correct_answer
 from chat.interview.models import Answer, Interview
+from chat.interview.respondent.commands import correct_answer
 from chat.models import Conversation, Input, Message, Run, ToolCall
 from journey.accounts.sign_in import TRIES_PER_ACCOUNT
 from tests.admin.records import LIST, Record, card, staff

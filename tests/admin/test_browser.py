@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from chat.engine.core.parts import Reasoning
-from chat.interview.commands import correct_answer
+from chat.interview.respondent.commands import correct_answer
 from chat.models import Conversation, Setup
 from tests.admin.records import LIST, Record, call, card, staff
 

@@ -8,7 +8,7 @@ from django.utils.html import strip_tags
 from chat.engine.commands.branches import edit_message, regenerate
 from chat.engine.core.model import Usage
 from chat.engine.core.parts import Reasoning
-from chat.interview.commands import correct_answer, skip_question
+from chat.interview.respondent.commands import correct_answer, skip_question
 from tests.admin.records import Record, call, card
 
 

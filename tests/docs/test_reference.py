@@ -10,7 +10,7 @@ from django.core.management import get_commands, load_command_class
 from django.urls import get_resolver
 
 from chat.conf import DEFAULTS
-from chat.interview.definition import JourneySpec
+from chat.interview.definitions.schema import JourneySpec
 from tests.support.server import ROOT
 from tests.web.views.test_routes import all_routes
 
@@ -25,7 +25,7 @@ LIMITS = {
     "Sockets": "chat.web.live.consumer:MAX_SOCKETS",
     "Sign-in, one account": "journey.accounts.sign_in:TRIES_PER_ACCOUNT",
     "Sign-in, all accounts": "journey.accounts.sign_in:TRIES_PER_NETWORK",
-    "Journey file": "chat.interview.journey_file:MAX_BYTES",
+    "Journey file": "chat.interview.definitions.journey_file:MAX_BYTES",
     "Questions": JourneySpec.model_json_schema()["properties"]["questions"]["maxItems"],
     "JSON depth": "chat.engine.core.arguments:MAX_DEPTH",
     "Steps": "chat.engine.core.agent:BaseAgent.max_steps",
@@ -45,7 +45,7 @@ LIMITS = {
     "A guest's PDF pages": "chat.engine.commands.uploads:MAX_GUEST_PAGES",
     "Text": "chat.engine.commands.uploads:MAX_TEXT_BYTES",
 }
-REFUSE_NOBODY = {"MAX_ANSWER_BYTES", "MAX_BARS", "MAX_FRUITLESS_TURNS", "MAX_TURNS", "MAX_WAITING"}
+REFUSE_NOBODY = {"MAX_ANSWER_BYTES", "MAX_BARS", "MAX_TURNS_WITHOUT_ANSWER", "MAX_TURNS", "MAX_WAITING"}
 
 
 def rows(page, heading=""):

@@ -3,7 +3,7 @@ from django.contrib.auth.models import Permission
 from django.test import override_settings
 
 from chat.editor.models import Image, MenuItem, Page, Post
-from chat.interview.commands import confirm
+from chat.interview.respondent.commands import confirm
 from chat.testing import ToolUse, Turn
 from tests.engine.files.samples import image
 

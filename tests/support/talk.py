@@ -14,10 +14,10 @@ from chat.engine.commands import approvals, branches, starting, turns
 from chat.engine.events.hub import get_hub
 from chat.engine.runs.runner import run_conversation
 from chat.engine.transcript import reading
-from chat.interview.commands import start_interview
-from chat.interview.journey_file import read_journey
+from chat.interview.definitions.journey_file import read_journey
+from chat.interview.definitions.publishing import publish
 from chat.interview.outbound.payload import describe
-from chat.interview.publishing import publish
+from chat.interview.respondent.commands import start_interview
 from chat.models import Run
 from chat.testing import StandIn, talk
 from chat.testing.talk import form

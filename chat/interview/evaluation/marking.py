@@ -11,7 +11,7 @@ from chat.engine.spending.prices import cost_of
 from chat.engine.transcript import reading
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
-from chat.interview.guided.model import ID as GUIDED
+from chat.interview.interviewer.guided.model import ID as GUIDED
 from chat.interview.models import Interview, Version
 from chat.models import Conversation, Incident
 from chat.web.live.pieces import show_message

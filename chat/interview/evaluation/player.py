@@ -12,15 +12,15 @@ from chat.engine.access.visitors import Visitor
 from chat.engine.commands import turns
 from chat.engine.runs.runner import run_conversation
 from chat.engine.transcript import reading
-from chat.interview.commands import confirm, skip_question, start_interview
 from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
 from chat.interview.models import Interview, Question, Version
+from chat.interview.respondent.commands import confirm, skip_question, start_interview
 from chat.models import ToolCall
 from chat.web.live.fragments import message_frames, render_regions
 from chat.web.live.page import open_page
 
 MAX_TURNS = 100
-MAX_FRUITLESS_TURNS = 10
+MAX_TURNS_WITHOUT_ANSWER = 10
 _PATIENCE = 3  # How often the plainest line is said before giving up.
 
 
@@ -49,8 +49,8 @@ class Player:
         while (interview := self.interview).status != Interview.Status.COMPLETED:
             if len(interview.sheet.remaining) < fewest_left:
                 fewest_left, last_progress = len(interview.sheet.remaining), self.turns
-            if self.turns - last_progress >= MAX_FRUITLESS_TURNS:
-                raise Wedged(f"{MAX_FRUITLESS_TURNS} turns in a row settled no question.")
+            if self.turns - last_progress >= MAX_TURNS_WITHOUT_ANSWER:
+                raise Wedged(f"{MAX_TURNS_WITHOUT_ANSWER} turns in a row settled no question.")
             if self.turns >= MAX_TURNS:
                 raise Wedged(f"It was not over after {MAX_TURNS} turns.")
             self._take_turn(interview)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chat.interview.models import Answer
-from chat.interview.parsing import display
+from chat.interview.reading import display
 
 
 @dataclass(frozen=True)

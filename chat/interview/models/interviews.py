@@ -7,8 +7,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from chat.interview.answers.applicable_questions import Sheet
 from chat.interview.models.journeys import Journey, Question, Version
-from chat.interview.sheet import Sheet
 from chat.models import Conversation
 from chat.models.busy import BusyModel
 from chat.models.compiled import compiled

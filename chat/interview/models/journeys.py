@@ -8,7 +8,7 @@ from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from chat.interview.parsing import QUESTION_TYPES
+from chat.interview.reading import QUESTION_TYPES
 
 
 class Journey(models.Model):

@@ -1,1 +1,1 @@
-"""What leaves the site when an interview is completed or corrected: webhooks and mail."""
+"""What leaves the site: exports, webhooks and mail."""

@@ -11,7 +11,7 @@ TIMEOUT_SECONDS = 15
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
 
-class Outcome(NamedTuple):
+class PostResult(NamedTuple):
     status_code: int | None
     problem: str = ""
 
@@ -28,7 +28,7 @@ def is_public(address: str) -> bool:
     return parsed.is_global and not parsed.is_multicast and not parsed.is_reserved
 
 
-async def post(url: str, body: str, headers: Mapping[str, str]) -> Outcome:
+async def post(url: str, body: str, headers: Mapping[str, str]) -> PostResult:
     import aiohttp  # Slow to import, and most processes send no webhooks.
 
     refused: list[str] = []
@@ -52,13 +52,15 @@ async def post(url: str, body: str, headers: Mapping[str, str]) -> Outcome:
         ):
             status = response.status
     except TimeoutError:
-        return Outcome(None, f"No answer within {TIMEOUT_SECONDS} seconds.")
+        return PostResult(None, f"No answer within {TIMEOUT_SECONDS} seconds.")
     except (aiohttp.ClientError, OSError, ValueError) as error:
         if refused:
-            return Outcome(
+            return PostResult(
                 None, f"{refused[0]} is a private address. JOURNEY_ALLOW_PRIVATE_WEBHOOKS allows those."
             )
-        return Outcome(None, ascii(f"{type(error).__name__}: {error}")[1:-1][:300])
+        return PostResult(None, ascii(f"{type(error).__name__}: {error}")[1:-1][:300])
     if 200 <= status < 300:
-        return Outcome(status)
-    return Outcome(status, "Redirects are not followed." if 300 <= status < 400 else "It was not accepted.")
+        return PostResult(status)
+    return PostResult(
+        status, "Redirects are not followed." if 300 <= status < 400 else "It was not accepted."
+    )

@@ -13,7 +13,7 @@ from procrastinate.contrib.django import app
 
 from chat.engine.threads import in_database
 from chat.interview.models import Delivery, Interview, Webhook
-from chat.interview.outbound.http import Outcome, post
+from chat.interview.outbound.http import PostResult, post
 from chat.interview.outbound.payload import describe
 
 MINUTE, HOUR = 60, 3600
@@ -66,12 +66,12 @@ async def deliver(conversation: str, delivery: int, ticket: int) -> None:
         if webhook.active:
             outcome = await post(webhook.url, row.payload, sign(webhook.secret, row.message_id, row.payload))
         else:
-            outcome = Outcome(None, "The webhook is switched off.")
+            outcome = PostResult(None, "The webhook is switched off.")
         await in_database(_log, delivery, ticket, outcome, may_retry=webhook.active)
 
 
 @transaction.atomic
-def _log(delivery_id: int, ticket: int, outcome: Outcome, *, may_retry: bool) -> None:
+def _log(delivery_id: int, ticket: int, outcome: PostResult, *, may_retry: bool) -> None:
     delivery = Delivery.objects.select_for_update().filter(pk=delivery_id).first()
     if delivery is None:
         return

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
 from chat.engine.errors import Conflict, TooMany
-from chat.interview.availability import model_for
+from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report
 
 TASK = "interview.write_report"

@@ -7,9 +7,9 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
 from chat.engine.core.text import clean_json, quote
-from chat.interview.parsing import display
-from chat.interview.reports.definition import ReportSpec, SectionSpec
-from chat.interview.sheet import Sheet
+from chat.interview.answers.applicable_questions import Sheet
+from chat.interview.definitions.reports import ReportSpec, SectionSpec
+from chat.interview.reading import display
 
 _INSTRUCTIONS = """\
 Write the report {title} for a person who has just answered an interview. Address them as "you", in the \

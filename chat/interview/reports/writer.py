@@ -22,12 +22,12 @@ from chat.engine.spending.caps import Cap
 from chat.engine.spending.meter import metered
 from chat.engine.threads import in_database
 from chat.engine.transcript.locking import locked
-from chat.interview.availability import caps_for_interview, model_for
+from chat.interview.answers.applicable_questions import Sheet
+from chat.interview.definitions.reports import ReportSpec
+from chat.interview.interviewer.availability import caps_for_interview, model_for
 from chat.interview.models import Interview, Report, Version
 from chat.interview.reports import sections
 from chat.interview.reports.building import TASK
-from chat.interview.reports.definition import ReportSpec
-from chat.interview.sheet import Sheet
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand
 from django.db import connections
 
 from chat.engine.core.model import Model
-from chat.interview.bundled import load_bundled_journey
+from chat.interview.definitions.bundled import load_bundled_journey
 from journey.accounts import first_admin
 from journey.postgres import database
 from journey.server import address, process

@@ -10,7 +10,7 @@ from chat.engine.access.visitors import Visitor
 from chat.engine.commands import starting
 from chat.engine.core.arguments import MAX_DEPTH
 from chat.engine.errors import Refusal, TooMany
-from chat.interview.journey_file import read_journey
+from chat.interview.definitions.journey_file import read_journey
 from chat.models import Conversation, Tally
 
 

@@ -11,8 +11,8 @@ from chat.engine.core.model import ModelError, Usage
 from chat.engine.spending import ledger
 from chat.engine.spending.alerts import send_alert
 from chat.engine.spending.caps import Cap, caps_for_user
-from chat.interview import commands as interview_commands
 from chat.interview.reports.writer import write_report
+from chat.interview.respondent import commands as interview_commands
 from chat.models import Account
 from chat.testing import ErrorEvent, Hold, HttpError, Turn
 from tests.interview.questions import KIND, NAME

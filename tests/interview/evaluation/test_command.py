@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from chat.interview.bundled import load_bundled_journey
+from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.evaluation import player
 from chat.interview.evaluation.respondents import RESPONDENTS
 from chat.interview.evaluation.scratch import PREFIX

@@ -1,8 +1,8 @@
 import asyncio
 
-from chat.interview import commands
 from chat.interview.models import Journey
 from chat.interview.outbound.mail import send_notification
+from chat.interview.respondent import commands
 from tests.support.jobs import queued, work_once
 
 QUESTIONS = {"key": "name", "question": "Name?"}, {"key": "email", "type": "email", "question": "Email?"}

@@ -5,10 +5,10 @@ from django.db import transaction
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
-from chat.interview import commands
 from chat.interview.models import Delivery, Journey
 from chat.interview.outbound.http import is_public
 from chat.interview.outbound.webhooks import deliver, replay
+from chat.interview.respondent import commands
 from tests.interview.questions import KIND, NAME
 from tests.support.interviewer import record
 from tests.support.jobs import queued, work_once

@@ -4,9 +4,9 @@ import json
 import pytest
 
 from chat.engine.errors import Conflict, TooMany
-from chat.interview import commands
 from chat.interview.reports.building import Reports
 from chat.interview.reports.writer import write_report
+from chat.interview.respondent import commands
 from chat.testing import Hold, HttpError, Turn
 from tests.interview.questions import BUDGET
 from tests.support.interviewer import interviewer, report_sections

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chat.interview.answers.applicable_questions import Sheet
+from chat.interview.definitions.reports import ReportSpec
 from chat.interview.models import Answer, Question, Report
-from chat.interview.reports.definition import ReportSpec
 from chat.interview.reports.download import as_markdown
 from chat.interview.reports.sections import divide, finished_sections
-from chat.interview.sheet import Sheet
 
 SPEC = ReportSpec(
     title="Plan", sections=[{"title": "Mix", "kind": "split", "of": "budget"}, {"title": "Risks"}]

@@ -8,11 +8,11 @@ from django.contrib.auth.models import User
 from chat.editor.models import Image, MenuItem, Page, Post
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands import branches, starting
-from chat.interview import admission
-from chat.interview.commands import confirm, start_interview
-from chat.interview.devices.commands import create_link
+from chat.interview.definitions.publishing import create_draft
 from chat.interview.models import Journey, Logo
-from chat.interview.publishing import create_draft
+from chat.interview.respondent import admission
+from chat.interview.respondent.commands import confirm, start_interview
+from chat.interview.respondent.devices.commands import create_link
 from chat.models import Conversation, Token
 from chat.testing import HttpError, ToolUse
 from journey.accounts import first_admin

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from chat.interview.definitions.publishing import create_draft, working_copy
 from chat.interview.management.journeys import find_journey
 from chat.interview.models import Journey
-from chat.interview.publishing import create_draft, working_copy
 
 
 class Command(BaseCommand):

@@ -10,7 +10,7 @@ from chat.engine.agents.model_aliases import get_model
 from chat.engine.core.model import Usage
 from chat.engine.errors import Refusal
 from chat.engine.spending.prices import cost_of
-from chat.interview.bundled import load_bundled_journey
+from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.evaluation import table
 from chat.interview.evaluation.marking import Result, evaluate
 from chat.interview.evaluation.respondents import RESPONDENTS

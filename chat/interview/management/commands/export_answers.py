@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from chat.interview.exports import EXPORTS
 from chat.interview.management.journeys import find_journey
+from chat.interview.outbound.exports import EXPORTS
 
 
 class Command(BaseCommand):

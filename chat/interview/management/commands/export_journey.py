@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from chat.interview.journey_file import as_document, write_journey
+from chat.interview.definitions.journey_file import as_document, write_journey
+from chat.interview.definitions.publishing import spec_of
 from chat.interview.management.journeys import find_journey
-from chat.interview.publishing import spec_of
 
 
 class Command(BaseCommand):

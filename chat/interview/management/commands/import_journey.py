@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.engine.errors import Refusal
-from chat.interview.journey_file import read_journey
-from chat.interview.publishing import publish
+from chat.interview.definitions.journey_file import read_journey
+from chat.interview.definitions.publishing import publish
 
 
 class Command(BaseCommand):

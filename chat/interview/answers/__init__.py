@@ -1,0 +1,1 @@
+"""Stores and erases answers, and works out which questions apply."""

@@ -1,0 +1,67 @@
+"""Erasing an interview: at the respondent's wish, or when its journey's retention period has passed."""
+
+from contextlib import suppress
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+from procrastinate.contrib.django import app
+
+from chat.engine.access.visitors import Visitor
+from chat.engine.commands import chat_list
+from chat.engine.errors import NotFound
+from chat.engine.threads import in_database
+from chat.engine.transcript.locking import locked, locked_for
+from chat.interview.models import Interview, Journey, Version
+from chat.interview.respondent.commands import interview_of
+
+PREVIEW_DAYS = 7
+_BATCH = 50
+
+
+def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
+    """With their other interviews on the journey, unless it is for shared devices: those may be others'."""
+    with locked_for(visitor, conversation_id) as conversation:
+        interview = interview_of(conversation)
+        theirs = Interview.objects.filter(
+            journey=interview.journey_id or 0, conversation__in=visitor.conversations()
+        )
+        others = (
+            list(theirs.filter(version__resume=True).values_list("pk", flat=True))
+            if interview.version.resume
+            else []
+        )
+        chat_list.remove(conversation)
+    for other in others:
+        with suppress(NotFound):
+            chat_list.erase(other)
+
+
+@app.periodic(cron="41 * * * *")
+@app.task(name="interview.apply_retention", queueing_lock="retention")
+async def apply_retention(timestamp: int) -> None:
+    while await in_database(erase_expired):
+        pass
+
+
+def erase_expired() -> int:
+    """Erases a batch, and returns its size. The period runs from the last thing that happened in each."""
+    now = timezone.now()
+    previews_before = now - timedelta(days=PREVIEW_DAYS)
+    expired = Q(journey=None, conversation__updated_at__lt=previews_before)
+    for journey in Journey.objects.exclude(retention_days=None):
+        before = now - timedelta(days=journey.retention_days or 0)
+        expired |= Q(journey=journey, conversation__updated_at__lt=before)
+        # An unused link holds prefilled answers too.
+        is_old = Q(expires_at__lt=before) | Q(expires_at=None, created_at__lt=before)
+        journey.personal_links.filter(is_old, interview=None).delete()
+    batch = list(Interview.objects.filter(expired).values_list("pk", flat=True)[:_BATCH])
+    for conversation_id in batch:
+        with suppress(NotFound), locked(conversation_id) as conversation:
+            if Interview.objects.filter(
+                expired, pk=conversation_id
+            ).exists():  # They may just have come back.
+                chat_list.remove(conversation)
+    Version.objects.filter(number=None, interviews=None, created_at__lt=previews_before).delete()
+    return len(batch)

@@ -1,0 +1,68 @@
+"""Reads a journey file as people really save it, and writes one."""
+
+import json
+import re
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.engine.core.arguments import MAX_DEPTH, depth_of
+from chat.engine.errors import Refusal
+from chat.engine.files.content import Unusable
+from chat.engine.files.texts import read_text
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.definitions.validation import check
+
+MAX_BYTES = 2_000_000
+
+
+def read_journey(content: bytes) -> JourneySpec:
+    if len(content) > MAX_BYTES:
+        raise Refusal(_("The file is larger than 2 MB, which no journey is."))
+    try:
+        text = read_text(content).data.decode()
+    except Unusable:
+        raise Refusal(_("The file is empty, or is not text. Save it as plain JSON.")) from None
+    text = re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # As it is copied from a chat.
+    try:
+        document = json.loads(text, object_pairs_hook=_with_tidy_keys, strict=False)
+        if depth_of(document) > MAX_DEPTH:
+            raise RecursionError
+    except RecursionError:
+        raise Refusal(_("The file is nested more than %(depth)d deep.") % {"depth": MAX_DEPTH}) from None
+    except json.JSONDecodeError as error:
+        place = {
+            "line": error.lineno,
+            "column": error.colno,
+            "cause": error.msg,
+            "text": text[error.pos :][:20],
+        }
+        raise Refusal(
+            _("The file is not valid JSON. %(cause)s at line %(line)d, column %(column)d: %(text)r") % place
+        ) from None
+    except ValueError as error:  # A number with thousands of digits.
+        raise Refusal(_("The file is not valid JSON. %(cause)s") % {"cause": error}) from None
+    return check(document)
+
+
+def as_document(spec: JourneySpec) -> dict[str, Any]:
+    document = spec.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    for question in document["questions"]:
+        if "options" in question:
+            question["options"] = [o if "description" in o else o["label"] for o in question["options"]]
+    return {"format": 1, **document}
+
+
+def write_journey(document: dict[str, Any]) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False)
+
+
+def _with_tidy_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    tidy: dict[str, Any] = {}
+    for key, value in pairs:
+        name = key.strip().lower()
+        if name in tidy:  # JSON would silently keep the last.
+            values = {"key": name, "first": str(tidy[name])[:40], "second": str(value)[:40]}
+            raise Refusal(_("“%(key)s” appears twice in one place: “%(first)s” and “%(second)s”.") % values)
+        tidy[name] = value
+    return {name: value for name, value in tidy.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Leads the conversation: the prompt, the tools, and guided mode."""

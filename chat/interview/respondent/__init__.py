@@ -1,0 +1,1 @@
+"""What the person who answers can open and do."""

@@ -1,0 +1,107 @@
+"""The ways into an interview: the public link, and personal links."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import datetime
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from chat.engine.access.text_limits import clean_text
+from chat.engine.access.visitors import Visitor, digest
+from chat.engine.core.text import clean
+from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
+from chat.engine.transcript.locking import locked
+from chat.interview.answers import storing
+from chat.interview.definitions.validation import Mistake, Mistakes
+from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
+from chat.interview.reading import Unclear, Value
+from chat.interview.respondent.commands import start_interview
+from chat.models import Conversation
+
+UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
+
+
+class NoConsent(Refusal):
+    pass
+
+
+def utm_of(query: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name.lower(): clean(query[name])[:200]
+        for name in query
+        if name.lower() in UTM_PARAMETERS and query[name]
+    }
+
+
+def find_link(journey: Journey, secret: str, *, lock: bool = False) -> PersonalLink:
+    links = journey.personal_links.filter(digest=digest(secret))
+    link = (links.select_for_update() if lock else links).first()
+    if link is None or link.is_expired:
+        raise NotFound(_("This link has expired or was withdrawn. Please ask for a new one."))
+    return link
+
+
+def check_open(visitor: Visitor, journey: Journey, link: PersonalLink | None) -> None:
+    if journey.closed and not (link and link.interview_id):
+        raise Conflict(_("This interview has closed, and takes no new answers."))
+    if journey.personal_links_only and link is None:
+        raise Forbidden(_("This interview is by invitation. Please use the link that you were sent."))
+    if journey.requires_sign_in and not visitor.user.is_authenticated:
+        raise Forbidden(_("Please sign in first."))
+
+
+@transaction.atomic
+def admit(
+    visitor: Visitor, version: Version, *, consents: bool, utm: Mapping[str, str], secret: str = ""
+) -> Conversation:
+    """A personal link has one interview, which any later use of the link reopens."""
+    link = find_link(version.journey, secret, lock=True) if secret else None
+    check_open(visitor, version.journey, link)
+    if link and link.interview_id:
+        with locked(link.interview_id) as conversation:
+            if not visitor.owns(conversation):
+                if conversation.user_id is not None:
+                    raise Forbidden(_("This link was used with an account. Sign in to it to go on."))
+                conversation.claims.create(guest=visitor.guest)
+        return conversation
+    if version.consent and not consents:
+        raise NoConsent(_("Please tick the box to agree before you start."))
+    conversation = start_interview(visitor, version=version, utm=utm, prefill=link.prefill if link else {})
+    if link:
+        link.interview_id = conversation.pk
+        link.save()
+    return conversation
+
+
+@transaction.atomic
+def withdraw_link(journey: Journey, link_id: int) -> None:
+    """Every browser that has its interview came by this link, or was let in by one that did."""
+    for link in journey.personal_links.select_for_update().filter(pk=link_id):
+        if link.interview_id:
+            with locked(link.interview_id) as conversation:
+                DeviceLink.objects.filter(interview=link.interview_id).delete()
+                conversation.claims.all().delete()
+        link.delete()
+
+
+def create_link(
+    journey: Journey, *, label: str, prefill: Mapping[str, str], expires_at: datetime | None
+) -> str:
+    """Returns the secret."""
+    assert journey.published
+    typed, unclear = {}, []
+    for question in journey.published.questions.all():
+        if text := clean_text(prefill.get(question.key, "")):
+            reading = storing.read(question, text)
+            if isinstance(reading, Unclear):
+                unclear.append(Mistake((question.key,), reading.question))
+            # "Tomorrow" means the day after the link was made.
+            typed[question.key] = (
+                reading.value if question.type == "date" and isinstance(reading, Value) else text
+            )
+    if unclear:
+        raise Mistakes(unclear)
+    secret = secrets.token_urlsafe(24)
+    journey.personal_links.create(digest=digest(secret), label=label, prefill=typed, expires_at=expires_at)
+    return secret

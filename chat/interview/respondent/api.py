@@ -1,0 +1,115 @@
+"""Journeys and interviews in the HTTP API."""
+
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.http import HttpRequest
+from pydantic import BaseModel
+
+from chat.engine.access.visitors import Visitor
+from chat.engine.core.text import clean
+from chat.engine.errors import Forbidden, NotFound, Refusal
+from chat.interview.definitions.journey_file import as_document
+from chat.interview.definitions.publishing import spec_of
+from chat.interview.models import Interview, Journey
+from chat.interview.outbound.exports import Columns
+from chat.interview.outbound.payload import describe
+from chat.interview.respondent import admission, commands
+from chat.models import Conversation
+from chat.web.api.body import ChatBody
+from chat.web.api.endpoints import endpoint, read_body
+from chat.web.api.paging import Paging, bad_cursor, page_of
+from chat.web.api.tokens import Caller
+
+
+class Confirmation(BaseModel):
+    revision: int
+
+
+def start_for_client(visitor: Visitor, body: ChatBody) -> Conversation:
+    version, extra = _published(body.journey or "").published, body.model_extra or {}
+    assert version
+    secret, consents = str(extra.get("link") or ""), extra.get("consent") is True
+    try:
+        conversation = admission.admit(visitor, version, consents=consents, utm={}, secret=secret)
+    except admission.NoConsent:
+        raise Refusal(f"Send `consent: true` once the person has agreed to this: {version.consent}") from None
+    if not visitor.owns(conversation):
+        raise Forbidden("That link was used in a browser, so its interview cannot go on here.")
+    return conversation
+
+
+@endpoint("GET")
+def journeys(request: HttpRequest, caller: Caller) -> dict[str, Any]:
+    _require(caller, "view_journey")
+    paging = Paging.of(request)
+    published = Journey.objects.exclude(published=None).select_related("published").order_by("pk")
+    rows = list(published.filter(pk__gt=paging.after_number)[: paging.limit + 1])
+    results = [
+        {**as_document(spec_of(row.published)), "version": row.published.number, "closed": row.closed}
+        for row in rows[: paging.limit]
+        if row.published
+    ]
+    return page_of(request, results, rows[-2].pk if len(rows) > paging.limit else None)
+
+
+@endpoint("GET")
+def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any]:
+    _require(caller, "view_interview")
+    paging, journey = Paging.of(request), _published(slug)
+    columns = Columns(journey)
+    found = journey.interviews.filter(_after(paging.after), version__in=list(columns.by_version))
+    if status := request.GET.get("status"):
+        if status not in Interview.Status.values:
+            raise Refusal(f"status must be one of: {', '.join(Interview.Status.values)}.")
+        found = found.filter(status=status)
+    rows = list(found.order_by("started_at", "pk")[: paging.limit + 1])
+    columns.fill_sheets(rows)
+    after = f"{rows[-2].started_at.isoformat()}_{rows[-2].pk}" if len(rows) > paging.limit else None
+    return page_of(request, [describe(row) for row in rows[: paging.limit]], after)
+
+
+@endpoint("GET")
+def interview(request: HttpRequest, caller: Caller, conversation_id: UUID) -> dict[str, Any]:
+    return _one(caller, conversation_id)
+
+
+@endpoint("POST")
+def confirm(request: HttpRequest, caller: Caller, conversation_id: UUID) -> dict[str, Any]:
+    commands.confirm(caller.visitor, conversation_id, revision=read_body(request, Confirmation).revision)
+    return _one(caller, conversation_id)
+
+
+def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
+    found = Interview.objects.filter(pk=conversation_id).select_related("conversation").first()
+    if found is None or not (caller.visitor.owns(found.conversation) or _may(caller, "view_interview")):
+        raise NotFound("There is no such interview.")
+    return {**describe(found), "revision": found.revision}
+
+
+def _published(slug: str) -> Journey:
+    if journey := Journey.objects.exclude(published=None).filter(slug=clean(slug)).first():
+        return journey
+    raise NotFound("There is no published journey with that slug.")
+
+
+def _after(cursor: str) -> Q:
+    if not cursor:
+        return Q()
+    try:
+        moment, pk = cursor.split("_")
+        started_at = datetime.fromisoformat(moment).astimezone(UTC)
+        return Q(started_at__gte=started_at) & (Q(started_at__gt=started_at) | Q(pk__gt=UUID(pk)))
+    except (ValueError, OverflowError):
+        raise bad_cursor() from None
+
+
+def _may(caller: Caller, permission: str) -> bool:
+    return bool(caller.user.is_staff and caller.user.has_perm(f"interview.{permission}"))
+
+
+def _require(caller: Caller, permission: str) -> None:
+    if not _may(caller, permission):
+        raise Forbidden(f"This needs a staff user with the permission interview.{permission}.")

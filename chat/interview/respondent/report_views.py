@@ -1,0 +1,57 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from chat.engine.access.visitors import Visitor
+from chat.engine.errors import NotFound
+from chat.interview.reports.building import Reports
+from chat.interview.reports.download import as_markdown
+from chat.interview.respondent import commands
+from chat.web.live.page import open_page
+from chat.web.views.intents import intent
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import visitor_of
+
+
+@intent
+def build(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
+    commands.build_report(visitor, conversation_id)
+
+
+@require_safe
+@never_cache
+@shows_refusals
+def printable(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    """The report with the answers that it rests on, or the answers alone."""
+    with open_page(visitor_of(request), conversation_id) as page:
+        interview = commands.interview_of(page.conversation)
+        context: dict[str, Any] = {
+            "interview": interview,
+            "sheet": interview.sheet,
+            "reports": Reports(interview),
+        }
+        return render(
+            request, "interview/respondent/printable.html", {"conversation": page.conversation, **context}
+        )
+
+
+@require_safe
+@never_cache
+@shows_refusals
+def download(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    with open_page(visitor_of(request), conversation_id) as page:
+        interview = commands.interview_of(page.conversation)
+        reports = Reports(interview)
+        if reports.finished is None or not interview.version.report:
+            raise NotFound(_("There is no report to download yet."))
+        title = interview.version.report["title"]
+        text = as_markdown(title, reports.finished, is_stale=reports.is_stale)
+    disposition = content_disposition_header(True, f"{slugify(title) or 'report'}.md") or ""
+    return HttpResponse(text, "text/markdown; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -1,0 +1,100 @@
+"""A journey's start page, with its logo and its colours."""
+
+import uuid
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from chat.engine.access import rate_limits
+from chat.engine.access.visitors import Visitor
+from chat.engine.errors import Refusal
+from chat.interview.interviewer.availability import model_for
+from chat.interview.models import Interview, Journey, Logo, Version
+from chat.interview.respondent import admission, theme
+from chat.models import Conversation
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import enter, visitor_of, with_guest_cookie
+
+DOUBLE_CLICK = timedelta(seconds=10)
+_for_good = cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@shows_refusals
+def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
+    journey = get_object_or_404(
+        Journey.objects.select_related("published").exclude(published=None), slug=slug
+    )
+    version = journey.published
+    assert version
+    if journey.requires_sign_in and not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path())
+    link = admission.find_link(journey, secret) if secret else None
+    problem, is_open = None, True
+    try:
+        admission.check_open(visitor_of(request), journey, link)
+    except Refusal as refusal:
+        problem, is_open = refusal, False
+    if request.method == "POST" and is_open:
+        try:
+            return enter(request, lambda visitor: _start_once(request, visitor, version, secret))
+        except Refusal as refusal:
+            problem = refusal
+
+    def show(visitor: Visitor) -> HttpResponse:
+        context = {
+            "earlier": _interviews(visitor, journey).last() if version.resume and not link else None,
+            "is_open": is_open,
+            "reopens": bool(link and link.interview_id),
+            "problem": problem,
+        }
+        return render_start_page(request, version, context, status=problem.status if problem else 200)
+
+    # The cookie comes with the page: a second click drops the response to the first, and any cookie in it.
+    return with_guest_cookie(request, show)
+
+
+def render_start_page(
+    request: HttpRequest, version: Version, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    facts = {"version": version, "has_model": model_for(version) is not None, "key": uuid.uuid4().hex}
+    return render(request, "interview/respondent/start.html", {**facts, **context}, status=status)
+
+
+@require_safe
+@_for_good
+def logo(request: HttpRequest, digest: str) -> HttpResponse:
+    image = get_object_or_404(Logo.objects.filter(journey__logo_digest=digest)[:1])
+    return HttpResponse(bytes(image.data), content_type=image.media_type)
+
+
+@require_safe
+@_for_good
+def colours(request: HttpRequest, accent: str) -> HttpResponse:
+    """A stylesheet, because the CSP forbids inline styles."""
+    return HttpResponse(theme.stylesheet(f"#{accent}"), content_type="text/css")
+
+
+@transaction.atomic
+def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret: str) -> Conversation:
+    # The count locks its row, so the second click waits here until the first has committed.
+    key = request.POST.get("key", "")
+    is_repeat = key and rate_limits.tally(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
+    if is_repeat and (interview := _interviews(visitor, version.journey).last()):
+        return interview.conversation
+    consents = request.POST.get("consent") == version.consent_digest
+    utm = admission.utm_of(request.GET.dict())
+    return admission.admit(visitor, version, consents=consents, utm=utm, secret=secret)
+
+
+def _interviews(visitor: Visitor, journey: Journey) -> QuerySet[Interview]:
+    """Theirs, on any version of the journey, oldest first."""
+    return journey.interviews.filter(conversation__in=visitor.conversations()).order_by("started_at")

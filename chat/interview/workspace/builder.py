@@ -1,0 +1,187 @@
+"""The editor. Every button saves the draft first, so none loses what was typed or needs a script."""
+
+import re
+from itertools import count, takewhile
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from chat.engine.errors import Refusal
+from chat.interview.definitions.publishing import freeze_preview, publish, spec_of, working_copy
+from chat.interview.definitions.validation import Mistake, Mistakes, check
+from chat.interview.models import Journey
+from chat.interview.respondent.commands import start_interview
+from chat.interview.respondent.start_views import render_start_page
+from chat.interview.workspace.builder_forms import (
+    Document,
+    JourneyForm,
+    Part,
+    QuestionForm,
+    ReportForm,
+    SectionForm,
+    give_keys,
+    read_yes_and_no,
+)
+from chat.interview.workspace.pages import go_to, log, render_page
+from chat.web.views.refusals import refuse
+from chat.web.views.visitors import visitor_of
+
+_LIST_ACTION = re.compile(r"(add|remove|up|down) (question|section) ?(\d{1,3})?")
+
+
+def edit(request: HttpRequest, journey: Journey) -> HttpResponse:
+    if request.method != "POST":
+        return _show(request, journey, working_copy(journey), with_mistakes="check" in request.GET)
+    document, action = _read(request.POST) | {"slug": journey.slug}, request.POST.get("do", "")
+    anchor = _rearrange(document, action)
+    with transaction.atomic():
+        journey = Journey.objects.select_for_update(no_key=True).get(pk=journey.pk)
+        if request.POST.get("revision") != str(journey.draft_revision) and document != working_copy(journey):
+            messages.error(
+                request, _("Someone else has saved this journey. Save again to replace their changes.")
+            )
+            return _show(request, journey, document, status=409)
+        journey.draft = None if action == "discard" and journey.published else document
+        journey.draft_revision += 1
+        is_sound = bool(anchor) or action == "discard" or _finish(request, journey, document, action)
+        journey.save(update_fields=["draft", "draft_revision"])
+    if is_sound and action in ("preview", "publish"):
+        return go_to("preview" if action == "preview" else "share", journey)
+    return redirect(request.path + (anchor if is_sound else "?check"))
+
+
+def preview(request: HttpRequest, journey: Journey) -> HttpResponse:
+    try:
+        spec = check(working_copy(journey))
+    except Mistakes:
+        return redirect(go_to("builder", journey)["Location"] + "?check")
+    try:
+        with transaction.atomic():
+            version = freeze_preview(journey, spec)
+            if request.method == "POST":
+                return redirect(start_interview(visitor_of(request), version=version))
+            page = render_start_page(request, version, {"is_open": True})
+            transaction.set_rollback(True)  # Looking stores nothing.
+            return page
+    except Refusal as refusal:
+        return refuse(request, refusal)
+
+
+def _finish(request: HttpRequest, journey: Journey, document: Document, action: str) -> bool:
+    """Returns whether the draft is free of mistakes."""
+    try:
+        spec = check(document)
+    except Mistakes:
+        messages.error(request, _("The draft is saved, but it has mistakes. They are marked below."))
+        return False
+    if action == "publish":
+        version = journey.published = publish(spec)
+        log(request, journey, _("Published version %(number)d.") % {"number": version.number or 0})
+        messages.success(request, _("Published. Interviews already under way keep their questions."))
+    elif action != "preview":
+        messages.success(request, _("The draft is saved."))
+    if journey.published and spec_of(journey.published) == spec:
+        journey.draft = None
+    return True
+
+
+def _read(data: QueryDict) -> Document:
+    def listed(form: type[Part], name: str) -> list[Document]:
+        prefixes = takewhile(lambda prefix: prefix in data, (f"{name}-{index}" for index in count()))
+        return [form.read(data, prefix) for prefix in prefixes]
+
+    document = {
+        "format": 1,
+        **JourneyForm.read(data, "journey"),
+        "questions": listed(QuestionForm, "question"),
+    }
+    give_keys(document["questions"])
+    read_yes_and_no(document["questions"])
+    report = {**ReportForm.read(data, "report"), "sections": listed(SectionForm, "section")}
+    return {**document, "report": report} if any(report.values()) else document
+
+
+def _rearrange(document: Document, action: str) -> str:
+    """Carries out a button on a list, if it is one, and returns the place to scroll back to."""
+    if not (found := _LIST_ACTION.fullmatch(action)):
+        return ""
+    verb, name, index = found[1], found[2], int(found[3] or 0)
+    items = (
+        document["questions"]
+        if name == "question"
+        else document.setdefault("report", {}).setdefault("sections", [])
+    )
+    if verb == "add":
+        items.append({})
+        index = len(items) - 1
+    elif index < len(items):
+        item = items.pop(index)
+        index = max(index + (1 if verb == "down" else -1), 0)
+        if verb != "remove":
+            items.insert(index, item)
+    return f"#{name}-{index}"
+
+
+def _show(
+    request: HttpRequest,
+    journey: Journey,
+    document: Document,
+    *,
+    with_mistakes: bool = False,
+    status: int = 200,
+) -> HttpResponse:
+    report, questions = document.get("report", {}), document.get("questions", [])
+    forms: dict[tuple[Any, ...], Part] = {
+        (): JourneyForm(document, prefix="journey"),
+        ("report",): ReportForm(report, prefix="report"),
+    }
+    keys = [
+        ("", "—"),
+        *((q["key"], (q.get("label") or q["question"])[:60]) for q in questions if q.get("key")),
+    ]
+    for index, question in enumerate(questions):
+        forms["questions", index] = QuestionForm(question, prefix=f"question-{index}")
+    for index, section in enumerate(report.get("sections", [])):
+        forms["report", "sections", index] = SectionForm(section, prefix=f"section-{index}")
+    for form in forms.values():
+        for name in form.fields.keys() & {"when_key", "of"}:
+            # A key that no question has any more stays on offer, so that its mistake can be shown.
+            lost = [(key, key)] if (key := form.initial.get(name)) and key not in dict(keys) else []
+            form.fields[name].widget.choices = keys + lost
+    for mistake in _mistakes_in(document) if with_mistakes else ():
+        _mark(forms, mistake)
+    return render_page(
+        request,
+        "builder",
+        journey,
+        _("Edit"),
+        status=status,
+        form=forms[()],
+        report=forms["report",],
+        questions=[form for form in forms.values() if isinstance(form, QuestionForm)],
+        sections=[form for form in forms.values() if isinstance(form, SectionForm)],
+    )
+
+
+def _mistakes_in(document: Document) -> list[Mistake]:
+    try:
+        check(document)
+    except Mistakes as mistakes:
+        return mistakes.found
+    return []
+
+
+def _mark(forms: dict[tuple[Any, ...], Part], mistake: Mistake) -> None:
+    length = max(length for length in range(len(mistake.place) + 1) if mistake.place[:length] in forms)
+    form, rest = forms[mistake.place[:length]], mistake.place[length:]
+    name = "_".join(map(str, rest[: 2 if rest[:1] == ("when",) else 1]))
+    form.mistakes.setdefault(name, []).append(mistake.problem)
+    if name in form.fields:
+        form.fields[name].widget.attrs |= {
+            "aria-invalid": "true",
+            "aria-describedby": f"{form[name].auto_id}-mistake",
+        }

@@ -1,0 +1,90 @@
+"""The public link, and personal links."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from chat.engine.access.text_limits import MAX_MESSAGE_LENGTH
+from chat.engine.core.text import whole_number
+from chat.interview.definitions.validation import Mistakes
+from chat.interview.models import Journey
+from chat.interview.respondent import admission
+from chat.interview.workspace.pages import go_to, log, render_page, require
+from chat.web.views.addresses import absolute
+
+
+class LinkForm(forms.Form):
+    label = forms.CharField(label=_("Who it is for"), max_length=200, help_text=_("Only staff see this."))
+    days = forms.IntegerField(
+        label=_("Expires after, in days"),
+        initial=30,
+        min_value=1,
+        max_value=3650,
+        required=False,
+        help_text=_("Empty for never."),
+    )
+
+    def __init__(self, data: Any, journey: Journey) -> None:
+        super().__init__(data, label_suffix="")
+        for question in journey.published.questions.all() if journey.published else ():
+            hint = ", ".join(question.labels[:3]) + ("…" if len(question.labels) > 3 else "")
+            self.fields[f"answer-{question.key}"] = forms.CharField(
+                label=str(question),
+                required=False,
+                max_length=MAX_MESSAGE_LENGTH,
+                widget=forms.TextInput({"placeholder": hint}),
+            )
+
+    @property
+    def prefills(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("answer-")]
+
+
+def share(request: HttpRequest, journey: Journey) -> HttpResponse:
+    form, new_link = LinkForm(None, journey), ""
+    if request.method == "POST" and "withdraw" in request.POST:
+        require(request, "delete_personallink")
+        admission.withdraw_link(journey, whole_number(request.POST["withdraw"]) or 0)
+        log(request, journey, str(_("Withdrew a personal link.")))
+        return go_to("share", journey)
+    if request.method == "POST":
+        require(request, "add_personallink")
+        form = LinkForm(request.POST, journey)
+        if journey.published and form.is_valid() and (secret := _create(journey, form)):
+            new_link = absolute(request, reverse("interview:personal", args=[journey.slug, secret]))
+            form = LinkForm(None, journey)
+    links = Paginator(journey.personal_links.select_related("interview").order_by("-pk"), 25)
+    return render_page(
+        request,
+        "share",
+        journey,
+        str(_("Share")),
+        status=422 if form.errors else 200,
+        public_link=absolute(request, journey.get_absolute_url()),
+        new_link=new_link,
+        form=form,
+        page=links.get_page(request.GET.get("page")),
+    )
+
+
+def _create(journey: Journey, form: LinkForm) -> str:
+    days = form.cleaned_data["days"]
+    try:
+        return admission.create_link(
+            journey,
+            label=form.cleaned_data["label"],
+            prefill={
+                field.name.removeprefix("answer-"): form.cleaned_data[field.name] for field in form.prefills
+            },
+            expires_at=timezone.now() + timedelta(days=days) if days else None,
+        )
+    except Mistakes as mistakes:
+        for (key,), problem in mistakes.found:
+            form.add_error(f"answer-{key}", problem)
+        return ""

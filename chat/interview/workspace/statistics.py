@@ -1,0 +1,123 @@
+"""The dashboard's figures, in a fixed number of queries."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.db.models import Aggregate, Count, DurationField, F, Q, Sum
+from django.db.models.functions import TruncDate
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.interview.models import Answer, Interview, Journey, Question
+from chat.models import Account
+
+MAX_BARS = 12
+
+
+class Median(Aggregate):
+    function = "percentile_cont"
+    template = "%(function)s(0.5) WITHIN GROUP (ORDER BY %(expressions)s)"
+
+
+class Bar(NamedTuple):
+    label: str
+    amount: int
+    of: int
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.amount / self.of if self.of else 0
+
+
+class Day(NamedTuple):
+    day: date
+    started: int
+    completed: int
+
+
+@dataclass
+class Statistics:
+    started: int
+    completed: int
+    median_time: timedelta | None
+    cost_each: Decimal | None  # Of the interviews whose prices were all known.
+    unpriced: int
+    tokens_each: int
+    days: list[Day]
+    drop_off: list[Bar]
+    spreads: list[tuple[Question, list[Bar]]]
+
+
+def statistics_of(journey: Journey, *, days: int) -> Statistics:
+    interviews = Interview.objects.filter(journey=journey)
+    questions = list(Question.objects.filter(version=journey.published_id))
+    places = list(interviews.values_list("status", "open_key").annotate(count=Count("*")))
+    started = sum(count for *_place, count in places)
+    taken = Median(F("completed_at") - F("started_at"), output_field=DurationField())
+    spent = Account.objects.filter(scope="interview", conversation__in=interviews.values("pk")).aggregate(
+        cost=Sum("cost", filter=Q(unpriced_tokens=0), default=0),
+        tokens=Sum("tokens", default=0),
+        unpriced=Count("pk", filter=Q(unpriced_tokens__gt=0)),
+    )
+    return Statistics(
+        started=started,
+        completed=sum(count for status, _key, count in places if status == Interview.Status.COMPLETED),
+        median_time=interviews.exclude(completed_at=None).aggregate(median=taken)["median"],
+        cost_each=None
+        if spent["unpriced"] and not spent["cost"]
+        else spent["cost"] / max(started - spent["unpriced"], 1),
+        unpriced=spent["unpriced"],
+        tokens_each=spent["tokens"] // max(started, 1),
+        days=_days(interviews, days),
+        drop_off=_drop_off(places, questions, started),
+        spreads=_spreads(journey, questions),
+    )
+
+
+def _days(interviews: Any, count: int) -> list[Day]:
+    first = timezone.localdate() - timedelta(days=count - 1)
+    since = timezone.make_aware(datetime.combine(first, time.min))
+    started, completed = (
+        dict(
+            interviews.filter(Q(**{f"{field}__gte": since}))
+            .values_list(TruncDate(field))
+            .annotate(count=Count("*"))
+        )
+        for field in ("started_at", "completed_at")
+    )
+    days = (first + timedelta(days=number) for number in range(count))
+    return [Day(day, started.get(day, 0), completed.get(day, 0)) for day in days]
+
+
+def _drop_off(places: list[Any], questions: list[Question], started: int) -> list[Bar]:
+    """Where the unfinished interviews stand."""
+    at_question = {key: count for status, key, count in places if status == Interview.Status.IN_PROGRESS}
+    bars = [Bar(str(question), at_question.pop(question.key, 0), started) for question in questions]
+    if at_question:
+        bars.append(Bar(_("A question since removed"), sum(at_question.values()), started))
+    at_review = sum(count for status, _key, count in places if status == Interview.Status.REVIEW)
+    return [*bars, Bar(_("The review"), at_review, started)]
+
+
+def _spreads(journey: Journey, questions: list[Question]) -> list[tuple[Question, list[Bar]]]:
+    picks: dict[str, Counter[str]] = defaultdict(Counter)
+    totals: Counter[str] = Counter()
+    counted = Answer.objects.filter(counted_in=journey).exclude(picks="")
+    for key, combination, count in counted.values_list("key", "picks").annotate(count=Count("*")):
+        totals[key] += count
+        picks[key].update(dict.fromkeys(json.loads(combination), count))
+    return [(q, _bars(q, picks[q.key], totals[q.key])) for q in questions if q.card_options]
+
+
+def _bars(question: Question, picks: Counter[str], total: int) -> list[Bar]:
+    other = picks.pop("", 0)
+    fixed = question.labels if question.has_fixed_options else []
+    bars = [Bar(label, picks.pop(label, 0), total) for label in fixed]
+    ranked = picks.most_common()
+    bars += [Bar(label, count, total) for label, count in ranked[:MAX_BARS]]
+    other += sum(count for _label, count in ranked[MAX_BARS:])
+    return [*bars, Bar(_("Other"), other, total)] if other else bars

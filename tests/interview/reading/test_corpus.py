@@ -1,0 +1,26 @@
+import pytest
+
+from chat.interview.reading import QUESTION_TYPES, Value, display
+
+from .samples import SAMPLES
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: f"{sample.type}: {sample.typed}")
+def test_an_answer_has_the_outcome_it_is_labelled_with(sample):
+    assert sample.outcome() == sample.expected_outcome()
+
+
+def test_the_corpus_covers_every_question_type():
+    assert {sample.type for sample in SAMPLES} == set(QUESTION_TYPES)
+
+
+def test_every_value_in_the_corpus_reads_back_from_its_display():
+    for sample in SAMPLES:
+        if isinstance(outcome := sample.parse(), Value):
+            assert sample.parse(display(outcome.value, sample.type)) == outcome, sample
+
+
+def test_invisible_characters_and_outer_space_change_nothing():
+    for sample in SAMPLES:
+        disguised = f"\ufeff \u200e{sample.typed[:1]}\u200b{sample.typed[1:]}\u00a0\n"
+        assert sample.parse(disguised) == sample.parse(), sample
