@@ -95,7 +95,6 @@ DATABASES: dict[str, dict[str, Any]] = {
             "keepalives_count": 3,
             "tcp_user_timeout": 15_000,
             **_postgres,
-            "prepare_threshold": 0,  # Django's own queries are never prepared, whatever this is.
             # The pool's pause between attempts doubles. Giving up soon keeps it short after a long outage.
             "pool": {"min_size": 1, "max_size": 10, "max_idle": 30, "timeout": 10, "reconnect_timeout": 5},
         },

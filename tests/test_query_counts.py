@@ -48,7 +48,7 @@ def chat(request, claude, worker_loop, transactional_db):
 def test_sending_a_message(chat, queries):
     owner, talk = chat
 
-    with queries(12):
+    with queries(13):
         assert owner.post(f"/c/{talk.id}/messages/", text="More", key="1", htmx=True).status_code == 204
 
 

@@ -12,7 +12,6 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from chat.engine.core.model import ToolSpec
-from chat.models.busy import BusyModel
 from chat.models.fields import JSONText
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ class Setup(models.Model):
     @staticmethod
     @lru_cache(256)
     def load(digest: str) -> "Setup":
-        """What has that digest never changes."""
+        """Returns the setup with this hash. Cached, since rows are immutable."""
         return Setup.objects.get(pk=digest)
 
     @property
@@ -56,7 +55,7 @@ class Titling(models.TextChoices):
     REQUESTED = "requested"
 
 
-class Conversation(BusyModel):
+class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     agent = models.CharField(max_length=64, db_index=True)
     user = models.ForeignKey(

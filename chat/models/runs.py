@@ -2,11 +2,10 @@ from django.db import models
 from django.db.models import Q
 
 from chat.engine.core.steps import Ending
-from chat.models.busy import BusyModel
 from chat.models.conversations import Conversation
 
 
-class Run(BusyModel):
+class Run(models.Model):
     """The work between an input from the person and the next pause. Active until it has an ending."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")

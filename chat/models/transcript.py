@@ -6,13 +6,12 @@ from django.db.models import Q
 from chat.engine.core.calls import Approval, Call, Cause, Entity, ToolState
 from chat.engine.core.model import Usage
 from chat.engine.core.parts import Part, Text, load_parts
-from chat.models.busy import BusyModel
 from chat.models.conversations import Conversation
 from chat.models.fields import JSONText
 from chat.models.runs import Run
 
 
-class Message(BusyModel):
+class Message(models.Model):
     """One turn of the model's transcript. What it says never changes."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages")
@@ -62,7 +61,7 @@ class Message(BusyModel):
         return Usage(self.input_tokens, self.output_tokens, self.cache_read_tokens, self.cache_write_tokens)
 
 
-class ToolCall(BusyModel):
+class ToolCall(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="calls", db_index=False)
     message = models.ForeignKey(Message, models.CASCADE, related_name="calls")
     call_id = models.CharField(max_length=128)
@@ -113,7 +112,7 @@ class Summary(models.Model):
         return self.text[:50]
 
 
-class Input(BusyModel):
+class Input(models.Model):
     """What a person sent. It waits here until the runner gives it a place in a message."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="inputs", db_index=False)

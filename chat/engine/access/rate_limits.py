@@ -3,6 +3,7 @@
 import ipaddress
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -10,22 +11,21 @@ from chat.conf import setting
 from chat.engine.access.visitors import Visitor, digest
 from chat.engine.errors import TooMany
 from chat.models import Tally
-from chat.models.statements import execute
 
 
+@transaction.atomic(savepoint=False)
 def tally(key: str, window: timedelta, by: int = 1) -> int:
     """Counts one more and returns the total for the window. A rolled-back transaction does not count."""
     now = timezone.now()
-    [(total,)] = execute(
-        f"""INSERT INTO {Tally._meta.db_table} AS tally (key, count, expires_at)
-        VALUES (%(key)s, 1, %(later)s) ON CONFLICT (key) DO UPDATE SET
-            count = CASE WHEN tally.expires_at > %(now)s THEN greatest(tally.count + %(by)s, 0)
-                ELSE 1 END,
-            expires_at = CASE WHEN tally.expires_at > %(now)s THEN tally.expires_at ELSE %(later)s END
-        RETURNING count""",
-        {"key": digest(key), "by": by, "now": now, "later": now + window},
-    )
-    return int(total)
+    first = {"count": 1, "expires_at": now + window}
+    row, is_new = Tally.objects.select_for_update().get_or_create(key=digest(key), defaults=first)
+    if not is_new:
+        if row.expires_at > now:
+            row.count = max(row.count + by, 0)
+        else:
+            row.count, row.expires_at = 1, now + window
+        row.save()
+    return row.count
 
 
 def reset(key: str) -> None:

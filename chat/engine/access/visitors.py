@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from chat.engine.errors import Forbidden, NotFound
 from chat.models import Claim, Conversation
-from chat.models.compiled import compiled_values
 
 GUEST_COOKIE = "journey_guest"
 
@@ -50,7 +49,7 @@ class Visitor:
     def owns(self, conversation: Conversation) -> bool:
         if self.user.is_authenticated and conversation.user_id == self.user.pk:
             return True
-        return bool(self.guest and _claim(conversation.pk, self.guest))
+        return bool(self.guest) and conversation.claims.filter(guest=self.guest).exists()
 
     def check_reads(self, conversation: Conversation) -> bool:
         """Returns whether they own it too. A stranger is not told that it exists."""
@@ -67,8 +66,3 @@ class Visitor:
 
 def not_found() -> NotFound:
     return NotFound(_("This conversation does not exist, or it belongs to another browser or account."))
-
-
-@compiled_values
-def _claim(conversation: Any, guest: Any) -> QuerySet[Claim, Any]:
-    return Claim.objects.filter(conversation=conversation, guest=guest).values_list("pk")

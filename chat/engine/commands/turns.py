@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
@@ -24,7 +23,6 @@ from chat.engine.runs.lifecycle import can_resume, ensure_run
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import locked_for
 from chat.models import Conversation, Input, Titling
-from chat.models.compiled import compiled_values
 
 
 def send_message(
@@ -79,7 +77,7 @@ def _check_still_allowed(conversation: Conversation) -> None:
 
 
 def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
-    return bool(key and _input_with_key(conversation.pk, _input_key(text, key)))
+    return bool(key) and conversation.inputs.filter(key=_input_key(text, key)).exists()
 
 
 def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any]) -> None:
@@ -141,8 +139,3 @@ def _title_from(text: str) -> str:
 def _input_key(text: str, key: str) -> str:
     # The text is part of it: a form sent again with other words, after Back, is a new message.
     return digest(f"{key}\n{text}") if key else uuid.uuid4().hex
-
-
-@compiled_values
-def _input_with_key(conversation: Any, key: Any) -> QuerySet[Input, Any]:
-    return Input.objects.filter(conversation=conversation, key=key).values_list("pk")

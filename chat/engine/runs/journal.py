@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, cast
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from chat.engine.agents.agent import Agent, Context
@@ -29,8 +29,7 @@ from chat.engine.threads import in_database, in_thread
 from chat.engine.transcript import attachments, history, reading
 from chat.engine.transcript.locking import locked
 from chat.engine.transcript.working_memory import memory_note, remembered
-from chat.models import Conversation, Incident, Message, Run, Setup
-from chat.models.compiled import compiled, compiled_values
+from chat.models import Conversation, Incident, Run, Setup
 
 logger = logging.getLogger(__name__)
 
@@ -98,7 +97,7 @@ class PostgresJournal:
 
     def steps(self) -> Sequence[StepResult]:
         results: list[StepResult] = []
-        messages = _messages_of(self.run.pk)
+        messages = list(self.run.messages.order_by("depth"))
         calls = reading.calls_by_message(messages)
         for message in messages:
             if message.from_person:
@@ -226,22 +225,11 @@ class PostgresJournal:
 
     def _knows_the_date(self) -> bool:
         """The date goes with the person's first input of each day."""
-        return any(
-            timezone.localdate(at) == timezone.localdate() for (at,) in _last_dated(self.conversation.pk)
-        )
+        inputs = reading.branch(self.conversation).filter(Q(from_person=True) | Q(depth=0), role="user")
+        latest = inputs.values_list("created_at", flat=True).last()
+        return latest is not None and timezone.localdate(latest) == timezone.localdate()
 
     def _set_retries(self, retries: int) -> None:
         if self.run.retries != retries:
             self.run.retries = retries
             self.run.save(update_fields=["retries"])
-
-
-@compiled(Message)
-def _messages_of(run: Any) -> QuerySet[Message]:
-    return Message.objects.filter(run=run).order_by("depth")
-
-
-@compiled_values
-def _last_dated(conversation: Any) -> QuerySet[Message, Any]:
-    turns = Message.objects.filter(conversation=conversation, current=True, role="user")
-    return turns.filter(Q(from_person=True) | Q(depth=0)).order_by("-depth").values_list("created_at")[:1]

@@ -5,10 +5,8 @@ The work always gets a new job. Were the old one retried, a worker that woke wou
 
 import time
 from collections.abc import Collection
-from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.jobs import Job
@@ -18,7 +16,6 @@ from chat.engine.runs.lifecycle import TASK, enqueue
 from chat.engine.threads import in_database
 from chat.engine.transcript.locking import locked
 from chat.models import Conversation, Run
-from chat.models.compiled import IsAmong, compiled
 
 HEARTBEAT_SECONDS = 1
 STALLED_SECONDS = 5
@@ -56,16 +53,9 @@ class Sweep:
 
 def revive_orphans(abandoned: Collection[int | None] = ()) -> None:
     """Enqueues each active run whose job is abandoned or gone: it failed, or was handed over."""
-    for orphan in _orphans(list(abandoned)):
+    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"]).exclude(pk__in=abandoned)
+    for orphan in Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk")):
         _revive(orphan)
-
-
-@compiled(Run)  # Every worker asks this each second.
-def _orphans(abandoned: Any) -> QuerySet[Run]:
-    live_jobs = ProcrastinateJob.objects.filter(status__in=["todo", "doing"]).exclude(
-        IsAmong(F("pk"), abandoned)
-    )
-    return Run.objects.filter(ending="").exclude(job_id__in=live_jobs.values("pk"))
 
 
 @transaction.atomic
@@ -84,7 +74,7 @@ def _revive(orphan: Run) -> None:
 
 def replace_jobs(abandoned: list[int | None]) -> None:
     """For any task but a run: aborts each job and enqueues a copy, once however many workers sweep."""
-    with connection.cursor() as cursor:
+    with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
         cursor.execute(
             """WITH old AS (
                 SELECT * FROM procrastinate_jobs
@@ -103,7 +93,7 @@ def replace_jobs(abandoned: list[int | None]) -> None:
 
 def forget_replaced_jobs() -> None:
     """A worker deletes the jobs that it finishes. These are the ones that no worker will."""
-    with connection.cursor() as cursor:
+    with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
         cursor.execute(
             """DELETE FROM procrastinate_jobs AS job WHERE abort_requested AND NOT EXISTS (
                 SELECT FROM procrastinate_workers WHERE id = job.worker_id AND job.status = 'doing'

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import partial
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F
 from procrastinate.contrib.django import app
 
 from chat.conf import setting
@@ -29,7 +30,6 @@ from chat.engine.threads import in_database
 from chat.engine.transcript import reading
 from chat.engine.transcript.locking import find_conversation
 from chat.models import Run
-from chat.models.statements import execute
 
 logger = logging.getLogger(__name__)
 
@@ -48,16 +48,16 @@ async def run_conversation(conversation: str, run: int) -> None:
             journal.discard_draft()
 
 
+@transaction.atomic
 def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
-    """It needs no lock: a commit that the last worker has begun ends before this one's first begins."""
-    taken = execute(
-        f"UPDATE {Run._meta.db_table} SET attempt = attempt + 1 WHERE id = %s AND ending = '' "
-        "RETURNING attempt",
-        [run_id],
-    )
+    """Claims the run by raising its attempt number.
+
+    The conversation needs no lock: a commit that the last worker has begun ends before this one's first.
+    """
+    taken = Run.objects.filter(pk=run_id, ending="").update(attempt=F("attempt") + 1)
     conversation = find_conversation(conversation_id)
     run = conversation.active_run
-    if run is None or run.pk != run_id or taken != [(run.attempt,)]:
+    if not taken or run is None or run.pk != run_id:
         raise Superseded
     agent = agent_of(conversation)
     return PostgresJournal(agent, Context(conversation, agent), run)

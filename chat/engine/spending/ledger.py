@@ -1,4 +1,9 @@
-"""Reserves and settles, on all of a call's accounts at once."""
+"""Reserves and settles, on all of a call's accounts at once.
+
+The SQL is written by hand. Every model call on the site waits for the site's account, twice, and the ORM
+can neither upsert an increment nor update in a set order. It would hold that row for three statements
+where these hold it for one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +11,13 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 
 from chat.engine.access.visitors import not_found
 from chat.engine.core.model import ModelError
 from chat.engine.spending.alerts import tell_staff_once
 from chat.engine.spending.caps import Cap
 from chat.models import Account
-from chat.models.statements import execute
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def reserve(caps: Sequence[Cap], tokens: int, cost: Decimal) -> Reservation:
 def settle(reservation: Reservation, tokens: int, cost: Decimal | None) -> None:
     table = Account._meta.db_table
     # Locked in the same order as by `reserve`, or the two could deadlock.
-    execute(
+    _execute(
         f"""WITH locked AS MATERIALIZED (
             SELECT id FROM {table} WHERE id = ANY(%(accounts)s) ORDER BY scope, key FOR NO KEY UPDATE
         )
@@ -71,7 +75,7 @@ def _add(caps: Sequence[Cap], tokens: int, cost: Decimal) -> list[Any]:
     values = [
         value for cap in caps for value in (cap.scope, cap.key, cap.day, cap.conversation, tokens, cost)
     ]
-    return execute(
+    return _execute(
         f"""INSERT INTO {Account._meta.db_table} AS account
             (scope, key, day, conversation_id, reserved_tokens, reserved_cost,
             tokens, cost, unpriced_tokens)
@@ -82,3 +86,9 @@ def _add(caps: Sequence[Cap], tokens: int, cost: Decimal) -> list[Any]:
         RETURNING id, scope, key, tokens + reserved_tokens, cost + reserved_cost""",
         values,
     )
+
+
+def _execute(sql: str, parameters: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall()) if cursor.description else []

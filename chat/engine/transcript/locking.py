@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -13,17 +12,18 @@ from chat.engine.access.visitors import Visitor, not_found
 from chat.engine.events.hub import publish_from_thread
 from chat.engine.events.types import Changed
 from chat.models import Conversation, Run
-from chat.models.compiled import compiled
 
 
 @contextmanager
 def locked(conversation_id: UUID) -> Iterator[Conversation]:
     """One transaction with the conversation's row locked. Open pages hear of it when it commits."""
     with transaction.atomic():
-        conversation = _found(_locked(conversation_id))
+        # With its user, since an async tool cannot query.
+        rows = Conversation.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
+        conversation = _get(rows, conversation_id)
         if conversation.last_run_id:
             # Not by a join, which would show the run as it was before the wait for the lock.
-            [conversation.last_run] = _run(conversation.last_run_id)
+            conversation.last_run = Run.objects.get(pk=conversation.last_run_id)
         conversation.revision += 1
         yield conversation
         if conversation.pk:
@@ -41,25 +41,11 @@ def locked_for(visitor: Visitor, conversation_id: UUID) -> Iterator[Conversation
 
 
 def find_conversation(conversation_id: UUID) -> Conversation:
-    return _found(_with_run(conversation_id))
+    return _get(Conversation.objects.select_related("last_run"), conversation_id)
 
 
-def _found(conversations: list[Conversation]) -> Conversation:
-    if not conversations:
-        raise not_found()
-    return conversations[0]
-
-
-@compiled(Conversation, "last_run")
-def _with_run(pk: Any) -> QuerySet[Conversation]:
-    return Conversation.objects.filter(pk=pk)
-
-
-@compiled(Conversation, "user")  # With its user, since an async tool cannot query.
-def _locked(pk: Any) -> QuerySet[Conversation]:
-    return Conversation.objects.select_for_update(no_key=True, of=["self"]).filter(pk=pk)
-
-
-@compiled(Run)
-def _run(pk: Any) -> QuerySet[Run]:
-    return Run.objects.filter(pk=pk)
+def _get(conversations: QuerySet[Conversation], conversation_id: UUID) -> Conversation:
+    try:
+        return conversations.get(pk=conversation_id)
+    except Conversation.DoesNotExist:
+        raise not_found() from None

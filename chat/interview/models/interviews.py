@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -10,11 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from chat.interview.answers.applicable_questions import Sheet
 from chat.interview.models.journeys import Journey, Question, Version
 from chat.models import Conversation
-from chat.models.busy import BusyModel
-from chat.models.compiled import compiled
 
 
-class Interview(BusyModel):
+class Interview(models.Model):
     """Changed only with its conversation's row locked."""
 
     class Status(models.TextChoices):
@@ -74,7 +71,7 @@ class Interview(BusyModel):
         """One instance for as long as the conversation's, so all of a transaction sees the same changes."""
         cache = Interview._meta.get_field("conversation").remote_field
         if not cache.is_cached(conversation):
-            for found in _interview(conversation.pk):
+            for found in Interview.objects.filter(pk=conversation.pk).select_related("version", "journey"):
                 found.conversation = conversation  # Which also makes it `conversation.interview`.
                 if found.journey:
                     found.version.journey = found.journey
@@ -85,7 +82,7 @@ class Interview(BusyModel):
     def sheet(self) -> Sheet:
         return Sheet(
             _questions(self.version_id, self.version.created_at),
-            {answer.key: answer for answer in _answers(self.pk)},
+            {answer.key: answer for answer in self.answers.all()},
         )
 
     @property
@@ -93,7 +90,7 @@ class Interview(BusyModel):
         return next((question for question in self.sheet.remaining if question.key == self.open_key), None)
 
 
-class AnswerFields(BusyModel):
+class AnswerFields(models.Model):
     class State(models.TextChoices):
         ANSWERED = "answered", _("Answered")
         SKIPPED = "skipped", _("Skipped")
@@ -151,17 +148,7 @@ class AnswerChange(AnswerFields):
         return self.said[:50]
 
 
-@compiled(Interview, "version", "journey")
-def _interview(conversation: Any) -> models.QuerySet[Interview]:
-    return Interview.objects.filter(conversation=conversation)
-
-
 @lru_cache(100)
 def _questions(version_id: int, created_at: datetime) -> Sequence[Question]:
     """A version never changes. The time tells it from one with the same id in a restored database."""
     return tuple(Question.objects.filter(version=version_id))
-
-
-@compiled(Answer)
-def _answers(interview: Any) -> models.QuerySet[Answer]:
-    return Answer.objects.filter(interview=interview)

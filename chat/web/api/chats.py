@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from uuid import UUID
 
+from django.db import connection
+
 from chat.engine.access.visitors import Visitor
 from chat.engine.agents.registry import agents
 from chat.engine.commands.starting import start_conversation
 from chat.engine.core.text import clean
 from chat.engine.errors import Forbidden, NotFound, Refusal
 from chat.models import ClientChat, Conversation
-from chat.models.statements import execute
 from chat.web.api.body import ChatBody
 
 # By a key of the body, what starts such a chat. The app that owns the key fills this in.
@@ -29,7 +30,9 @@ def require_chat(visitor: Visitor, client_id: str) -> UUID:
 
 def find_or_start(visitor: Visitor, body: ChatBody) -> tuple[UUID, bool]:
     """Also returns whether it is new. Call it in a transaction, which a second request then waits for."""
-    execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"chat {visitor.user.pk} {body.id}"])
+    with connection.cursor() as cursor:  # The ORM has no advisory locks, and there is no row to lock yet.
+        name = f"chat {visitor.user.pk} {body.id}"
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
     if conversation_id := find_chat(visitor, body.id):
         return conversation_id, False
     conversation = _start(visitor, body)

@@ -7,14 +7,13 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib import auth
-from django.db.models import QuerySet, Subquery
+from django.db.models import Subquery
 from django.db.models.functions import Now
 from django.http import HttpRequest
 
 from chat.engine.access.visitors import Visitor, not_found
 from chat.engine.transcript.locking import find_conversation
 from chat.models import Conversation
-from chat.models.compiled import compiled_values
 
 
 class Access:
@@ -54,10 +53,9 @@ class Access:
         return auth.get_user(request)
 
 
-@compiled_values
-def _owner_and_session(conversation: Any, key: Any) -> QuerySet[Conversation, Any]:
+def _owner_and_session(conversation: UUID, key: str) -> list[Any]:
     from django.contrib.sessions.models import Session  # A project may keep its sessions elsewhere.
 
     session = Session.objects.filter(session_key=key, expire_date__gt=Now()).values("session_data")
     owner = [f"user__{field.attname}" for field in auth.get_user_model()._meta.concrete_fields]
-    return Conversation.objects.filter(pk=conversation).values_list(*owner, Subquery(session))
+    return list(Conversation.objects.filter(pk=conversation).values_list(*owner, Subquery(session)))

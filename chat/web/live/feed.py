@@ -4,16 +4,13 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import Any
 
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 
 from chat.engine.events.hub import Topic
 from chat.engine.events.types import Draft
 from chat.engine.events.watching import watch
 from chat.engine.threads import in_database_for_socket
-from chat.models import Message
-from chat.models.compiled import compiled_values
 from chat.web.live.access import Access
 from chat.web.live.blocks import BlockStream
 from chat.web.live.fragments import message_frames, morph, render_earlier, render_regions, tail
@@ -75,7 +72,8 @@ class Feed:
 
     def _message_frames(self, page: Page) -> list[str]:
         conversation = page.conversation
-        [(start,)] = _first_changed(conversation.pk, self.revision) or [(None,)]
+        changed = conversation.messages.filter(current=True, revision__gt=self.revision)
+        start = changed.aggregate(first=Min("depth"))["first"]
         is_whole = conversation.rewound_revision > self.revision or (
             start is not None and conversation.length - start > PAGE_SIZE
         )
@@ -117,9 +115,3 @@ async def _gather_changes(topic: Topic, woken: asyncio.Event) -> None:
             while topic.is_working and topic.draft is None:
                 await woken.wait()
                 woken.clear()
-
-
-@compiled_values
-def _first_changed(conversation: Any, revision: Any) -> QuerySet[Message, Any]:
-    changed = Message.objects.filter(conversation=conversation, current=True, revision__gt=revision)
-    return changed.values("conversation").annotate(first=Min("depth")).values_list("first")
