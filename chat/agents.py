@@ -4,24 +4,29 @@ from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.ask_user import ask_user
 from chat.engine.agents.cards import Card, CardForm
 from chat.engine.core.calls import Entity
-from chat.engine.core.steps import Ending, Step, StepResult
+from chat.engine.core.parts import ToolCall
+from chat.engine.core.steps import Ending, Said, Step, StepResult
 from chat.engine.core.stop import step_count, tool_called
 from chat.engine.core.text import quote
 from chat.engine.core.tools import Output, Tool, ToolError, tool, web_search
+from chat.engine.spending.caps import Cap
 from chat.engine.threads import in_database
 from chat.web.live.markdown import render as render_markdown
 
 __all__ = [
     "Agent",
+    "Cap",
     "Card",
     "CardForm",
     "Context",
     "Ending",
     "Entity",
     "Output",
+    "Said",
     "Step",
     "StepResult",
     "Tool",
+    "ToolCall",
     "ToolError",
     "ask_user",
     "in_database",

@@ -5,6 +5,8 @@ from typing import Any
 
 from django.conf import settings
 
+__all__ = ["setting"]
+
 # For an interview over its life, and for the others by the day.
 CAPS = {
     "JOURNEY_INTERVIEW_USD": 5,

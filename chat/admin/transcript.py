@@ -7,7 +7,7 @@ from typing import Any
 
 from chat.admin.labels import CAUSES, ENDINGS
 from chat.engine.agents.agent import Agent
-from chat.engine.agents.ask_user import AskUser
+from chat.engine.agents.ask_user import ask_user
 from chat.engine.core.calls import Call, ToolState
 from chat.engine.core.model import Usage
 from chat.engine.core.parts import Note, ToolCall
@@ -71,7 +71,7 @@ def _with_detail(piece: Piece, message: Message) -> Piece | ShownCall:
     part, call = message.parts[piece.index], piece.call
     if call is None or not isinstance(part, ToolCall):
         return piece
-    is_question = isinstance(piece.tool, AskUser) and call.state is not ToolState.OUTPUT_ERROR
+    is_question = call.name == ask_user.name and call.state is not ToolState.OUTPUT_ERROR
     return ShownCall(call, part.arguments, is_question)
 
 

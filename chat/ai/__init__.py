@@ -5,13 +5,15 @@ from chat.ai.embeddings import cosine_similarity, embed, embed_many
 from chat.ai.images import generate_image
 from chat.engine.agents.model_aliases import get_model
 from chat.engine.core.middleware import Middleware
-from chat.engine.core.model import Delta, ModelError, Reply, Request
+from chat.engine.core.model import Delta, Model, ModelError, Reply, Request
 from chat.engine.core.objects import ObjectError
 from chat.engine.core.parts import Text
+from chat.engine.spending.prices import has_prices
 
 __all__ = [
     "Delta",
     "Middleware",
+    "Model",
     "ModelError",
     "ObjectError",
     "Reply",
@@ -25,6 +27,7 @@ __all__ = [
     "generate_object",
     "generate_text",
     "get_model",
+    "has_prices",
     "stream_list",
     "stream_object",
     "stream_text",

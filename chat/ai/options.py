@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict
+from uuid import UUID
 
 from django.db import transaction
 
@@ -31,6 +32,8 @@ class Options(TypedDict, total=False):
     retries: int
     timeout: float
     user: Any
+    caps: Sequence[Cap]
+    conversation: UUID
     max_output_tokens: int
     effort: Effort
     stop_sequences: Sequence[str]
@@ -62,10 +65,10 @@ def arguments_for(options: Options) -> dict[str, Any]:
     if model is None:
         raise ModelError("no-model", f"The provider of {name or setting('JOURNEY_MODEL')} has no key.")
     return {
-        "model": metered(model, caps_for_user(user) if user else [Cap("site")]),
+        "model": metered(model, options.get("caps") or (caps_for_user(user) if user else [Cap("site")])),
         "settings": CallSettings(**{name: given[name] for name in SETTINGS if name in given}),
         "backoff": backoff(options.get("retries", 2)),
-        "telemetry": telemetry(),
+        "telemetry": telemetry(conversation=str(options.get("conversation", ""))),
         "journal_type": _JournalForTools if options.get("tools") else WatchedJournal,
         **{name: given[name] for name in _PASSED_ON if name in given},
     }

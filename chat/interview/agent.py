@@ -3,14 +3,11 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from chat.engine.agents.agent import Agent, Context
-from chat.engine.core.parts import Part
-from chat.engine.core.steps import Ending, Step, StepResult
-from chat.engine.core.tools import Tool
-from chat.engine.spending.caps import Cap
+from chat.agents import Agent, Cap, Context, Ending, Step, StepResult, Tool, ToolCall
+from chat.ai import Text
 from chat.interview.answers import storing
 from chat.interview.interviewer import availability, unrecorded_replies
-from chat.interview.interviewer.availability import caps_for_interview, model_for
+from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.guided import model as guided
 from chat.interview.interviewer.prompt import instructions_for, recap, take_note
 from chat.interview.interviewer.proposal_card import proposal_card
@@ -59,7 +56,7 @@ class Interviewer(Agent):
         takes_files = Version.objects.get(pk=options.version).files
         return [tool for tool in self.tools if takes_files or tool is not proposal_card]
 
-    def on_start(self, context: Context) -> Sequence[Part]:
+    def on_start(self, context: Context) -> Sequence[Text | ToolCall]:
         options = context.options
         version = Version.objects.get(pk=options.version)
         context.conversation.title = version.title
@@ -80,7 +77,9 @@ class Interviewer(Agent):
         return recap(Interview.of(context.conversation))
 
     def caps(self, context: Context) -> list[Cap]:
-        return caps_for_interview(Interview.of(context.conversation))
+        interview = Interview.of(context.conversation)
+        journey = [Cap("journey", interview.journey.slug)] if interview.journey else []
+        return [Cap("interview", str(interview.pk), interview.pk), *journey, *super().caps(context)]
 
     def before_step(self, context: Context, step: Step) -> None:
         interview = Interview.of(context.conversation)

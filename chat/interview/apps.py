@@ -11,6 +11,6 @@ class InterviewConfig(AppConfig):
         from chat.interview.answers import erasure  # noqa: F401  `erasure` and `writer` register tasks.
         from chat.interview.reports import writer  # noqa: F401
         from chat.interview.respondent import api
-        from chat.web.api.chats import starters
+        from chat.views import starters
 
         starters["journey"] = api.start_for_client

@@ -8,10 +8,11 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from chat.engine.agents.registry import offered_to
+from chat.admin.transcript import transcript_context
+from chat.engine.agents.registry import agent_of, offered_to
 from chat.engine.commands.chat_list import find_chats
 from chat.engine.spending.alerts import describe
-from chat.models import CapAlert
+from chat.models import CapAlert, Conversation
 
 register = template.Library()
 
@@ -35,6 +36,12 @@ def sidebar(context: template.Context) -> dict[str, Any]:
         "agents": offered_to(user),
         "chats": find_chats(user)[:30],
     }
+
+
+@register.inclusion_tag("admin/chat/conversation/transcript.html")
+def staff_transcript(conversation: Conversation) -> dict[str, Any]:
+    """Draws the current branch as staff read it. The caller checks `chat.view_conversation`."""
+    return {"conversation": conversation, **transcript_context(conversation, agent_of(conversation))}
 
 
 @register.simple_tag

@@ -126,7 +126,7 @@ def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = No
 def resume(visitor: Visitor, conversation_id: UUID) -> None:
     """Retry after a failure, and Continue after a limit or a stop."""
     with locked_for(visitor, conversation_id) as conversation:
-        if can_resume(conversation, reading.head(conversation)):
+        if can_resume(conversation):
             admit_turn(conversation)
             wake(conversation)
 

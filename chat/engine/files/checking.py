@@ -40,7 +40,7 @@ _REFUSED = {
 
 
 def check(data: bytes) -> Content:
-    """Raises `Unusable`. It can take seconds, so call it with no lock or connection in hand."""
+    """Returns the file as it is stored, or raises `Unusable`. It can take seconds, so hold no lock."""
     if _is_pdf(data):
         return read_pdf(data)
     for image_format, signature in _IMAGES.items():

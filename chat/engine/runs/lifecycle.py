@@ -8,7 +8,7 @@ from chat.engine.agents.registry import agent_of
 from chat.engine.core.calls import Cause
 from chat.engine.core.steps import Ending
 from chat.engine.transcript import history, reading
-from chat.models import Conversation, Message, Run, Titling
+from chat.models import Conversation, Run, Titling
 
 TASK, TITLE_TASK = "chat.run", "chat.write_title"
 _RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED)
@@ -49,8 +49,9 @@ def _request_title(conversation: Conversation) -> None:
         app.configure_task(TITLE_TASK, priority=-1).defer(conversation=str(conversation.pk))
 
 
-def can_resume(conversation: Conversation, head: Message | None) -> bool:
-    if conversation.active_run or head is None:
+def can_resume(conversation: Conversation) -> bool:
+    """Returns whether the page offers Retry or Continue."""
+    if conversation.active_run or (head := reading.head(conversation)) is None:
         return False
     return head.role == "user" or bool(conversation.last_run and conversation.last_run.ending in _RESUMABLE)
 

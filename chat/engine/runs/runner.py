@@ -48,6 +48,12 @@ async def run_conversation(conversation: str, run: int) -> None:
             journal.discard_draft()
 
 
+async def run_now(conversation_id: UUID) -> None:
+    """Takes the agent's turn in this process, for a program that has no worker."""
+    while run := (await in_database(find_conversation, conversation_id)).active_run:
+        await run_conversation(conversation=str(conversation_id), run=run.pk)
+
+
 @transaction.atomic
 def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
     """Claims the run by raising its attempt number.

@@ -34,6 +34,11 @@ def cost_of(model_id: str, usage: Usage, *, at: datetime | None = None) -> Decim
     return sum((tokens * rate for tokens, rate in used), Decimal(0)) / 1_000_000
 
 
+def has_prices(model_id: str) -> bool:
+    """Returns whether all four of the model's prices are known."""
+    return cost_of(model_id, Usage(1, 1, 1, 1)) is not None
+
+
 def own_prices() -> dict[str, Price]:
     try:
         prices = _PRICES.validate_python(setting("JOURNEY_PRICES"))

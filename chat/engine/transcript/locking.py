@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from chat.engine.access.visitors import Visitor, not_found
@@ -38,6 +38,17 @@ def locked_for(visitor: Visitor, conversation_id: UUID) -> Iterator[Conversation
     with locked(conversation_id) as conversation:
         visitor.check_owns(conversation)
         yield conversation
+
+
+@contextmanager
+def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
+    """Reads from one moment of the database, with no lock. The caller checks who may read."""
+    is_outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        if is_outermost:
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        yield find_conversation(conversation_id)
 
 
 def find_conversation(conversation_id: UUID) -> Conversation:

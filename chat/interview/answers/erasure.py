@@ -8,11 +8,9 @@ from django.db.models import Q
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
-from chat.engine.access.visitors import Visitor
-from chat.engine.commands import chat_list
-from chat.engine.errors import NotFound
-from chat.engine.threads import in_database
-from chat.engine.transcript.locking import locked, locked_for
+from chat import conversations
+from chat.agents import in_database
+from chat.conversations import NotFound, Visitor, locked, locked_for
 from chat.interview.models import Interview, Journey, Version
 from chat.interview.respondent.commands import interview_of
 
@@ -32,10 +30,10 @@ def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
             if interview.version.resume
             else []
         )
-        chat_list.remove(conversation)
+        conversations.remove(conversation)
     for other in others:
         with suppress(NotFound):
-            chat_list.erase(other)
+            conversations.erase(other)
 
 
 @app.periodic(cron="41 * * * *")
@@ -62,6 +60,6 @@ def erase_expired() -> int:
             if Interview.objects.filter(
                 expired, pk=conversation_id
             ).exists():  # They may just have come back.
-                chat_list.remove(conversation)
+                conversations.remove(conversation)
     Version.objects.filter(number=None, interviews=None, created_at__lt=previews_before).delete()
     return len(batch)

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from chat.engine.core.text import clean
+from chat.interview.text import storable
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", clean(text.replace("\0", "")))
+    return unicodedata.normalize("NFC", storable(text.replace("\0", "")))
 
 
 def _tidy(value: Any) -> Any:

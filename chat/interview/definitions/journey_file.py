@@ -6,14 +6,13 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.engine.core.arguments import MAX_DEPTH, depth_of
-from chat.engine.errors import Refusal
-from chat.engine.files.content import Unusable
-from chat.engine.files.texts import read_text
+from chat.conversations import Refusal
+from chat.files import Unusable, read_text
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.definitions.validation import check
 
 MAX_BYTES = 2_000_000
+MAX_DEPTH = 32
 
 
 def read_journey(content: bytes) -> JourneySpec:
@@ -26,7 +25,7 @@ def read_journey(content: bytes) -> JourneySpec:
     text = re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # As it is copied from a chat.
     try:
         document = json.loads(text, object_pairs_hook=_with_tidy_keys, strict=False)
-        if depth_of(document) > MAX_DEPTH:
+        if _depth_of(document) > MAX_DEPTH:
             raise RecursionError
     except RecursionError:
         raise Refusal(_("The file is nested more than %(depth)d deep.") % {"depth": MAX_DEPTH}) from None
@@ -66,3 +65,8 @@ def _with_tidy_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise Refusal(_("“%(key)s” appears twice in one place: “%(first)s” and “%(second)s”.") % values)
         tidy[name] = value
     return {name: value for name, value in tidy.items() if value is not None}
+
+
+def _depth_of(value: Any) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if inner is None else 1 + max(map(_depth_of, inner), default=0)

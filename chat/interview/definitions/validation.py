@@ -7,8 +7,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from chat.engine.agents.model_aliases import get_model
-from chat.engine.errors import Refusal
+from chat.ai import get_model
+from chat.conversations import Refusal
 from chat.interview.definitions.schema import Condition, JourneySpec, QuestionSpec
 from chat.interview.reading import Unclear, Value, parse
 

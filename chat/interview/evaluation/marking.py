@@ -4,17 +4,13 @@ import asyncio
 import traceback
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
-from chat.engine.agents.registry import agent_of
-from chat.engine.spending.prices import cost_of
-from chat.engine.transcript import reading
+from chat.conversations import trace_of
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
 from chat.interview.interviewer.guided.model import ID as GUIDED
 from chat.interview.models import Interview, Version
-from chat.models import Conversation, Incident
-from chat.web.live.pieces import show_message
 
 # The other incidents are each a model call that gave no reply.
 _NOT_CALLS = ("crash", "new-epoch", "no-model", "invalid-calls")
@@ -40,10 +36,7 @@ class Result:
 def evaluate(respondent: Respondent, version: Version, runner: asyncio.Runner) -> Result:
     player, result = Player(respondent, version, runner), Result(respondent.name)
     try:
-        try:
-            player.play()
-        finally:
-            result.transcript = _transcript(player.interview.conversation)
+        player.play()
     except Wedged as error:
         result.ending = "wedged"
         result.remarks.append(str(error))
@@ -51,26 +44,32 @@ def evaluate(respondent: Respondent, version: Version, runner: asyncio.Runner) -
         result.ending = "crashed"
         result.remarks.append(traceback.format_exc())
     result.turns, result.repeated = player.turns, player.repeated
-    _count_work(result, player.interview.conversation)
+    trace = trace_of(player.interview.conversation)
+    result.transcript = _transcript(trace)
+    _count_work(result, trace["runs"])
     _mark_answers(result, respondent, player.interview)
     return result
 
 
-def _count_work(result: Result, conversation: Conversation) -> None:
-    calls = list(conversation.messages.filter(role="assistant").exclude(model__in=["", GUIDED]))
-    incidents = Incident.objects.filter(run__conversation=conversation).order_by("pk")
-    failures = list(incidents.exclude(kind__in=_NOT_CALLS))
+def _count_work(result: Result, runs: list[dict[str, Any]]) -> None:
+    steps = [step for run in runs for step in run["steps"]]
+    calls = [step for step in steps if step["model"] not in ("", GUIDED)]
+    incidents = [incident for run in runs for incident in run["incidents"]]
+    failures = [incident for incident in incidents if incident["kind"] not in _NOT_CALLS]
     result.model_calls = len(calls) + len(failures)
-    result.guided_steps = conversation.messages.filter(model=GUIDED).count()
-    result.tokens = sum(call.usage.total for call in calls)
-    costs = [cost_of(call.model, call.usage, at=call.created_at) for call in calls]
-    result.cost = None if None in costs else sum(filter(None, costs), Decimal(0))
+    result.guided_steps = sum(step["model"] == GUIDED for step in steps)
+    tokens = [sum(call["usage"].values()) for call in calls]
+    result.tokens = sum(tokens)
+    costs = [call["cost"] for call, used in zip(calls, tokens, strict=True) if used]
+    result.cost = None if None in costs else sum(costs, Decimal(0))
     if failures:
-        result.remarks.append(f"{len(failures)} of the model calls failed. The first: {failures[0].detail}")
+        result.remarks.append(
+            f"{len(failures)} of the model calls failed. The first: {failures[0]['detail']}"
+        )
     # Retry may have got past it, but a crash is a bug all the same.
-    if crash := incidents.filter(kind="crash").first():
+    if crash := next((incident for incident in incidents if incident["kind"] == "crash"), None):
         result.ending = "crashed"
-        result.remarks.append(crash.detail)
+        result.remarks.append(crash["detail"])
 
 
 def _mark_answers(result: Result, respondent: Respondent, interview: Interview) -> None:
@@ -86,13 +85,21 @@ def _mark_answers(result: Result, respondent: Respondent, interview: Interview) 
             result.remarks.append(f"{key} is missing. Expected {truth}.")
 
 
-def _transcript(conversation: Conversation) -> list[str]:
-    lines = []
-    for message in reading.branch(conversation).prefetch_related("calls"):
-        speaker = "person" if message.role == "user" else message.model or GUIDED
-        shown = show_message(message, list(message.calls.all()), agent_of(conversation), with_reasoning=False)
-        for piece in shown.pieces:
-            call = piece.call
-            said = f"{call.name}({call.input!r}) -> {call.output!r}" if call else repr(piece.text)
-            lines.append(f"{speaker}: {said}")
+def _transcript(trace: dict[str, Any]) -> list[str]:
+    lines = _lines(GUIDED, trace["opening"])
+    for run in trace["runs"]:
+        for step in run["steps"]:
+            lines += _lines("person", step["sent"]) + _lines(step["model"], step["reply"])
+        lines += _lines("person", run["sent_unanswered"])
     return lines
+
+
+def _lines(speaker: str, parts: list[dict[str, Any]]) -> list[str]:
+    layouts = {
+        "text": "{speaker}: {text!r}",
+        "tool-call": "{speaker}: {name}({arguments!r})",
+        "tool-result": "{speaker} -> {text}",
+    }
+    return [
+        layouts[part["kind"]].format(speaker=speaker, **part) for part in parts if part["kind"] in layouts
+    ]

@@ -4,20 +4,18 @@ import asyncio
 import uuid
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
+from django.test import RequestFactory
+from django.urls import resolve
 from django.utils.datastructures import MultiValueDict
 
-from chat.engine.access.visitors import Visitor
-from chat.engine.commands import turns
-from chat.engine.runs.runner import run_conversation
-from chat.engine.transcript import reading
+from chat import conversations
+from chat.conversations import Visitor, can_resume, open_cards, run_now
 from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
 from chat.interview.models import Interview, Question, Version
 from chat.interview.respondent.commands import confirm, skip_question, start_interview
-from chat.models import ToolCall
-from chat.web.live.fragments import message_frames, render_regions
-from chat.web.live.page import open_page
 
 MAX_TURNS = 100
 MAX_TURNS_WITHOUT_ANSWER = 10
@@ -31,7 +29,8 @@ class Wedged(Exception):
 class Player:
     def __init__(self, respondent: Respondent, version: Version, runner: asyncio.Runner) -> None:
         self.respondent, self.runner = respondent, runner
-        self.visitor = Visitor(AnonymousUser(), guest=uuid.uuid4().hex)
+        self._cookies = {"journey_guest": uuid.uuid4().hex}
+        self.visitor = Visitor.of(AnonymousUser(), self._cookies)
         self.id = start_interview(self.visitor, version=version).pk
         self.turns = self.repeated = 0
         self._asked: Counter[str] = Counter()
@@ -55,18 +54,17 @@ class Player:
                 raise Wedged(f"It was not over after {MAX_TURNS} turns.")
             self._take_turn(interview)
             self.turns += 1
-            while run := self.interview.conversation.active_run:
-                self.runner.run(run_conversation(conversation=str(self.id), run=run.pk))
+            self.runner.run(run_now(self.id))
 
     def _take_turn(self, interview: Interview) -> None:
         offers_retry = self._read_page()
-        card = next((call for call in reading.open_calls(interview.conversation) if call.interactive), None)
+        card: Any = next(iter(open_cards(interview.conversation)), None)
         self._has_retried = offers_retry and not self._has_retried
         if self._has_retried:
-            turns.resume(self.visitor, self.id)
+            conversations.resume(self.visitor, self.id)
         elif interview.status == Interview.Status.REVIEW:
             if self._at_review:
-                turns.send_message(self.visitor, self.id, text=self._at_review.pop(0))
+                conversations.send_message(self.visitor, self.id, text=self._at_review.pop(0))
             else:
                 confirm(self.visitor, self.id, revision=interview.revision)
         elif card or interview.open_question or offers_retry:
@@ -78,22 +76,23 @@ class Player:
 
     def _read_page(self) -> bool:
         """Renders it, since what a model says could break that too. Returns whether it offers Retry."""
-        with open_page(self.visitor, self.id) as page:
-            list(
-                message_frames(page.messages(since=max(page.conversation.length - 16, 0)), 0, page.context())
-            )
-            render_regions(page)
-            return bool(page.regions_context()["can_resume"])
+        conversation = self.interview.conversation
+        request = RequestFactory().get(conversation.get_absolute_url())
+        request.user, request.COOKIES = self.visitor.user, self._cookies
+        page = resolve(request.path)
+        if page.func(request, **page.kwargs).status_code != 200:
+            raise Wedged("The page did not open.")
+        return can_resume(conversation)
 
-    def _reply(self, question: Question, card: ToolCall | None) -> None:
+    def _reply(self, question: Question, card: Any | None) -> None:
         offered = [option["label"] for option in card.input["options"]] if card else []
         match self._next_line(question.key):
             case Say(text):
-                turns.send_message(self.visitor, self.id, text=text)
+                conversations.send_message(self.visitor, self.id, text=text)
             case Skip() if card is None and question.key == self.interview.open_key:
                 skip_question(self.visitor, self.id, key=question.key)
             case Skip():
-                turns.send_message(self.visitor, self.id, text="skip")
+                conversations.send_message(self.visitor, self.id, text="skip")
             case Tap(labels):
                 picks = self._picks(question.key, labels, offered)
                 if card and picks and (len(picks) == 1 or card.input["multiSelect"]):
@@ -101,7 +100,7 @@ class Player:
                 elif card and card.input["allowOther"]:
                     self._answer(card, other=[", ".join(labels)])
                 else:
-                    turns.send_message(self.visitor, self.id, text=", ".join(labels))
+                    conversations.send_message(self.visitor, self.id, text=", ".join(labels))
 
     def _next_line(self, key: str) -> Line:
         lines, times = self.respondent.facts[key].lines, self._asked[key]
@@ -121,5 +120,5 @@ class Player:
             return list(labels)
         return [label for label in offered if isinstance(truth, Mentions) and truth.fits(label)][:1]
 
-    def _answer(self, card: ToolCall, **fields: list[str]) -> None:
-        turns.answer_card(self.visitor, self.id, call_id=card.call_id, data=MultiValueDict(fields))
+    def _answer(self, card: Any, **fields: list[str]) -> None:
+        conversations.answer_card(self.visitor, self.id, call_id=card.id, data=MultiValueDict(fields))

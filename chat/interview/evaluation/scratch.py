@@ -12,7 +12,7 @@ import psycopg
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
-from chat.engine.errors import Refusal
+from chat.conversations import Refusal
 
 PREFIX = "journey_evaluation_"
 # Each schema is named after a connection that lasts as long as its evaluation.

@@ -6,11 +6,9 @@ from datetime import timedelta
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
+from chat.agents import Step
+from chat.ai import Model, ModelError, get_model
 from chat.conf import setting
-from chat.engine.agents.model_aliases import get_model
-from chat.engine.core.model import Model, ModelError
-from chat.engine.core.steps import Step
-from chat.engine.spending.caps import Cap, caps_for_owner
 from chat.interview.models import Interview, Version
 
 logger = logging.getLogger(__name__)
@@ -42,15 +40,6 @@ def can_use_model(interview: Interview, step: Step) -> bool:
         return True
     step.retries = 0
     return interview.model_rests_until is None or interview.model_rests_until <= timezone.now()
-
-
-def caps_for_interview(interview: Interview) -> list[Cap]:
-    journey = [Cap("journey", interview.journey.slug)] if interview.journey else []
-    return [
-        Cap("interview", str(interview.pk), interview.pk),
-        *journey,
-        *caps_for_owner(interview.conversation),
-    ]
 
 
 def note_reply(interview: Interview) -> None:

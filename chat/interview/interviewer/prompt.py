@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from chat.engine.core.text import quote
+from chat.agents import quote
 from chat.interview.models import Interview, Question, Version
 
 _INSTRUCTIONS = """\

@@ -1,5 +1,6 @@
 """`proposeAnswers`: the model reads answers out of a file, and none is stored until the person agrees."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,14 +8,10 @@ from django import forms
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
-from chat.engine.agents.agent import Context
-from chat.engine.agents.ask_user import Line
-from chat.engine.agents.cards import Card, CardForm
-from chat.engine.core.text import quote
-from chat.engine.core.tools import ToolError
-from chat.engine.transcript import attachments
+from chat.agents import Card, CardForm, Context, ToolError, quote
 from chat.interview.answers import storing
 from chat.interview.answers.applicable_questions import Sheet
+from chat.interview.definitions.fields import Line
 from chat.interview.interviewer.question_card import withdraw_stale_cards
 from chat.interview.interviewer.quotes import pattern_for
 from chat.interview.interviewer.record_tool import Recorded, read_recorded
@@ -25,7 +22,7 @@ from chat.interview.reading import Unclear, Value, display
 class Proposed(BaseModel):
     key: str = Field(description="The question's key.")
     passage: Line = Field(
-        max_length=1000, description="The file's words that give it, copied exactly. Brief."
+        min_length=1, max_length=1000, description="The file's words that give it, copied exactly. Brief."
     )
     value: str | bool | int | float | list[str] = Field(description="As for recordAnswers.")
 
@@ -112,7 +109,13 @@ def _text_of_files(context: Context) -> str | None:
     files = list(conversation.attachments.exclude(pk__in=list(conversation.files_left_out)))
     if not files:
         raise ToolError("There is no file. Record what the person typed with recordAnswers.")
-    return "\n".join(attachments.read_all(files).values()) if all(f.part.is_text for f in files) else None
+    if any(file.media_type != "text/plain" for file in files):
+        return None
+    texts = []
+    for file in files:
+        with suppress(OSError):  # The storage has lost it, so no passage can be from it.
+            texts.append(file.read().decode())
+    return "\n".join(texts)
 
 
 def _draft(interview: Interview, sheet: Sheet, proposed: dict[str, Any], text: str | None) -> Answer:

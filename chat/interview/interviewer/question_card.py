@@ -1,27 +1,23 @@
 """`askUser` in an interview: the server holds the card to its question and stores the tap."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
-from chat.engine.agents.agent import Context
-from chat.engine.agents.ask_user import AskUser
-from chat.engine.core.calls import Cause
-from chat.engine.core.tools import ToolError
-from chat.engine.transcript import history
-from chat.engine.transcript.reading import open_calls
+from chat.agents import Card, Context, ToolError, ask_user
+from chat.conversations import withdraw_cards
 from chat.interview.answers import storing
 from chat.interview.models import Answer, Interview
 from chat.interview.reading import NoValue, Unclear
 
 
 @dataclass(kw_only=True)
-class QuestionCard(AskUser):
+class QuestionCard(Card):
     def show(self, context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
         interview = Interview.of(context.conversation)
         question = interview.sheet.applicable(arguments["fieldName"])
         if question is None:
-            return super().show(context, arguments)
+            return ask_user.show(context, arguments)
         answer = interview.sheet.answers.get(question.key)
         # Only words can ask for a change, and then not to what those same words settled.
         if answer and (not interview.needs_model or answer.turn == interview.turn):
@@ -32,7 +28,7 @@ class QuestionCard(AskUser):
             shown = {**arguments, "options": question.card_options}
             interview.offered.pop(question.key, None)
         else:
-            shown = super().show(context, arguments)
+            shown = ask_user.show(context, arguments)
             interview.offered[question.key] = [option["label"] for option in shown["options"]]
         interview.open_key = question.key
         interview.save()
@@ -66,14 +62,14 @@ class QuestionCard(AskUser):
         interview.save()
 
 
-question_card = QuestionCard()
+question_card = QuestionCard(**{field.name: getattr(ask_user, field.name) for field in fields(ask_user)})
 
 
 def withdraw_stale_cards(interview: Interview, *, changed: Collection[str]) -> bool:
     """Closes cards whose question has just been settled another way, or has ceased to apply."""
     sheet = interview.sheet
     stale_keys = {*changed, *(q.key for q in sheet.questions if not sheet.applicable(q.key))}
-    cards = [call for call in open_calls(interview.conversation) if call.name == question_card.name]
-    stale = [card for card in cards if card.input["fieldName"] in stale_keys]
-    history.close_cards(interview.conversation, stale, Cause.WITHDRAWN)
-    return bool(stale)
+    return withdraw_cards(
+        interview.conversation,
+        where=lambda call: call.name == question_card.name and (call.input or {})["fieldName"] in stale_keys,
+    )

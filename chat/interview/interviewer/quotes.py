@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from chat.conversations import Conversation
 from chat.interview.models import Answer
-from chat.models import Conversation
 
 # Models straighten quotation marks and dashes when they quote.
 _LOOKALIKES = ("'‘’`´", '"“”„', "-‐‑–—")

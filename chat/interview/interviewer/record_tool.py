@@ -5,17 +5,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from chat.engine.agents.agent import Context
-from chat.engine.core.calls import ToolState
-from chat.engine.core.steps import StepResult
-from chat.engine.core.text import is_blank, quote
-from chat.engine.core.tools import ToolError, tool
+from chat.agents import Context, StepResult, ToolError, quote, tool
 from chat.interview.answers import storing
 from chat.interview.interviewer.question_card import withdraw_stale_cards
 from chat.interview.interviewer.quotes import find_quote
 from chat.interview.models import Interview, Question
 from chat.interview.reading import NoValue, Unclear
 from chat.interview.reading.outcomes import Outcome
+from chat.interview.reading.text import tidy
 
 NAME = "recordAnswers"
 
@@ -63,8 +60,8 @@ def record_answers(context: Context, request: RecordAnswersInput) -> dict[str, A
 def has_replied(steps: Sequence[StepResult]) -> bool:
     """The stop condition: `say` was shown, and nothing in the step went wrong."""
     calls = steps[-1].calls
-    return all(call.state is ToolState.OUTPUT_AVAILABLE for call in calls) and any(
-        call.name == NAME and call.input and not is_blank(call.input["say"] or "") for call in calls
+    return all(call.state == "output-available" for call in calls) and any(
+        call.name == NAME and call.input and tidy(call.input["say"] or "") for call in calls
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chat.engine.core.steps import Said, StepResult
+from chat.agents import Said, StepResult
 from chat.interview.answers import storing
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.guided.phrases import (

@@ -6,9 +6,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from chat.conversations import Conversation
 from chat.interview.answers.applicable_questions import Sheet
 from chat.interview.models.journeys import Journey, Question, Version
-from chat.models import Conversation
 
 
 class Interview(models.Model):

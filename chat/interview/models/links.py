@@ -3,7 +3,6 @@ from django.utils import timezone
 
 from chat.interview.models.interviews import Interview
 from chat.interview.models.journeys import Journey
-from chat.models import Claim
 
 
 class DeviceLink(models.Model):
@@ -13,7 +12,7 @@ class DeviceLink(models.Model):
     digest = models.CharField(max_length=64, unique=True)  # Of the secret, which is shown once.
     expires_at = models.DateTimeField()
     claims = models.ManyToManyField(
-        Claim, related_name="+"
+        "chat.Claim", related_name="+"
     )  # Those made with it, which go when it is revoked.
 
     def __str__(self) -> str:

@@ -11,10 +11,9 @@ from django.utils.translation import gettext as _
 from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
+from chat.agents import in_database
 from chat.conf import setting
-from chat.engine.errors import NotFound
-from chat.engine.threads import in_database
-from chat.engine.transcript.locking import locked
+from chat.conversations import NotFound, locked
 from chat.interview.models import Interview
 
 

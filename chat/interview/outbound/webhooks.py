@@ -11,7 +11,7 @@ from django.utils import timezone
 from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
-from chat.engine.threads import in_database
+from chat.agents import in_database
 from chat.interview.models import Delivery, Interview, Webhook
 from chat.interview.outbound.http import PostResult, post
 from chat.interview.outbound.payload import describe

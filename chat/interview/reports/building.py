@@ -6,7 +6,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
-from chat.engine.errors import Conflict, TooMany
+from chat.conversations import Conflict, TooMany
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report
 

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
-from chat.engine.core.text import clean_json, quote
+from chat.agents import quote
 from chat.interview.answers.applicable_questions import Sheet
 from chat.interview.definitions.reports import ReportSpec, SectionSpec
 from chat.interview.reading import display
+from chat.interview.text import storable
 
 _INSTRUCTIONS = """\
 Write the report {title} for a person who has just answered an interview. Address them as "you", in the \
@@ -71,7 +72,7 @@ def finished_sections(
     sections = []
     with suppress(KeyError, ValidationError):
         for name, section in _named(spec).items():
-            content = _SECTION_TYPES[section.kind].model_validate(clean_json(whole[name])).model_dump()
+            content = _SECTION_TYPES[section.kind].model_validate(_storable(whole[name])).model_dump()
             sections.append({"title": section.title, **content, **_with_amounts(section, content, sheet)})
     return sections
 
@@ -114,3 +115,11 @@ def _with_amounts(section: SectionSpec, content: dict[str, Any], sheet: Sheet) -
         for index, share in enumerate(content["shares"])
     ]
     return {"shares": shares, "total": f"{row.question}: {row.shown}"}
+
+
+def _storable(written: Any) -> Any:
+    if isinstance(written, dict):
+        return {name: _storable(value) for name, value in written.items()}
+    if isinstance(written, list):
+        return [*map(_storable, written)]
+    return storable(written) if isinstance(written, str) else written

@@ -1,8 +1,9 @@
 """The queue's task that writes a report. Each finished section is stored, and so reaches every open page."""
 
 import logging
+from collections import Counter
 from contextlib import aclosing, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 from uuid import UUID
 
@@ -10,28 +11,35 @@ from django.db import InterfaceError, OperationalError
 from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
-from chat.conf import setting
-from chat.engine.core.model import CallSettings, ModelError
-from chat.engine.core.objects import ObjectError, ObjectGeneration
-from chat.engine.core.retry import Backoff
-from chat.engine.core.text import clean
-from chat.engine.errors import NotFound
-from chat.engine.runs.journal import Superseded
-from chat.engine.runs.tracing import telemetry
-from chat.engine.spending.caps import Cap
-from chat.engine.spending.meter import metered
-from chat.engine.threads import in_database
-from chat.engine.transcript.locking import locked
+from chat.agents import Cap, Context, in_database
+from chat.ai import Middleware, ModelError, ObjectError, Reply, stream_object
+from chat.conversations import NotFound, locked
+from chat.interview.agent import Interviewer
 from chat.interview.answers.applicable_questions import Sheet
 from chat.interview.definitions.reports import ReportSpec
-from chat.interview.interviewer.availability import caps_for_interview, model_for
+from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report, Version
 from chat.interview.reports import sections
 from chat.interview.reports.building import TASK
+from chat.interview.text import storable
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
+RETRIES = 4
+
+
+class Superseded(Exception):
+    """The report is no longer being written, or another worker has taken it."""
+
+
+@dataclass
+class _CountsUsage(Middleware):
+    usage: Counter[str] = field(default_factory=Counter)
+
+    async def on_reply(self, reply: Reply) -> Reply:
+        self.usage.update(asdict(reply.usage))
+        return reply
 
 
 @dataclass
@@ -65,7 +73,7 @@ async def write_report(conversation: str, report: int) -> None:
                 work.save,
                 status=Report.Status.FAILED,
                 sections=[],
-                problem=clean(str(error)),
+                problem=storable(str(error)),
                 is_capped=getattr(error, "kind", "") == "cap",
             )
 
@@ -83,7 +91,7 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
             interview.version,
             ReportSpec.model_validate(interview.version.report),
             interview.sheet,
-            caps_for_interview(interview),
+            Interviewer().caps(Context(conversation, Interviewer())),
         )
 
 
@@ -93,23 +101,25 @@ async def _write(work: _Work) -> None:
         raise ModelError("no-model", "No model is configured.")
     if work.report.attempt > MAX_ATTEMPTS:
         raise RuntimeError(f"The report was interrupted {MAX_ATTEMPTS} times.")
-    generation = ObjectGeneration(
-        metered(model, work.caps),
+    counted = _CountsUsage(model)
+    stream = stream_object(
         sections.schema_for(work.spec),
         sections.prompt_for(work.sheet),
+        model=counted,
         instructions=sections.instructions_for(work.spec),
-        settings=CallSettings(effort="medium"),
-        telemetry=telemetry(conversation=str(work.report.interview_id)),
-        backoff=Backoff(first_delay=setting("JOURNEY_RETRY_SECONDS")),
+        effort="medium",
+        retries=RETRIES,
+        caps=work.caps,
+        conversation=work.report.interview_id,
     )
     stored: list[dict[str, Any]] = []
     try:
-        async with aclosing(generation.stream_object()) as stream:
+        async with aclosing(stream):
             async for written in stream:
                 finished = sections.finished_sections(work.spec, work.sheet, written)
                 if finished != stored:
                     await in_database(work.save, sections=(stored := finished))
     except (ModelError, ObjectError):
-        await in_database(work.save, model=model.id, **asdict(generation.usage))
+        await in_database(work.save, model=model.id, **counted.usage)
         raise
-    await in_database(work.save, status=Report.Status.DONE, model=model.id, **asdict(generation.usage))
+    await in_database(work.save, status=Report.Status.DONE, model=model.id, **counted.usage)

@@ -7,17 +7,22 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from chat.engine.access.text_limits import clean_text
-from chat.engine.access.visitors import Visitor, digest
-from chat.engine.core.text import clean
-from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
-from chat.engine.transcript.locking import locked
+from chat.conversations import (
+    Conflict,
+    Conversation,
+    Forbidden,
+    NotFound,
+    Refusal,
+    Visitor,
+    clean_text,
+    locked,
+)
 from chat.interview.answers import storing
 from chat.interview.definitions.validation import Mistake, Mistakes
 from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
 from chat.interview.reading import Unclear, Value
 from chat.interview.respondent.commands import start_interview
-from chat.models import Conversation
+from chat.interview.text import digest, storable
 
 UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
 
@@ -28,7 +33,7 @@ class NoConsent(Refusal):
 
 def utm_of(query: Mapping[str, str]) -> dict[str, str]:
     return {
-        name.lower(): clean(query[name])[:200]
+        name.lower(): storable(query[name])[:200]
         for name in query
         if name.lower() in UTM_PARAMETERS and query[name]
     }

@@ -8,30 +8,25 @@ from django.db.models import Q
 from django.http import HttpRequest
 from pydantic import BaseModel
 
-from chat.engine.access.visitors import Visitor
-from chat.engine.core.text import clean
-from chat.engine.errors import Forbidden, NotFound, Refusal
+from chat.conversations import Conversation, Forbidden, NotFound, Refusal, Visitor
 from chat.interview.definitions.journey_file import as_document
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.exports import Columns
 from chat.interview.outbound.payload import describe
 from chat.interview.respondent import admission, commands
-from chat.models import Conversation
-from chat.web.api.body import ChatBody
-from chat.web.api.endpoints import endpoint, read_body
-from chat.web.api.paging import Paging, bad_cursor, page_of
-from chat.web.api.tokens import Caller
+from chat.interview.text import storable
+from chat.views import Caller, Paging, endpoint, read_body
 
 
 class Confirmation(BaseModel):
     revision: int
 
 
-def start_for_client(visitor: Visitor, body: ChatBody) -> Conversation:
-    version, extra = _published(body.journey or "").published, body.model_extra or {}
+def start_for_client(visitor: Visitor, body: dict[str, Any]) -> Conversation:
+    version = _published(body["journey"]).published
     assert version
-    secret, consents = str(extra.get("link") or ""), extra.get("consent") is True
+    secret, consents = str(body.get("link") or ""), body.get("consent") is True
     try:
         conversation = admission.admit(visitor, version, consents=consents, utm={}, secret=secret)
     except admission.NoConsent:
@@ -52,7 +47,7 @@ def journeys(request: HttpRequest, caller: Caller) -> dict[str, Any]:
         for row in rows[: paging.limit]
         if row.published
     ]
-    return page_of(request, results, rows[-2].pk if len(rows) > paging.limit else None)
+    return Paging.page_of(request, results, rows[-2].pk if len(rows) > paging.limit else None)
 
 
 @endpoint("GET")
@@ -68,7 +63,7 @@ def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any
     rows = list(found.order_by("started_at", "pk")[: paging.limit + 1])
     columns.fill_sheets(rows)
     after = f"{rows[-2].started_at.isoformat()}_{rows[-2].pk}" if len(rows) > paging.limit else None
-    return page_of(request, [describe(row) for row in rows[: paging.limit]], after)
+    return Paging.page_of(request, [describe(row) for row in rows[: paging.limit]], after)
 
 
 @endpoint("GET")
@@ -90,7 +85,7 @@ def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
 
 
 def _published(slug: str) -> Journey:
-    if journey := Journey.objects.exclude(published=None).filter(slug=clean(slug)).first():
+    if journey := Journey.objects.exclude(published=None).filter(slug=storable(slug)).first():
         return journey
     raise NotFound("There is no published journey with that slug.")
 
@@ -103,7 +98,7 @@ def _after(cursor: str) -> Q:
         started_at = datetime.fromisoformat(moment).astimezone(UTC)
         return Q(started_at__gte=started_at) & (Q(started_at__gt=started_at) | Q(pk__gt=UUID(pk)))
     except (ValueError, OverflowError):
-        raise bad_cursor() from None
+        raise Paging.bad_cursor() from None
 
 
 def _may(caller: Caller, permission: str) -> bool:

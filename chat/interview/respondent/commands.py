@@ -7,15 +7,20 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.engine.access.text_limits import clean_text
-from chat.engine.access.visitors import Visitor
-from chat.engine.commands.starting import start_conversation
-from chat.engine.commands.turns import add_input, wake
-from chat.engine.core.calls import Cause
-from chat.engine.errors import Conflict, NotFound, Refusal
-from chat.engine.transcript import history
-from chat.engine.transcript.locking import locked, locked_for
-from chat.engine.transcript.reading import open_calls
+from chat.conversations import (
+    Conflict,
+    Conversation,
+    NotFound,
+    Refusal,
+    Visitor,
+    add_input,
+    clean_text,
+    locked,
+    locked_for,
+    start_conversation,
+    wake,
+    withdraw_cards,
+)
 from chat.interview.agent import Interviewer
 from chat.interview.answers import storing
 from chat.interview.interviewer.availability import model_for
@@ -25,7 +30,6 @@ from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
 from chat.interview.reading import NoValue, Unclear
 from chat.interview.reports.building import request_report
-from chat.models import Conversation
 
 
 @contextmanager
@@ -116,7 +120,7 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
         if revision != interview.revision:
             raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
         interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
-        history.close_cards(interview.conversation, open_calls(interview.conversation), Cause.WITHDRAWN)
+        withdraw_cards(interview.conversation)
         announce(interview, "interview.completed")
         notify(interview)
         if interview.version.report and model_for(interview.version):

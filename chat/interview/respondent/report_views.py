@@ -9,15 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from chat.engine.access.visitors import Visitor
-from chat.engine.errors import NotFound
+from chat.conversations import NotFound, Visitor, snapshot
 from chat.interview.reports.building import Reports
 from chat.interview.reports.download import as_markdown
 from chat.interview.respondent import commands
-from chat.web.live.page import open_page
-from chat.web.views.intents import intent
-from chat.web.views.refusals import shows_refusals
-from chat.web.views.visitors import visitor_of
+from chat.views import intent, shows_refusals, visitor_of
 
 
 @intent
@@ -30,15 +26,16 @@ def build(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
 @shows_refusals
 def printable(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     """The report with the answers that it rests on, or the answers alone."""
-    with open_page(visitor_of(request), conversation_id) as page:
-        interview = commands.interview_of(page.conversation)
+    with snapshot(conversation_id) as conversation:
+        visitor_of(request).check_reads(conversation)
+        interview = commands.interview_of(conversation)
         context: dict[str, Any] = {
             "interview": interview,
             "sheet": interview.sheet,
             "reports": Reports(interview),
         }
         return render(
-            request, "interview/respondent/printable.html", {"conversation": page.conversation, **context}
+            request, "interview/respondent/printable.html", {"conversation": conversation, **context}
         )
 
 
@@ -46,8 +43,9 @@ def printable(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 @never_cache
 @shows_refusals
 def download(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    with open_page(visitor_of(request), conversation_id) as page:
-        interview = commands.interview_of(page.conversation)
+    with snapshot(conversation_id) as conversation:
+        visitor_of(request).check_reads(conversation)
+        interview = commands.interview_of(conversation)
         reports = Reports(interview)
         if reports.finished is None or not interview.version.report:
             raise NotFound(_("There is no report to download yet."))

@@ -8,19 +8,16 @@ from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from chat.engine.access import rate_limits
-from chat.engine.access.visitors import Visitor
-from chat.engine.errors import Refusal
+from chat import conversations
+from chat.conversations import Conversation, Refusal, Visitor
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Journey, Logo, Version
 from chat.interview.respondent import admission, theme
-from chat.models import Conversation
-from chat.web.views.refusals import shows_refusals
-from chat.web.views.visitors import enter, visitor_of, with_guest_cookie
+from chat.views import shows_refusals, visitor_of, with_guest_cookie
 
 DOUBLE_CLICK = timedelta(seconds=10)
 _for_good = cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
@@ -45,7 +42,9 @@ def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
         problem, is_open = refusal, False
     if request.method == "POST" and is_open:
         try:
-            return enter(request, lambda visitor: _start_once(request, visitor, version, secret))
+            return with_guest_cookie(
+                request, lambda visitor: redirect(_start_once(request, visitor, version, secret))
+            )
         except Refusal as refusal:
             problem = refusal
 
@@ -87,7 +86,7 @@ def colours(request: HttpRequest, accent: str) -> HttpResponse:
 def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret: str) -> Conversation:
     # The count locks its row, so the second click waits here until the first has committed.
     key = request.POST.get("key", "")
-    is_repeat = key and rate_limits.tally(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
+    is_repeat = key and conversations.tally(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
     if is_repeat and (interview := _interviews(visitor, version.journey).last()):
         return interview.conversation
     consents = request.POST.get("consent") == version.consent_digest

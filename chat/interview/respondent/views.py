@@ -7,18 +7,13 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from chat.engine.access.visitors import Visitor
-from chat.engine.core.text import whole_number
+from chat.conversations import Conversation, Visitor
 from chat.interview.answers.applicable_questions import Row
 from chat.interview.answers.erasure import erase_own
 from chat.interview.models import Answer, Interview, Question
 from chat.interview.respondent import commands
-from chat.models import Conversation
-from chat.web.views.dialogs import dialog
-from chat.web.views.intents import intent
-from chat.web.views.refusals import shows_refusals
-from chat.web.views.visitors import visitor_of
-from chat.web.views.waiting import waits_for_run
+from chat.interview.text import whole_number
+from chat.views import dialog, intent, shows_refusals, visitor_of, waits_for_run
 
 
 @intent

@@ -2,11 +2,11 @@ from django import template
 from django.db.models import QuerySet
 from django.forms import BoundField
 
+from chat.agents import render_markdown
 from chat.interview.models import Journey
-from chat.web.live.markdown import render
 
 register = template.Library()
-register.filter("markdown", render)
+register.filter("markdown", render_markdown)
 
 
 @register.simple_tag

@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from chat.engine.errors import Refusal
 from chat.interview.definitions.publishing import freeze_preview, publish, spec_of, working_copy
 from chat.interview.definitions.validation import Mistake, Mistakes, check
 from chat.interview.models import Journey
@@ -27,8 +26,7 @@ from chat.interview.workspace.builder_forms import (
     read_yes_and_no,
 )
 from chat.interview.workspace.pages import go_to, log, render_page
-from chat.web.views.refusals import refuse
-from chat.web.views.visitors import visitor_of
+from chat.views import shows_refusals, visitor_of
 
 _LIST_ACTION = re.compile(r"(add|remove|up|down) (question|section) ?(\d{1,3})?")
 
@@ -54,21 +52,19 @@ def edit(request: HttpRequest, journey: Journey) -> HttpResponse:
     return redirect(request.path + (anchor if is_sound else "?check"))
 
 
+@shows_refusals
 def preview(request: HttpRequest, journey: Journey) -> HttpResponse:
     try:
         spec = check(working_copy(journey))
     except Mistakes:
         return redirect(go_to("builder", journey)["Location"] + "?check")
-    try:
-        with transaction.atomic():
-            version = freeze_preview(journey, spec)
-            if request.method == "POST":
-                return redirect(start_interview(visitor_of(request), version=version))
-            page = render_start_page(request, version, {"is_open": True})
-            transaction.set_rollback(True)  # Looking stores nothing.
-            return page
-    except Refusal as refusal:
-        return refuse(request, refusal)
+    with transaction.atomic():
+        version = freeze_preview(journey, spec)
+        if request.method == "POST":
+            return redirect(start_interview(visitor_of(request), version=version))
+        page = render_start_page(request, version, {"is_open": True})
+        transaction.set_rollback(True)  # Looking stores nothing.
+        return page
 
 
 def _finish(request: HttpRequest, journey: Journey, document: Document, action: str) -> bool:

@@ -10,7 +10,7 @@ from django import forms
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from chat.engine.core.text import clean
+from chat.interview.text import storable
 
 Document = dict[str, Any]
 
@@ -59,7 +59,7 @@ class Part(forms.Form):
         return {
             name: f"{prefix}-{name}" in data
             if isinstance(field, forms.BooleanField)
-            else clean(data.get(f"{prefix}-{name}", "")).replace("\r\n", "\n").strip()
+            else storable(data.get(f"{prefix}-{name}", "")).replace("\r\n", "\n").strip()
             for name, field in cls.base_fields.items()
         }
 

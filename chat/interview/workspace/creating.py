@@ -11,11 +11,8 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from chat.engine.access.text_limits import clean_text
-from chat.engine.agents.model_aliases import get_model
-from chat.engine.core.model import ModelError
-from chat.engine.core.objects import ObjectError
-from chat.engine.errors import Conflict, Refusal
+from chat.ai import ModelError, ObjectError, get_model
+from chat.conversations import Conflict, Refusal, clean_text
 from chat.interview.definitions.drafting import draft_journey
 from chat.interview.definitions.journey_file import MAX_BYTES, as_document, read_journey, write_journey
 from chat.interview.definitions.publishing import create_draft, working_copy

@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from chat.engine.core.text import whole_number
 from chat.interview.models import Delivery, Journey
 from chat.interview.outbound.webhooks import replay
+from chat.interview.text import whole_number
 from chat.interview.workspace.pages import go_to, render_page, require
 
 

@@ -14,7 +14,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
 
-from chat.engine.threads import in_database
+from chat.agents import in_database
 from chat.interview.models import Answer, Interview, Journey
 from chat.interview.outbound.exports import EXPORTS, Columns
 from chat.interview.workspace.pages import render_page

@@ -11,15 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from chat.admin.transcript import transcript_context
-from chat.engine.agents.registry import agent_of
-from chat.engine.commands import chat_list
-from chat.engine.errors import NotFound, Refusal
+from chat import conversations
+from chat.conversations import NotFound, Refusal
 from chat.interview.models import Journey
 from chat.interview.reports.building import Reports
 from chat.interview.respondent import commands
 from chat.interview.workspace.pages import go_to, log, render_page, require
-from chat.models import Account
 
 
 def show(request: HttpRequest, journey: Journey, interview_id: UUID) -> HttpResponse:
@@ -45,8 +42,6 @@ def show(request: HttpRequest, journey: Journey, interview_id: UUID) -> HttpResp
     conversation = interview.conversation
     answers = interview.answers.prefetch_related("history")
     history: dict[str, list[Any]] = {answer.key: list(answer.history.all())[-2::-1] for answer in answers}
-    if request.user.has_perm("chat.view_conversation"):
-        context["transcript"] = transcript_context(conversation, agent_of(conversation))
     return render_page(
         request,
         "interview",
@@ -60,7 +55,7 @@ def show(request: HttpRequest, journey: Journey, interview_id: UUID) -> HttpResp
             for row in interview.sheet.rows
         ],
         reports=Reports(interview),
-        account=Account.objects.filter(conversation=conversation).first(),
+        account=getattr(conversation, "account", None),
         **context,
     )
 
@@ -80,7 +75,7 @@ def erase(request: HttpRequest, journey: Journey) -> HttpResponse:
     else:
         for conversation_id in chosen:
             with suppress(NotFound):
-                chat_list.erase(conversation_id)
+                conversations.erase(conversation_id)
         done = ngettext("Erased %(count)d interview.", "Erased %(count)d interviews.", len(chosen)) % {
             "count": len(chosen)
         }

@@ -12,7 +12,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from chat.engine.commands import chat_list
+from chat import conversations
 from chat.interview.models import Interview, Journey, Webhook
 from chat.interview.workspace import builder, creating, dashboard, deliveries, inbox, interview, sharing
 from chat.interview.workspace.pages import require
@@ -81,7 +81,7 @@ class JourneyAdmin(ModelAdmin):
         def page(request: HttpRequest, journey_id: int, **arguments: Any) -> Any:
             require(request, permission)
             journey = get_object_or_404(Journey.objects.select_related("published"), pk=journey_id)
-            return view(request, journey, **arguments)
+            return view(request, journey=journey, **arguments)
 
         return self.admin_site.admin_view(page)
 
@@ -146,5 +146,5 @@ class JourneyAdmin(ModelAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Journey) -> None:
         for preview in Interview.objects.filter(version__journey=obj, journey=None):
-            chat_list.erase(preview.pk)
+            conversations.erase(preview.pk)
         obj.delete()

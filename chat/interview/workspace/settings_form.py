@@ -6,8 +6,7 @@ from django.conf import settings
 from django.core.validators import validate_email
 from django.utils.translation import gettext_lazy as _
 
-from chat.engine.files.content import MEGABYTE, Content, Unusable
-from chat.engine.files.images import read_image
+from chat.files import Content, Unusable, read_image
 from chat.interview.models import Journey, Logo
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ class SettingsForm(ModelForm):
     def clean_new_logo(self) -> Content | None:
         if not (upload := self.cleaned_data["new_logo"]):
             return None
-        if upload.size > 10 * MEGABYTE or upload.image.format not in ("PNG", "JPEG", "WEBP", "GIF"):
+        if upload.size > 10 * 1024**2 or upload.image.format not in ("PNG", "JPEG", "WEBP", "GIF"):
             raise forms.ValidationError(_("Use a PNG, JPEG or WebP image of up to 10 MB."))
         try:
             return read_image(upload.read(), upload.image.format, side=LOGO_SIDE)

@@ -10,13 +10,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from chat.engine.access.text_limits import MAX_MESSAGE_LENGTH
-from chat.engine.core.text import whole_number
 from chat.interview.definitions.validation import Mistakes
 from chat.interview.models import Journey
 from chat.interview.respondent import admission
+from chat.interview.text import whole_number
 from chat.interview.workspace.pages import go_to, log, render_page, require
-from chat.web.views.addresses import absolute
+from chat.views import absolute
 
 
 class LinkForm(forms.Form):
@@ -37,7 +36,7 @@ class LinkForm(forms.Form):
             self.fields[f"answer-{question.key}"] = forms.CharField(
                 label=str(question),
                 required=False,
-                max_length=MAX_MESSAGE_LENGTH,
+                max_length=20_000,
                 widget=forms.TextInput({"placeholder": hint}),
             )
 

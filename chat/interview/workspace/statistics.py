@@ -13,7 +13,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.interview.models import Answer, Interview, Journey, Question
-from chat.models import Account
 
 MAX_BARS = 12
 
@@ -58,10 +57,12 @@ def statistics_of(journey: Journey, *, days: int) -> Statistics:
     places = list(interviews.values_list("status", "open_key").annotate(count=Count("*")))
     started = sum(count for *_place, count in places)
     taken = Median(F("completed_at") - F("started_at"), output_field=DurationField())
-    spent = Account.objects.filter(scope="interview", conversation__in=interviews.values("pk")).aggregate(
-        cost=Sum("cost", filter=Q(unpriced_tokens=0), default=0),
-        tokens=Sum("tokens", default=0),
-        unpriced=Count("pk", filter=Q(unpriced_tokens__gt=0)),
+    spent = interviews.aggregate(
+        cost=Sum(
+            "conversation__account__cost", filter=Q(conversation__account__unpriced_tokens=0), default=0
+        ),
+        tokens=Sum("conversation__account__tokens", default=0),
+        unpriced=Count("pk", filter=Q(conversation__account__unpriced_tokens__gt=0)),
     )
     return Statistics(
         started=started,

@@ -1,6 +1,7 @@
 """A client's chat id, which means something only for its token's user."""
 
 from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -14,7 +15,7 @@ from chat.models import ClientChat, Conversation
 from chat.web.api.body import ChatBody
 
 # By a key of the body, what starts such a chat. The app that owns the key fills this in.
-starters: dict[str, Callable[[Visitor, ChatBody], Conversation]] = {}
+starters: dict[str, Callable[[Visitor, dict[str, Any]], Conversation]] = {}
 
 
 def find_chat(visitor: Visitor, client_id: str) -> UUID | None:
@@ -46,7 +47,7 @@ def _start(visitor: Visitor, body: ChatBody) -> Conversation:
             raise Refusal("Name an agent or a journey, not both.")
         if "journey" not in starters:
             raise NotFound("This site has no journeys.")
-        return starters["journey"](visitor, body)
+        return starters["journey"](visitor, body.model_dump(exclude={"messages"}))
     name = "assistant" if body.agent is None else body.agent
     if (agent := agents().get(name)) and not agent.is_offered:
         raise Forbidden(f"The agent {name!r} cannot be started by its name.")

@@ -108,7 +108,7 @@ def _regenerate(visitor: Visitor, conversation: Conversation, target: Input) -> 
         raise Conflict("That message has no reply of its own. Regenerate from the one after it.")
     if reply and (later.exists() or not _has_failed(conversation)):
         branches.regenerate(visitor, conversation.pk, message_id=reply.pk)
-    elif can_resume(conversation, reading.head(conversation)):
+    elif can_resume(conversation):
         turns.resume(visitor, conversation.pk)  # So the tools that did run are not run again.
 
 

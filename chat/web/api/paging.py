@@ -22,15 +22,16 @@ class Paging(BaseModel):
     @property
     def after_number(self) -> int:
         if (number := whole_number(self.after or "0")) is None:
-            raise bad_cursor()
+            raise self.bad_cursor()
         return number
 
+    @staticmethod
+    def bad_cursor() -> Refusal:
+        return Refusal("after: take it from the `next` of an earlier page.")
 
-def bad_cursor() -> Refusal:
-    return Refusal("after: take it from the `next` of an earlier page.")
-
-
-def page_of(request: HttpRequest, results: list[Any], after: object) -> dict[str, Any]:
-    query = request.GET.copy()
-    query["after"] = str(after)
-    return {"results": results, "next": None if after is None else f"{request.path}?{query.urlencode()}"}
+    @staticmethod
+    def page_of(request: HttpRequest, results: list[Any], after: object) -> dict[str, Any]:
+        """Returns the body for one page of a list. `after` is the cursor of the next, or None."""
+        query = request.GET.copy()
+        query["after"] = str(after)
+        return {"results": results, "next": None if after is None else f"{request.path}?{query.urlencode()}"}

@@ -14,7 +14,7 @@ from chat.web.api.chats import find_chat, require_chat
 from chat.web.api.endpoints import endpoint, read_body, stream
 from chat.web.api.intents import carry_out
 from chat.web.api.messages import exchanges
-from chat.web.api.paging import Paging, page_of
+from chat.web.api.paging import Paging
 from chat.web.api.replies import ReplyStream
 from chat.web.api.tokens import Caller
 from chat.web.live.page import open_page
@@ -64,7 +64,9 @@ def status(request: HttpRequest, caller: Caller, **name: Any) -> dict[str, Any]:
 def messages(request: HttpRequest, caller: Caller, **name: Any) -> dict[str, Any]:
     paging = Paging.of(request)
     with open_page(caller.visitor, _find(caller, **name)) as page:
-        return page_of(request, *exchanges(page.conversation, after=paging.after_number, limit=paging.limit))
+        return Paging.page_of(
+            request, *exchanges(page.conversation, after=paging.after_number, limit=paging.limit)
+        )
 
 
 def _find(caller: Caller, chat_id: str = "", conversation_id: UUID | None = None) -> UUID:

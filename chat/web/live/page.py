@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
 from django.db.models import Q
 
 from chat.engine.access.visitors import Visitor
@@ -16,7 +15,7 @@ from chat.engine.agents.registry import agent_of
 from chat.engine.events.types import Draft
 from chat.engine.runs.lifecycle import can_resume
 from chat.engine.transcript import reading
-from chat.engine.transcript.locking import find_conversation
+from chat.engine.transcript.locking import snapshot
 from chat.models import Conversation
 from chat.web.live.pieces import Shown, show_message
 
@@ -58,7 +57,7 @@ class Page:
         """For the parts of the page around the messages."""
         conversation = self.conversation
         head = None if conversation.active_run else reading.head(conversation)
-        resumable = can_resume(conversation, head)
+        resumable = can_resume(conversation)
         return {
             **self.agent.slot_context(Context(conversation, self.agent)),
             **self.context(),
@@ -82,10 +81,5 @@ class Page:
 @contextmanager
 def open_page(visitor: Visitor, conversation_id: UUID) -> Iterator[Page]:
     """Reads from one snapshot, so that a message is never both waiting and placed, or neither."""
-    is_outermost = not connection.in_atomic_block
-    with transaction.atomic():
-        if is_outermost:
-            with connection.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        conversation = find_conversation(conversation_id)
+    with snapshot(conversation_id) as conversation:
         yield Page(conversation, agent_of(conversation), visitor, owns=visitor.check_reads(conversation))

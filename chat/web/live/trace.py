@@ -21,7 +21,7 @@ def trace_for(page: Page, *, last: int | None = None) -> dict[str, Any]:
 
 
 def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str, Any]:
-    """`last` limits it to that many runs."""
+    """Returns what each run did, or each of the `last` few."""
     runs = list(conversation.runs.order_by("-pk").prefetch_related("incidents")[:last])[::-1]
     messages = defaultdict(list)
     for message in conversation.messages.filter(run__in=runs).order_by("pk").prefetch_related("calls"):
@@ -34,6 +34,7 @@ def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str
         "tools": conversation.setup.tools,
         "working_memory": [asdict(entity) for entity in remembered(conversation)],
         "summaries": list(conversation.summaries.order_by("pk").values("text", "created_at")),
+        "opening": [part for message in conversation.messages.filter(run=None) for part in _content(message)],
         "runs": [_run(run, messages[run.pk]) for run in runs],
     }
 

@@ -4,5 +4,5 @@ from chat.conf import setting
 
 
 def absolute(request: HttpRequest, path: str) -> str:
-    """For a link that leaves this browser, so by the site's public name if it has one."""
+    """Returns the address for a link that leaves this browser: by the site's public name, if it has one."""
     return str(setting("JOURNEY_URL") + path) if setting("JOURNEY_URL") else request.build_absolute_uri(path)

@@ -7,19 +7,12 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from chat.engine.access.visitors import GUEST_COOKIE, Visitor
-from chat.models import Conversation
 
 
 def visitor_of(request: HttpRequest) -> Visitor:
     return Visitor.of(request.user, request.COOKIES, request.META.get("REMOTE_ADDR", ""))
-
-
-def enter(request: HttpRequest, claim: Callable[[Visitor], Conversation]) -> HttpResponse:
-    """Redirects to the conversation that `claim` starts or joins, with a guest cookie that can open it."""
-    return with_guest_cookie(request, lambda visitor: redirect(claim(visitor)))
 
 
 def with_guest_cookie(request: HttpRequest, respond: Callable[[Visitor], HttpResponse]) -> HttpResponse:

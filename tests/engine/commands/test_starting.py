@@ -6,7 +6,7 @@ from chat.engine.agents.agent import Agent
 from chat.engine.agents.ask_user import ask_user
 from chat.engine.agents.model_aliases import get_model
 from chat.engine.agents.registry import agents
-from chat.engine.commands import turns
+from chat.engine.commands.starting import start_conversation
 from chat.engine.core.parts import Note, Text, ToolCall
 from chat.engine.core.tools import Tool
 from chat.engine.errors import Forbidden, NotFound
@@ -34,7 +34,7 @@ def test_an_unknown_agent_cannot_be_started(start_chat):
 
 def test_an_agent_says_who_may_start_it(db):
     with pytest.raises(Forbidden):
-        turns.start_conversation(new_guest(), agent_name="assistant")
+        start_conversation(new_guest(), agent_name="assistant")
     assert not Conversation.objects.exists()
 
 

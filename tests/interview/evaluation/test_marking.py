@@ -60,7 +60,7 @@ def test_they_give_up_on_an_answer_that_is_never_understood(play):
     assert (result.ending, result.missing, result.repeated) == ("finished", 1, 3)
 
 
-@pytest.mark.parametrize(("truth", "result"), [("logist", "['Logistics']"), ("food", "'other': 'Food'")])
+@pytest.mark.parametrize(("truth", "result"), [("logist", '["Logistics"]'), ("food", '"other": "Food"')])
 def test_they_tap_a_suggestion_that_fits_or_else_use_other(claude, play, truth, result):
     claude.add(interviewer)
     played = play(NAME, INDUSTRY, name=ACME, industry=Fact(Mentions(truth), tap("Food")))

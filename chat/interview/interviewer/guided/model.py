@@ -5,15 +5,15 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.engine.core.intake import new_call_id
-from chat.engine.core.model import Delta, Reply, Request
-from chat.engine.core.parts import Part, Text, ToolCall
+from chat.agents import ToolCall
+from chat.ai import Delta, Reply, Request, Text
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.guided.turn import GuidedTurn
 from chat.interview.interviewer.question_card import question_card
 from chat.interview.models import Interview, Question
 
 ID = "guided"
+Part = Text | ToolCall
 
 
 @dataclass(frozen=True)
@@ -76,4 +76,4 @@ def _card(question: Question, lead: str) -> ToolCall:
 
 
 def _call(name: str, arguments: dict[str, Any]) -> ToolCall:
-    return ToolCall(new_call_id(), name, json.dumps(arguments, ensure_ascii=False))
+    return ToolCall("", name, json.dumps(arguments, ensure_ascii=False))  # The engine gives it an id.

@@ -6,10 +6,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.test import override_settings
 
-from chat.engine.agents.model_aliases import get_model
-from chat.engine.core.model import Usage
-from chat.engine.errors import Refusal
-from chat.engine.spending.prices import cost_of
+from chat.ai import get_model, has_prices
+from chat.conversations import Refusal
 from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.evaluation import table
 from chat.interview.evaluation.marking import Result, evaluate
@@ -50,8 +48,9 @@ class Command(BaseCommand):
         if model is None:
             self.stdout.write("There is no API key, so this evaluates guided mode and spends nothing.\n\n")
             return
-        is_priced = cost_of(model.id, Usage(1, 1, 1, 1)) is not None
-        advice = "" if is_priced else " Some of its prices are unknown: give them in JOURNEY_PRICES."
+        advice = (
+            "" if has_prices(model.id) else " Some of its prices are unknown: give them in JOURNEY_PRICES."
+        )
         self.stdout.write(f"This will spend tokens on {model.id}.{advice}\n\n")
         self.stdout.flush()
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from chat.engine.errors import Refusal
+from chat.conversations import Refusal
 from chat.interview.definitions.journey_file import read_journey
 from chat.interview.definitions.publishing import publish
 

@@ -5,13 +5,11 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.engine.access import rate_limits
-from chat.engine.access.visitors import Visitor, digest
-from chat.engine.errors import Conflict, NotFound
-from chat.engine.transcript.locking import locked
+from chat import conversations
+from chat.conversations import Conflict, Conversation, NotFound, Visitor, locked
 from chat.interview.models import DeviceLink
 from chat.interview.respondent.commands import locked_interview
-from chat.models import Conversation
+from chat.interview.text import digest
 
 LINK_DAYS = 7
 
@@ -20,7 +18,7 @@ def create_link(visitor: Visitor, conversation_id: UUID) -> str:
     """Returns the secret."""
     secret = secrets.token_urlsafe(24)
     with locked_interview(visitor, conversation_id) as interview:
-        rate_limits.count_message(interview.pk)
+        conversations.count_message(interview.pk)
         interview.device_links.create(
             digest=digest(secret), expires_at=timezone.now() + timedelta(days=LINK_DAYS)
         )

@@ -10,13 +10,10 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from chat.conversations import Conversation
 from chat.interview.respondent.commands import interview_of
 from chat.interview.respondent.devices import commands
-from chat.models import Conversation
-from chat.web.views.addresses import absolute
-from chat.web.views.dialogs import dialog
-from chat.web.views.refusals import shows_refusals
-from chat.web.views.visitors import enter, visitor_of
+from chat.views import absolute, dialog, shows_refusals, visitor_of, with_guest_cookie
 
 shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -52,7 +49,9 @@ def links(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 def redeem(request: HttpRequest, secret: str) -> HttpResponse:
     """Only a POST lets a browser in, since mail scanners and link previews fetch whatever they see."""
     if request.method == "POST":
-        return enter(request, lambda visitor: commands.redeem_link(visitor, secret=secret))
+        return with_guest_cookie(
+            request, lambda visitor: redirect(commands.redeem_link(visitor, secret=secret))
+        )
     return render(
         request, "interview/respondent/redeem.html", {"version": commands.find_link(secret).interview.version}
     )

@@ -1,0 +1,27 @@
+"""Parts for an app's own pages and API routes around a conversation. See docs/apps.md."""
+
+from chat.web.api.chats import starters
+from chat.web.api.endpoints import endpoint, read_body
+from chat.web.api.paging import Paging
+from chat.web.api.tokens import Caller
+from chat.web.views.addresses import absolute
+from chat.web.views.dialogs import dialog
+from chat.web.views.intents import intent
+from chat.web.views.refusals import shows_refusals
+from chat.web.views.visitors import visitor_of, with_guest_cookie
+from chat.web.views.waiting import waits_for_run
+
+__all__ = [
+    "Caller",
+    "Paging",
+    "absolute",
+    "dialog",
+    "endpoint",
+    "intent",
+    "read_body",
+    "shows_refusals",
+    "starters",
+    "visitor_of",
+    "waits_for_run",
+    "with_guest_cookie",
+]
