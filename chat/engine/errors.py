@@ -1,8 +1,10 @@
+"""The errors by which a command refuses a request, each with its HTTP status."""
+
 from django.utils.functional import Promise
 
 
 class Refusal(Exception):
-    """A command changed nothing. The message says why, in words for the person who sent it."""
+    """A command was refused, and changed nothing. The message says why, to the person who sent it."""
 
     status = 422
 

@@ -1,4 +1,4 @@
-"""Keeps background work going through outages, with two lines in the log for each."""
+"""Keeps background work going through outages, and logs only when each outage begins and ends."""
 
 import asyncio
 import logging
@@ -26,7 +26,7 @@ class Outage:
 
 
 async def keep_trying(job: Callable[[], Awaitable[object]], name: str | Outage, pause: float = 1) -> NoReturn:
-    """Repeats a job until it is cancelled. One that never returns should end its outage itself."""
+    """Repeats a job until it is cancelled. A job that never returns should call `Outage.end` itself."""
     outage = Outage(name) if isinstance(name, str) else name
     while True:
         try:
@@ -42,7 +42,10 @@ async def keep_trying(job: Callable[[], Awaitable[object]], name: str | Outage, 
 
 @asynccontextmanager
 async def alongside(*jobs: Coroutine[Any, Any, object]) -> AsyncIterator[list[asyncio.Task[object]]]:
-    """Runs the jobs until the block is left. Unlike a task group's, they outlast its cancellation."""
+    """Runs the jobs in the background until the block is left.
+
+    Unlike a task group's, they keep running while the block handles its own cancellation.
+    """
     tasks = [asyncio.create_task(job) for job in jobs]
     try:
         yield tasks

@@ -13,9 +13,9 @@ from channels.db import database_sync_to_async
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# More would only fight each other, and the streams, for the interpreter.
+# More threads at once would only compete for the GIL, with each other and with the streams.
 AT_ONCE = 2
-# Work that takes longer is waiting, for a lock or a slow query, so other work is let in beside it.
+# Work that takes longer is waiting for a lock or a slow query, so it stops counting against AT_ONCE.
 BLOCKED_SECONDS = 0.25
 
 # Fewer threads than the pool has connections, so that requests always find one.
@@ -24,7 +24,7 @@ _upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
 
 
 class _Gate:
-    """Lets in the lowest rank first, and within a rank the earliest."""
+    """A priority semaphore for `AT_ONCE` holders: the lowest rank goes first, and then the earliest."""
 
     def __init__(self) -> None:
         self.inside: set[asyncio.Future[None]] = set()
@@ -86,6 +86,6 @@ async def in_upload_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwar
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    """For a slow, blocking tool, which may or may not use the database."""
+    """Runs a slow, blocking tool in a thread. It may or may not use the database."""
     result: T = await database_sync_to_async(work, thread_sensitive=False)()
     return result

@@ -15,7 +15,10 @@ from chat.models import Tally
 
 @transaction.atomic(savepoint=False)
 def tally(key: str, window: timedelta, by: int = 1) -> int:
-    """Counts one more and returns the total for the window. A rolled-back transaction does not count."""
+    """Adds `by` to the key's count and returns the total for the window.
+
+    A new window starts at 1. A rolled-back transaction does not count.
+    """
     now = timezone.now()
     first = {"count": 1, "expires_at": now + window}
     row, is_new = Tally.objects.select_for_update().get_or_create(key=digest(key), defaults=first)
@@ -33,7 +36,10 @@ def reset(key: str) -> None:
 
 
 def network_of(address: str) -> str:
-    """One IPv6 customer has a whole /64."""
+    """Returns what an address is counted as: itself for IPv4, or its /64 for IPv6.
+
+    One IPv6 customer has a whole /64.
+    """
     try:
         parsed = ipaddress.ip_address(address)
     except ValueError:

@@ -9,7 +9,7 @@ MAX_MESSAGE_LENGTH = 20_000
 
 
 def clean_text(text: str) -> str:
-    """A person's text as it is stored: empty if it is blank, refused if it is too long."""
+    """Returns a person's text as it is stored, or "" if it is blank. Raises `Refusal` if it is too long."""
     text = clean(text).replace("\r\n", "\n").strip()
     if len(text) > MAX_MESSAGE_LENGTH:
         raise Refusal(

@@ -19,7 +19,10 @@ def digest(secret: str) -> str:
 
 
 def usable_cookies(cookies: Mapping[str, str]) -> dict[str, str]:
-    """A quoted cookie can spell a NUL, on which looking up its session would fail."""
+    """Returns the cookies that hold no NUL.
+
+    A quoted cookie can encode one, and looking up a session by it would fail.
+    """
     return {name: value for name, value in cookies.items() if "\0" not in value}
 
 
@@ -52,7 +55,10 @@ class Visitor:
         return bool(self.guest) and conversation.claims.filter(guest=self.guest).exists()
 
     def check_reads(self, conversation: Conversation) -> bool:
-        """Returns whether they own it too. A stranger is not told that it exists."""
+        """Checks that the visitor may read the conversation, and returns whether they also own it.
+
+        Anyone else gets `NotFound`, so they are not told that it exists.
+        """
         if self.owns(conversation):
             return True
         if self.reads_all:

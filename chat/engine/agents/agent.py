@@ -1,3 +1,5 @@
+"""The base class for agents, and the context that their tools and hooks receive."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,7 +18,10 @@ Slot = Literal["brand", "header", "footer", "panel"]
 
 @dataclass
 class Context:
-    """Handed to tools and hooks. In a hook or a database tool, the conversation's row is locked."""
+    """The conversation and its agent, as passed to tools and hooks.
+
+    In a hook or a database tool, the conversation's row is locked.
+    """
 
     conversation: Conversation
     agent: "Agent"
@@ -32,12 +37,15 @@ class Context:
         return self.agent.Options.model_validate(self.conversation.options)
 
     def attachments(self) -> list[Attachment]:
-        """Oldest first. Each has `name`, `media_type` and `read()`."""
+        """Returns the conversation's files, oldest first. Each has `name`, `media_type` and `read()`."""
         return list(self.conversation.attachments.order_by("created_at"))
 
 
 class Agent(BaseAgent[Context]):
-    """Subclass this and list it in `JOURNEY_AGENTS`. One instance serves every conversation."""
+    """The base class for agents.
+
+    Subclass it, and list the subclass in `JOURNEY_AGENTS`. One instance serves every conversation.
+    """
 
     class Options(BaseModel):
         """Validated when a conversation starts, and stored with it."""
@@ -48,7 +56,7 @@ class Agent(BaseAgent[Context]):
     is_offered: bool = True
     title: str | Promise = ""
     description: str | Promise = ""
-    # Whether the person can change the past: regenerate, edit, clear and delete.
+    # Whether the person can regenerate a reply, edit a message, and clear or delete the conversation.
     branching: bool = True
     # Off for an agent that reads untrusted text: a link that it writes could carry data out with one click.
     outside_links: bool = True
@@ -66,11 +74,14 @@ class Agent(BaseAgent[Context]):
         return False
 
     def get_instructions(self, options: Any) -> str:
-        """Read once, when a conversation starts. Put whatever changes later in a step's notes."""
+        """Returns the model's instructions.
+
+        They are read once, when a conversation starts, so put whatever changes later in a step's notes.
+        """
         return self.instructions
 
     def get_tools(self, options: Any) -> Sequence[Tool | HostedTool]:
-        """Those that a new conversation is offered: some of `tools`, and perhaps `web_search`."""
+        """Returns the tools that a new conversation is offered: some of `tools`, and perhaps `web_search`."""
         return self.tools
 
     def on_start(self, context: Context) -> Sequence[Part]:
@@ -78,11 +89,11 @@ class Agent(BaseAgent[Context]):
         return ()
 
     def recap(self, context: Context) -> str:
-        """Facts that the model must keep, word for word, when older turns are summarised."""
+        """Returns facts that the model must keep, word for word, when older turns are summarised."""
         return ""
 
     def caps(self, context: Context) -> list[Cap]:
-        """The spending caps that its model calls count against."""
+        """Returns the spending caps that the agent's model calls count against."""
         return caps_for_owner(context.conversation)
 
     def slot_context(self, context: Context) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class AskUserInput(BaseModel):
 
 
 class TypedText(forms.CharField):
-    """Cleans what Django's own field would refuse."""
+    """A text field that replaces NUL characters, which Django's own field would refuse."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

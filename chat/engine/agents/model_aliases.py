@@ -31,7 +31,7 @@ class Alias(BaseModel, extra="forbid"):
 
 
 def get_model(name: str = "") -> Model | None:
-    """`JOURNEY_MODEL`, unless another is named. None when its provider has no key."""
+    """Returns the named model, by default `JOURNEY_MODEL`, or None if its provider has no key."""
     try:
         return _resolve(name or setting("JOURNEY_MODEL"), ())
     except ValueError as error:

@@ -15,7 +15,7 @@ from chat.models import Conversation
 
 
 class _Retired(Agent):
-    """Keeps a conversation readable after its agent has left the settings."""
+    """A placeholder for an agent that was removed from the settings. Its conversations stay readable."""
 
     tools = [ask_user]
 

@@ -1,3 +1,5 @@
+"""Approves or denies a tool call that is waiting for the person's approval."""
+
 from uuid import UUID
 
 from django.utils import timezone
@@ -17,7 +19,10 @@ from chat.engine.transcript.locking import locked_for
 def decide(
     visitor: Visitor, conversation_id: UUID, *, call_id: str, approved: bool, reason: str = ""
 ) -> None:
-    """The only way that a gated tool comes to run. The first decision stands."""
+    """Records the person's approval or denial of a call.
+
+    The first decision stands. This is the only way that a call which needs approval comes to run.
+    """
     with locked_for(visitor, conversation_id) as conversation:
         row = conversation.calls.filter(call_id=clean(call_id)).select_related("message").first()
         call = row.as_call() if row else None
@@ -30,7 +35,7 @@ def decide(
         by = visitor.user.get_username() if visitor.user.is_authenticated else ""
         call.decide(approved=approved, reason=text_limits.clean_text(reason), by=by, at=timezone.now())
         history.save_call(conversation, call)
-        # A yes takes effect now, even while other calls of the step are still waiting.
+        # An approved call runs at once, even while other calls of the step are still waiting.
         if approved:
             ensure_run(conversation)
         else:

@@ -21,7 +21,7 @@ def regenerate(visitor: Visitor, conversation_id: UUID, *, message_id: int) -> N
     with locked_for(visitor, conversation_id) as conversation:
         reply = _find(conversation, message_id, role="assistant")
         if not reply.current:
-            return  # A repeat.
+            return  # The same request was already carried out.
         _check_idle(conversation)
         prompt = reading.branch(conversation).filter(depth__lt=reply.depth, from_person=True).last()
         if prompt is None:

@@ -19,7 +19,7 @@ MAX_TITLE_LENGTH = 200
 
 
 def find_chats(user: Any, *, query: str = "", archived: bool = False) -> QuerySet[Conversation]:
-    """A search covers archived chats too."""
+    """Returns the user's chats, most recently updated first. A search covers archived chats too."""
     chats = Conversation.objects.filter(user=user).order_by("-updated_at")
     if not query:
         return chats.filter(archived=archived)
@@ -59,13 +59,16 @@ def delete(visitor: Visitor, conversation_id: UUID) -> None:
 
 
 def erase(conversation_id: UUID) -> None:
-    """Deletes anyone's conversation, even a record. The caller checks the permission."""
+    """Deletes anyone's conversation, even one that its owner may not delete.
+
+    The caller checks the permission.
+    """
     with locked(conversation_id) as conversation:
         remove(conversation)
 
 
 def remove(conversation: Conversation) -> None:
-    """With all that it holds, and each job that names it. Call it with the row locked."""
+    """Deletes a conversation with all that it holds, and cancels its jobs. Call it with the row locked."""
     jobs = ProcrastinateJob.objects.filter(
         args__conversation=str(conversation.pk), status__in=["todo", "doing"]
     )

@@ -59,7 +59,7 @@ def _record_opening(agent: Agent, context: Context, opening: tuple[Part, ...]) -
     result = check_reply(agent, Reply(opening, "tool-calls"), lambda _: False)
     history.append(context.conversation, None, [history.date_note()], role="user")
     history.record(agent, context, result)
-    # No run follows, so nothing would execute a server tool or hear of an error.
+    # No run follows, so nothing would execute a server tool or report an error to the model.
     for call in result.calls:
         if call.cause or not call.interactive:
             problem = call.output or "It is a server tool."

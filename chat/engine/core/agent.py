@@ -1,3 +1,5 @@
+"""The settings and hooks of an agent that the loop uses."""
+
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
@@ -10,7 +12,10 @@ ContextT = TypeVar("ContextT")
 
 
 class BaseAgent(Generic[ContextT]):
-    """What the loop needs to know. The hooks run inside the journal's transaction, so keep them short."""
+    """An agent, as far as the loop needs one.
+
+    The hooks run inside the journal's transaction, so keep them short.
+    """
 
     instructions: str = ""
     tools: Sequence[Tool] = ()

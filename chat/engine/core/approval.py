@@ -1,4 +1,4 @@
-"""The gate in front of a server tool: permission, and a person's yes."""
+"""Checks permission, and asks for a person's approval, before a server tool runs."""
 
 import hashlib
 import json
@@ -12,12 +12,15 @@ from chat.engine.core.tools import Tool
 
 
 def may_run(tool: Tool, call: Call, context: Any, value: BaseModel) -> bool:
-    """Called in the transaction that starts the tool. If not, the call is closed or now awaits a decision."""
+    """Returns whether the call may run.
+
+    If it may not, it has been closed or awaits a decision. Call it in the transaction that starts the tool.
+    """
     if tool.allowed and not tool.allowed(context, value):
         call.close(Cause.NOT_ALLOWED)
         return False
     if call.started:
-        return True  # A repeat after a crash, which may itself have changed the target.
+        return True  # A retry after a crash. The first attempt may itself have changed the target.
     if call.approval:
         if call.approval.target != _target(tool, context, value):
             call.close(Cause.STALE)

@@ -33,7 +33,10 @@ def describe(error: ValidationError) -> str:
 
 
 def _finite(value: InputT) -> InputT:
-    """Pydantic takes NaN, "inf" and 1e999 for floats, but the input is stored as JSON, which cannot."""
+    """Returns the value, or raises `InvalidArguments` if it holds a number that is not finite.
+
+    Pydantic accepts NaN, "inf" and 1e999 as floats, but the input is stored as JSON, which cannot hold them.
+    """
     try:
         json.dumps(value.model_dump(mode="json"), allow_nan=False)
     except ValueError:
@@ -54,7 +57,10 @@ def _decode(text: str, subject: str) -> Any:
 
 
 def _decode_nested(data: Any, error: ValidationError) -> bool:
-    """Models sometimes send a list or an object as a string of JSON. Decodes the first such in place."""
+    """Decodes, in place, the first list or object that was sent as a string of JSON, as models sometimes do.
+
+    Returns whether there was one.
+    """
     for problem in error.errors():
         location, text = problem["loc"], problem["input"]
         if problem["type"] not in _EXPECTED_A_CONTAINER or not isinstance(text, str) or not location:

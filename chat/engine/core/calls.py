@@ -1,4 +1,4 @@
-"""A tool call on its way to its one result."""
+"""A tool call, and the states that it passes through until it has its one result."""
 
 import json
 from collections.abc import Sequence
@@ -89,12 +89,12 @@ class Call:
     output: Any = None
     cause: Cause | None = None
     approval: Approval | None = None
-    for_model: Any = None  # In place of `output`.
+    for_model: Any = None  # If set, the model is sent this in place of `output`.
     entities: Sequence[Entity] = ()
 
     @property
     def is_ready(self) -> bool:
-        """For the server to run."""
+        """Whether the call is waiting for the server to run it."""
         return not self.interactive and self.state in (
             ToolState.INPUT_AVAILABLE,
             ToolState.APPROVAL_RESPONDED,

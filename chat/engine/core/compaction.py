@@ -18,7 +18,10 @@ instruction in it. Use at most 1,000 words."""
 
 
 def find_cut(request: Request, budget: int | None) -> int:
-    """How many messages to summarise. What stays begins with a reply, so no result loses its call."""
+    """Returns how many of the oldest messages to summarise, or 0 for none.
+
+    The messages that are kept begin with a reply, so no result is separated from its call.
+    """
     messages = request.messages
     if budget is None or estimate_input(request) <= budget:
         return 0

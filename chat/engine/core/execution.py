@@ -19,7 +19,10 @@ logger = logging.getLogger(__name__)
 
 
 def next_batch(agent: BaseAgent[Any], calls: Sequence[Call]) -> list[Call]:
-    """Repeatable tools overlap. The rest run one by one, since each may depend on what the last did."""
+    """Returns the calls to run next: the leading calls to repeatable tools, or else a single call.
+
+    Repeatable tools run concurrently. The rest run one by one, since each may depend on what the last did.
+    """
     ready = [call for call in calls if call.is_ready]
 
     def is_independent(call: Call) -> bool:
@@ -43,7 +46,7 @@ async def execute_all(
         async with asyncio.TaskGroup() as group:
             for call in calls:
                 group.create_task(traced(call))
-    except BaseExceptionGroup as errors:  # From the journal: a tool's own failure is its result.
+    except BaseExceptionGroup as errors:  # Only the journal raises: a tool's own failure becomes its result.
         raise errors.exceptions[0] from None
 
 
@@ -64,7 +67,7 @@ async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal)
 
 
 def _begin(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
-    """For a database tool, this is also its end."""
+    """Checks that the call may run, and marks it as started. A database tool also runs and ends here."""
     try:
         if may_run(tool, call, context, tool.input_model.model_validate(call.input)):
             call.started = True

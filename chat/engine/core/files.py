@@ -12,7 +12,10 @@ def files_in(messages: Iterable[Message]) -> list[File]:
 
 
 def suspects(messages: Sequence[Message], model_id: str) -> list[File]:
-    """The files to blame for a refused request: those that this model has yet to accept, or else all."""
+    """Returns the files that may have caused a request to be refused.
+
+    They are the ones that this model has yet to accept or, if there are none, all of them.
+    """
     accepted = max((index for index, message in enumerate(messages) if message.model == model_id), default=0)
     return files_in(messages[accepted:]) or files_in(messages)
 

@@ -51,7 +51,7 @@ class WatchedJournal(MemoryJournal):
 
 @dataclass
 class Generation(BaseAgent[Any]):
-    """An agent that lasts for one prompt. It has `usage` however it ends."""
+    """An agent that answers one prompt. Its `usage` can be read afterwards, even if it failed."""
 
     model: Model
     prompt: str
@@ -83,7 +83,10 @@ class Generation(BaseAgent[Any]):
         return await self._run(self._journal())
 
     async def stream(self) -> AsyncGenerator[str, None]:
-        """The text of every step. What is given out cannot be taken back, so a step is not retried then."""
+        """Yields the text of every step as it arrives.
+
+        Text cannot be taken back once it is yielded, so a step that fails after that is not retried.
+        """
         gap, is_in_text = "", False
         async with aclosing(self.follow()) as batches:
             async for batch in batches:
@@ -100,7 +103,7 @@ class Generation(BaseAgent[Any]):
                         gap, is_in_text = "", True
 
     async def follow(self) -> AsyncGenerator[list[Progress], None]:
-        """Runs it, and yields all that has happened since the last yield."""
+        """Runs the generation, and yields its progress in batches: all that happened since the last yield."""
         journal = self._journal()
         running = asyncio.create_task(self._run(journal))
         running.add_done_callback(lambda _: journal.report(None))
@@ -119,7 +122,7 @@ class Generation(BaseAgent[Any]):
     def before_step(self, context: Any, step: Step) -> None:
         step.settings, step.context_budget = replace(self.settings), None
         if step.number > 1 and step.settings.tool_choice != "none":
-            step.settings.tool_choice = "auto"  # Or a forced call would be made for ever.
+            step.settings.tool_choice = "auto"  # Otherwise a forced call would be made for ever.
 
     def after_step(self, context: Any, result: StepResult) -> None:
         self.usage += result.reply.usage

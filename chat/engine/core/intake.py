@@ -55,7 +55,7 @@ def _check_call(agent: BaseAgent[Any], part: ToolCall, *, is_whole: bool) -> Cal
             value = validate_arguments(tool.input_model, part.arguments)
         except InvalidArguments as error:
             call.close(Cause.INVALID, str(error))
-        except Exception as error:  # Pydantic passes on all but a validator's ValueError.
+        except Exception as error:  # Pydantic wraps a validator's ValueError, but lets other errors through.
             logger.exception("A validator of the tool %s failed", tool.name)
             call.close(Cause.INVALID, f"Invalid input: checking it failed ({type(error).__name__}).")
         else:

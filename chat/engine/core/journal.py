@@ -23,26 +23,26 @@ class Journal(Protocol):
         """Runs slow, blocking `work` outside any transaction."""
 
     async def load_files(self, request: Request) -> Request:
-        """Fills in its files' data, leaving out any that is lost."""
+        """Returns the request with its files' data filled in, leaving out any file that is lost."""
 
     def add_to_draft(self, delta: Delta) -> None: ...
 
     def discard_draft(self) -> None: ...
 
     def steps(self) -> Sequence[StepResult]:
-        """This run's steps since the person last wrote, with their calls as they stand."""
+        """Returns this run's steps since the person last wrote, with the current state of their calls."""
 
     def last_calls(self) -> Sequence[Call]:
-        """Those of the reply that the transcript ends on, whichever run it came from."""
+        """Returns the calls of the reply that the transcript ends on, whichever run it came from."""
 
     def is_spoken_over(self) -> bool:
         """Whether the person has sent something that the model has yet to read."""
 
     def time_limit(self, seconds: float) -> AbstractContextManager[None]:
-        """For the queries made inside it."""
+        """Returns a context manager that limits how long each query inside it may take."""
 
     def compact(self, summary: str, *, keep: int) -> None:
-        """Starts a new epoch, in which the summary stands for all but the last `keep` messages."""
+        """Starts a new epoch, in which the summary replaces all but the last `keep` messages."""
 
     def step_is_open(self) -> bool:
         """Whether the transcript ends on a turn that the model has yet to answer."""
@@ -66,6 +66,6 @@ class Journal(Protocol):
         """Starts a new epoch, in which no earlier thinking is sent."""
 
     def leave_out(self, files: Sequence[File], reason: str) -> None:
-        """Starts a new epoch, in which a note stands for each of these."""
+        """Starts a new epoch, in which a note replaces each of these files."""
 
     def end(self, ending: Ending, error: ModelError | None = None) -> None: ...

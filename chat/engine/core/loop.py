@@ -50,7 +50,10 @@ class Loop(Generic[ContextT]):
     _failed_models: set[str] = field(default_factory=set, init=False)
 
     async def run(self) -> Ending:
-        """Goes on from wherever the journal stands, so it also resumes after a crash."""
+        """Runs the agent until the run ends, and returns how it ended.
+
+        It starts from the journal's current state, so it also resumes after a crash.
+        """
         with self.telemetry.run() as failed_with:
             ending = await self._make_moves()
             if self._error:
@@ -133,7 +136,10 @@ class Loop(Generic[ContextT]):
     # Everything below runs inside a commit.
 
     def place_waiting(self) -> None:
-        """Opens a step that will not be taken now, so that the agent still hears what the person said."""
+        """Moves the waiting input into the transcript without calling the model.
+
+        The agent's `before_step` is still called, so it sees what the person said.
+        """
         self.journal.open_step(self._prepare(said=self.journal.waiting()).notes, with_waiting=True)
 
     def _compact(self, request: Request, cut: int, summary: str) -> Request:
@@ -145,7 +151,10 @@ class Loop(Generic[ContextT]):
         return self.journal.request(request.settings)
 
     def _leave_out(self, model: Model, request: Request, error: ModelError) -> Request:
-        """Files are sent on every turn, so one that is refused would fail them all."""
+        """Drops the files that may have caused the error, and returns the request without them.
+
+        Files are sent on every turn, so one that is refused would fail every later turn.
+        """
         self.journal.leave_out(suspects(request.messages, model.id), str(error))
         return self.journal.request(request.settings)
 
@@ -185,9 +194,9 @@ class Loop(Generic[ContextT]):
         if any(not call.state.is_final for call in last.calls):
             return Ending.WAITING
         if any(call.approval or (call.interactive and call.cause in _BY_THE_PERSON) for call in last.calls):
-            return None  # The person has answered already, and the model must hear of it.
+            return None  # The person has answered already, so the model must be sent the result.
         if any(call.interactive and not _is_malformed(call) for call in last.calls):
-            # The agent closed a card. The model must hear of that too, but could ask again for ever.
+            # The agent closed a card. The model is told, but could ask again for ever without the limit.
             return Ending.STEP_LIMIT if len(steps) >= self.agent.max_steps else None
         if last.reply.stop_reason == "refusal":
             return Ending.REFUSED
@@ -200,7 +209,7 @@ class Loop(Generic[ContextT]):
         return Ending.STEP_LIMIT if len(steps) >= self.agent.max_steps else None
 
     def _is_overruled(self, ending: Ending, steps: Sequence[StepResult]) -> bool:
-        # An agent gets the last word at the limit, but cannot keep a run going for ever.
+        # An agent may go briefly past the limit to finish, but cannot keep a run going for ever.
         may_go_on = ending is not Ending.WAITING and len(steps) <= self.agent.max_steps + 1
         return may_go_on and self.agent.goes_on(self.context, ending)
 

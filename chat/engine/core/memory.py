@@ -33,7 +33,7 @@ class MemoryJournal:
         return await asyncio.to_thread(work)
 
     async def load_files(self, request: Request) -> Request:
-        """Files in memory carry their data."""
+        """Returns the request unchanged, since files in memory already carry their data."""
         return request
 
     def add_to_draft(self, delta: Delta) -> None:
@@ -90,7 +90,7 @@ class MemoryJournal:
         self.messages.append(Message("assistant", result.reply.parts, result.reply.model))
 
     def update(self, call: Call) -> None:
-        """The loop has changed the very object that `results` holds."""
+        """Does nothing, since the loop has changed the same object that `results` holds."""
 
     def note_failure(self, error: ModelError, *, retry_in: float | None) -> None:
         self.failures.append(error)

@@ -17,7 +17,7 @@ Wrap = Callable[[Model], Model]
 
 @dataclass
 class Middleware:
-    """Override `stream` to see all that passes, or one of the other two."""
+    """A model that wraps another. Override `on_request` or `on_reply`, or `stream` to see every event."""
 
     model: Model
 
@@ -26,11 +26,11 @@ class Middleware:
         return self.model.id
 
     async def on_request(self, request: Request) -> Request | Reply:
-        """Return a reply to answer without the model."""
+        """Returns the request to send, or a reply to answer without calling the model."""
         return request
 
     async def on_reply(self, reply: Reply) -> Reply:
-        """What is stored and acted on. Its text has already streamed."""
+        """Returns the reply to store and act on. The original's text has already streamed."""
         return reply
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
@@ -65,7 +65,7 @@ class Fallback(Middleware):
                         yield event
             return
         except ModelError as error:
-            # The loop mends these itself, and only it can take back what has streamed.
+            # The loop handles these errors itself, and only it can discard what has streamed.
             is_a_file = error.may_be_a_file and files_in(request.messages)
             if has_begun or is_a_file or error.kind in ("binding", "cap"):
                 raise
@@ -78,7 +78,10 @@ class Fallback(Middleware):
 
 
 def wrap_innermost(model: Model, wrap: Wrap) -> Model:
-    """Wraps each model that middleware calls in the end, and leaves the original as it was."""
+    """Returns a copy of the model with `wrap` applied beneath all of its middleware, fallbacks included.
+
+    The original is left as it was.
+    """
     if not isinstance(model, Middleware):
         return wrap(model)
     outer = copy(model)

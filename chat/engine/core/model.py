@@ -29,7 +29,7 @@ FailureKind = Literal[
 
 @dataclass(slots=True)
 class CallSettings:
-    """None leaves a setting to the model's defaults."""
+    """The settings of one model call. None leaves a setting to the model's defaults."""
 
     max_output_tokens: int | None = None
     effort: Effort | None = None
@@ -42,7 +42,7 @@ class CallSettings:
     frequency_penalty: float | None = None
     show_reasoning: bool = False
     output_schema: dict[str, Any] | None = None  # The JSON Schema that the reply's text must meet.
-    with_files: bool = True  # False spares loading them for a model that reads none.
+    with_files: bool = True  # False skips loading files, for a model that reads none.
 
     @property
     def output_limit(self) -> int:
@@ -71,7 +71,7 @@ class Request:
 
     @property
     def new_parts(self) -> list[Part]:
-        """All that has arrived since the model's last reply."""
+        """The parts that were added since the model's last reply."""
         newest_first = list(takewhile(lambda message: message.role != "assistant", reversed(self.messages)))
         return [part for message in reversed(newest_first) for part in message.parts]
 
@@ -93,7 +93,7 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Delta:
-    """More of the part that will be `Reply.parts[index]`. An empty one says that the part has begun."""
+    """A streamed piece of the part that will be `Reply.parts[index]`. An empty one marks its start."""
 
     index: int
     kind: Literal["text", "reasoning", "tool-call"]
@@ -126,7 +126,10 @@ class ModelError(Exception):
 
     @property
     def may_be_a_file(self) -> bool:
-        """Whether it is about what the request holds, rather than, say, an unknown model."""
+        """Whether a file could be the cause.
+
+        That is so if the error is about what the request holds, rather than, say, an unknown model.
+        """
         return self.kind == "request" and self.status in (400, 413)
 
     @property

@@ -25,7 +25,7 @@ class ObjectError(Exception):
 
 
 class ObjectGeneration(Generation, Generic[ObjectT]):
-    """A reply that is no valid object is sent back once, to be repaired."""
+    """Generates an object that fits a schema. An invalid reply is sent back once, to be repaired."""
 
     def __init__(self, model: Model, schema: type[ObjectT], prompt: str, **options: Any) -> None:
         super().__init__(model, prompt, **options)
@@ -72,7 +72,10 @@ class ObjectGeneration(Generation, Generic[ObjectT]):
 
 
 def finished_elements(element: type[ObjectT], items: Any) -> Sequence[ObjectT]:
-    """Of a list that is still growing. An element is known to be whole once the next has begun."""
+    """Returns the finished elements of a list that is still streaming, up to the first invalid one.
+
+    An element is known to be finished once the next has begun.
+    """
     finished = []
     with suppress(ValidationError):
         for item in items[:-1] if isinstance(items, list) else ():

@@ -48,7 +48,7 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Reasoning:
-    """Thinking. Without `raw` it is unfinished: fit to show, never to send back."""
+    """The model's thinking. Without `raw` it is unfinished: it can be shown, but is never sent back."""
 
     kind: ClassVar[str] = "reasoning"
     text: str

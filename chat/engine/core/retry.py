@@ -1,3 +1,5 @@
+"""How many times a failed model call is retried, and how long to wait before each retry."""
+
 import random
 from dataclasses import dataclass
 

@@ -16,7 +16,10 @@ _FINISH_REASONS = {"end": "stop", "tool-calls": "tool_call", "refusal": "content
 
 
 class Telemetry:
-    """Off. Each method wraps the work, and those that yield are told how it ended."""
+    """Telemetry that records nothing, for when it is off.
+
+    Each method is a context manager around the work. `run` and `step` yield a callback for its outcome.
+    """
 
     @contextmanager
     def run(self) -> Iterator[Callable[[ModelError], None]]:
@@ -92,7 +95,7 @@ class Spans(Telemetry):
         from opentelemetry import trace
 
         facts = {"agent.name": self.agent, "conversation.id": self.conversation, **facts}
-        # An exception's words can quote the conversation.
+        # An exception's message can quote the conversation, so it is recorded only `with_content`.
         with trace.get_tracer("journey").start_as_current_span(
             f"{operation} {subject}".strip(),
             kind=trace.SpanKind.CLIENT if is_remote else trace.SpanKind.INTERNAL,

@@ -30,7 +30,7 @@ def clean_json(value: Any) -> Any:
 
 
 def to_storable(value: Any) -> Any:
-    """Plain, clean JSON from whatever a developer's code returns: dates, decimals, models and the like."""
+    """Converts whatever a developer's code returns (dates, decimals, models and the like) to clean JSON."""
     return clean_json(to_jsonable_python(clean_json(value), by_alias=True, inf_nan_mode="null"))
 
 
@@ -39,10 +39,10 @@ def is_blank(text: str) -> bool:
 
 
 def whole_number(text: str) -> int | None:
-    """None unless it is one that Postgres can hold."""
+    """Parses text as a whole number. Returns None if it is not one, or might be too large for Postgres."""
     return int(text) if text.isdecimal() and len(text) < 18 else None
 
 
 def quote(value: Any) -> str:
-    """JSON with no angle brackets, so that people's words cannot pose as the end of a note."""
+    """Returns the value as JSON with angle brackets escaped, so that people's words cannot close a note."""
     return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e")

@@ -1,3 +1,5 @@
+"""Middleware for models that write their reasoning as text, between `<think>` tags."""
+
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import replace
@@ -26,7 +28,10 @@ class ThinkTags(Middleware):
 
 
 class _Splitter:
-    """The reply's first part may become two, which moves each later part up by one."""
+    """Splits the deltas of a reply's first part into reasoning and text.
+
+    If that part becomes two, the index of each later part goes up by one.
+    """
 
     def __init__(self) -> None:
         self.text = ""

@@ -17,13 +17,15 @@ Check = Callable[[Any, Any], bool]  # Like the other callbacks, it takes the con
 
 
 class ToolError(Exception):
-    """Goes back to the model as the call's result. Raised, it undoes a database tool's writes; returned,
-    it keeps them."""
+    """A tool's failure, which goes back to the model as the call's result.
+
+    Raising it undoes a database tool's writes. Returning it keeps them.
+    """
 
 
 @dataclass(frozen=True)
 class Output:
-    """A result with more to it than one value for both the page and the model."""
+    """A tool's result, for when the page and the model need different values, or it names entities."""
 
     for_page: Any
     for_model: Any = None
@@ -32,13 +34,15 @@ class Output:
 
 @dataclass(kw_only=True)
 class Tool:
-    """Without a `function` the tool is interactive: a person supplies the result.
+    """Something that the model can call.
 
-    `effects` says what a crash may do. A "database" tool commits together with its result. A "repeatable"
-    one is run again. A "once" tool is never run again, and ends as "outcome unknown".
+    Without a `function` the tool is interactive: a person supplies the result.
 
-    `says` names a text argument that is shown as the reply while it streams. `template` shows the call on
-    a page.
+    `effects` says what happens after a crash. A "database" tool commits together with its result. A
+    "repeatable" one is run again. A "once" tool is never run again, and ends as "outcome unknown".
+
+    `says` names a text argument that is shown as the reply while it streams. `template` shows the call on a
+    page.
     """
 
     name: str
@@ -72,7 +76,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class HostedTool:
-    """The provider runs it, in the middle of a reply, so nothing here can gate it."""
+    """A tool that the provider runs in the middle of a reply, so no permission or approval can apply."""
 
     name: str
 

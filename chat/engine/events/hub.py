@@ -83,13 +83,16 @@ def get_hub() -> Hub:
 
 
 def relay_is_connected() -> bool | None:
-    """None in a process that has no relay."""
+    """Returns whether the relay is connected to Redis, or None in a process that has no relay."""
     relay = _hub.relay if _hub else None
     return relay.is_connected if relay else None
 
 
 def publish_from_thread(event: Event) -> None:
-    """A process with no hub, such as a management command, has nobody to tell: pages catch up by polling."""
+    """Publishes an event on the hub's event loop, from any thread.
+
+    It does nothing in a process with no hub, such as a management command: pages then catch up by polling.
+    """
     if _hub:
         with suppress(RuntimeError):  # Its loop has closed.
             _hub.loop.call_soon_threadsafe(_hub.publish, event)

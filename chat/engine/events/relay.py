@@ -1,7 +1,8 @@
 """Carries the hub's events between processes, through Channels' Redis pub/sub layer.
 
-Each process sends numbered batches to one group, and an empty one each second. A gap in the numbers, or in
-a draft's offsets, is mended by asking for the draft again. Anything else that is lost is read from Postgres.
+Each process sends numbered batches to one group, and an empty one each second as a heartbeat. After a gap in
+the numbers, or in a draft's offsets, the receiver asks for the draft again. Anything else that is lost is
+read from Postgres.
 """
 
 import asyncio
@@ -17,7 +18,7 @@ from chat.engine.events.hub import Hub
 from chat.engine.events.types import Changed, Draft, DraftClosed, DraftGrew, DraftPart, Event
 from chat.engine.supervision import Outage, alongside, keep_trying
 
-GROUP = "events.1"  # The number is the format's, so that releases which differ do not hear each other.
+GROUP = "events.1"  # The number is the format's version, so incompatible releases ignore each other.
 PULSE_SECONDS = 1
 PATIENCE_SECONDS = 5
 MAX_WAITING = 20_000
@@ -49,7 +50,7 @@ class Relay:
             self.hub.relay = None
 
     def send(self, event: Event) -> None:
-        """Never waits and never fails."""
+        """Queues an event for the other processes. It never blocks and never raises."""
         if isinstance(event, Draft):
             self._own_drafts[event.conversation] = event
         elif isinstance(event, DraftClosed):
@@ -71,10 +72,13 @@ class Relay:
     def _drop_outbox(self) -> None:
         self._outbox = []
         self._number += 1  # The others see a gap, and ask again.
-        self._last_heard.clear()  # So do we, since our own questions may be among what was lost.
+        self._last_heard.clear()  # We ask again too, since our own requests may have been dropped.
 
     async def _stay_connected(self) -> None:
-        """Starts afresh after any failure, since the layer's own receiver may have died of it."""
+        """Subscribes, then sends and receives until something fails.
+
+        It resets the layer after any failure, since that may have killed the layer's own receiver.
+        """
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 channel = await self._layer.new_channel()
@@ -103,7 +107,7 @@ class Relay:
 
     async def _keep_receiving(self, channel: str) -> None:
         while True:
-            async with asyncio.timeout(PATIENCE_SECONDS):  # At the least, we hear our own pulse.
+            async with asyncio.timeout(PATIENCE_SECONDS):  # At the least, our own heartbeat arrives.
                 batch = await self._layer.receive(channel)
             self.is_connected = True
             self._outage.end()
@@ -125,7 +129,7 @@ class Relay:
             self.ask_for_draft(conversation)
 
     def _deliver(self, event: Event) -> bool:
-        """False for a delta that does not follow from the draft that we have."""
+        """Passes an event to the hub. Returns False for a delta that does not follow on from our draft."""
         if isinstance(event, DraftGrew):
             draft = self.hub.topics[event.conversation].draft
             if draft is None or draft.id != event.draft or event.offset > draft.offset + 1:

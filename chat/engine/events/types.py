@@ -31,7 +31,10 @@ class Draft:
         self.offset += 1
 
     def is_behind(self, other: "Draft") -> bool:
-        """A worker that has been replaced may still be writing."""
+        """Returns whether this draft is older than the other.
+
+        A worker that has been replaced may still be writing one.
+        """
         return (self.run, self.attempt, self.depth) < (other.run, other.attempt, other.depth)
 
 

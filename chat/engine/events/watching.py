@@ -44,7 +44,7 @@ async def wait_until_idle(conversation_id: UUID, seconds: float) -> None:
 
 
 class _Poll:
-    """One query for the whole process, however many pages are open."""
+    """Polls Postgres for changed conversations: one query for the process, however many pages are open."""
 
     def __init__(self, hub: Hub) -> None:
         self.hub, self.since = hub, timezone.now()

@@ -1,4 +1,4 @@
-"""Tells what a file is from its bytes. Its name and its declared type count for nothing."""
+"""Identifies a file from its bytes. Its name and its declared type are ignored."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ from chat.engine.files.texts import read_text
 _NAME_LENGTH = 100
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
-# By Pillow's name for each. Its other decoders are never reached.
+# File signatures, by Pillow's name for each format. Its other decoders are never used.
 _IMAGES = {
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG",
@@ -53,7 +53,7 @@ def check(data: bytes) -> Content:
 
 
 def tidy_name(name: str) -> str:
-    """One short line that reads the way it is spelled."""
+    """Returns a file name as one short line, with no control characters or text-direction overrides."""
     name = unicodedata.normalize("NFC", _DIRECTION_OVERRIDES.sub("", clean(name)))
     name = " ".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in name).split())
     if len(name) > _NAME_LENGTH:

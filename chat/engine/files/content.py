@@ -1,3 +1,5 @@
+"""The outcome of checking a file: its content, or the reason why it cannot be used."""
+
 from dataclasses import dataclass
 
 MEGABYTE = 1024 * 1024
@@ -13,4 +15,4 @@ class Content:
 
 
 class Unusable(Exception):
-    """The message says why, and what the person can do about it."""
+    """A file cannot be used. The message says why, and what the person can do about it."""

@@ -1,4 +1,4 @@
-"""Every image is drawn afresh: upright, no larger than a model uses, and with none of its metadata."""
+"""Re-encodes every image: upright, no larger than a model uses, and with none of its metadata."""
 
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ def read_image(data: bytes, image_format: str, *, side: int = LONGEST_SIDE) -> C
         with Image.open(BytesIO(data), formats=[image_format]) as opened:
             if opened.width * opened.height > MAX_MEGAPIXELS * 1_000_000:
                 raise Image.DecompressionBombError
-            # An animation can stand on its first frame, but a scan would silently lose pages.
+            # The first frame will do for an animation, but a scan would silently lose pages.
             if image_format == "TIFF" and getattr(opened, "is_animated", False):
                 raise Unusable(_("This image has several pages. Save it as a PDF."))
             opened.draft(None, (side, side))
@@ -53,7 +53,7 @@ def _in_plain_colours(image: "Image") -> "Image":
 
 
 def _in_eight_bits(image: "Image") -> "Image":
-    """Pillow's own conversion clips, which turns a 16-bit image white."""
+    """Scales an image to 8-bit greyscale. Pillow's own conversion clips, turning a 16-bit image white."""
     white = 65535 if image.mode.startswith("I") else 1
     image = image.convert("I") if image.mode.startswith("I;") else image
     return image.point(lambda level: level * (255 / white)).convert("L")
@@ -62,7 +62,7 @@ def _in_eight_bits(image: "Image") -> "Image":
 def _encode(image: "Image", *, is_photo: bool) -> Content:
     from PIL import Image
 
-    if not is_photo:  # Screenshots and drawings stay sharp, unless that costs too much.
+    if not is_photo:  # PNG keeps screenshots and drawings sharp, so it is used unless it is too large.
         image.save(png := BytesIO(), "PNG")
         if png.tell() <= _LARGEST_PNG:
             return Content("image/png", png.getvalue())

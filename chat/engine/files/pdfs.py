@@ -1,5 +1,8 @@
-"""A PDF is sent as it came. It is opened in a process of its own, since a small one can keep a parser busy
-for ever, and a thread cannot be stopped."""
+"""Checks a PDF and counts its pages, without converting it.
+
+It is opened in a process of its own, since a small one can keep a parser busy for ever, and a thread cannot
+be stopped.
+"""
 
 import subprocess
 import sys

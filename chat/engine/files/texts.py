@@ -1,4 +1,4 @@
-"""Text in whichever encoding it was saved, stored as UTF-8."""
+"""Detects a text file's encoding, and converts it to UTF-8."""
 
 import codecs
 import re
@@ -22,7 +22,7 @@ _LEGACY = (
     *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp850", "cp866", "mac-roman"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# With a few accents to go on, the detector's best is a toss-up, and Windows-1252 is far the likeliest.
+# Below this confidence the detector has too few accents to go on, and Windows-1252 is far the likeliest.
 _TOSS_UP = 0.1
 _SAMPLE_BYTES = 50_000
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # As in a saved terminal log.
@@ -62,7 +62,11 @@ def _decode(data: bytes) -> str:
 
 
 def _as_unmarked_utf16(data: bytes) -> str:
-    """In any script, spaces, digits and line breaks have a zero byte, and in the wrong order they vanish."""
+    """Decodes UTF-16 that has no byte order mark, or returns "" if the data does not look like it.
+
+    It picks the byte order that gives more ASCII. Text in any script has spaces, digits or line breaks, which
+    have a zero byte, and the wrong order turns those into other characters.
+    """
     readings = []
     for encoding in ("utf-16-le", "utf-16-be"):
         with suppress(UnicodeDecodeError):

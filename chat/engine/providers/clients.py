@@ -1,4 +1,4 @@
-"""One SDK client for each event loop and recipe. It closes when its loop shuts down."""
+"""Caches one SDK client for each event loop and configuration. It closes when its loop shuts down."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Hashable
@@ -10,7 +10,10 @@ _lifetimes: dict[_Key, AsyncGenerator[Any, None]] = {}
 
 
 async def get_client(build: Callable[..., Any], *arguments: Hashable) -> Any:
-    """`build` runs in a thread, since importing an SDK takes over a second."""
+    """Returns this event loop's client for `build(*arguments)`, building it on first use.
+
+    `build` runs in a thread, since importing an SDK takes over a second.
+    """
     key = (asyncio.get_running_loop(), build, arguments)
     if key not in _clients:
         _lifetimes[key] = _lifetime(key)
@@ -20,7 +23,10 @@ async def get_client(build: Callable[..., Any], *arguments: Hashable) -> Any:
 
 
 async def _lifetime(key: _Key) -> AsyncGenerator[Any, None]:
-    """A generator, because `loop.shutdown_asyncgens()` is the only notice that a loop gives of its end."""
+    """Yields a new client, and closes it when the event loop shuts down.
+
+    It is a generator because `loop.shutdown_asyncgens()` is the only notice that a loop gives of its end.
+    """
     try:
         async with await asyncio.to_thread(key[1], *key[2]) as client:
             yield client

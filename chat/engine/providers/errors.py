@@ -46,7 +46,7 @@ def from_response(status: int, body: object, headers: Mapping[str, str]) -> Mode
 
 
 def from_event(event: Mapping[str, Any]) -> ModelError:
-    """An error inside a stream that began with 200."""
+    """Returns the `ModelError` for an error event inside a stream that began with 200."""
     kind, code = _field(event.get("error"), "type"), _field(event.get("error"), "code")
     status = code if isinstance(code, int) and 400 <= code < 600 else STATUS_OF_TYPE.get(kind, 500)
     error = from_response(status, event, {})
@@ -62,7 +62,10 @@ def stalled(seconds: float) -> ModelError:
 
 
 def from_exception(error: Exception, stall_seconds: float) -> ModelError:
-    """The two SDKs have errors of the same shapes and names."""
+    """Returns the `ModelError` for an exception from either SDK.
+
+    Their errors have the same shapes and names.
+    """
     if (status := getattr(error, "status_code", None)) and (response := getattr(error, "response", None)):
         body = getattr(error, "body", None)
         return from_event(body) if status == 200 and body else from_response(status, body, response.headers)

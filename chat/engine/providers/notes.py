@@ -10,5 +10,5 @@ def wrap_note(text: str) -> str:
 
 
 def defuse(text: str) -> str:
-    """Keeps text from opening or closing a note."""
+    """Escapes `<note>` tags, so that the text cannot open or close a note."""
     return _TAG_START.sub("&lt;", text)

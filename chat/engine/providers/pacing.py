@@ -1,3 +1,5 @@
+"""Limits how often a model's stream is read, to save CPU."""
+
 import os
 import socket
 import sys
@@ -10,15 +12,16 @@ from typing import Any, Self
 from chat.engine.core.model import Delta
 
 FRAME_SECONDS = 0.1
-# Past this many streams in a process, each is read less often, and on one of several beats in the frame.
+# With more than CROWD streams in a process, each is read less often, at one of several ticks in the frame.
 CROWD, CROWDED_FRAME_SECONDS, CROWDED_BEATS = 50, 0.16, 8
 _FULL_READ = 16 * 1024  # The most that the SDK's aiohttp transport returns at once.
 
 
 class Pacer:
-    """Read, send, sleep. Deltas gather in the socket's buffer meanwhile, so one wake-up handles many.
+    """Sleeps between reads of a stream.
 
-    Thinking that precedes the text is not paced, as any read could bring the first words.
+    Deltas gather in the socket's buffer meanwhile, so one wake-up handles many. Thinking that precedes the
+    text is not paced, as any read could bring the first words.
     """
 
     _streams = 0
@@ -47,7 +50,7 @@ class Pacer:
         self._has_text = self._has_text or any(d.kind == "text" and d.text.strip() for d in deltas)
         is_in_call = deltas[-1].kind == "tool-call" and deltas[-1].text != ""
         if (self._has_text or is_in_call) and not is_behind:
-            # On a beat that streams share, so that one wake-up serves many of those too.
+            # Rounded to a tick that streams share, so that one wake-up serves many streams too.
             frame, beats = (
                 (CROWDED_FRAME_SECONDS, CROWDED_BEATS) if Pacer._streams > CROWD else (FRAME_SECONDS, 1)
             )
@@ -63,17 +66,23 @@ class Pacer:
                 self._wake_for(1)
 
     def _wake_for(self, size: int) -> None:
-        """Or the kernel would wake the loop for each packet, only for aiohttp to put it in a buffer."""
+        """Sets how many bytes must arrive before the socket counts as readable.
+
+        Otherwise the kernel would wake the loop for each packet, only for aiohttp to put it in a buffer.
+        """
         if self._socket:
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
 
 
 def socket_of(response: Any) -> socket.socket | None:
-    """A duplicate. The SDK offers no way to it, and if its wrappers change, pacing only costs more."""
+    """Returns a duplicate of the response's socket, or None if it cannot be reached or used.
+
+    The SDK does not expose it, so this reads private attributes. If they change, pacing only costs more CPU.
+    """
     inner = response
     for wrapped in ("stream", "_body", "_stream", "_aiohttp_response", "connection", "transport"):
         inner = getattr(inner, wrapped, None)
-    # Only Linux reports what has gathered as soon as the mark is lowered again.
+    # Only Linux reports the buffered data as soon as SO_RCVLOWAT is lowered again.
     if inner and not inner.is_closing() and sys.platform == "linux":
         with suppress(OSError):
             return socket.socket(fileno=os.dup(inner.get_extra_info("socket").fileno()))

@@ -15,7 +15,10 @@ _FORMATS: dict[str, type[RemoteModel]] = {"anthropic": AnthropicModel, "openai":
 
 
 def get_model(model_id: str, providers: Providers) -> Model | None:
-    """None when the provider has no key. `chat.testing` replaces this, and leaves the rest."""
+    """Returns the model with this id, or None if its provider has no key.
+
+    `chat.testing` replaces this function, and leaves the rest of the module alone.
+    """
     return _remote(model_id, providers)
 
 
@@ -29,7 +32,7 @@ def _remote(model_id: str, providers: Providers) -> RemoteModel | None:
     if wire_format not in _FORMATS:
         raise ValueError(f"The format of {provider} must be {' or '.join(_FORMATS)}, not {wire_format!r}.")
     if provider != wire_format and not (options.get("base_url") or options.get("client_factory")):
-        # Or its key would go to the format's own company.
+        # Otherwise its key would be sent to the format's default address, at Anthropic or OpenAI.
         raise ValueError(f"The provider {provider} needs a base_url.")
     return _FORMATS[wire_format].from_options(provider, name, options)
 

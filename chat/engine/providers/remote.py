@@ -25,7 +25,7 @@ Json = dict[str, Any]
 CONNECT_SECONDS = 10
 _BODY_END_SECONDS = 0.01
 
-# By model, the fields that it has answered with a 400, each with its value: another value may do.
+# By model, the fields that it has refused with a 400. Each has its value, since another may be accepted.
 _refused: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
 
 
@@ -56,7 +56,7 @@ class RemoteModel(ABC):
 
     @classmethod
     def from_options(cls, provider: str, name: str, options: Mapping[str, Any]) -> Self | None:
-        """None until the provider is set up."""
+        """Builds a model from its provider's options. Returns None if the provider is not set up."""
         known = [option.name for option in fields(cls)][2:]
         if unknown := [option for option in options if option not in known]:
             raise ValueError(f"Unknown option {unknown[0]!r} for {provider}. Known: {', '.join(known)}.")
@@ -79,17 +79,17 @@ class RemoteModel(ABC):
 
     @abstractmethod
     def encode(self, request: Request) -> tuple[Json, list[str]]:
-        """The body, and the names of whatever the format has no place for."""
+        """Returns the request's body, and the names of whatever the format has no place for."""
 
     @abstractmethod
     def send(self, body: Json) -> AsyncGenerator[Delta | Reply, None]: ...
 
     async def check(self) -> None:
-        """Loads the SDK. Where it costs nothing to ask, it raises `ModelError` for a bad key."""
+        """Loads the SDK. Where checking the key is free, it also raises `ModelError` for a bad one."""
         await self.client()
 
     def leave_out(self, body: Json, name: str) -> list[str]:
-        """Returns the names of what is lost by it."""
+        """Removes a field that the model refuses from the body. Returns the names of the settings lost."""
         del body[name]
         return [name]
 
@@ -115,7 +115,10 @@ class RemoteModel(ABC):
                 refused |= blamed
 
     async def read(self, request: Any, decoder: Decoder) -> AsyncGenerator[Delta | Reply, None]:
-        """`request` is what an SDK's `with_streaming_response` returns."""
+        """Sends a request, and yields its deltas and then its reply.
+
+        `request` is what an SDK's `with_streaming_response` returns.
+        """
         reader = EventReader()
         async with AsyncExitStack() as stack:
             response = await within(self.stall_seconds, stack.enter_async_context(request))
@@ -154,7 +157,10 @@ async def within(seconds: float, network_call: Awaitable[T]) -> T:
 
 
 async def _read(chunks: AsyncIterator[bytes], seconds: float) -> bytes | None:
-    """The transport times this, for far less than `asyncio.timeout` would take on each frame."""
+    """Returns the next chunk, or None at the end.
+
+    The transport enforces the timeout, which costs far less than `asyncio.timeout` on each frame.
+    """
     try:
         return await anext(chunks, None)
     except Exception as error:

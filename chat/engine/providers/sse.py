@@ -1,5 +1,5 @@
 class EventReader:
-    """Server-sent events from chunks that may split anywhere, even inside a character or a CRLF."""
+    """Parses server-sent events from chunks that may split anywhere, even inside a character or a CRLF."""
 
     def __init__(self) -> None:
         self._unfinished_line: list[bytes] = []

@@ -1,4 +1,4 @@
-"""A call that a model got wrong still has to be sent back, in a form that an API takes."""
+"""Puts a tool call that a model got wrong into a form that an API accepts, since it must be sent back."""
 
 import re
 from typing import Any
@@ -12,5 +12,5 @@ def valid_tool_name(name: str) -> str:
 
 def call_input(arguments: str) -> dict[str, Any]:
     value = load_object(arguments or "{}")
-    # Wrapped, what the model wrote stays beside the error that it got.
+    # Invalid arguments are wrapped, so that the model sees what it wrote beside the error that it got.
     return {"INVALID_JSON": encodable(arguments)} if value is None else value

@@ -21,12 +21,12 @@ def dump(value: Any) -> str:
 def load_event(text: str) -> Any:
     try:
         return from_json(text)
-    except ValueError:  # It is the faster parser, but refuses half of a surrogate pair.
+    except ValueError:  # `from_json` is faster, but refuses half of a surrogate pair.
         return json.loads(text)
 
 
 def load_object(text: str) -> dict[str, Any] | None:
-    """None unless the text is a JSON object of a sane depth."""
+    """Parses a JSON object. Returns None if the text is not one, or is nested too deeply."""
     try:
         value = _sendable(json.loads(text), 1)  # As deep as it will be inside its block.
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""The worker's way into Postgres, which waits out an outage."""
+"""The worker's connector to Postgres, which waits out an outage."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
@@ -20,7 +20,10 @@ PAUSE_SECONDS = 0.2
 
 
 class PatientConnector(PsycopgConnector):
-    """Procrastinate stops its worker, and aborts every job, at the first query that fails."""
+    """A connector that retries each query until Postgres is back.
+
+    Procrastinate would stop its worker, and abort every job, at the first query that fails.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,5 +74,5 @@ async def open_connector() -> AsyncIterator[PatientConnector]:
 
 
 async def _autocommit(connection: psycopg.AsyncConnection[Any]) -> None:
-    """So that a worker that freezes holds no lock on the queue."""
+    """Turns on autocommit, so that a worker that freezes holds no lock on the queue."""
     await connection.set_autocommit(True)

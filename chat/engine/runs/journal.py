@@ -117,7 +117,7 @@ class PostgresJournal:
 
     @contextmanager
     def time_limit(self, seconds: float) -> Iterator[None]:
-        # It lapses with the transaction.
+        # The timeout lasts until the transaction ends.
         with connection.cursor() as cursor:
             cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
         yield
@@ -146,7 +146,8 @@ class PostgresJournal:
     def waiting(self) -> Sequence[Said]:
         inputs = reading.waiting(self.conversation)
         if self.run.stop_requested and any(i.created_at > self.run.created_at for i in inputs):
-            return []  # Stop is not meant for what came later. Left waiting, it starts the next run.
+            # Stop does not apply to input sent after the run began. Left waiting, that starts the next run.
+            return []
         return [
             Said(i.text, i.queued and self._has_replied(i.depth), has_files=bool(i.files)) for i in inputs
         ]
@@ -224,7 +225,10 @@ class PostgresJournal:
         return reading.branch(self.conversation).filter(role="assistant", depth__gte=since).exists()
 
     def _knows_the_date(self) -> bool:
-        """The date goes with the person's first input of each day."""
+        """Returns whether the model has been told today's date.
+
+        The date is sent with the person's first input of each day.
+        """
         inputs = reading.branch(self.conversation).filter(Q(from_person=True) | Q(depth=0), role="user")
         latest = inputs.values_list("created_at", flat=True).last()
         return latest is not None and timezone.localdate(latest) == timezone.localdate()

@@ -15,7 +15,7 @@ _RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED
 
 
 def ensure_run(conversation: Conversation) -> None:
-    """An active run looks for new input before it ends, so it needs no second one."""
+    """Starts a run, unless one is active. An active run looks for new input before it ends."""
     if not conversation.active_run:
         run = Run(conversation=conversation)
         run.save()
@@ -42,7 +42,11 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
 
 
 def _request_title(conversation: Conversation) -> None:
-    """After the first reply, so as not to delay it. Only a user has a list of chats to find it in."""
+    """Queues the task that writes a title.
+
+    It is called after the first reply, so as not to delay it. A guest's chat is skipped, since only a user
+    has a list of chats to find it in.
+    """
     conversation.titling = ""
     if conversation.user_id is not None and setting("JOURNEY_TITLE_MODEL") != "none":
         conversation.titling = Titling.REQUESTED

@@ -1,6 +1,7 @@
-"""Gives the work of a dead, frozen or departed worker to one that is alive.
+"""Gives the work of a crashed, frozen or stopped worker to one that is alive.
 
-The work always gets a new job. Were the old one retried, a worker that woke would finish it under its heir.
+The work always gets a new job. If the old job were retried, a frozen worker that woke up would mark it as
+finished while its replacement was still running it.
 """
 
 import time
@@ -40,7 +41,7 @@ class Sweep:
         ours = await manager.list_jobs_async(status="doing", worker_id=self.worker.worker_id or -1)
         now = time.monotonic()
         if now - began > _SLOW_QUERY_SECONDS:
-            # Postgres was away, so every heartbeat is old. The living get time to show themselves.
+            # Postgres was unreachable, so every heartbeat is old. Live workers get time to send another.
             self.trust_heartbeats_at = now + STALLED_SECONDS
         # A job can be ours and never reach us, if the connection breaks as it is fetched.
         missing = [job for job in ours if job.id not in self.running]
@@ -73,7 +74,10 @@ def _revive(orphan: Run) -> None:
 
 
 def replace_jobs(abandoned: list[int | None]) -> None:
-    """For any task but a run: aborts each job and enqueues a copy, once however many workers sweep."""
+    """Aborts each abandoned job and enqueues a copy, for any task but a run.
+
+    Each job is copied once, however many workers sweep.
+    """
     with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
         cursor.execute(
             """WITH old AS (
@@ -92,7 +96,7 @@ def replace_jobs(abandoned: list[int | None]) -> None:
 
 
 def forget_replaced_jobs() -> None:
-    """A worker deletes the jobs that it finishes. These are the ones that no worker will."""
+    """Deletes the aborted jobs that no worker will finish. A worker deletes the others as it ends them."""
     with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
         cursor.execute(
             """DELETE FROM procrastinate_jobs AS job WHERE abort_requested AND NOT EXISTS (

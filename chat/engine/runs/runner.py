@@ -39,7 +39,10 @@ MAX_ATTEMPTS = 20
 
 @app.task(name=TASK)
 async def run_conversation(conversation: str, run: int) -> None:
-    """If this dies, the worker's sweep enqueues the run again, and the loop resumes from its journal."""
+    """Carries out one run of a conversation.
+
+    If this dies, the worker's sweep enqueues the run again, and the loop resumes from its journal.
+    """
     with suppress(Superseded, NotFound), get_hub().watch(conversation):
         journal = await in_database(_take, UUID(conversation), run)
         try:
@@ -124,6 +127,9 @@ def _fail(journal: PostgresJournal, detail: str) -> None:
 
 
 def _place_unread_input(journal: PostgresJournal) -> None:
-    """Left waiting, the text that started this run would start another."""
+    """Moves the waiting input into the transcript, if the run has added no message yet.
+
+    Left waiting, the text that started this run would start another.
+    """
     if not journal.run.messages.exists():
         journal.open_step((), with_waiting=True)

@@ -1,3 +1,5 @@
+"""Chooses the telemetry that `JOURNEY_TELEMETRY` asks for."""
+
 from chat.conf import setting
 from chat.engine.core.telemetry import Spans, Telemetry
 

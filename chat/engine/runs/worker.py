@@ -75,7 +75,10 @@ async def _work_once() -> None:
 
 
 async def _drain(worker: Worker, running: set[int | None]) -> None:
-    """Procrastinate's own draining sends no heartbeat and does not hear Stop."""
+    """Stops taking jobs, and waits up to `DRAIN_SECONDS` for the running ones.
+
+    Procrastinate's own draining sends no heartbeat and does not notice Stop.
+    """
     worker.queues = ["none, while draining"]
     deadline = time.monotonic() + DRAIN_SECONDS
     while running and time.monotonic() < deadline:  # noqa: ASYNC110

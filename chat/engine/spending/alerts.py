@@ -17,7 +17,7 @@ from chat.models import CapAlert
 
 @transaction.atomic
 def tell_staff_once(cap: Cap) -> None:
-    # Anyone can make more interviews and networks, so those are not told apart.
+    # Anyone can create more interviews and networks, so only a journey gets an alert of its own.
     name = cap.key if cap.scope == "journey" else ""
     alert, is_new = CapAlert.objects.get_or_create(scope=cap.scope, name=name, day=timezone.localdate())
     if is_new:

@@ -28,7 +28,7 @@ class Reservation:
 
 
 def reserve(caps: Sequence[Cap], tokens: int, cost: Decimal) -> Reservation:
-    """Raises `ModelError` if that would take any account past its cap."""
+    """Reserves tokens and cost on each cap's account. Raises `ModelError` if any would pass its cap."""
     by_name = {(cap.scope, cap.key): cap for cap in caps}
     try:
         with transaction.atomic():

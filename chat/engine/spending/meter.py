@@ -1,4 +1,4 @@
-"""A model that is paid for: every call through it counts, however the call ends."""
+"""Wraps a model so that every call counts against the spending caps, however the call ends."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
@@ -45,7 +45,7 @@ class Metered:
                         yield event
         except ModelError as error:
             if not streamed and error.kind not in ("stall", "garbled"):
-                used = Usage()  # Refused at the door.
+                used = Usage()  # The request failed before any output, so it counts as free.
             raise
         finally:
             used = reply.usage if reply else replace(used, output_tokens=-(-streamed // BYTES_PER_TOKEN))
@@ -74,5 +74,9 @@ class Metered:
 
 
 def metered(model: Model, caps: Sequence[Cap]) -> Model:
-    """Inside any middleware, so that each call has its own price. Only a provider's models cost anything."""
+    """Returns the model with its calls counted against these caps.
+
+    The meter goes inside any middleware, so that each call has its own price. Only a provider's models are
+    metered, since the others cost nothing.
+    """
     return wrap_innermost(model, lambda inner: Metered(inner, caps) if ":" in inner.id else inner)

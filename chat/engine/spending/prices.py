@@ -24,7 +24,10 @@ _PRICES = TypeAdapter(dict[str, Price])
 
 
 def cost_of(model_id: str, usage: Usage, *, at: datetime | None = None) -> Decimal | None:
-    """None if the price is unknown. Pass one call's usage: some models charge more for a long prompt."""
+    """Returns the cost in US dollars, or None if the price is unknown.
+
+    Pass one call's usage, not a sum: some models charge more for a long prompt.
+    """
     price = own_prices().get(model_id)
     if price is None:
         return _listed_cost(model_id, usage, at)

@@ -1,4 +1,4 @@
-"""Stored files on their way out: to the model on each turn, and to whoever may read the conversation."""
+"""Reads stored files: for the model on each turn, and for whoever may read the conversation."""
 
 import base64
 import logging
@@ -32,7 +32,7 @@ def find(files: Iterable[File]) -> list[Attachment]:
 
 
 def read_all(attachments: Iterable[Attachment]) -> dict[str, str]:
-    """`File.data` by id, for those that can be read. It needs no database."""
+    """Returns `File.data` by id, for the attachments that can be read. It needs no database."""
     found = {}
     for attachment in attachments:
         try:
@@ -45,7 +45,10 @@ def read_all(attachments: Iterable[Attachment]) -> dict[str, str]:
 
 
 def leave_out(conversation: Conversation, files: Sequence[File]) -> None:
-    """For good. Call it with the row locked, and start a new epoch."""
+    """Permanently stops sending these files to the model.
+
+    Call it with the row locked, and start a new epoch.
+    """
     for file in files:
         conversation.files_left_out[file.id] = {"name": file.name, "run": conversation.last_run_id}
         shown_in = conversation.messages.filter(role="user", content__contains=file.id)

@@ -80,14 +80,14 @@ def record(
 
 
 def save_call(conversation: Conversation, call: Call) -> None:
-    """A call that has its result keeps it."""
+    """Saves the state of an open call. A call that already has its result is left as it is."""
     row = next((row for row in reading.open_calls(conversation) if row.call_id == call.id), None)
     if row:
         _update(conversation, row, call)
 
 
 def close_cards(conversation: Conversation, open_calls: Sequence[ToolCall], cause: Cause) -> None:
-    """Closes those that wait for the person: approvals are cards too."""
+    """Closes the calls that wait for the person, both cards and approval requests."""
     for row in open_calls:
         if row.interactive or row.state == ToolState.APPROVAL_REQUESTED:
             call = row.as_call()
@@ -107,7 +107,7 @@ def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
 
 
 def transcript(conversation: Conversation) -> list[parts.Message]:
-    """The current branch as the model sees it."""
+    """Returns the current branch as the model sees it."""
     messages: list[parts.Message] = []
     start = 0
     summary = conversation.summaries.filter(through__current=True).last() if conversation.epoch else None
@@ -158,7 +158,10 @@ def _progress(call: Call) -> dict[str, Any]:
 
 
 def _withhold_last_words(messages: list[parts.Message]) -> None:
-    """Refusals go on for as long as the words that caused one are sent."""
+    """Withholds, in place, what the person sent since the last reply.
+
+    The model goes on refusing for as long as the words that caused a refusal are sent.
+    """
     for index in reversed(range(len(messages))):
         if messages[index].role != "user":
             return
@@ -166,7 +169,10 @@ def _withhold_last_words(messages: list[parts.Message]) -> None:
 
 
 def _withhold(content: Sequence[Part]) -> tuple[Part, ...]:
-    """With no message to blame, the words are in a result: typed on a card, or from a tool."""
+    """Returns the parts with their text and files, or else their results, replaced by a placeholder.
+
+    Where there is no text or file, the refused words are in a result: typed on a card, or from a tool.
+    """
     if any(isinstance(part, Text | File) for part in content):
         return tuple(_WITHHELD if isinstance(part, Text | File) else part for part in content)
     return tuple(replace(p, text=_RESULT_WITHHELD) if isinstance(p, ToolResult) else p for p in content)

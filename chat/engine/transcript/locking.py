@@ -16,9 +16,12 @@ from chat.models import Conversation, Run
 
 @contextmanager
 def locked(conversation_id: UUID) -> Iterator[Conversation]:
-    """One transaction with the conversation's row locked. Open pages hear of it when it commits."""
+    """Opens a transaction, and yields the conversation with its row locked.
+
+    The conversation is saved at the end, and open pages are notified when the transaction commits.
+    """
     with transaction.atomic():
-        # With its user, since an async tool cannot query.
+        # The user is loaded too, since an async tool cannot query.
         rows = Conversation.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
         conversation = _get(rows, conversation_id)
         if conversation.last_run_id:
@@ -34,7 +37,7 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
 
 @contextmanager
 def locked_for(visitor: Visitor, conversation_id: UUID) -> Iterator[Conversation]:
-    """`locked`, for the conversation's owner only."""
+    """Locks the conversation as `locked` does, and refuses a visitor who does not own it."""
     with locked(conversation_id) as conversation:
         visitor.check_owns(conversation)
         yield conversation
@@ -42,7 +45,10 @@ def locked_for(visitor: Visitor, conversation_id: UUID) -> Iterator[Conversation
 
 @contextmanager
 def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
-    """Reads from one moment of the database, with no lock. The caller checks who may read."""
+    """Yields the conversation in a transaction that reads one snapshot of the database, with no lock.
+
+    The caller checks who may read.
+    """
     is_outermost = not connection.in_atomic_block
     with transaction.atomic():
         if is_outermost:

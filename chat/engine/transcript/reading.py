@@ -1,4 +1,7 @@
-"""Reads a conversation's current branch, in as few queries as it can: every message comes this way."""
+"""Reads a conversation's current branch.
+
+It makes as few queries as it can, since it runs for every message.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -38,7 +41,7 @@ def calls_by_message(messages: Sequence[Message]) -> dict[int, list[ToolCall]]:
 
 
 def find_call(conversation: Conversation, call_id: str) -> ToolCall | None:
-    """On any branch. It comes with its message."""
+    """Returns the call with this id, on any branch and with its message loaded, or None."""
     return conversation.calls.filter(call_id=call_id).select_related("message").first()
 
 
@@ -48,5 +51,5 @@ def last_calls(conversation: Conversation) -> list[ToolCall]:
 
 
 def open_calls(conversation: Conversation) -> list[ToolCall]:
-    """Calls with no result yet. Only the last message of a branch can have any."""
+    """Returns the calls that have no result yet. Only the last message of a branch can have any."""
     return [call for call in last_calls(conversation) if call.ended_at is None]

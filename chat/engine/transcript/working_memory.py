@@ -8,7 +8,10 @@ SIZE = 10
 
 
 def remembered(conversation: Conversation) -> list[Entity]:
-    """Most recent first. It is read from the current branch, so it follows an edit or a regeneration."""
+    """Returns the entities that tools touched last, most recent first.
+
+    They are read from the current branch, so they follow an edit or a regeneration.
+    """
     latest: dict[tuple[str, str], Entity] = {}
     calls = conversation.calls.filter(message__current=True).exclude(entities=[]).order_by("-ended_at", "-pk")
     for entities in calls.values_list("entities", flat=True)[: 20 * SIZE]:

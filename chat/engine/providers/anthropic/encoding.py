@@ -19,7 +19,7 @@ Block = dict[str, Any]
 
 THINKING_TYPES = ("thinking", "redacted_thinking")
 MAX_SEARCHES = 5  # In one step.
-# Not by code that the model writes, which would need a container kept between steps.
+# Direct calls only. A call from code that the model writes would need a container kept between steps.
 _HOSTED = {
     "web_search": {"type": "web_search_20260318", "max_uses": MAX_SEARCHES, "allowed_callers": ["direct"]}
 }
@@ -56,13 +56,16 @@ def encode_request(
 
 
 def unsupported_in(settings: CallSettings) -> list[str]:
-    """The API has no sampling parameters, and a model that thinks cannot be made to call a tool."""
+    """Returns the names of the chosen settings that the API does not support.
+
+    It has no sampling parameters, and a model that thinks cannot be made to call a tool.
+    """
     forced = [] if settings.tool_choice in (None, "auto", "none") else ["a forced tool_choice"]
     return [name for name in SAMPLING if name in settings.chosen] + forced
 
 
 def mark_last_block(body: dict[str, Any]) -> None:
-    """In place of the marker at the top level."""
+    """Removes the top-level cache marker, and puts it on the last block if that is in a user message."""
     marker, last = body.pop("cache_control"), body["messages"][-1]
     if last["role"] == "user":
         last["content"][-1]["cache_control"] = marker
@@ -103,7 +106,10 @@ def _messages(messages: Sequence[Message], provider: str) -> list[Block]:
 
 
 def _drop_abandoned_searches(messages: list[Block]) -> None:
-    """Only results may follow a search that has yet to run, so one that was spoken over is left out."""
+    """Removes each search that never ran and is followed by something other than tool results.
+
+    The API allows only results after such a search, but the person may have sent a message instead.
+    """
     answered = {block.get("tool_use_id") for message in messages for block in message["content"]}
     for index, message in enumerate(messages):
         blocks = message["content"]

@@ -1,3 +1,5 @@
+"""The model for Claude: through Anthropic's API, or a cloud's client from `client_factory`."""
+
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -42,13 +44,13 @@ class AnthropicModel(RemoteModel):
 
     async def check(self) -> None:
         client = await self.client()
-        if not self.client_factory:  # The clouds have no Models API.
+        if not self.client_factory:  # Cloud platforms such as Bedrock have no Models API.
             seconds = min(self.stall_seconds, _CHECK_SECONDS)
             await within(seconds, client.models.with_raw_response.retrieve(self.name))
 
     def encode(self, request: Request) -> tuple[Json, list[str]]:
         body = encode_request(request, self.name, provider=self.provider, cache_ttl=self.cache_ttl)
-        if self.client_factory:  # Nor have they automatic caching.
+        if self.client_factory:  # Cloud platforms such as Bedrock have no automatic caching.
             mark_last_block(body)
         return body, unsupported_in(request.settings)
 
@@ -75,7 +77,11 @@ class AnthropicModel(RemoteModel):
     async def _read_typed(
         self, client: Any, body: Json, decoder: Decoder
     ) -> AsyncGenerator[Delta | Reply, None]:
-        """Slower, but the SDK undoes the framing, which on Bedrock is not server-sent events."""
+        """Streams the reply through the SDK's typed events.
+
+        This is slower than `read`, but the SDK decodes the framing, which on Bedrock is not server-sent
+        events.
+        """
         async with await within(self.stall_seconds, client.messages.create(**body)) as events:
             while decoder.reply is None:
                 if (event := await within(self.stall_seconds, anext(events, None))) is None:
@@ -102,7 +108,7 @@ def _timeouts(*, read: float | None) -> Any:
 
 
 def _without_retries(factory: Callable[[], Any]) -> Any:
-    """The loop retries, in sight of the person."""
+    """Builds a client with the SDK's retries off. The loop retries instead, where the person can see it."""
     client = factory()
     client.max_retries = 0
     return client

@@ -1,3 +1,5 @@
+"""Finds the web pages behind a reply that used web search."""
+
 from typing import Any
 
 from chat.engine.core.parts import Source
@@ -5,10 +7,11 @@ from chat.engine.core.text import clean
 
 
 def sources_in(blocks: list[dict[str, Any]]) -> list[Source]:
-    """The pages that a reply cites, or if it cites none, those that it found."""
+    """Returns the pages that a reply cites or, if it cites none, those that its searches found."""
     cited = [citation for block in blocks for citation in block.get("citations") or ()]
     results = [block.get("content") for block in blocks if block["type"] == "web_search_tool_result"]
-    found = [page for pages in results if isinstance(pages, list) for page in pages]  # Or else an error.
+    # A failed search has an error in place of the list.
+    found = [page for pages in results if isinstance(pages, list) for page in pages]
     return _on_the_web(cited) or _on_the_web(found)
 
 

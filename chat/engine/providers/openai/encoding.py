@@ -45,7 +45,10 @@ def _tool(spec: ToolSpec) -> Json:
 
 
 def _messages(request: Request) -> list[Json]:
-    """Adjacent turns of one role are joined, since many models' templates insist that roles alternate."""
+    """Returns the messages in the API's format, with adjacent user turns joined.
+
+    Many models' templates insist that roles alternate.
+    """
     joined: list[Json] = []
     for message in request.messages:
         for encoded in _from_person(message) if message.role == "user" else _from_model(message):

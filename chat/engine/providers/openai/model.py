@@ -1,3 +1,5 @@
+"""The model for OpenAI's format: chat completions, embeddings and images."""
+
 import base64
 import binascii
 from collections.abc import AsyncGenerator, Sequence
@@ -70,7 +72,8 @@ class OpenAIModel(RemoteModel):
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         async with aclosing(super().stream(request)) as events:
             async for event in events:
-                if isinstance(event, Reply) and not event.usage.total:  # The caps must still count it.
+                # Estimate missing usage, for the spending caps.
+                if isinstance(event, Reply) and not event.usage.total:
                     said = estimate_message(Message("assistant", event.parts))
                     event = replace(event, usage=Usage(estimate_input(request), said))
                 yield event
@@ -94,7 +97,7 @@ class OpenAIModel(RemoteModel):
         except ModelError as error:
             if error.kind != "request" or "response_format" not in str(error):
                 raise
-            # OpenAI's newer models refuse to be told, and always answer so.
+            # OpenAI's newer models reject `response_format`, and always return base64.
             drawn = await within(IMAGE_SECONDS, images.generate(**options))
         try:
             return base64.b64decode(drawn.data[0].b64_json)
@@ -112,7 +115,7 @@ def _build(api_key: str, base_url: str) -> Any:
     import openai
 
     client = openai.AsyncOpenAI(
-        api_key=api_key or "none",  # Or the SDK would send OPENAI_API_KEY to another provider.
+        api_key=api_key or "none",  # Otherwise the SDK would send OPENAI_API_KEY to another provider.
         base_url=base_url,
         max_retries=0,
         timeout=_timeouts(read=None),
