@@ -24,7 +24,7 @@ class ChatApplication:
             routing,  # It imports models, which Django may not have set up when this is built.
         )
 
-        # Daphne gives no notice of its start, so the first connection has to do.
+        # Daphne sends no startup event, so the first connection starts the worker.
         if self._working is None:
             self._working = asyncio.create_task(_work(), context=contextvars.Context())
         takes_no_sockets = isinstance(self.application, ASGIHandler)

@@ -101,7 +101,7 @@ def _asgi() -> Iterator[str]:
     path = getattr(settings, "ASGI_APPLICATION", None)
     if not path:
         yield "Set ASGI_APPLICATION, such as 'mysite.asgi.application'."
-    elif not apps.is_installed("journey") and not _has_wrapper(path):  # `journey serve` does its work.
+    elif not apps.is_installed("journey") and not _has_wrapper(path):  # `journey serve` needs no wrapper.
         yield f"Wrap {path} in chat.asgi.ChatApplication, or nothing will answer a message."
 
 
@@ -111,7 +111,7 @@ def _has_wrapper(path: str) -> bool:
 
 
 def mistakes_in_settings() -> Iterator[str]:
-    """Loads all that the settings name, as a run would."""
+    """Yields a message for each invalid setting. It loads all that the settings name, as a run would."""
     title_model = setting("JOURNEY_TITLE_MODEL")
     loaders: dict[str, Callable[[], object]] = {
         "JOURNEY_MODEL": get_model,

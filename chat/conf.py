@@ -7,7 +7,7 @@ from django.conf import settings
 
 __all__ = ["setting"]
 
-# For an interview over its life, and for the others by the day.
+# Spending caps. An interview's are for its whole life, and the others are for a day.
 CAPS = {
     "JOURNEY_INTERVIEW_USD": 5,
     "JOURNEY_INTERVIEW_TOKENS": 1_000_000,
@@ -49,7 +49,10 @@ def setting(name: str) -> Any:
 
 
 def providers() -> dict[str, dict[str, Any]]:
-    """`JOURNEY_PROVIDERS`, over the keys and addresses that are in the environment."""
+    """Returns each provider's options: its key and address from the environment, and `JOURNEY_PROVIDERS`.
+
+    The setting overrides the environment.
+    """
     usual = {
         name: {option: os.environ.get(f"{name}_{option}".upper()) for option in ("api_key", "base_url")}
         for name in ("anthropic", "openai")

@@ -44,7 +44,7 @@ class ConversationAdmin(ModelAdmin):
     show_facets = admin.ShowFacets.NEVER
 
     def has_view_permission(self, request: HttpRequest, obj: Conversation | None = None) -> bool:
-        # Django's own would accept the change permission, which the live page does not.
+        # Django's default also accepts the change permission, which the live page does not.
         return request.user.has_perm("chat.view_conversation")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -109,7 +109,7 @@ class ConversationAdmin(ModelAdmin):
             with suppress(NotFound), open_page(Visitor(request.user), row.pk) as page:
                 request.current_app = self.admin_site.name
                 return render(request, "admin/chat/conversation/page.html", self._context(request, row, page))
-        return super().change_view(request, object_id)  # It says that there is no such conversation.
+        return super().change_view(request, object_id)  # Django reports that there is no such conversation.
 
     def _context(self, request: HttpRequest, row: Conversation, page: Page) -> dict[str, Any]:
         conversation, agent = page.conversation, page.agent
@@ -133,12 +133,15 @@ class ConversationAdmin(ModelAdmin):
     def get_deleted_objects(
         self, objs: Any, request: HttpRequest
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
-        """What a conversation holds is part of it, so it needs neither a listing nor a permission."""
+        """Lists only the conversations on the page that confirms a deletion.
+
+        What a conversation holds is part of it, so it needs neither a listing nor a permission.
+        """
         names = [str(conversation) for conversation in objs]
         return names, {str(_("conversations, with their messages and answers")): len(names)}, set(), []
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
-        # A title is the person's first words, which must not outlive their erasure.
+        # Log the id only: a title is the person's first words, which must be erased with the rest.
         untitled: Any = [
             Conversation(pk=conversation.pk, title=str(conversation.pk)) for conversation in queryset
         ]

@@ -31,6 +31,6 @@ CAUSES = {
 
 
 def agent_title(name: str) -> str:
-    """An agent that has left the settings goes by its name."""
+    """Returns the agent's title, or its name if it has no title or is not in the settings."""
     agent = agents().get(name)
     return str(agent.title) if agent and agent.title else name

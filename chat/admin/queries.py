@@ -1,4 +1,7 @@
-"""The list's figures and its search. Subqueries, because joins to messages would multiply the rows."""
+"""Counts and search for the list of conversations.
+
+They use subqueries, since joins would multiply the rows.
+"""
 
 from django.contrib.auth import get_user_model
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
@@ -14,7 +17,10 @@ _SHORTEST_ID = 8
 
 
 def with_figures(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
-    """Counts the messages that the person sees, and the tokens of every branch."""
+    """Annotates each conversation with its `state`, `message_count` and `token_count`.
+
+    It counts the messages that the person sees, and the tokens of every branch.
+    """
     messages = Message.objects.filter(conversation=OuterRef("pk")).values("conversation")
     seen = messages.filter(Q(role="assistant") | Q(from_person=True), current=True)
     tokens = F("input_tokens") + F("output_tokens") + F("cache_read_tokens") + F("cache_write_tokens")
@@ -32,7 +38,7 @@ def with_figures(conversations: QuerySet[Conversation]) -> QuerySet[Conversation
 
 
 def search(conversations: QuerySet[Conversation], query: str) -> QuerySet[Conversation]:
-    """Every word, or phrase in double quotes, must be found somewhere in the conversation."""
+    """Returns the conversations that contain every word, or phrase in double quotes, of the query."""
     for word in smart_split(clean(query)):
         conversations = conversations.filter(_mentions(word.strip('"')))
     return conversations

@@ -76,7 +76,7 @@ def _with_detail(piece: Piece, message: Message) -> Piece | ShownCall:
 
 
 def _chains(turns: Sequence[Entry]) -> list[list[Entry]]:
-    """Takes turns oldest first. In each chain, a turn follows from the one before it."""
+    """Groups turns, given oldest first, into chains in which each turn is the child of the one before."""
     by_last: dict[int | None, list[Entry]] = {}
     for turn in turns:
         by_last[turn.message.pk] = [*by_last.pop(turn.message.parent_id, []), turn]

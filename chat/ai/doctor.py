@@ -12,7 +12,7 @@ from chat.engine.core.parts import Reasoning, text_of
 from chat.engine.core.retry import Backoff
 from chat.engine.core.steps import Said, Step
 
-# Past the longest minimum that any model has for its cache.
+# Makes the prompt longer than any model's minimum for caching.
 _PADDING = " ".join(f"Line {number} of this filler means nothing." for number in range(600))
 _INSTRUCTIONS = f"You are being tested. Do just what is asked. {_PADDING}"
 _PROMPT = (

@@ -19,7 +19,7 @@ async def embed(text: str, *, model: str = "") -> list[float]:
 
 
 async def embed_many(texts: Sequence[str], *, model: str = "") -> list[list[float]]:
-    """One vector for each text, in order."""
+    """Returns one vector for each text, in order."""
     if isinstance(texts, str) or any(map(is_blank, texts)):
         raise ValueError("embed_many takes a list of texts, none of them blank.")
     source, cleaned, waits = embedder(model), [clean(text) for text in texts], backoff(retries=2)

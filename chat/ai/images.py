@@ -11,7 +11,10 @@ from chat.engine.providers.registry import get_openai_model
 
 
 async def generate_image(prompt: str, *, model: str = "", size: str | None = None) -> Content:
-    """Checked and drawn afresh, as an upload is. It is never retried, since a lost one is still paid for."""
+    """Generates an image, and returns it checked and re-encoded as an upload is.
+
+    It is never retried, since an image that was lost on the way is still paid for.
+    """
     source = image_model(model)
     try:
         image = await asyncio.to_thread(check, await source.draw(prompt, size=size))

@@ -46,7 +46,7 @@ class Options(TypedDict, total=False):
 
 
 class _JournalForTools(WatchedJournal):
-    """Tools may use the ORM, which refuses to run on the event loop."""
+    """A journal that runs its work in threads, since tools may use the ORM, which refuses the event loop."""
 
     async def commit(self, work: Callable[[], T]) -> T:
         return await in_database(transaction.atomic(work))
@@ -56,7 +56,7 @@ class _JournalForTools(WatchedJournal):
 
 
 def arguments_for(options: Options) -> dict[str, Any]:
-    """For a `Generation`."""
+    """Checks the options, and returns them as keyword arguments for a `Generation`."""
     given: dict[str, Any] = dict(options)
     if unknown := [name for name in given if name not in Options.__annotations__]:
         raise TypeError(f"Unknown option {unknown[0]!r}. Known: {', '.join(Options.__annotations__)}.")
@@ -75,5 +75,5 @@ def arguments_for(options: Options) -> dict[str, Any]:
 
 
 def backoff(retries: int) -> Backoff:
-    """Someone is waiting, with no page to show them why."""
+    """Returns a backoff with short delays, since someone is waiting with no page to show them why."""
     return Backoff(retries, first_delay=setting("JOURNEY_RETRY_SECONDS"), max_delay=5)

@@ -49,7 +49,7 @@ async def write_title(conversation: str) -> None:
 
 def _request(conversation_id: UUID) -> dict[str, Any] | None:
     conversation = find_conversation(conversation_id)
-    # As the model knows it, so without whatever has been withheld from it.
+    # Read from the model's transcript, which leaves out whatever has been withheld from it.
     said = [(message.role, text_of(message.parts)) for message in history.transcript(conversation)]
     opening = [f"{role}: {quote(text[:1000])}" for role, text in said if text][:2]
     if conversation.titling != Titling.REQUESTED or not opening:
@@ -63,5 +63,5 @@ def _request(conversation_id: UUID) -> dict[str, Any] | None:
 
 def _store(conversation_id: UUID, title: str) -> None:
     with locked(conversation_id) as conversation:
-        if conversation.titling == Titling.REQUESTED:  # Or else its owner has named it meanwhile.
+        if conversation.titling == Titling.REQUESTED:  # Otherwise its owner has named it meanwhile.
             conversation.title, conversation.titling = title, ""

@@ -1,8 +1,10 @@
+"""Checks a user's permissions on the site's content."""
+
 from typing import Any
 
 
 def may(user: Any, *permissions: str) -> bool:
-    """As in the admin, a permission counts only for active staff."""
+    """Returns whether the user has all of these permissions. As in the admin, only active staff have any."""
     return bool(user and user.is_active and user.is_staff and user.has_perms(permissions))
 
 

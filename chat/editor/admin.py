@@ -19,7 +19,10 @@ else:
 
 
 class SiteAdmin(ModelAdmin):
-    """Takes turns with the agent, so that nothing changes between its check and its write."""
+    """An admin that takes the site's lock to write.
+
+    Nothing can then change between the agent's check and its write.
+    """
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         lock_site()

@@ -45,7 +45,7 @@ class Editor(Agent):
         return True
 
     def get_tools(self, options: Options) -> list[Tool]:
-        can_draw = image_model() and not options.drafts_only  # Which promises that nothing is sent.
+        can_draw = image_model() and not options.drafts_only  # Drafts-only mode sends nothing out.
         return [tool for tool in self.tools if can_draw or tool is not generate_image]
 
     def get_instructions(self, options: Options) -> str:

@@ -23,7 +23,10 @@ class NewImageForm(ModelForm):
         fields = ["file", "title", "alt"]
 
     def clean_file(self) -> None:
-        """Draws it afresh, so that a photo does not tell the public where it was taken."""
+        """Checks the image and re-encodes it without metadata.
+
+        A photo then does not tell the public where it was taken.
+        """
         from PIL import Image as Pillow  # Most processes never see an image.
         from PIL import ImageOps
 

@@ -1,4 +1,7 @@
-"""The links in the site's Markdown. An address can carry words away, so none works before it is published."""
+"""Finds and renders the links in the site's Markdown.
+
+An address can leak data to another site, so links are disabled until their page or post is published.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Finds what is close to a query in meaning. A search first embeds whatever has changed since the last."""
+"""Semantic search of the site. Each search first embeds whatever has changed since the last."""
 
 import asyncio
 import hashlib
@@ -26,7 +26,10 @@ def embedding_model() -> str:
 
 
 async def closest(query: str) -> list[Key]:
-    """Best first. Raises `ModelError` or `TimeoutError`, and keeps what it had embedded by then."""
+    """Returns the keys of the items that are close to the query in meaning, best first.
+
+    It may raise `ModelError` or `TimeoutError`, and keeps what it had embedded by then.
+    """
     passages, vectors = await in_database(_read)
     missing = [text for text in passages if text not in vectors]
     async with asyncio.timeout(PATIENCE_SECONDS):

@@ -10,9 +10,10 @@ HOME = "home"  # The slug of the page that /site/ shows.
 
 
 def lock_site() -> None:
-    """Makes the site's writers take turns, until the transaction ends.
+    """Takes the lock for writing to the site, and holds it until the transaction ends.
 
-    One lock for all of it, because whether a change is public depends on other rows than those it writes.
+    There is one lock for the whole site, because whether a change is public depends on other rows than those
+    it writes.
     """
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('chat.editor', 0))")
@@ -25,7 +26,10 @@ class State(models.TextChoices):
 
 
 class Image(models.Model):
-    """Its bytes never change. It is public for as long as something published shows it."""
+    """An image in the site's library.
+
+    Its bytes never change. It is public for as long as something published shows it.
+    """
 
     title = models.CharField(_("title"), max_length=100)
     alt = models.CharField(
@@ -162,7 +166,7 @@ class MenuItem(models.Model):
 
 
 class Embedding(models.Model):
-    """Of one passage of the site. It is found by its words, so it cannot go stale."""
+    """The vector of one passage of the site. Its key is a hash of the text, so it cannot go stale."""
 
     digest = models.CharField(primary_key=True, max_length=64)  # Of the model's id and the passage.
     vector = models.BinaryField()

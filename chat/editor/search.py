@@ -12,7 +12,10 @@ _LANGUAGE = "english"
 
 
 def search(rows: QuerySet[Any], words: str) -> QuerySet[Any]:
-    """Pages, posts or images, best first. With no words, all of them, newest first."""
+    """Returns the pages, posts or images that match, best first.
+
+    With no words, it returns all of them, newest first.
+    """
     if not words.strip():
         return rows.order_by("-updated_at")
     query = SearchQuery(words, config=_LANGUAGE, search_type="websearch")

@@ -30,7 +30,7 @@ class Attachment(models.Model):
         return File(str(self.pk), self.name, self.media_type, self.size, self.pages)
 
     def read(self) -> bytes:
-        """Raises `OSError` if the storage has lost any of it."""
+        """Returns the file's bytes. Raises `OSError` if the storage has lost any of them."""
         with default_storage.open(self.path) as stored:
             data: bytes = stored.read()
         if len(data) != self.size:

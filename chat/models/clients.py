@@ -16,7 +16,7 @@ class Token(models.Model):
     )
     name = models.CharField(_("name"), max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
-    ending = models.CharField(max_length=4)  # To tell it from the user's others.
+    ending = models.CharField(max_length=4)  # The secret's last characters, to tell tokens apart.
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
     used_on = models.DateField(_("last used"), null=True)
     revoked_at = models.DateTimeField(_("revoked"), null=True)
@@ -43,7 +43,7 @@ class ClientChat(models.Model):
 
 
 class ClientMessage(models.Model):
-    """An edit keeps the id, so several inputs can have the same one."""
+    """The id that an API client gave to an input. An edit keeps the id, so several inputs can share one."""
 
     input = models.OneToOneField(Input, models.CASCADE, primary_key=True, related_name="client")
     client_id = models.CharField(max_length=MAX_ID_LENGTH)

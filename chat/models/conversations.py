@@ -49,7 +49,7 @@ class Setup(models.Model):
 
 
 class Titling(models.TextChoices):
-    """While a chat's first words stand in for a title."""
+    """Progress towards a generated title, while a chat's first words stand in for one."""
 
     WANTED = "wanted"
     REQUESTED = "requested"

@@ -10,7 +10,7 @@ class Run(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")
     job_id = models.BigIntegerField(null=True)
-    # Raised by each worker that takes the run, which fences off the one before.
+    # Incremented by each worker that takes the run, so that the worker before can no longer commit.
     attempt = models.PositiveIntegerField(default=0)
     stop_requested = models.BooleanField(default=False)
     retries = models.PositiveIntegerField(default=0)  # Of the open step.

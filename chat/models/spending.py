@@ -25,7 +25,7 @@ class Account(models.Model):
 
 
 class CapAlert(models.Model):
-    """Staff have been told that a cap was reached."""
+    """A record that staff have been told that a cap was reached on that day."""
 
     scope = models.CharField(max_length=16)
     name = models.CharField(max_length=64, blank=True)

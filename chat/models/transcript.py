@@ -101,7 +101,7 @@ class ToolCall(models.Model):
 
 
 class Summary(models.Model):
-    """Stands, for the model only, for a branch up to and including one message."""
+    """Replaces a branch, up to and including one message, in what the model is sent. Pages are unchanged."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="summaries")
     through = models.ForeignKey(Message, models.CASCADE, related_name="+")
@@ -113,7 +113,7 @@ class Summary(models.Model):
 
 
 class Input(models.Model):
-    """What a person sent. It waits here until the runner gives it a place in a message."""
+    """What a person sent. It waits here until the runner adds it to a message."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="inputs", db_index=False)
     key = models.CharField(max_length=64)

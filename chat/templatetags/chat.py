@@ -56,7 +56,10 @@ def pretty(value: Any) -> str:
 
 @register.simple_tag
 def timeline(run: dict[str, Any], span: dict[str, Any]) -> SafeString:
-    """Where a step or a call lies in its run. The wait for the first token is set apart."""
+    """Draws a bar that shows when a step or a call took place in its run.
+
+    The wait for the first token is marked separately.
+    """
     scale = 100 / max(run["seconds"], 0.001)
     start = min(max((span["started_at"] - run["started_at"]).total_seconds() * scale, 0), 99)
     width, wait = max((span["seconds"] or 0) * scale, 1), (span.get("first_token_seconds") or 0) * scale

@@ -1,4 +1,4 @@
-"""The prompt cache, by exact prefix. Nothing expires, and a token is four characters of JSON."""
+"""Simulates the prompt cache, by exact prefix. Nothing expires, and a token is four characters of JSON."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Small readings of a request body that the checker, the signatures and the cache share."""
+"""Helpers for reading a request body, which the checker, the signatures and the cache share."""
 
 from typing import Any
 

@@ -147,7 +147,7 @@ class Playback:
 
 
 def error_response(error: HttpError) -> tuple[Json, dict[str, str]]:
-    """The body and the headers."""
+    """Returns the body and the headers that the API would send for this error."""
     fallback = "api_error" if error.status >= 500 else "invalid_request_error"
     kind = next((name for name, status in STATUS_OF_TYPE.items() if status == error.status), fallback)
     details = {"details": {"error_code": error.code}} if error.code else {}

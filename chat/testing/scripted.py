@@ -16,7 +16,10 @@ from chat.testing.turns import HttpError, Stall
 
 
 class ScriptedModel(Scripted):
-    """A model in process. It refuses what `StandIn` refuses, but needs neither a socket nor the SDK."""
+    """A model that plays a script in the test's process.
+
+    It refuses what `StandIn` refuses, but needs neither a socket nor the SDK.
+    """
 
     def __init__(self, *script: Script, id: str = "anthropic:scripted", prose_as_thinking: bool = False):
         super().__init__(*script, prose_as_thinking=prose_as_thinking)

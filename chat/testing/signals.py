@@ -10,7 +10,10 @@ PATIENCE_SECONDS = 15.0
 
 
 class Signal:
-    """True once it has happened. `signal.wait()` and `await signal` raise TimeoutError if it never does."""
+    """A one-time event that works across threads, and is true once it is set.
+
+    `signal.wait()` and `await signal` raise TimeoutError if it is not set in time.
+    """
 
     def __init__(self) -> None:
         self._future: Future[None] = Future()

@@ -1,7 +1,8 @@
-"""Signed thinking. A signature carries all that is needed to check it, so it outlives any one stand-in.
+"""Signs and verifies thinking blocks, as the API does.
 
-It names the conversation before its message, and the thinking block before it. Thinking is left out of the
-former, which is why blocks may be dropped from the start or the end but not from the middle.
+A signature carries all that is needed to check it, so it outlives any one stand-in. It holds a hash of the
+conversation before its message, and the id of the thinking block before it. Thinking is left out of that
+hash, which is why blocks may be dropped from the start or the end but not from the middle.
 """
 
 import hashlib
@@ -26,7 +27,10 @@ class Signer:
 
 
 def check_thinking(body: Json) -> tuple[str, str]:
-    """Returns what the next thinking block would be bound to."""
+    """Verifies every thinking block in the request, and returns what the next one would be bound to.
+
+    That is a hash of the conversation, and the id of the last block. A bad signature raises `Rejected`.
+    """
     tools = sorted(map(unmarked, body.get("tools", [])), key=lambda tool: tool["name"])
     digest = hashlib.sha256(_canonical([tools, list(map(unmarked, blocks_of(body.get("system", []))))]))
     previous = ""

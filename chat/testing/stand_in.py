@@ -24,7 +24,7 @@ _MAX_REQUEST_BYTES = 32 * 1024 * 1024
 
 
 class StandIn(Scripted):
-    """Serves from a thread of its own while its `with` block lasts.
+    """A scripted Messages API server, which runs in a thread of its own while its `with` block lasts.
 
     `split_bytes` cuts the stream into writes of at most that size, wherever they fall.
     """

@@ -16,7 +16,10 @@ from chat.web.live.pieces import Piece
 
 
 class Talk:
-    """`say`, `tap`, `approve` and `deny` each return when the agent next waits for the person."""
+    """Drives a conversation from a test.
+
+    `say`, `tap`, `approve` and `deny` each return when the agent next waits for the person.
+    """
 
     def __init__(self, visitor: Visitor, conversation: Conversation) -> None:
         self.visitor, self.id = visitor, conversation.pk
@@ -34,7 +37,7 @@ class Talk:
 
     @property
     def calls(self) -> list[ToolCall]:
-        """Each has `name`, `input`, `state` and `output`."""
+        """The conversation's tool calls, oldest first. Each has `name`, `input`, `state` and `output`."""
         return list(self.conversation.calls.all())
 
     def say(self, text: str) -> None:

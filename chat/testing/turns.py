@@ -10,7 +10,7 @@ from chat.testing.signals import Hold
 
 @dataclass(frozen=True)
 class Thinking:
-    """Its text is sent only when the request asks to see reasoning, as with the real API."""
+    """A thinking block. As with the real API, its text is sent only if the request asks to see reasoning."""
 
     text: str = ""
     _: KW_ONLY

@@ -53,7 +53,7 @@ async def generate_image(request: GenerateImage) -> Output:
     try:
         drawn = await draw(request.prompt)
     except ModelError as error:
-        # The provider's words can name the account or the key.
+        # The provider's message can name the account or the key, so only a 400's is passed on.
         why = quoted("The prompt was refused, as follows.", str(error)) if error.status == 400 else error.kind
         raise ToolError(f"No image was added: {why}") from None
     image = Image(title=request.title, alt=request.alt, media_type=drawn.media_type, data=drawn.data)

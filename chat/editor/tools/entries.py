@@ -30,7 +30,7 @@ def is_public_change(model: type[Entry], request: SaveEntry) -> bool:
 
 
 def changed(model: type[Entry], request: SaveEntry, **more: object) -> Entry:
-    """As the request would leave it: checked, but not saved."""
+    """Returns the page or post as the request would leave it: validated, but not saved."""
     entry = get(model, request.id) if request.id else model(slug=slugify(request.title or "")[:80])
     fields = request.model_dump(include={"title", "slug", "summary", "state"}, exclude_none=True)
     for name, value in (fields | more).items():
@@ -45,7 +45,11 @@ def refuse_if_drafts_only(context: Context) -> None:
 
 
 def question(context: Context, entry: Page | Post, texts: Iterable[str]) -> str:
-    """`entry` is as it would be. `texts` is all of its Markdown, which the arguments may not show."""
+    """Returns the question that asks the person to approve a public change.
+
+    `entry` is the page or post after the change. `texts` is all of its Markdown, whose outside links are
+    listed because the call's arguments may not show them.
+    """
     refuse_if_drafts_only(context)
     before = type(entry).objects.filter(pk=entry.pk or 0, state=State.PUBLISHED).first()
     if before is None:

@@ -1,4 +1,7 @@
-"""A respondent's words reach the model only inside a quotation: never in a card, or in the working memory."""
+"""Tools that find and read finished interviews.
+
+A respondent's words reach the model only inside a quotation: never in a card, or in the working memory.
+"""
 
 from typing import Any
 from uuid import UUID

@@ -18,7 +18,7 @@ from chat.editor.tools.records import MODELS, Id, Input, Kind, brief, get_item, 
 logger = logging.getLogger(__name__)
 
 HITS_PER_KIND, HITS_BY_MEANING = 10, 5
-_EXACT = re.compile(r'"|(^|\s)-\w')  # A phrase or an exclusion asks for the very words.
+_EXACT = re.compile(r'"|(^|\s)-\w')  # A phrase or an exclusion asks for an exact match.
 
 
 class Search(Input):
@@ -69,7 +69,7 @@ def _results(context: Context, request: Search, close: list[meaning.Key], caveat
     return Output(
         {"line": line % {"count": total}, "cards": [preview(item) for item in hits], "is_list": True},
         for_model=quoted(f"Here are {len(hits)} of {total} results.{caveat}", [brief(item) for item in hits]),
-        # A long list would push out of memory what the person has been working on.
+        # A long list would push the person's current items out of the working memory.
         entities=[entity(item) for item in hits] if len(hits) <= 3 else [],
     )
 

@@ -75,7 +75,10 @@ def menu_in_full() -> list[dict[str, Any]]:
 
 
 def stamp(kind: Kind, pk: int | None, new_images: Iterable[int | None] = ()) -> str:
-    """Locks the site, and digests all that an item shows. Being content, it sees a change made anywhere."""
+    """Locks the site, and returns a hash of all that an item shows, its images' alt text included.
+
+    It hashes the content itself, so it detects a change wherever that was made.
+    """
     lock_site()
     item = rows_of(MODELS[kind]).filter(pk=pk).first()
     content: dict[str, Any] = in_full(item) if isinstance(item, Item) else {}

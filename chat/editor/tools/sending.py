@@ -1,4 +1,4 @@
-"""The agent's only way to reach another machine."""
+"""The `http_post` tool, which is the agent's only way to reach another machine."""
 
 import json
 from typing import Any
@@ -30,7 +30,10 @@ def allowed_hosts() -> list[str]:
 
 
 def _plan(request: HttpPost) -> tuple[URL, bytes]:
-    """The address is parsed once, by the client's own parser, so the host that is checked is the one used."""
+    """Checks the request, and returns the URL and body to send.
+
+    The address is parsed once, by the client's own parser, so the host that is checked is the one used.
+    """
     try:
         url = URL(request.url)
     except ValueError as error:

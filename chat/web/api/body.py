@@ -27,7 +27,7 @@ class UIPart(BaseModel):
     approval: Decision | None = None
 
     def form_data(self) -> "MultiValueDict[str, Any]":
-        """A card's output, as its form would have posted it."""
+        """Returns a card's output as its form would have posted it."""
         try:
             output = clean_json(json.loads(self.output)) if isinstance(self.output, str) else self.output
         except (ValueError, RecursionError):

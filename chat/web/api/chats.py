@@ -1,4 +1,4 @@
-"""A client's chat id, which means something only for its token's user."""
+"""Finds or starts a conversation by a client's chat id. Ids are scoped to the token's user."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +14,7 @@ from chat.engine.errors import Forbidden, NotFound, Refusal
 from chat.models import ClientChat, Conversation
 from chat.web.api.body import ChatBody
 
-# By a key of the body, what starts such a chat. The app that owns the key fills this in.
+# Functions that start a chat, by the body's key that asks for one. The app that owns a key registers it.
 starters: dict[str, Callable[[Visitor, dict[str, Any]], Conversation]] = {}
 
 
@@ -30,7 +30,10 @@ def require_chat(visitor: Visitor, client_id: str) -> UUID:
 
 
 def find_or_start(visitor: Visitor, body: ChatBody) -> tuple[UUID, bool]:
-    """Also returns whether it is new. Call it in a transaction, which a second request then waits for."""
+    """Returns the id of the chat's conversation, starting one if need be, and whether it is new.
+
+    Call it in a transaction: a second request for the same chat waits until that ends.
+    """
     with connection.cursor() as cursor:  # The ORM has no advisory locks, and there is no row to lock yet.
         name = f"chat {visitor.user.pk} {body.id}"
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])

@@ -1,4 +1,4 @@
-"""Turns a reply, as it stands each time, into the chunks that a client has yet to be sent."""
+"""Compares a growing reply with what a client has been sent, and yields the difference as chunks."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -69,7 +69,10 @@ class ChunkWriter:
             yield {"type": "finish-step"}
 
     def _text(self, place: _Place, text: str, *, is_whole: bool) -> Iterator[Json]:
-        """A step that is tried again goes on from what was sent, for as long as its words are the same."""
+        """Yields the chunks that bring one text or reasoning part up to date.
+
+        A retried step continues the part that was sent, for as long as its words are the same.
+        """
         sent = self._texts.get(place)
         if sent and (sent.text.strip() == text.strip() or (sent.text.startswith(text) and not is_whole)):
             text = text if sent.is_open and text.startswith(sent.text) else sent.text
@@ -88,7 +91,10 @@ class ChunkWriter:
             yield from _close(sent)
 
     def _tools_words(self, call: Call, text: str) -> Iterator[Json]:
-        """The page withdraws these if the call fails. A client could not, so they wait for it to succeed."""
+        """Yields the text of a tool's `says` argument, once the call has succeeded.
+
+        The page withdraws that text if the call fails, but a client could not.
+        """
         if call.state is ToolState.OUTPUT_AVAILABLE and call.id not in self._have_spoken:
             self._have_spoken.add(call.id)
             yield {"type": "text-start", "id": call.id}
@@ -96,7 +102,10 @@ class ChunkWriter:
             yield {"type": "text-end", "id": call.id}
 
     def _discard(self, place: _Place) -> Iterator[Json]:
-        """The format cannot take a part back, so this says which one no longer counts."""
+        """Closes a part, and tells the client that it no longer counts.
+
+        The format cannot take a part back.
+        """
         sent = self._texts.pop(place)
         yield from _close(sent)
         yield {"type": "data-discarded", "data": {"type": sent.type, "text": sent.text}}

@@ -21,7 +21,8 @@ from chat.web.api.tokens import Caller
 
 logger = logging.getLogger(__name__)
 
-# Plain text has no other way to say so, and not every server can break a connection.
+# Ends a reply that failed part-way. Plain text cannot signal an error, and not every server can abort a
+# connection.
 BROKE_OFF = "\n\n[The reply broke off.]"
 _FAILURES = {
     "cap": (429, "A spending cap has been reached for today."),
@@ -40,7 +41,7 @@ async def completion(request: HttpRequest, caller: Caller) -> HttpResponseBase:
 
 @endpoint("POST")
 async def typed_object(request: HttpRequest, caller: Caller, name: str) -> HttpResponseBase:
-    """The body is the prompt: a string, or any other JSON."""
+    """Streams JSON for the named schema. The request's body is the prompt: a string, or any other JSON."""
     if name not in (schemas := setting("JOURNEY_OBJECTS")):
         raise NotFound(f"There is no such schema. Known: {', '.join(schemas) or 'none'}.")
     given = read_json(request)
@@ -51,7 +52,10 @@ async def typed_object(request: HttpRequest, caller: Caller, name: str) -> HttpR
 async def _stream_text(
     caller: Caller, prompt: str, schema: type[BaseModel] | None = None
 ) -> HttpResponseBase:
-    """It waits for the first words, since until then a failure can still have a status."""
+    """Returns a response that streams the model's text.
+
+    It waits for the first words, since until then a failure can still be given an HTTP status.
+    """
     if not (prompt := text_limits.clean_text(prompt)):
         raise Refusal("The prompt is blank.")
     await in_database_for_request(rate_limits.count_message, f"user {caller.user.pk}")

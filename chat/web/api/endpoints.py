@@ -31,7 +31,10 @@ _PREFLIGHT = {"Access-Control-Allow-Headers": "Authorization, *", "Access-Contro
 
 
 def endpoint(method: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """The view takes the request and the caller. One that is not async runs in a database thread."""
+    """Makes an API endpoint of a view, for one HTTP method and with token authentication.
+
+    The view takes the request and the caller. One that is not async runs in a database thread.
+    """
 
     def decorate(view: Callable[..., Any]) -> Callable[..., Any]:
         async def answer(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
@@ -72,7 +75,7 @@ def problem(status: int, message: str, **headers: str) -> JsonResponse:
 
 
 def stream(pieces: AsyncIterator[str], content_type: str, headers: dict[str, str]) -> StreamingHttpResponse:
-    # "identity" keeps a project's GZipMiddleware, which would hold pieces back, away from it.
+    # "identity" makes a project's GZipMiddleware skip the response, which it would otherwise buffer.
     unbuffered = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no", "Content-Encoding": "identity"}
     return StreamingHttpResponse(pieces, content_type=content_type, headers=unbuffered | headers)
 

@@ -1,5 +1,7 @@
-"""The ids of messages as a client knows them. Each of the person's is an input, and a reply is all that
-follows one."""
+"""The ids of messages as a client knows them.
+
+To a client, each input is a user message, and all that follows it is one reply.
+"""
 
 import re
 
@@ -22,12 +24,12 @@ def reply_id(said: Input | None) -> str:
 
 
 def current_inputs(conversation: Conversation) -> QuerySet[Input]:
-    """Those on the current branch, and those that wait for a place on it."""
+    """Returns the inputs on the current branch, and those that are waiting to be added to it."""
     return conversation.inputs.filter(Q(message=None) | Q(message__current=True)).select_related("message")
 
 
 def inputs_named(conversation: Conversation, message_id: str | None) -> QuerySet[Input]:
-    """On any branch, oldest first."""
+    """Returns the inputs that a client's message id refers to, on any branch, oldest first."""
     ours = _OURS.fullmatch(message_id or "")
     named = Q(client__client_id=message_id or "") | Q(pk=ours[1] if ours else 0)
     return conversation.inputs.filter(named).select_related("message")

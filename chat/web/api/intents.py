@@ -1,4 +1,4 @@
-"""Finds the news in a client's body, and carries it out with the commands that the page uses."""
+"""Finds what is new in a client's request, and carries it out with the commands that the page uses."""
 
 from contextlib import suppress
 
@@ -87,7 +87,10 @@ def _name_newest_input(conversation: Conversation, said: UIMessage) -> None:
 
 
 def _to_regenerate(conversation: Conversation, body: ChatBody) -> Input | None:
-    """None if the message to answer never arrived, and so is news: clients retry by regenerating."""
+    """Returns the input to answer again, or None if the client's message never arrived.
+
+    Clients retry by regenerating, so such a message is treated as new.
+    """
     named = inputs_named(conversation, body.messageId)
     if not named and body.said and body.said.id and not (named := inputs_named(conversation, body.said.id)):
         return None
@@ -130,7 +133,10 @@ def _go_on(caller: Caller, conversation: Conversation, body: ChatBody) -> ReplyS
 
 
 def _settlements(conversation: Conversation, body: ChatBody) -> list[tuple[ToolCall, UIPart]]:
-    """Only for calls that wait for the person. Anything else that a client says of a call is history."""
+    """Returns the card answers and approval decisions in the body, each with its stored call.
+
+    Only calls that wait for the person count. Anything else that a client says of a call is ignored.
+    """
     parts = {part.toolCallId: part for part in body.last_reply.parts} if body.last_reply else {}
     pairs = [(row, parts[row.call_id]) for row in reading.open_calls(conversation) if row.call_id in parts]
     return [

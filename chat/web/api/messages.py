@@ -25,7 +25,7 @@ def holds_input(message: Shown) -> bool:
 
 
 def exchanges(conversation: Conversation, *, after: int, limit: int) -> tuple[list[Json], int | None]:
-    """That many of the person's messages, with their replies, and where the next page begins."""
+    """Returns up to `limit` of the person's messages with their replies, and the next page's cursor."""
     inputs = list(current_inputs(conversation).filter(pk__gt=after).select_related("client")[: limit + 1])
     starts = [said.message.depth if said.message else conversation.length for said in inputs]
     ends = [*starts, conversation.length]

@@ -11,7 +11,10 @@ TEXT_TYPES = {"said": "text", "prose": "text", "reasoning": "reasoning"}
 
 
 def is_shown(call: Call) -> bool:
-    """A call has no id until it is stored, and a card that was spoken over was never open."""
+    """Returns whether a client is sent this call.
+
+    One that is still streaming has no id yet, and a card that a new message overtook was never open.
+    """
     return call.state is not ToolState.INPUT_STREAMING and call.cause is not Cause.NOT_SEEN
 
 

@@ -43,7 +43,7 @@ class ReplyStream:
         return cls(caller, conversation.pk, current_inputs(conversation).last())
 
     def skip_to_now(self, conversation: Conversation, message_id: str | None, answered: list[str]) -> None:
-        """For a client that has the reply so far, and the answers that it gave."""
+        """Marks the reply so far, and the cards in `answered`, as already known to the client."""
         self.message_id = message_id or self.message_id
         for message in stored_messages(conversation, conversation.length - 1, conversation.length):
             list(self.writer.write(message))
@@ -53,7 +53,7 @@ class ReplyStream:
     async def events(self) -> AsyncGenerator[str, None]:
         yield _events([{"type": "start", "messageId": self.message_id}])
         try:
-            # Subscribes first and reads second, so that nothing falls between the two.
+            # Subscribes first and reads second, so that no change in between is missed.
             with watch(self.conversation_id) as (topic, woken):
                 yield _events(await in_database_for_socket(self._catch_up))
                 while not self.is_over:

@@ -1,3 +1,5 @@
+"""Creates API tokens, and authenticates requests by them."""
+
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -24,19 +26,22 @@ class Caller:
         return self.visitor.user
 
     def check(self) -> None:
-        """For a stream, which can outlast its token."""
+        """Raises `Unauthorized` if the token has ceased to be valid. A stream can outlast its token."""
         _find(self.token_digest)
 
 
 def create_token(user: Any, name: str = "") -> str:
-    """Returns the secret, of which only a hash is kept."""
+    """Creates a token for the user, and returns its secret. Only a hash of the secret is kept."""
     secret = f"jny_{secrets.token_urlsafe(32)}"
     Token.objects.create(user=user, name=name, digest=digest(secret), ending=secret[-4:])
     return secret
 
 
 def authenticate(request: HttpRequest) -> Caller:
-    """Cookies count for nothing here, so no other site can act with a visitor's."""
+    """Returns the caller that the bearer token identifies, or raises `Unauthorized`.
+
+    Cookies are ignored, so no other site can act with a visitor's.
+    """
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthorized("Send a token in the header `Authorization: Bearer <token>`.")

@@ -27,7 +27,10 @@ def chat(request: HttpRequest, caller: Caller) -> HttpResponseBase:
 
 @endpoint("GET")
 def resume(request: HttpRequest, caller: Caller, chat_id: str) -> HttpResponseBase:
-    """A client asks this of a chat that it has yet to send anything to, as well."""
+    """Streams the reply that is under way, or returns 204 if there is none.
+
+    An unknown chat gets 204 too, since a client also asks before it has sent anything.
+    """
     conversation_id = find_chat(caller.visitor, chat_id)
     if conversation_id and (conversation := find_conversation(conversation_id)).active_run:
         return _ui_stream(ReplyStream.of_latest(caller, conversation))

@@ -1,4 +1,4 @@
-"""A socket's right to read, which can end while the socket is open."""
+"""Checks that a socket may read its conversation, since that can change while the socket is open."""
 
 import time
 from importlib import import_module
@@ -17,7 +17,10 @@ from chat.models import Conversation
 
 
 class Access:
-    """Reads the session and the user afresh. Channels' own middleware reads them once, at the handshake."""
+    """A socket's permission to read, checked against the current session and user.
+
+    Channels' own middleware reads them only once, at the handshake.
+    """
 
     def __init__(self, cookies: dict[str, str], conversation_id: UUID) -> None:
         self.conversation_id, self.checked_at = conversation_id, time.monotonic()
@@ -30,7 +33,7 @@ class Access:
             self._grounds = []
 
     def check(self) -> None:
-        """Raises `NotFound` once the right has ended."""
+        """Raises `NotFound` if the socket may not read the conversation any more."""
         self.checked_at = time.monotonic()
         # For a signed-in owner, one query shows that nothing which the last check relied on has changed.
         grounds = self._grounds and self._read_grounds()

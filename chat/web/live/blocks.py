@@ -15,13 +15,14 @@ _LIKELY_START = re.compile(
 )
 _LINK_DEFINITION = re.compile(r"(?:^|\r)[ \t>*+\-\d.)\ufeff]*\[(?:[^\[\]\\]|\\[\s\S])++\]:", re.MULTILINE)
 
-LONG = 400  # The characters of an open block past which its finished lines are no longer rendered.
+LONG = 400  # Once an open block has more characters than this, its finished lines are not rendered again.
 
 
 class Patch(NamedTuple):
-    """Keep the first `keep` blocks, and replace the rest with `html`.
+    """A change to rendered Markdown: keep the first `keep` blocks, and replace the rest with `html`.
 
-    With `inside`, it is about the items, rows or lines of what that selects within the text's element.
+    `inside` is a CSS selector within the text's element. With it, the patch applies to the items, rows or
+    lines of the element that it selects.
     """
 
     keep: int
@@ -39,7 +40,7 @@ class BlockStream:
         self._has_followers = False
 
     def update(self, text: str) -> list[Patch]:
-        """Takes all the text so far."""
+        """Takes all the text so far, and returns the patches that bring its HTML up to date."""
         # A link definition can change any block before or after it, so nothing is finished any more.
         if not self._has_definitions and _defines_a_link(self._source(text, len(text))):
             self._has_definitions, self._start, self._finished_blocks, self._long = True, 0, 0, None

@@ -1,3 +1,5 @@
+"""The websocket that keeps a conversation's page up to date."""
+
 import asyncio
 import logging
 from contextlib import aclosing
@@ -25,7 +27,7 @@ _sockets: dict[UUID, set["ConversationConsumer"]] = {}
 
 
 class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
-    """Only sends. Whatever a person does arrives as a POST."""
+    """Sends a conversation's updates to one page. It only sends: what a person does arrives as a POST."""
 
     channel_layer_alias = None  # The hub does the fan-out.
     following: asyncio.Task[None] | None = None
@@ -42,7 +44,8 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 Access, usable_cookies(self.scope["cookies"]), self.conversation_id
             )
         except (NotFound, OperationalError, InterfaceError) as error:
-            if after:  # It is a page, which cannot see why a handshake failed and would try for ever.
+            # A page cannot see why a handshake failed and would retry for ever, so give it a close code.
+            if after:
                 await self.accept()
             await self.close(_close_code(error))
             return
@@ -85,7 +88,10 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await in_database_for_socket(self.access.check)
 
     def _is_same_origin(self) -> bool:
-        """Browsers send cookies with a socket from any site, but always name that site."""
+        """Returns whether the handshake's Origin is this site, a trusted origin, or absent.
+
+        Browsers send cookies with a socket from any site, but always name that site.
+        """
         headers: dict[bytes, str] = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
         origin = headers.get(b"origin")
         if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
@@ -95,7 +101,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
 
 def recheck_session(session_key: str) -> None:
-    """Makes this process's sockets of that session check their right to read now. Safe in any thread."""
+    """Makes this process's sockets for that session check their access at once. Any thread may call it."""
     for peers in list(_sockets.values()):
         for socket in list(peers):
             if socket.following and socket.access.session_key == session_key:

@@ -1,4 +1,4 @@
-"""The frames that keep one open page equal to a reloaded one."""
+"""Produces the socket frames that keep an open page the same as a reloaded one."""
 
 import asyncio
 import time
@@ -17,13 +17,13 @@ from chat.web.live.fragments import message_frames, morph, render_earlier, rende
 from chat.web.live.page import PAGE_SIZE, Page, open_page
 from chat.web.live.pieces import show_draft
 
-# Well under the provider's pace of reading, so that its deltas never wait twice.
+# Well under the interval at which a provider's stream is read, so that deltas are not delayed twice.
 FRAME_SECONDS = 0.02
 # A block that must be sent whole each time, such as a very long quotation, is sent less often.
 CHARACTERS_A_SECOND, SLOWEST_FRAME_SECONDS = 40_000, 0.5
 # Sending, opening the step and a reply that needs no model are separate commits, but one update.
 GATHER_SECONDS = 0.05
-# While a reply streams. A socket that is sent nothing can leak nothing, so it is not checked.
+# How often access is checked while a reply streams. An idle socket can leak nothing, so it is not checked.
 CHECK_SECONDS = 2
 
 
@@ -39,7 +39,7 @@ class Feed:
         self.next_frame_at = 0.0
 
     async def frames(self) -> AsyncGenerator[str, None]:
-        # Subscribes first and reads second, so that nothing falls between the two.
+        # Subscribes first and reads second, so that no change in between is missed.
         with watch(self.access.conversation_id) as (topic, woken):
             for frame in await in_database_for_socket(self._catch_up):
                 yield frame

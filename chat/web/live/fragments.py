@@ -22,7 +22,10 @@ def morph(element_id: str, html: str) -> str:
 
 
 def tail(element_id: str, start: int, html: str, inside: str = "") -> str:
-    """Replaces the children, or a code block's lines, from number `start` on. It is safe to repeat."""
+    """Returns a fragment that replaces an element's children, or a code block's lines, from `start` on.
+
+    It is safe to apply twice.
+    """
     return f'<hx-partial hx-target="#{element_id}{inside}" hx-swap="tail from:{start}">{html}</hx-partial>'
 
 
@@ -42,7 +45,7 @@ def render_earlier(page: Page, messages: Sequence[Shown]) -> str:
 
 
 def render_regions(page: Page) -> dict[str, str]:
-    """HTML by element id."""
+    """Returns the HTML of each region and slot around the messages, by element id."""
     context = page.regions_context()
     templates = _REGIONS | {str(slot): template for slot, template in page.agent.slots.items()}
     return {name: render_to_string(template, context) for name, template in templates.items()}

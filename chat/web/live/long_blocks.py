@@ -25,8 +25,11 @@ class LongBlock:
     kept: int = 0  # The items, rows or lines before `start`.
 
     def split(self, html: str) -> tuple[str, str] | None:
-        """What follows the head within the block, and the blocks after it. None if the head has ceased to
-        fit, as when a blank line makes every item of a list a paragraph."""
+        """Splits HTML into what follows the head within the block, and the blocks after it.
+
+        Returns None if the head has ceased to fit, as when a blank line makes every item of a list a
+        paragraph.
+        """
         if not html.startswith(self.opening):
             return None
         # Only a list can hold its own closing tag.
@@ -38,7 +41,10 @@ class LongBlock:
 
 
 def shorten(source: str, before: LongBlock | None, text: str, end: int) -> LongBlock | None:
-    """Drops all but the last line of `source`, the open block up to `end`, if the renderer then agrees."""
+    """Returns a `LongBlock` whose head replaces all but the last line of `source`.
+
+    `source` is the open block up to `end`. Returns None unless the shortened block renders the same way.
+    """
     line = source[source.rfind("\n", 0, -1) + 1 :]
     if line.isspace() or "\r" in source:
         return None

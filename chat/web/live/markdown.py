@@ -53,12 +53,12 @@ def render(text: str) -> SafeString:
 
 
 def without_outside_links(html: str) -> SafeString:
-    """Takes what `render` gave. Only paths on this site stay links."""
+    """Disables every link in HTML from `render`, except those to paths on this site."""
     return SafeString(_OUTSIDE_LINK.sub("<a>", html))
 
 
 def _without_inner_links(html: str) -> str:
-    """A browser would end a link where another begins inside it."""
+    """Removes the tags of links that are nested in a link. A browser would end the outer link there."""
     pieces, depth = _LINK_TAG.split(html), 0
     for index in range(1, len(pieces), 2):
         closes = pieces[index] == "</a>"

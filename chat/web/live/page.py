@@ -34,16 +34,16 @@ class Page:
         return bool(self.visitor.user.is_authenticated)
 
     def awaits(self, draft: Draft) -> bool:
-        """Whether it is the next message, by the run's latest worker."""
+        """Returns whether the draft is the page's next message, from the run's latest worker."""
         run, depth = self.conversation.active_run, self.conversation.length
         return run is not None and (draft.run, draft.attempt, draft.depth) == (run.pk, run.attempt, depth)
 
     def context(self) -> dict[str, Any]:
-        """What every fragment can use. It holds nothing that would query when rendered."""
+        """Returns the template context that every fragment can use. Nothing in it queries when rendered."""
         return {"conversation": self.conversation, "agent": self.agent, "owns": self.owns}
 
     def messages(self, *, since: int = 0, before: int | None = None) -> list[Shown]:
-        """The last page of the messages in that range of depths."""
+        """Returns the last `PAGE_SIZE` messages in that range of depths."""
         before = self.conversation.length if before is None else min(before, self.conversation.length)
         since = max(since, before - PAGE_SIZE)
         rows = reading.between(self.conversation, since, before)
@@ -54,7 +54,7 @@ class Page:
         return shown
 
     def regions_context(self) -> dict[str, Any]:
-        """For the parts of the page around the messages."""
+        """Returns the template context for the parts of the page around the messages."""
         conversation = self.conversation
         head = None if conversation.active_run else reading.head(conversation)
         resumable = can_resume(conversation)
@@ -80,6 +80,9 @@ class Page:
 
 @contextmanager
 def open_page(visitor: Visitor, conversation_id: UUID) -> Iterator[Page]:
-    """Reads from one snapshot, so that a message is never both waiting and placed, or neither."""
+    """Yields the conversation's page, if the visitor may read it.
+
+    It reads from one snapshot, so that an input is never both waiting and in the transcript, or neither.
+    """
     with snapshot(conversation_id) as conversation:
         yield Page(conversation, agent_of(conversation), visitor, owns=visitor.check_reads(conversation))

@@ -40,7 +40,11 @@ class Piece:
 
     @property
     def template(self) -> str:
-        """A card, and a tool that speaks for itself, draw every state. Any other draws only its result."""
+        """The template that draws this call.
+
+        A card's own template draws every state, as does that of a tool with `says` that needs no approval.
+        Any other tool gets the generic template, and its own draws only the result.
+        """
         draws_all = self.tool and (
             self.tool.function is None or (self.tool.says and not self.tool.needs_approval)
         )

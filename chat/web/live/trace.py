@@ -64,7 +64,7 @@ def _run(run: Run, messages: list[Message]) -> dict[str, Any]:
 
 
 def _step(message: Message, sent: list[dict[str, Any]]) -> dict[str, Any]:
-    """`sent` is what this request added to the one before."""
+    """Returns the trace of one model call. `sent` is what its request added to the one before."""
     usage = message.usage
     return {
         "model": message.model,

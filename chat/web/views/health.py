@@ -1,3 +1,5 @@
+"""The health check, which reports on the database, the worker and Redis."""
+
 import threading
 import time
 
@@ -14,7 +16,10 @@ PATIENCE_SECONDS = 2
 
 
 class _Probe:
-    """Asks on a connection of its own, as the pool would wait. Requests that overlap share one answer."""
+    """Checks the database and the worker.
+
+    It opens a connection of its own, as the pool would wait. Requests that overlap share one answer.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

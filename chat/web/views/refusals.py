@@ -31,7 +31,7 @@ def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 
 def too_large(limit: int, *, for_htmx: bool) -> HttpResponse:
-    """Needs no request, so that a server can send it while one is still arriving."""
+    """Returns a 413 response. It needs no request, so a server can send it while one is still arriving."""
     problem = _("That is too much to send at once: the limit is %(megabytes)g MB.") % {
         "megabytes": limit / 1024**2
     }

@@ -19,7 +19,10 @@ class Malformed(Refusal):
 
 @sync_and_async_middleware
 def screen_requests(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
-    """Goes ahead of the session middleware."""
+    """Middleware that removes NULs from cookies and the query, and refuses any encoding but UTF-8.
+
+    List it before the session middleware.
+    """
 
     async def respond_async(request: HttpRequest) -> Any:
         return _screen(request) or await get_response(request)

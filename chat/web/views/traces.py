@@ -1,3 +1,5 @@
+"""Shows staff a conversation's trace, as a panel or as a JSON download."""
+
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -18,7 +20,7 @@ LIVE_RUNS = 10
 @never_cache
 @shows_refusals
 def recent(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    """The panel beside the chat, which asks again whenever the conversation changes."""
+    """Renders the latest runs for the panel beside the chat, which reloads when the conversation changes."""
     with open_page(visitor_of(request), conversation_id) as page:
         return render(request, "chat/trace/trace.html", {"trace": trace_for(page, last=LIVE_RUNS)})
 

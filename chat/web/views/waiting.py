@@ -1,4 +1,4 @@
-"""A browser with no socket sees a reply only if its request waits for one."""
+"""Makes a request wait for the reply, which a browser with no socket would otherwise not see."""
 
 from collections.abc import Callable, Coroutine
 from functools import wraps
@@ -25,7 +25,10 @@ def done(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 
 
 def waits_for_run(view: View) -> AsyncView:
-    """Holds back the view's redirect until the run ends, with no thread or connection in hand."""
+    """Delays the view's redirect until the run ends, or for `WAIT_SECONDS` at most.
+
+    It holds no thread or database connection while it waits.
+    """
 
     @transaction.non_atomic_requests  # Each command is its own transaction.
     @wraps(view)
