@@ -16,5 +16,5 @@ class StaffSignInForm(ThrottledSignInForm, AdminAuthenticationForm):
 admin.site.site_header = admin.site.site_title = "Journey"
 admin.site.index_title = _("Admin")
 admin.site.login_form = StaffSignInForm
-# A job is deleted as it ends, and Retry or Abort there would go behind the conversation's back.
+# Jobs are hidden: each is deleted as it ends, and Retry or Abort there would bypass the conversation.
 admin.site.unregister(ProcrastinateJob)

@@ -1,4 +1,7 @@
-"""The source checkout, if that is what runs. In a wheel, `chat` carries the templates and static files."""
+"""Finds the source checkout, if Journey runs from one.
+
+In a wheel, `chat` carries the templates and static files.
+"""
 
 from pathlib import Path
 
@@ -7,7 +10,7 @@ ROOT = _above if (_above / "manage.py").exists() and (_above / "pyproject.toml")
 
 
 _templates = (ROOT or _above / "chat") / "templates"
-# Error pages and the admin's look. They are out of the way of a project that has its own.
+# Error pages and the admin's look. A folder of their own keeps them from overriding another project's.
 SITE_TEMPLATES = _templates / "journey" / "site"
 
 

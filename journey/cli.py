@@ -1,4 +1,4 @@
-"""The `journey` command, which is also `manage.py`: Django's commands, with the database there for them."""
+"""The `journey` command, which is also `manage.py`: it gets the database ready and runs Django's commands."""
 
 import gc
 import os
@@ -13,7 +13,7 @@ from django.core.management import execute_from_command_line, get_commands
 from journey.errors import SetupError
 from journey.postgres import database
 
-# `serve` and `worker` see to the database themselves.
+# `serve` and `worker` set up the database themselves.
 NEED_NO_DATABASE = {
     "collectstatic",
     "compilemessages",
@@ -25,7 +25,7 @@ NEED_NO_DATABASE = {
     "startapp",
     "worker",
 }
-# These are about the schema, so they get it as it stands.
+# These work on the schema, so no migrations are applied before they run.
 NEED_NO_TABLES = {
     "check",
     "dbshell",
@@ -72,10 +72,10 @@ def _require_tables() -> None:
         with database.setup_lock():
             database.migrate()
     elif not database.is_up_to_date():
-        # Others may be using that database, so changing it is not a side effect to spring on them.
+        # Others may be using that database, so it is not migrated as a side effect.
         raise SetupError("The database at DATABASE_URL has migrations pending. Run `journey migrate` first.")
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:
-    """Leave through the `finally` blocks, one of which stops Postgres."""
+    """Exits on a signal by raising SystemExit, so that `finally` blocks run. One of them stops Postgres."""
     sys.exit(128 + number)

@@ -16,7 +16,7 @@ def locate() -> Path:
 
 
 def secret_key(folder: Path, given: str = "") -> str:
-    """The given key, or else the folder's. The folder and its key are made on first use."""
+    """Returns the given key, or else the folder's. The folder and its key are made on first use."""
     path = folder / "secret_key"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -35,7 +35,10 @@ def secret_key(folder: Path, given: str = "") -> str:
 
 
 def _write_once(path: Path, content: str) -> None:
-    """Two first starts agree on one key, and neither can read half of it."""
+    """Writes the file atomically, unless it exists.
+
+    Two processes that start together then agree on one key, and neither can read half of it.
+    """
     with locks.hold(path.parent):
         if not path.exists():
             draft = path.with_suffix(".new")

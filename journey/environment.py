@@ -17,7 +17,7 @@ from journey.errors import SetupError
 
 
 def load_dotenv() -> None:
-    """Add the variables of `.env` in the working folder, then in the checkout. The first to set one wins."""
+    """Loads `.env` from the working folder, then from the checkout. The first to set a variable wins."""
     for folder in filter(None, [Path.cwd(), checkout.ROOT]):
         try:
             dotenv.load_dotenv(folder / ".env", encoding="utf-8-sig")
@@ -88,7 +88,7 @@ def json_object(name: str, of: type = object) -> dict[str, Any]:
 
 
 def token(name: str) -> str:
-    """A secret that travels in an HTTP header."""
+    """Returns a secret, after checking that it can be sent in an HTTP header."""
     value = text(name)
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise SetupError(f"{name} holds a space or a character that no key has. Copy it again.")
@@ -109,7 +109,7 @@ def http_url(name: str) -> str | None:
 
 
 def origin(name: str) -> SplitResult | None:
-    """A site's address as a browser names it in an Origin header."""
+    """Returns a site's address as a browser writes it in an Origin header, or None if it is unset."""
     if not (value := http_url(name)):
         return None
     url = urlsplit(value.lower())
@@ -146,7 +146,10 @@ def redis_url(name: str) -> str | None:
 
 
 def postgres_url(name: str) -> dict[str, Any] | None:
-    """libpq's connection parameters. An error never quotes the URL, which may hold a password."""
+    """Returns a Postgres URL as libpq's connection parameters, or None if it is unset.
+
+    An error never quotes the URL, which may hold a password.
+    """
     import psycopg.conninfo  # Slow, and bin/setup reads this module on each start.
 
     if not (value := text(name)):

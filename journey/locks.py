@@ -9,7 +9,10 @@ from pathlib import Path
 
 @contextmanager
 def hold(path: Path, *, shared: bool = False) -> Iterator[int]:
-    """Wait for the lock on a file or folder. A child that is passed the descriptor holds it too."""
+    """Waits for the lock on a file or folder, and yields its descriptor.
+
+    A child process that is passed the descriptor holds the lock too.
+    """
     descriptor = _open(path)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)

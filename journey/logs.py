@@ -1,17 +1,22 @@
+"""Logging filters that shorten or drop repetitive errors."""
+
 from logging import Filter, LogRecord
 
 OUTAGE_REMINDER_SECONDS = 30
 
 
 def name_the_hosts_variable(record: LogRecord) -> bool:
-    """A request for an unknown host needs no traceback, only the variable that would allow it."""
+    """Makes the error for an unknown host name the variable that would allow it, and drops its traceback."""
     record.msg = record.getMessage().replace("ALLOWED_HOSTS", "JOURNEY_ALLOWED_HOSTS")
     record.args = record.exc_info = None
     return True
 
 
 class QuietOutages(Filter):
-    """While Postgres is away every request, socket and job fails alike. A line now and then says so."""
+    """Logs a lost connection to Postgres as one line, at most every `OUTAGE_REMINDER_SECONDS`.
+
+    During an outage every request, socket and job fails in the same way.
+    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -145,7 +145,7 @@ TEMPLATES = [
     }
 ]
 
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 4000  # The editor, with 200 questions.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 4000  # Enough for the form that edits a journey of 200 questions.
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")

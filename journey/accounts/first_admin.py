@@ -1,4 +1,4 @@
-"""Whoever can read the server's output may create the first admin."""
+"""Creates the first admin through a one-time link, for whoever can read the server's output."""
 
 import secrets
 from datetime import timedelta
@@ -22,7 +22,7 @@ LIFETIME_HOURS = 24
 
 @transaction.atomic
 def issue_link() -> str | None:
-    """The path of a fresh link, which replaces any before it. None once there is an admin."""
+    """Creates a link that replaces any before it, and returns its path. Returns None if there is an admin."""
     FirstAdminLink.objects.all().delete()
     if _admin_exists():
         return None

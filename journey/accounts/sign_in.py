@@ -1,3 +1,5 @@
+"""The views for signing in and out, with a limit on password guesses."""
+
 from datetime import timedelta
 from typing import Any
 

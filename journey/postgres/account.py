@@ -1,4 +1,4 @@
-"""Whom Postgres runs as. It refuses to be root, so root lends it another account."""
+"""The system account that Postgres runs as. Postgres refuses to run as root, so root uses another."""
 
 import os
 import pwd
@@ -34,7 +34,7 @@ class Account:
         return self.uid != os.geteuid()
 
     def take_over(self, folder: Path) -> None:
-        """Give a folder, new or restored from a copy, the owner and mode that Postgres insists on."""
+        """Gives a folder, new or restored from a copy, the owner and mode that Postgres insists on."""
         if self.is_borrowed and folder.stat().st_uid != self.uid:
             for path in [*folder.rglob("*"), folder]:
                 self.take(path)
@@ -45,8 +45,8 @@ class Account:
             os.chown(path, self.uid, self.gid, follow_symlinks=False)
 
     def path_to(self, folder: Path, descriptor: int) -> Path:
-        """How a child that inherits the folder's descriptor should name the folder."""
-        # A borrowed account may be barred from the folder's parents (/root, say). This way skips them.
+        """Returns the path by which a child that inherits the folder's descriptor can reach the folder."""
+        # Another account may be barred from the folder's parents (/root, say). A path in /proc skips them.
         shortcut = Path(f"/proc/self/fd/{descriptor}")
         return shortcut if self.is_borrowed and shortcut.exists() else folder
 

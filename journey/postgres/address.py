@@ -13,7 +13,7 @@ LONGEST_SOCKET_PATH = 103
 
 
 def socket_folder(cluster: Path) -> Path:
-    """The cluster's folder, or a short link to it when libpq could not use that path."""
+    """Returns the cluster's folder, or the path of a short link to it if libpq could not use its own."""
     if len(bytes(cluster / SOCKET)) <= LONGEST_SOCKET_PATH and "," not in str(cluster):
         return cluster
     return Path(f"/tmp/journey-{os.geteuid()}", hashlib.sha256(bytes(cluster)).hexdigest()[:16])

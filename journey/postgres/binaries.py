@@ -23,7 +23,10 @@ USUAL_FOLDERS = [
 
 
 def find(account: Account, major: int | None = None) -> Path:
-    """The folder with `postgres` and `initdb`. An existing cluster needs the major version that made it."""
+    """Returns the folder with `postgres` and `initdb`, downloading them if need be.
+
+    An existing cluster needs the major version that made it.
+    """
     return installed(account, major) or conda.fetch("postgresql", str(major or DOWNLOADED))
 
 
@@ -44,7 +47,7 @@ def _candidates() -> Iterator[Path]:
 
 
 def _major_version(folder: Path, account: Account) -> int:
-    """0 if the account cannot run these programs."""
+    """Returns the major version of the Postgres in this folder, or 0 if the account cannot run it."""
     try:
         process = account.spawn([folder / "postgres", "--version"], output=subprocess.PIPE)
     except OSError:

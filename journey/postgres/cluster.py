@@ -59,7 +59,7 @@ class Cluster:
 
     @contextmanager
     def supervised(self) -> Iterator[None]:
-        """Within `running()`, start Postgres again whenever it dies."""
+        """Restarts Postgres whenever it dies, while the block lasts. Use it inside `running()`."""
         done = threading.Event()
         supervisor = threading.Thread(target=self._supervise, args=[done], name="postgres-supervisor")
         supervisor.start()
@@ -74,7 +74,7 @@ class Cluster:
         while not done.wait(pause):
             try:
                 with locks.hold(self._control_lock):
-                    address.make_link(self.folder)  # Some systems sweep /tmp.
+                    address.make_link(self.folder)  # Some systems delete old files from /tmp.
                     if not self._is_alive():
                         logger.warning("Postgres has stopped. Starting it again.")
                         self._start()
@@ -111,7 +111,7 @@ class Cluster:
     def _start(self) -> None:
         account = Account.for_cluster(self.folder)
         postgres = binaries.find(account, self.major_version()) / "postgres"
-        # Nothing is alive, but Postgres would believe these if their pid were a zombie's or used again.
+        # Postgres is not running, but would trust these files if their pid were a zombie's or reused.
         for name in ["postmaster.pid", f"{address.SOCKET}.lock"]:
             (self.folder / name).unlink(missing_ok=True)
         options = ["-h", "", "-k", ".", "-p", str(address.PORT)]
@@ -152,7 +152,7 @@ class Cluster:
         return self._pid_file()[7:8] == ["ready"] and self._is_listening()
 
     def _pid_file(self) -> list[str]:
-        """The postmaster's pid is the first line, and its status the eighth."""
+        """Returns the lines of `postmaster.pid`, if any. The first is the pid, and the eighth the status."""
         try:
             content = (self.folder / "postmaster.pid").read_text(errors="replace")
         except FileNotFoundError:

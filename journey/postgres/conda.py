@@ -20,7 +20,7 @@ def cache_folder() -> Path:
 
 
 def fetch(package: str, version: str) -> Path:
-    """The `bin` folder of a release series, such as ("redis-server", "8"). It is downloaded once."""
+    """Returns the `bin` folder of a release series, such as ("redis-server", "8"). It is downloaded once."""
     prefix = cache_folder() / f"{package}-{version}"
     complete = prefix / ".complete"
     if not complete.exists():
@@ -48,7 +48,7 @@ def _make_readable_folder(folder: Path) -> None:
 def _download(spec: str, prefix: Path) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     print(f"Downloading {spec.removesuffix('.*')} from conda-forge into {prefix}, once.", file=sys.stderr)
-    # A process of its own keeps rattler's threads and memory out of the server, and its bars off stdout.
+    # A subprocess keeps rattler's threads and memory out of the server, and its progress bars off stdout.
     command = [sys.executable, "-P", "-m", __name__, spec, str(prefix)]
     if subprocess.run(command, stdout=2, umask=0o022).returncode:
         raise SetupError(f"Could not download {spec}. Check the network, or install it yourself.")

@@ -38,7 +38,7 @@ def available() -> Iterator[None]:
 
 @contextmanager
 def setup_lock() -> Iterator[None]:
-    """Make processes that start together take turns at migrating and loading data."""
+    """Holds a lock, so that processes that start together take turns at migrating and loading data."""
     with connect() as holder:
         holder.execute("SELECT pg_advisory_lock(%s)", [SETUP_LOCK])
         yield
@@ -50,7 +50,7 @@ def is_up_to_date() -> bool:
 
 
 def migrate() -> None:
-    """Apply pending migrations, if there are any, leaving stdout to the command's own result."""
+    """Applies any pending migrations. It writes to stderr, leaving stdout to the command's own result."""
     try:
         if not is_up_to_date():
             print("Bringing the database up to date", file=sys.stderr)
@@ -63,13 +63,16 @@ def end_idle_transactions() -> None:
     """Has Postgres roll back this process's transactions if it freezes, so that their locks are freed."""
     options = connection.settings_dict["OPTIONS"]
     ours = f"-c idle_in_transaction_session_timeout={IDLE_TRANSACTION_SECONDS}s"
-    options["options"] = f"{ours} {options.get('options', '')}"  # DATABASE_URL has the last word.
+    options["options"] = f"{ours} {options.get('options', '')}"  # Options in DATABASE_URL override ours.
     connections.close_all()
     connection.close_pool()  # type: ignore[attr-defined]
 
 
 def identity() -> str:
-    """The same for all who use this database, however they reach it, and different for a restored dump."""
+    """Returns an id for this database.
+
+    It is the same for all who use the database, however they reach it, and different for a restored dump.
+    """
     with connect() as database:
         facts = database.execute("SELECT oid FROM pg_database WHERE datname = current_database()").fetchall()
         with suppress(psycopg.Error):  # Some hosts withhold it.

@@ -39,7 +39,10 @@ def url(host: str, port: int) -> str:
 
 
 def answer_to(host: str, application: Application) -> Application:
-    """Allow the host we were asked to listen on; for every interface, this machine's name and addresses."""
+    """Adds the listening host to `ALLOWED_HOSTS`, and returns the application to serve.
+
+    For a host that means every interface, it adds this machine's name and addresses too.
+    """
     _allow(host)
     if host not in EVERY_INTERFACE:
         return application

@@ -4,7 +4,10 @@ from django.http import HttpRequest, HttpResponseBase
 
 
 class Handler(ASGIHandler):
-    """Runs the middleware in one trip to the request's thread. Django would make a trip for each hook."""
+    """An ASGI handler that runs all the middleware in one switch to the request's thread.
+
+    Django would switch threads for each hook.
+    """
 
     def load_middleware(self, is_async: bool = False) -> None:
         super().load_middleware(is_async=False)

@@ -16,7 +16,7 @@ POLICY = "; ".join(
 
 
 def content_security_policy(get_response: Handler) -> Handler:
-    """Forbid inline code, eval and every other host, unless the view has set a policy of its own."""
+    """Forbids inline code, eval and every other host, unless the view has set a policy of its own."""
 
     def respond(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)

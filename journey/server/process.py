@@ -26,7 +26,10 @@ class Process:
     deployment: str
 
     async def run(self, *, with_worker: bool) -> None:
-        """The relay outlasts the worker, so that other processes see the replies that finish as it drains."""
+        """Runs the relay, the process lock's check and, if asked, the worker, until it is cancelled.
+
+        The relay outlasts the worker, so that other processes see the replies that finish as it drains.
+        """
         async with (
             relayed(deployment=self.deployment),
             alongside(self.lock.keep(), _warm_up(with_worker=with_worker)),
@@ -36,7 +39,10 @@ class Process:
 
 @contextmanager
 def joined() -> Iterator[Process]:
-    """With the database up to date. A process that is refused has changed nothing."""
+    """Gets the database ready, takes the process lock, migrates, and yields the `Process`.
+
+    The lock comes before migrating, so a process that is refused has changed nothing.
+    """
     tuning.before_loading()
     telemetry.export_spans()
     cluster = database.private_cluster()
@@ -50,7 +56,10 @@ def joined() -> Iterator[Process]:
 
 
 def check_settings() -> Model | None:
-    """Finds a mistake now, rather than in every run. Returns the default model."""
+    """Checks the settings, and returns the default model.
+
+    A mistake raises `SetupError` at start-up, rather than failing every run.
+    """
     if mistake := next(mistakes_in_settings(), None):
         raise SetupError(mistake)
     return get_model()
@@ -63,7 +72,10 @@ async def _warm_up(*, with_worker: bool) -> None:
 
 
 async def _check_key() -> None:
-    """This also loads the SDK, which the first reply would otherwise wait for."""
+    """Warns if the API rejects the key.
+
+    It also loads the SDK, which the first reply would otherwise wait for.
+    """
     model = get_model()
     while isinstance(model, Middleware):
         model = model.model

@@ -1,7 +1,7 @@
-"""Keeps two processes off one database unless they have Redis: an advisory lock, shared with Redis and
-exclusive without.
+"""Stops two processes from using one database unless they have Redis.
 
-Postgres frees it when the connection closes, so kill -9 leaves nothing stale.
+It is an advisory lock: shared if the process has Redis, and exclusive if not. Postgres frees it when the
+connection closes, so kill -9 leaves nothing stale.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from journey.postgres import database
 
 logger = logging.getLogger(__name__)
 
-PROCESS_LOCK = int.from_bytes(b"seat")  # Released processes take this number too.
+PROCESS_LOCK = int.from_bytes(b"seat")  # Earlier releases lock this number too, so it must not change.
 KEY_LOCKS = int.from_bytes(b"keys")
 _SESSION = """
     -- Time for Postgres to notice that a killed process has gone.
@@ -42,7 +42,8 @@ _OTHER_IS_ALONE = (
 class ProcessLock:
     def __init__(self, holder: psycopg.Connection[Any]) -> None:
         self.holder = holder
-        self._thread = ThreadPoolExecutor(1, "process-lock")  # The loop's own may all be running tools.
+        # The event loop's own threads may all be running tools.
+        self._thread = ThreadPoolExecutor(1, "process-lock")
 
     async def keep(self) -> None:
         """Takes the lock again after each outage."""
@@ -86,7 +87,10 @@ def _take() -> psycopg.Connection[Any]:
 
 
 def _compare_secret_keys(holder: psycopg.Connection[Any]) -> None:
-    """Each process holds a lock whose number comes from its key, where the others can see it."""
+    """Warns if another process on this database has a different secret key.
+
+    Each process holds a lock whose number comes from its key, and the others can see that in `pg_locks`.
+    """
     number = int.from_bytes(hashlib.sha256(settings.SECRET_KEY.encode()).digest()[:3])
     holder.execute("SELECT pg_advisory_lock_shared(%s, %s)", [KEY_LOCKS, number])
     others = holder.execute(

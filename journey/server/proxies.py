@@ -36,7 +36,10 @@ class ForwardedHeaders:
         await self.application(scope, receive, send)
 
     def _client(self, address: Address, hops: list[str]) -> Address:
-        """Each proxy appends the address that it saw. What lies left of the first stranger is hearsay."""
+        """Returns the client's address: the last hop that is not a trusted proxy.
+
+        Each proxy appends the address that it saw, so anything to the left of that hop could be forged.
+        """
         for hop in reversed(hops):
             if not self._trusts(address) or (before := _parse(hop)) is None:
                 break
@@ -53,7 +56,7 @@ def _values(scope: dict[str, Any], name: bytes) -> list[str]:
 
 
 def _parse(text: str) -> Address | None:
-    """Some proxies add the port."""
+    """Parses an IP address, without the port that some proxies add. Returns None if it is not valid."""
     if text.startswith("["):
         text = text[1:].partition("]")[0]
     elif text.count(":") == 1:

@@ -23,12 +23,12 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
         super().__init__(*arguments, parsePOSTFormSubmission=False)
 
     def gotLength(self, length: int | None) -> None:
-        """The length is None for a chunked body."""
+        """Sets the size limit, and refuses a declared length above it. A chunked body's length is None."""
         if length != 0:
             is_multipart = (self.getHeader(b"content-type") or b"").lower().startswith(b"multipart/form-data")
             self._limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE + (LARGEST_UPLOAD if is_multipart else 0)
         if length and length > self._limit:
-            self.requestHeaders.removeHeader(b"expect")  # Twisted would go on to invite the body.
+            self.requestHeaders.removeHeader(b"expect")  # Twisted would send "100 Continue".
             self._refuse()
         else:
             super().gotLength(length)
@@ -50,7 +50,10 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
             super().requestReceived(*request_line)
 
     def handle_exception(self, exception: BaseException) -> None:
-        """Daphne would begin a second response, and fail in a way that stops it from reaping any more."""
+        """Aborts the connection if the response has begun, and otherwise lets Daphne send its error page.
+
+        Daphne would begin a second response, and fail in a way that stops it cleaning up finished requests.
+        """
         if self._response_started:
             self.transport.abortConnection()
         else:

@@ -17,7 +17,7 @@ def signals() -> list[signal.Signals]:
 async def wind_down(jobs: Iterable[asyncio.Task[Any]]) -> None:
     # Jobs go first, so that open pages still see the replies that finish while the worker drains.
     await _cancel(jobs, patience=WIND_DOWN_SECONDS)
-    # Then requests, sockets, and any job that is stuck on a database that is down or missed being told.
+    # Then requests, sockets, and any job that missed its cancellation or is stuck on a database that is down.
     await _cancel(asyncio.all_tasks() - {asyncio.current_task()}, patience=2)
     await asyncio.get_running_loop().shutdown_asyncgens()
 

@@ -6,7 +6,10 @@ from journey.errors import SetupError
 
 
 def export_spans() -> None:
-    """By OTLP over HTTP, as OpenTelemetry's own `OTEL_*` variables direct."""
+    """Sets up the export of spans by OTLP over HTTP, unless telemetry is off.
+
+    OpenTelemetry's own `OTEL_*` variables configure it.
+    """
     if settings.JOURNEY_TELEMETRY == "off":
         return
     try:

@@ -12,5 +12,8 @@ def before_loading() -> None:
 
 
 def after_loading() -> None:
-    """A full collection would walk all of Django and the SDK, with every stream waiting."""
+    """Exempts all that has been loaded from garbage collection.
+
+    A full collection would walk all of Django and the SDK, with every stream waiting.
+    """
     gc.freeze()

@@ -22,7 +22,10 @@ Job = Callable[[], Coroutine[Any, Any, None]]
 
 
 class WebServer(Server):  # type: ignore[misc]
-    """`run()` serves until a signal comes, then cancels the jobs and waits for them."""
+    """Daphne's server, with background jobs.
+
+    `run()` serves until a signal comes, then cancels the jobs and waits for them.
+    """
 
     def __init__(self, application: Callable[..., Any], listener: socket.socket, jobs: Sequence[Job]) -> None:
         super().__init__(
@@ -76,7 +79,7 @@ class WebServer(Server):  # type: ignore[misc]
         await super().handle_reply(protocol, message)
 
     def kill_all_applications(self) -> Deferred[None]:
-        """Daphne's hook for the moment before the reactor stops."""
+        """Stops listening and winds down the jobs. Daphne calls this just before the reactor stops."""
         return Deferred.fromFuture(loop.create_task(self._wind_down()))
 
     async def _wind_down(self) -> None:

@@ -22,7 +22,10 @@ def accept_deflate(offers: Sequence[object]) -> PerMessageDeflateOfferAccept | N
 
 
 class WebSocket(WebSocketProtocol):  # type: ignore[misc]
-    """It is also its transport's producer, so Twisted tells it when the write buffer fills and empties."""
+    """A websocket whose senders can wait while its write buffer is full.
+
+    It registers as its transport's producer, so Twisted tells it when the buffer fills and empties.
+    """
 
     _drained: asyncio.Event | None = None
     _frames_sent = 0
@@ -33,7 +36,7 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
 
     def onOpen(self) -> None:
         super().onOpen()
-        # The HTTP channel that the socket was upgraded from still holds the place.
+        # The HTTP channel that the socket was upgraded from is still registered as the producer.
         self.transport.unregisterProducer()
         self.transport.registerProducer(self, streaming=True)
 
@@ -56,7 +59,10 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
         super().dropConnection(abort=abort or self._drained is not None)
 
     def serverSend(self, content: str | bytes, binary: bool = False) -> None:
-        """Autobahn's way costs as much as rendering the frame, and puts one size limit on both directions."""
+        """Builds and sends a frame, bypassing Autobahn.
+
+        Autobahn's way costs as much as rendering the frame, and puts one size limit on both directions.
+        """
         # The application hears of a close only when it is complete, and may well send in the meantime.
         if self.state != self.STATE_OPEN:
             return
@@ -72,7 +78,10 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
         self._write(bytes([flags]) + _length(len(payload)) + payload)
 
     def _free_compressor(self, frames_sent: int) -> None:
-        """It is most of an idle socket's memory, and the reader cannot tell when a new one takes over."""
+        """Frees the compressor if nothing was sent since the last check, or else checks again later.
+
+        It is most of an idle socket's memory, and the reader cannot tell when a new one takes over.
+        """
         if frames_sent == self._frames_sent:
             self._perMessageCompress._compressor = None
         else:
@@ -81,7 +90,10 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
             )
 
     def _write(self, frame: bytes) -> None:
-        """Twisted would first ask the loop to say when the socket is writable, which it nearly always is."""
+        """Writes straight to the socket if nothing is buffered, and buffers whatever is left.
+
+        Twisted would first ask the loop to say when the socket is writable, which it nearly always is.
+        """
         transport = self.transport
         if not transport.dataBuffer and not transport._tempDataBuffer:
             written = transport.writeSomeData(frame)

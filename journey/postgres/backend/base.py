@@ -10,7 +10,7 @@ from psycopg_pool import ConnectionPool
 
 class _Errors(DatabaseErrorWrapper):
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
-        # Postgres files this under internal errors, but to us it is one more lost connection.
+        # psycopg classes this as an internal error, but it is handled like any lost connection.
         if isinstance(error, psycopg.errors.IdleInTransactionSessionTimeout):
             kind = psycopg.OperationalError
         super().__exit__(kind, error, traceback)
@@ -40,7 +40,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
 
 def _has_unread_input(connection: psycopg.Connection[Any]) -> bool:
-    """Postgres sends an idle connection nothing but its end, so a quiet one is spared the round trip."""
+    """Returns whether the connection's socket has data waiting.
+
+    Postgres writes to an idle connection only to close it, so one with no data needs no health check.
+    """
     poll = select.poll()
     poll.register(connection.fileno(), select.POLLIN)
     return bool(poll.poll(0))
