@@ -7,6 +7,7 @@ from chat.engine.commands.cards import open_cards, withdraw_cards
 from chat.engine.commands.chat_list import erase, remove
 from chat.engine.commands.starting import start_conversation
 from chat.engine.commands.turns import add_input, answer_card, resume, send_message, wake
+from chat.engine.commands.uploads import locked_with_files
 from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 from chat.engine.runs.lifecycle import can_resume
 from chat.engine.runs.runner import run_now
@@ -30,6 +31,7 @@ __all__ = [
     "erase",
     "locked",
     "locked_for",
+    "locked_with_files",
     "open_cards",
     "remove",
     "resume",

@@ -6,6 +6,7 @@ from chat.web.api.paging import Paging
 from chat.web.api.tokens import Caller
 from chat.web.views.addresses import absolute
 from chat.web.views.dialogs import dialog
+from chat.web.views.files import file_response
 from chat.web.views.intents import intent
 from chat.web.views.refusals import shows_refusals
 from chat.web.views.visitors import visitor_of, with_guest_cookie
@@ -17,6 +18,7 @@ __all__ = [
     "absolute",
     "dialog",
     "endpoint",
+    "file_response",
     "intent",
     "read_body",
     "shows_refusals",

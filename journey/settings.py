@@ -145,7 +145,7 @@ TEMPLATES = [
     }
 ]
 
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 4000  # Enough for the form that edits a journey of 200 questions.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000  # Enough for the builder to save the longest journey.
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")

@@ -5,10 +5,13 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.agents import Agent, Cap, Context, Ending, Step, StepResult, Tool, ToolCall
 from chat.ai import Text
+from chat.conversations import open_cards
 from chat.interview.answers import storing
+from chat.interview.answers.sheet import open_row, sheet_of
 from chat.interview.interviewer import availability, unrecorded_replies
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.guided import model as guided
+from chat.interview.interviewer.notices import has_unseen_at_the_end
 from chat.interview.interviewer.prompt import instructions_for, recap, take_note
 from chat.interview.interviewer.proposal_card import proposal_card
 from chat.interview.interviewer.question_card import question_card
@@ -24,6 +27,7 @@ class Interviewer(Agent):
         version: int
         utm: dict[str, str]
         prefill: dict[str, str]
+        hidden: dict[str, str] = {}
 
     name = "interview"
     is_offered = False
@@ -39,7 +43,8 @@ class Interviewer(Agent):
         "footer": "interview/respondent/footer.html",
         "panel": "interview/respondent/panel.html",
     }
-    stylesheets = ["interview/interview.css", "interview/report.css"]
+    stylesheets = ["interview/interview.css", "interview/controls.css", "interview/report.css"]
+    scripts = ["interview/controls.js"]
     home_template = "interview/respondent/offer.html"
     admin_template = "interview/workspace/beside_transcript.html"
 
@@ -65,13 +70,13 @@ class Interviewer(Agent):
             version=version,
             journey_id=None if version.is_preview else version.journey_id,
             utm=options.utm,
+            hidden=options.hidden,
             guided="" if model_for(version) else Interview.Guided.NO_MODEL,
         )
         storing.prefill(interview, options.prefill)
-        first = next(iter(interview.sheet.remaining), None)
-        interview.open_key = first.key if first else ""
+        opening = guided.opening(interview)
         interview.save()
-        return guided.opening(version.greeting, first)
+        return opening
 
     def recap(self, context: Context) -> str:
         return recap(Interview.of(context.conversation))
@@ -104,22 +109,33 @@ class Interviewer(Agent):
         interview.save()
 
     def goes_on(self, context: Context, ending: Ending) -> bool:
-        """No run leaves the person without a question, or without its card, while any are left."""
+        """Keeps a run going until the person has a card to answer, or has seen all that the end brings."""
         interview = Interview.of(context.conversation)
-        if interview.sheet.is_complete:
-            return False
-        question = interview.open_question
-        return ending is not Ending.DONE or question is None or bool(question.card_options)
+        return (
+            not sheet_of(interview).is_complete or bool(interview.refused) or has_unseen_at_the_end(interview)
+        )
 
     def slot_context(self, context: Context) -> dict[str, Any]:
         interview = Interview.of(context.conversation)
-        return {"interview": interview, "sheet": interview.sheet, "reports": Reports(interview)}
+        row = open_row(interview)
+        # Skip is on the card, so it is offered here only for a question that has none.
+        has_skip = row and not row.question.required and not context.conversation.active_run
+        return {
+            "interview": interview,
+            "sheet": sheet_of(interview),
+            "reports": Reports(interview),
+            "skippable": row if has_skip and not open_cards(context.conversation) else None,
+        }
 
 
 def _is_servers_turn(interview: Interview, step: Step) -> bool:
-    if (step.overruled and not step.said) or unrecorded_replies.too_many_turns_without_answer(interview):
+    is_stuck = unrecorded_replies.too_many_turns_without_answer(interview)
+    if (step.overruled and not step.said) or interview.refused or is_stuck:
         return True
     if interview.needs_model:
         return False
-    remaining = interview.sheet.remaining
-    return not remaining or (interview.version.pace == Version.Pace.QUICK and remaining[0].has_fixed_options)
+    askable = sheet_of(interview).askable
+    if not askable:
+        return True
+    has_fixed_options = askable[0].question.labels and not askable[0].question.is_suggested
+    return interview.version.pace == Version.Pace.QUICK and bool(has_fixed_options)

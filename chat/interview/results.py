@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.models import Interview
 
 __all__ = ["Result", "find_results", "read_result"]
@@ -48,5 +49,5 @@ def _result(interview: Interview) -> Result:
         journey=interview.version.title,
         completed_on=timezone.localdate(interview.completed_at),
         admin_url=reverse("admin:interview_journey_interview", args=[interview.journey_id, interview.pk]),
-        answers=[(row.question.question, row.shown) for row in interview.sheet.settled],
+        answers=sheet_of(interview).in_words(),
     )

@@ -1,4 +1,5 @@
-from django.urls import include, path, re_path
+from django.urls import include, path, re_path, register_converter
+from django.urls.converters import StringConverter
 
 from chat.interview.respondent import api, start_views, views
 from chat.interview.respondent import report_views as reports
@@ -6,10 +7,21 @@ from chat.interview.respondent.devices import views as devices
 
 app_name = "interview"
 
+
+class AnswerPathConverter(StringConverter):
+    regex = r"[-\w.\[\]]{1,500}"
+
+
+register_converter(AnswerPathConverter, "answer_path")
+
 conversation_patterns = [
     path("confirm/", views.confirm, name="confirm"),
-    path("answers/<slug:key>/", views.edit, name="edit"),
-    path("answers/<slug:key>/skip/", views.skip, name="skip"),
+    path("answers/", views.all_answers, name="answers"),
+    path("answers/<answer_path:key>/", views.edit, name="edit"),
+    path("answers/<answer_path:key>/skip/", views.skip, name="skip"),
+    path("answers/<answer_path:key>/remove/", views.remove, name="remove"),
+    path("answers/<answer_path:key>/search/", views.search, name="search"),
+    path("answer-files/<uuid:file_id>/", views.file, name="file"),
     path("report/", reports.printable, name="printable"),
     path("report.md", reports.download, name="download"),
     path("report/build/", reports.build, name="build_report"),
@@ -22,6 +34,7 @@ urlpatterns = [
     path("j/<slug:slug>/", start_views.start, name="start"),
     path("j/<slug:slug>/for/<slug:secret>/", start_views.start, name="personal"),
     path("logos/<slug:digest>", start_views.logo, name="logo"),
+    path("images/<slug:digest>", start_views.image, name="image"),
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),
     path("continue/<slug:secret>/", devices.redeem, name="redeem"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
@@ -29,4 +42,5 @@ urlpatterns = [
     path("api/journeys/<slug:slug>/interviews", api.interviews),
     path("api/interviews/<uuid:conversation_id>", api.interview),
     path("api/interviews/<uuid:conversation_id>/confirm", api.confirm),
+    path("api/interviews/<uuid:conversation_id>/files/<uuid:file_id>", api.file, name="api_file"),
 ]

@@ -46,17 +46,21 @@ def interviewer(prompt):
     place = next(note for note in reversed(notes) if "eft to ask" in note)
     left = re.search(r"in order: (.*)\.", place)
     left = left[1].split(", ") if left else []
-    opened = re.search(r"Open question: (\w+)", place)
+    opened = re.search(r"Open question: (\S+)\.", place)
     answers = [(opened[1], prompt.said[0])] if opened and prompt.said else []
     left = [key for key in left if not answers or key != answers[0][0]]
+
     thinking = Thinking("Which question is next?")
     if not left:
-        return Turn(thinking, record(*answers, say="All done. Have a look at your answers."))
-    question = questions[left[0]]
-    options = question.get("fixed options", [])[:2] or (
-        "suggest options, such as" in question and SUGGESTIONS
-    )
-    if not options:
+        say = "Thanks." if "More may follow" in place else "All done. Have a look at your answers."
+        return Turn(thinking, record(*answers, say=say))
+    question = questions[re.sub(r"\[\d+\]", "[n]", left[0])]
+    if "these read: " in place:
+        question = json.loads(place.partition("these read: ")[2]).get(left[0], question)
+    options = SUGGESTIONS if "suggest options, such as" in question else []
+    if not (options or "fixed options" in question or "options to search" in question):
         return Turn(thinking, record(*answers, next=left[0], say=f"Thanks. {question['question']}"))
     recording = [record(*answers)] if answers else []
-    return Turn(thinking, *recording, card(left[0], question["question"], options, lead="Got it."))
+    is_another = re.search(r"\[[1-9]\d*\]$", left[0])
+    words = question.get("after the first", "Any more?") if is_another else question["question"]
+    return Turn(thinking, *recording, card(left[0], words, options, lead="Got it."))

@@ -14,10 +14,11 @@ from chat.engine.commands import approvals, branches, starting, turns
 from chat.engine.events.hub import get_hub
 from chat.engine.runs.runner import run_conversation
 from chat.engine.transcript import reading
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.definitions.journey_file import read_journey
 from chat.interview.definitions.publishing import publish
 from chat.interview.outbound.payload import describe
-from chat.interview.respondent.commands import start_interview
+from chat.interview.respondent.commands import correct_answer, start_interview
 from chat.models import Run
 from chat.testing import StandIn, talk
 from chat.testing.talk import form
@@ -79,6 +80,10 @@ class Talk(talk.Talk):
         return [call for call in reading.open_calls(self.conversation) if call.interactive]
 
     @property
+    def sheet(self):
+        return sheet_of(self.conversation.interview)
+
+    @property
     def answers(self):
         """Each answer's value, or its state if it has none."""
         answers = describe(self.conversation.interview)["answers"]
@@ -136,6 +141,10 @@ class Talk(talk.Talk):
     def decide(self, approved, call=None, reason=""):
         call_id = (call or self.approvals[0]).call_id
         approvals.decide(self.visitor, self.id, call_id=call_id, approved=approved, reason=reason)
+
+    def correct(self, key, **fields):
+        """Posts the Edit form of an interview's answer."""
+        correct_answer(self.visitor, self.id, key=key, posted=form(**fields))
 
     def start_worker(self):
         return Worker(self.loop, Run.objects.get(conversation=self.id, ending=""))

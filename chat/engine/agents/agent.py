@@ -63,6 +63,7 @@ class Agent(BaseAgent[Context]):
     # Templates for parts of the page. They are rendered again whenever the conversation changes.
     slots: Mapping[Slot, str] = {}
     stylesheets: Sequence[str] = ()  # Static files for those templates and for its cards.
+    scripts: Sequence[str] = ()  # The same, as JavaScript modules.
     home_template: str = "chat/offer.html"  # How the home page offers it.
     admin_template: str = ""  # Shown to staff beside the transcript, with `slot_context`.
 

@@ -14,24 +14,26 @@ from chat.engine.access.visitors import Visitor, digest
 from chat.engine.agents.agent import Context
 from chat.engine.agents.cards import Card
 from chat.engine.agents.registry import agent_of
-from chat.engine.commands.uploads import Uploads, admit, receive
+from chat.engine.commands.uploads import Uploads, admit, locked_with_files, receive
 from chat.engine.core.calls import Cause
 from chat.engine.core.parts import File, dump_parts
 from chat.engine.core.text import clean
 from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
 from chat.engine.runs.lifecycle import can_resume, ensure_run
 from chat.engine.transcript import history, reading
-from chat.engine.transcript.locking import locked_for
-from chat.models import Conversation, Input, Titling
+from chat.engine.transcript.locking import find_conversation, locked_for
+from chat.models import Conversation, Input, Titling, ToolCall
 
 
 def send_message(
     visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "", files: Uploads = ()
 ) -> None:
-    with (
-        receive(visitor, conversation_id, files) as received,
-        locked_for(visitor, conversation_id) as conversation,
-    ):
+    if files:
+        conversation = _owned(visitor, conversation_id)
+        agent = agent_of(conversation)
+        if not agent.takes_files(Context(conversation, agent)):
+            raise Refusal(_("This conversation does not take files. You can paste the words instead."))
+    with receive(conversation_id, files) as received, locked_for(visitor, conversation_id) as conversation:
         key = key and key + received.digest
         parts = [attachment.part for attachment in received.attachments]
         if add_input(conversation, text=text, key=key, files=parts) and parts:
@@ -80,28 +82,42 @@ def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
     return bool(key) and conversation.inputs.filter(key=_input_key(text, key)).exists()
 
 
-def answer_card(visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any]) -> None:
-    with locked_for(visitor, conversation_id) as conversation:
-        row = reading.find_call(conversation, clean(call_id))
-        if row is None or not row.interactive:
-            raise NotFound(_("There is no such card in this conversation."))
-        agent = agent_of(conversation)
-        card = agent.find_tool(row.name)
-        if row.cause or not row.message.current or not isinstance(card, Card):
-            raise Conflict(_("This card has closed. You can type your answer instead."))
-        form = card.form(data, shown=row.input)
-        if not form.is_valid():
-            raise Refusal(" ".join(str(error) for errors in form.errors.values() for error in errors))
-        call = row.as_call()
-        call.succeed(form.result())
+def answer_card(
+    visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any], files: Uploads = ()
+) -> None:
+    if files:
+        row, card = _find_card(_owned(visitor, conversation_id), call_id)
+        if row.ended_at or not card.takes_files(row.input):
+            raise Refusal(_("This card does not take a file."))
+    with locked_with_files(visitor, conversation_id, files) as (conversation, attachments):
+        row, card = _find_card(conversation, call_id)
+        context, call = Context(conversation, agent_of(conversation)), row.as_call()
+        call.succeed(card.read(context, row.input, data, attachments))
         if row.ended_at:
             if call.output != row.output:
                 raise Conflict(_("This card already has another answer, which was kept."))
             return
         _check_still_allowed(conversation)
-        card.on_answer(Context(conversation, agent), row.input, call.output)
+        card.on_answer(context, row.input, call.output)
         history.save_call(conversation, call)
         wake(conversation)
+
+
+def _find_card(conversation: Conversation, call_id: str) -> tuple[ToolCall, Card]:
+    row = reading.find_call(conversation, clean(call_id))
+    if row is None or not row.interactive:
+        raise NotFound(_("There is no such card in this conversation."))
+    card = agent_of(conversation).find_tool(row.name)
+    if row.cause or not row.message.current or not isinstance(card, Card):
+        raise Conflict(_("This card has closed. You can type your answer instead."))
+    return row, card
+
+
+def _owned(visitor: Visitor, conversation_id: UUID) -> Conversation:
+    """Finds the visitor's conversation with no lock, to refuse an upload before the work of checking it."""
+    conversation = find_conversation(conversation_id)
+    visitor.check_owns(conversation)
+    return conversation
 
 
 def wake(conversation: Conversation) -> None:

@@ -15,12 +15,12 @@ from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from chat.conf import setting
-from chat.engine.access.visitors import Visitor, not_found
-from chat.engine.agents.agent import Context
-from chat.engine.agents.registry import agent_of
+from chat.engine.access import rate_limits
+from chat.engine.access.visitors import Visitor
 from chat.engine.errors import Refusal
 from chat.engine.files.checking import check, tidy_name
 from chat.engine.files.content import MEGABYTE, Content, Unusable
+from chat.engine.transcript.locking import locked_for
 from chat.models import Attachment, Conversation
 
 MAX_FILE_BYTES = 10 * MEGABYTE
@@ -45,12 +45,16 @@ class Received:
 
 
 @contextmanager
-def receive(visitor: Visitor, conversation_id: UUID, uploads: Uploads) -> Iterator[Received]:
-    """Wrap the transaction in this. Afterwards, it removes the bytes of whatever was not admitted."""
+def receive(conversation_id: UUID, uploads: Uploads) -> Iterator[Received]:
+    """Checks and stores the files around a transaction, and afterwards removes those that it did not admit.
+
+    The caller has checked that the visitor may attach files here.
+    """
     if not uploads:
         yield Received()
         return
-    _check_may_attach(visitor, conversation_id, len(uploads))
+    if len(uploads) > MAX_FILES_A_MESSAGE:
+        raise Refusal(_("A message can have up to %(limit)d files.") % {"limit": MAX_FILES_A_MESSAGE})
     if not connection.in_atomic_block:
         connection.close()  # Back to the pool, for as long as checking takes.
     attachments: list[Attachment] = []
@@ -67,8 +71,23 @@ def receive(visitor: Visitor, conversation_id: UUID, uploads: Uploads) -> Iterat
             default_storage.delete(path)
 
 
+@contextmanager
+def locked_with_files(
+    visitor: Visitor, conversation_id: UUID, uploads: Uploads
+) -> Iterator[tuple[Conversation, Sequence[Attachment]]]:
+    """As `locked_for`, and stores the uploads as attachments that belong to no message.
+
+    Check first that the visitor may send any, since checking a file is slow.
+    """
+    with receive(conversation_id, uploads) as received, locked_for(visitor, conversation_id) as conversation:
+        if received.attachments:
+            rate_limits.count_message(conversation.pk)
+            admit(conversation, received.attachments)
+        yield conversation, received.attachments
+
+
 def admit(conversation: Conversation, attachments: Sequence[Attachment]) -> None:
-    """Call it with the row locked."""
+    """Adds the files to the conversation, within its limits. Call it with the row locked."""
     held = list(conversation.attachments.exclude(pk__in=list(conversation.files_left_out)))
     for attachment in attachments:
         held.append(attachment)
@@ -77,18 +96,6 @@ def admit(conversation: Conversation, attachments: Sequence[Attachment]) -> None
     if conversation.user_id is None:
         _check_guest_storage(sum(attachment.size for attachment in attachments))
     Attachment.objects.bulk_create(attachments)
-
-
-def _check_may_attach(visitor: Visitor, conversation_id: UUID, count: int) -> None:
-    conversation = Conversation.objects.filter(pk=conversation_id).first()
-    if conversation is None:
-        raise not_found()
-    visitor.check_owns(conversation)
-    agent = agent_of(conversation)
-    if not agent.takes_files(Context(conversation, agent)):
-        raise Refusal(_("This conversation does not take files. You can paste the words instead."))
-    if count > MAX_FILES_A_MESSAGE:
-        raise Refusal(_("A message can have up to %(limit)d files.") % {"limit": MAX_FILES_A_MESSAGE})
 
 
 def _checked(name: str, data: bytes) -> Content:

@@ -180,6 +180,8 @@ class Loop(Generic[ContextT]):
             return self._end(Ending.WAITING, None)  # It ran an approved call, and others are still open.
         if steps and not self.journal.step_is_open():
             self.agent.after_step(self.context, steps[-1])
+            if any(not call.state.is_final for call in calls):  # The hook may have withdrawn a card.
+                steps = [*steps[:-1], replace(steps[-1], calls=self.journal.last_calls())]
             overruled = self._ending(steps)
             if overruled and not self._is_overruled(overruled, steps):
                 error = ModelError(

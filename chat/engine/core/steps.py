@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from chat.engine.core.calls import Call
 from chat.engine.core.model import CallSettings, Model, ModelError, Reply
+from chat.engine.core.parts import File
 
 
 class Ending(StrEnum):
@@ -22,7 +23,11 @@ class Ending(StrEnum):
 class Said:
     text: str
     crossed: bool = False  # Sent before the latest reply was finished, so not an answer to it.
-    has_files: bool = False
+    files: Sequence[File] = ()
+
+    @property
+    def has_files(self) -> bool:
+        return bool(self.files)
 
 
 @dataclass(slots=True, kw_only=True)

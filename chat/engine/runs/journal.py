@@ -149,7 +149,12 @@ class PostgresJournal:
             # Stop does not apply to input sent after the run began. Left waiting, that starts the next run.
             return []
         return [
-            Said(i.text, i.queued and self._has_replied(i.depth), has_files=bool(i.files)) for i in inputs
+            Said(
+                i.text,
+                i.queued and self._has_replied(i.depth),
+                [p for p in i.attached if isinstance(p, File)],
+            )
+            for i in inputs
         ]
 
     def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:

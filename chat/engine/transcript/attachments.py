@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from chat.engine.access.visitors import Visitor, not_found
 from chat.engine.core.parts import File
 from chat.engine.errors import NotFound
 from chat.models import Attachment, Conversation
@@ -15,11 +14,7 @@ from chat.models import Attachment, Conversation
 logger = logging.getLogger(__name__)
 
 
-def open_file(visitor: Visitor, conversation_id: UUID, file_id: UUID) -> tuple[Attachment, bytes]:
-    conversation = Conversation.objects.filter(pk=conversation_id).first()
-    if conversation is None:
-        raise not_found()
-    visitor.check_reads(conversation)
+def open_file(conversation: Conversation, file_id: UUID) -> tuple[Attachment, bytes]:
     try:
         attachment = conversation.attachments.get(pk=file_id)
         return attachment, attachment.read()

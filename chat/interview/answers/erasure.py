@@ -11,8 +11,8 @@ from procrastinate.contrib.django import app
 from chat import conversations
 from chat.agents import in_database
 from chat.conversations import NotFound, Visitor, locked, locked_for
+from chat.interview.answers.sheet import interview_of
 from chat.interview.models import Interview, Journey, Version
-from chat.interview.respondent.commands import interview_of
 
 PREVIEW_DAYS = 7
 _BATCH = 50

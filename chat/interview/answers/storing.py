@@ -1,112 +1,143 @@
 """The one way in for an answer, whoever gives it. Call these with the conversation's row locked."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from django.utils import timezone
+from django.dispatch import Signal
 
-from chat.interview.models import Answer, AnswerChange, Interview, Question
-from chat.interview.outbound.webhooks import announce
-from chat.interview.reading import NoValue, Unclear, Value, parse
-from chat.interview.reading.outcomes import Outcome
+from chat.interview.answers.rows import REMOVED, Row
+from chat.interview.answers.sheet import Sheet, sheet_of
+from chat.interview.models import Answer, AnswerChange, Interview
+from chat.interview.question_types.base.question import Question
+from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
 
-
-def read(question: Question, typed: str, offered: Sequence[str] = ()) -> Outcome:
-    """`offered` are the labels that the person saw, when they were not the operator's."""
-    return parse(
-        typed,
-        question.type,
-        options=offered or question.labels,
-        multi=question.multi,
-        allow_other=question.other,
-        today=timezone.localdate(),
-    )
+# Sent inside the transaction, with `interview`, when an answer changes after Confirm.
+corrected = Signal()
 
 
-def read_picks(question: Question, labels: Sequence[str], other: str, offered: Sequence[str] = ()) -> Outcome:
-    """What was tapped or ticked, with whatever was typed beside it."""
-    if not labels:
-        return read(question, other, offered)
-    if question.type != "choice":
-        return read(question, labels[0], offered)
-    if not question.multi:
-        return Value(labels[0])
-    picks: list[Any] = list(labels)
-    if other:
-        extra = read(question, other, offered)
-        typed = extra.value if isinstance(extra, Value) else [{"other": other}]
-        picks += [pick for pick in typed if pick not in picks]
-    return Value(picks)
+def as_asked(interview: Interview, row: Row) -> Question:
+    """Returns the row's question with the options that the person saw, which a model may have suggested."""
+    labels = interview.offered.get(row.path)
+    return row.question.with_suggestions([{"label": label} for label in labels]) if labels else row.question
 
 
-def must_explain(interview: Interview, question: Question, reading: Outcome) -> bool:
-    """A required question explains itself once, and after that takes no for an answer."""
-    if not question.required or not isinstance(reading, NoValue):
+def read(interview: Interview, row: Row, typed: str) -> Outcome:
+    return row.accept(as_asked(interview, row).read(typed))
+
+
+def must_explain(interview: Interview, row: Row, reading: Outcome) -> bool:
+    """Returns whether to say why first. A required question does so once, and then takes no for an answer."""
+    if not row.question.required or not isinstance(reading, NoValue):
         return False
-    return bool(interview.explained.get(question.key, interview.turn) == interview.turn)
+    return bool(interview.explained.get(row.path, interview.turn) == interview.turn)
 
 
-def draft_answer(question: Question, reading: Value | NoValue, **fields: Any) -> Answer:
+def draft_answer(row: Row, reading: Value | NoValue, **fields: Any) -> Answer:
     if isinstance(reading, Value):
-        return Answer(key=question.key, state=Answer.State.ANSWERED, value=reading.value, **fields)
-    state = Answer.State.UNKNOWN if question.required else reading.state
-    return Answer(key=question.key, state=state, value=None, **fields)
+        return Answer(key=row.path, state=Answer.State.ANSWERED, value=reading.value, **fields)
+    state = Answer.State.UNKNOWN if row.question.required else reading.state
+    return Answer(key=row.path, state=state, value=None, **fields)
 
 
-def store(
-    interview: Interview, question: Question, reading: Value | NoValue, *, said: str, source: str
-) -> None:
-    """The caller saves the interview."""
-    answer = draft_answer(
-        question, reading, interview=interview, said=said, source=source, turn=interview.turn
+def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str, source: str) -> None:
+    """Stores an answer that the row has accepted. The caller saves the interview."""
+    if row.is_an_entry:
+        if reading != Value(True):
+            remove_entry(interview, row, source=source)
+        return
+    answer = draft_answer(row, reading, said=said, source=source)
+    if not row.entry:
+        answer.picks = _picks(row.question, answer)
+    if _save(interview, answer):
+        _follow_change(interview)
+
+
+def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
+    """Deletes an entry's answers, with their history."""
+    assert gate.entry
+    sheet, inside = sheet_of(interview), f"{gate.path}."
+    interview.answers.filter(key__startswith=inside).delete()
+    interview.cached_sheet = sheet.with_answers(
+        {path: answer for path, answer in sheet.answers.items() if not path.startswith(inside)}
     )
-    if before := interview.sheet.answers.get(question.key):
-        if (before.state, before.value) == (answer.state, answer.value):
-            return
-        answer.pk = before.pk
-    answer.revision = interview.revision = interview.revision + 1
-    answer.counted_in_id, answer.picks = interview.journey_id, _picks(question, answer, said)
-    answer.save()
-    AnswerChange(answer=answer, state=answer.state, value=answer.value, said=said, source=source).save()
-    interview.sheet = interview.sheet.with_answer(answer)
-    interview.misses = 0
-    _keep_findable(interview)
-    if interview.status == Interview.Status.COMPLETED:
-        announce(interview, "interview.corrected")
-    else:
-        interview.status = (
-            Interview.Status.REVIEW if interview.sheet.is_complete else Interview.Status.IN_PROGRESS
-        )
+    was_full = all(row.is_an_entry for row in _gates_beside(gate, sheet))
+    _save(interview, draft_answer(gate, Value(REMOVED), source=source))
+    # A list that was full never had its last no, and would now ask for another.
+    last = _gates_beside(gate, sheet_of(interview))[-1]
+    if was_full and last.answer is None:
+        _save(interview, draft_answer(last, Value(False), source=source))
+    _follow_change(interview)
 
 
 def prefill(interview: Interview, typed: Mapping[str, str]) -> None:
-    """A question may have changed since the link was made. What no longer fits it is simply asked."""
+    """Stores a personal link's answers. One that no longer fits its question is left to be asked."""
     _keep_findable(interview)
-    for question in interview.sheet.questions:
-        if question.key in typed:
-            reading = read(question, typed[question.key])
+    for place, question in sheet_of(interview).spec.outline.questions:
+        if place.name in typed and not question.needs_the_person:
+            # Its question may not apply yet, so the row is made here. The walk will try its check and filter.
+            row = Row(place.name, place, sheet_of(interview).walk.top, None, ())
+            reading = question.within_limits(question.read(typed[place.name]))
             if not isinstance(reading, Unclear):
-                store(interview, question, reading, said=typed[question.key], source=Answer.Source.PREFILLED)
+                store(interview, row, reading, said=typed[place.name], source=Answer.Source.PREFILLED)
+    _set_status(interview)
 
 
-def _picks(question: Question, answer: Answer, said: str) -> str:
-    if not question.card_options or answer.value is None:
+def _save(interview: Interview, answer: Answer) -> bool:
+    """Returns whether it differs from what was stored."""
+    sheet = sheet_of(interview)
+    if before := sheet.answers.get(answer.key):
+        if (before.state, before.value) == (answer.state, answer.value):
+            return False
+        answer.pk = before.pk
+    answer.interview, answer.turn, answer.counted_in_id = interview, interview.turn, interview.journey_id
+    answer.revision = interview.revision = interview.revision + 1
+    answer.save()
+    AnswerChange.objects.create(
+        answer=answer, state=answer.state, value=answer.value, said=answer.said, source=answer.source
+    )
+    interview.cached_sheet = sheet.with_answer(answer)
+    return True
+
+
+def _follow_change(interview: Interview) -> None:
+    was_completed = interview.status == Interview.Status.COMPLETED
+    interview.misses = 0
+    _keep_findable(interview)
+    _set_status(interview)
+    if was_completed:
+        corrected.send(Interview, interview=interview)
+
+
+def _set_status(interview: Interview) -> None:
+    """A completed interview stays so, unless a required question has come to need an answer."""
+    remaining = sheet_of(interview).remaining
+    if interview.status != Interview.Status.COMPLETED or any(row.question.required for row in remaining):
+        interview.status = Interview.Status.IN_PROGRESS if remaining else Interview.Status.REVIEW
+        interview.completed_at = None
+
+
+def _gates_beside(gate: Row, sheet: Sheet) -> list[Row]:
+    repeat = gate.path.rpartition("[")[0]
+    return [row for row in sheet.rows if row.entry and row.path.rpartition("[")[0] == repeat]
+
+
+def _picks(question: Question, answer: Answer) -> str:
+    if not question.categories or answer.value is None:
         return ""
-    if question.type == "choice":
-        values = answer.value if question.multi else [answer.value]
-        picks = json.dumps(sorted({value if isinstance(value, str) else "" for value in values}))
-        return picks if len(picks) <= 2000 else json.dumps([""])
-    chips = [said] if said in question.labels else question.labels
-    return json.dumps([next((chip for chip in chips if read(question, chip) == Value(answer.value)), "")])
+    picks = json.dumps(sorted(set(question.counted_as(answer.value, answer.said))))
+    return picks if len(picks) <= 2000 else json.dumps([""])
 
 
 def _keep_findable(interview: Interview) -> None:
-    sheet = interview.sheet
-    words = (text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said})
+    """Brings up to date what the inbox searches and the dashboard counts."""
+    sheet = sheet_of(interview)
+    words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
+    words += [value.shown for value in sheet.all_derived()]
     interview.search_text = "\n".join([str(interview.pk), *interview.utm.values(), *words]).casefold()
     for answer in sheet.answers.values():
-        journey_id = interview.journey_id if sheet.applicable(answer.key) else None
+        row = sheet.row(answer.key)
+        journey_id = interview.journey_id if row and row.answer else None
         if answer.counted_in_id != journey_id:
             answer.counted_in_id = journey_id
             answer.save(update_fields=["counted_in"])

@@ -5,8 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from chat.ai import generate_object
-from chat.interview.definitions.journey_file import as_document
-from chat.interview.definitions.validation import check
+from chat.interview.definitions.validation import as_document, check
 
 _INSTRUCTIONS = """\
 Draft a short interview for the operator who describes what they need to learn. People will answer it on a \

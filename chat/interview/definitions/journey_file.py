@@ -1,7 +1,8 @@
-"""Reads a journey file as people really save it, and writes one."""
+"""Reads JSON as people really save it, and a journey file from that."""
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -11,20 +12,25 @@ from chat.files import Unusable, read_text
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.definitions.validation import check
 
-MAX_BYTES = 2_000_000
+MAX_BYTES = 10_000_000
 MAX_DEPTH = 32
 
 
-def read_journey(content: bytes) -> JourneySpec:
+def read_journey(content: bytes, *, slug: str = "") -> JourneySpec:
+    document = read_json(content, _with_tidy_keys)
+    return check({**document, "slug": slug} if slug and isinstance(document, dict) else document)
+
+
+def read_json(content: bytes, make_object: Callable[[list[tuple[str, Any]]], Any] = dict) -> Any:
     if len(content) > MAX_BYTES:
-        raise Refusal(_("The file is larger than 2 MB, which no journey is."))
+        raise Refusal(_("The file is larger than the limit of 10 MB."))
     try:
         text = read_text(content).data.decode()
     except Unusable:
         raise Refusal(_("The file is empty, or is not text. Save it as plain JSON.")) from None
     text = re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # As it is copied from a chat.
     try:
-        document = json.loads(text, object_pairs_hook=_with_tidy_keys, strict=False)
+        document = json.loads(text, object_pairs_hook=make_object, strict=False)
         if _depth_of(document) > MAX_DEPTH:
             raise RecursionError
     except RecursionError:
@@ -41,15 +47,7 @@ def read_journey(content: bytes) -> JourneySpec:
         ) from None
     except ValueError as error:  # A number with thousands of digits.
         raise Refusal(_("The file is not valid JSON. %(cause)s") % {"cause": error}) from None
-    return check(document)
-
-
-def as_document(spec: JourneySpec) -> dict[str, Any]:
-    document = spec.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    for question in document["questions"]:
-        if "options" in question:
-            question["options"] = [o if "description" in o else o["label"] for o in question["options"]]
-    return {"format": 1, **document}
+    return document
 
 
 def write_journey(document: dict[str, Any]) -> str:

@@ -1,47 +1,65 @@
 """Drafts, previews and published versions."""
 
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max
 from django.utils.text import slugify
 
-from chat.interview.definitions.journey_file import as_document
-from chat.interview.definitions.schema import JourneySpec, QuestionSpec
-from chat.interview.models import Journey, Question, Version
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.definitions.validation import as_document
+from chat.interview.models import Journey, Picture, QuestionList, Version
 
-_VERSION_FIELDS = JourneySpec.model_fields.keys() - {"format", "slug", "questions"}
+_VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions"}
 
 
 def spec_of(version: Version) -> JourneySpec:
-    questions = list(version.questions.values(*QuestionSpec.model_fields))
-    fields = {name: getattr(version, name) for name in _VERSION_FIELDS}
-    return JourneySpec.model_validate({"slug": version.journey.slug, "questions": questions, **fields})
+    """Returns what the version asks. Its slug is not the journey's, which can change."""
+    return _load(version.pk, version.created_at)
+
+
+def document_of(version: Version) -> dict[str, Any]:
+    return {**as_document(spec_of(version)), "slug": version.journey.slug}
 
 
 def working_copy(journey: Journey) -> dict[str, Any]:
-    """The draft, mistakes and all, or else what is published."""
+    """Returns the draft, mistakes and all, or else what is published."""
     if journey.draft is None and journey.published:
-        return as_document(spec_of(journey.published))
+        return document_of(journey.published)
     return {"format": 1, **(journey.draft or {}), "slug": journey.slug}
 
 
+def is_published(spec: JourneySpec, journey: Journey) -> bool:
+    return journey.published is not None and document_of(journey.published) == as_document(spec)
+
+
 def create_draft(document: dict[str, Any]) -> Journey:
-    """A new journey, under the first free slug."""
-    stem = slugify(document.get("slug") or document.get("title", ""))[:44] or "journey"
-    taken = set(Journey.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    candidates = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2))]
+    """Makes a new journey, under the first free slug."""
+    stem = slugify(document.get("slug") or document.get("title", ""))[:50] or "journey"
+    taken = set(Journey.objects.filter(slug__startswith=stem[:44]).values_list("slug", flat=True))
+    candidates = [stem, *(f"{stem[:44]}-{number}" for number in range(2, len(taken) + 2))]
     return Journey.objects.create(slug=next(slug for slug in candidates if slug not in taken), draft=document)
+
+
+def offer_as_draft(spec: JourneySpec) -> Journey | None:
+    """Makes it the draft of the journey with its slug, but never in place of work that is not published."""
+    document, same = as_document(spec), Journey.objects.filter(slug=spec.slug)
+    same.filter(draft__isnull=True).update(draft=document, draft_revision=F("draft_revision") + 1)
+    return same.filter(draft=document).first()
 
 
 @transaction.atomic
 def publish(spec: JourneySpec) -> Version:
     """Makes a new version, unless the published one is the same. Interviews keep the one they have."""
     journey, _ = Journey.objects.select_for_update(no_key=True).get_or_create(slug=spec.slug)
-    if journey.published is None or spec_of(journey.published) != spec:
+    if journey.published is None or not is_published(spec, journey):
         latest = journey.versions.aggregate(number=Max("number"))["number"]
         journey.published = _freeze(journey, spec, number=(latest or 0) + 1)
-        journey.save(update_fields=["published"])
+    if journey.draft == as_document(spec):
+        journey.draft = None
+    journey.save(update_fields=["published", "draft"])
     return journey.published
 
 
@@ -51,13 +69,20 @@ def freeze_preview(journey: Journey, spec: JourneySpec) -> Version:
 
 def _freeze(journey: Journey, spec: JourneySpec, *, number: int | None) -> Version:
     version = journey.versions.create(number=number, **spec.model_dump(include=_VERSION_FIELDS))
-    Question.objects.bulk_create(
-        Question(
-            version=version,
-            position=position,
-            when=question.when.model_dump(by_alias=True, exclude_none=True) if question.when else None,
-            **question.model_dump(exclude={"when"}),
-        )
-        for position, question in enumerate(spec.questions)
-    )
+    QuestionList.objects.create(version=version, items=as_document(spec)["questions"])
+    images = {image.digest: image for place in spec.outline.places for image in place.item.images()}
+    pictures = [
+        Picture(journey=journey, digest=digest, media_type=embedded[0], data=embedded[1])
+        for digest, image in images.items()
+        if (embedded := image.embedded)
+    ]
+    Picture.objects.bulk_create(pictures, ignore_conflicts=True)
     return version
+
+
+@lru_cache(64)
+def _load(version_id: int, created_at: datetime) -> JourneySpec:
+    """Cached, since a version never changes. The time tells it from its namesake in a restored database."""
+    listed = QuestionList.objects.select_related("version").get(version=version_id)
+    fields = {name: getattr(listed.version, name) for name in _VERSION_FIELDS}
+    return JourneySpec.model_validate({"slug": "any", "questions": listed.items, **fields})

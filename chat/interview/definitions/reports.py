@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from chat.interview.definitions.fields import AnyCase, Key, Line, Prose, Strict
+from chat.interview.question_types.base.fields import AnyCase, Key, Line, Prose, Strict
 
 
 class SectionSpec(Strict):

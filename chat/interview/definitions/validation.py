@@ -1,45 +1,46 @@
 """Checks a journey as a whole, and names each mistake with its place."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from chat.ai import get_model
-from chat.conversations import Refusal
-from chat.interview.definitions.schema import Condition, JourneySpec, QuestionSpec
-from chat.interview.reading import Unclear, Value, parse
-
-Place = tuple[str | int, ...]
-
-
-class Mistake(NamedTuple):
-    place: Place
-    problem: str
-
-    def __str__(self) -> str:
-        words = (f"number {part + 1}" if isinstance(part, int) else part for part in self.place)
-        return f"{', '.join(words) or 'The journey'}: {self.problem}"
-
-
-class Mistakes(Refusal, ValueError):
-    def __init__(self, found: list[Mistake]) -> None:
-        super().__init__("\n".join(map(str, found)))
-        self.found = found
+from chat.interview.definitions import format_1, limits
+from chat.interview.definitions.logic import LogicCheck, location_of
+from chat.interview.definitions.mistakes import Mistake, Mistakes
+from chat.interview.definitions.outline import Place
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.expressions.piping import has_braces, piped_in
+from chat.interview.question_types.group import Group
+from chat.interview.question_types.money import Money
 
 
 def check(document: Any) -> JourneySpec:
-    try:
-        spec = JourneySpec.model_validate(document)
-    except ValidationError as error:
-        raise Mistakes(
-            [Mistake(problem["loc"], _in_plain_words(problem)) for problem in error.errors()]
-        ) from None
-    if found := list(_find(spec)):
+    """Returns the journey, in the oldest format that can hold it, or raises `Mistakes`."""
+    if found := list(limits.excesses(document)):
         raise Mistakes(found)
+    try:
+        spec = _in_its_format(JourneySpec.model_validate(document))
+    except ValidationError as error:
+        found = [Mistake(problem["loc"], _in_plain_words(problem)) for problem in error.errors()]
+    else:
+        found = [*_in_settings(spec), *_in_items(spec), *LogicCheck(spec.outline).mistakes()]
+    if found:
+        raise Mistakes(found, document)
     return spec
+
+
+def as_document(spec: JourneySpec) -> dict[str, Any]:
+    return {"format": spec.format, **spec.model_dump(mode="json", by_alias=True, exclude_defaults=True)}
+
+
+def _in_its_format(spec: JourneySpec) -> JourneySpec:
+    has_pipes = has_braces(spec.greeting) or any(item.has_pipes for item in spec.questions)
+    is_new = not format_1.fits(as_document(spec)) or (spec.pipes_answers and has_pipes)
+    return spec.replace(format=2 if is_new else 1)
 
 
 def _in_plain_words(problem: Mapping[str, Any]) -> str:
@@ -48,89 +49,55 @@ def _in_plain_words(problem: Mapping[str, Any]) -> str:
             return _("This is required.")
         case "too_short", _field:
             return _("Add at least one.")
+        case "too_long", _field:
+            return _("There can be up to %(limit)s.") % {"limit": f"{problem['ctx']['max_length']:,}"}
         case "extra_forbidden", _field:
             return _("A journey file has no such key here. Check its spelling.")
+        case "model_type", _field:
+            return _("This should be an object, in braces.")
         case "string_pattern_mismatch", ("accent",):
             return _("Write a colour like #1b6b5c.")
         case "string_pattern_mismatch", ("slug",):
             return _("Use up to 50 letters, digits, - and _.")
+        case "string_pattern_mismatch", ("min",) | ("max",):
+            return _("Write a time like 09:30.")
         case "string_pattern_mismatch", _field:
             return _("Start with a letter, and use up to 64 letters, digits, - and _.")
     return str(problem["msg"]).removeprefix("Value error, ").rstrip(".") + "."
 
 
-def _find(spec: JourneySpec) -> Iterator[Mistake]:
+def _in_settings(spec: JourneySpec) -> Iterator[Mistake]:
     if spec.model:
         try:
             get_model(spec.model)
         except ImproperlyConfigured as error:
             yield Mistake(("model",), str(error))
-    earlier: dict[str, QuestionSpec] = {}
-    for index, question in enumerate(spec.questions):
-        if question.key in earlier:
-            problem = _("An earlier question has the key “%(key)s”.") % {"key": question.key}
-            yield Mistake(("questions", index, "key"), problem)
-        for field, problem in _option_mistakes(question):
-            yield Mistake(("questions", index, field), problem)
-        for field, problem in _condition_mistakes(question.when, earlier) if question.when else ():
-            yield Mistake(("questions", index, "when", field), problem)
-        earlier.setdefault(question.key, question)
+    top = spec.outline.scope.places
+    for index, key in enumerate(spec.hidden):
+        if key in top or key in spec.hidden[:index]:
+            yield Mistake(("hidden", index), _("Something else has the key “%(key)s”.") % {"key": key})
+    for reference in piped_in(spec.greeting) if spec.pipes_answers else ():
+        if reference.steps not in [(key,) for key in spec.hidden]:
+            yield Mistake(("greeting",), _("%(name)s is not a hidden value.") % {"name": reference})
     for index, section in enumerate(spec.report.sections if spec.report else ()):
         place = ("report", "sections", index, "of")
         if section.of and section.kind != "split":
             yield Mistake(place, _("Only a split can divide an amount."))
-        elif section.of and (section.of not in earlier or earlier[section.of].type != "money"):
+        elif section.of and not (section.of in top and isinstance(top[section.of].item, Money)):
             yield Mistake(place, _("“%(key)s” is not a money question.") % {"key": section.of})
 
 
-def _option_mistakes(question: QuestionSpec) -> Iterator[tuple[str, str]]:
-    labels = [option.label for option in question.options]
-    if len(labels) == 1 or (not labels and (question.type == "choice" or question.suggest)):
-        yield "options", _("It needs at least two options.")
-    if len({label.casefold() for label in labels}) < len(labels):
-        yield "options", _("Two of the options are the same.")
-    if question.multi and question.type != "choice":
-        yield "multi", _("Only a choice can have several picks.")
-    for label in labels if question.type != "choice" else ():
-        if isinstance(parse(label, question.type, options=labels), Unclear):
-            yield (
-                "options",
-                _("“%(label)s” cannot be read as %(type)s.") % {"label": label, "type": question.type},
-            )
+def _in_items(spec: JourneySpec) -> Iterator[Mistake]:
+    for place in spec.outline.places:
+        if place.scope.places[place.item.key] is not place:
+            problem = _("An earlier question has the key “%(key)s”.") % {"key": place.item.key}
+            yield Mistake(location_of(place, "key"), problem)
+        yield from (Mistake(location_of(place, field), problem) for field, problem in place.item.mistakes())
+    if sum(map(_size_at_the_start, spec.outline.top)) > limits.MAX_ITEMS:
+        problem = _("With the fewest entries of each repeat, it has more than %(limit)s items.")
+        yield Mistake(("questions",), problem % {"limit": f"{limits.MAX_ITEMS:,}"})
 
 
-def _condition_mistakes(when: Condition, earlier: Mapping[str, QuestionSpec]) -> Iterator[tuple[str, str]]:
-    subject = earlier.get(when.key)
-    if subject is None:
-        yield "key", _("“%(key)s” is not an earlier question.") % {"key": when.key}
-        return
-    for field, limit in [("at_least", when.at_least), ("at_most", when.at_most)]:
-        if limit is not None and subject.type not in ("number", "money"):
-            yield field, _("“%(key)s” is not a number or money.") % {"key": when.key}
-    if when.at_least is not None and when.at_most is not None and when.at_least > when.at_most:
-        yield "at_most", _("No answer can be that small and that large.")
-    labels = [option.label.casefold() for option in subject.options]
-    for field, values in [("is", when.is_), ("is_not", when.is_not)]:
-        for value in values or ():
-            if subject.type == "money":
-                yield field, _("Test money with “at least” or “at most”.")
-            elif subject.type == "yes_no" and not isinstance(value, bool):
-                yield field, _("Write yes or no (in a file, true or false).")
-            elif subject.type in ("number", "url", "email", "date") and (
-                hint := _stored_form(value, subject)
-            ):
-                yield field, hint
-            elif subject.type == "choice" and not subject.suggest and str(value).casefold() not in labels:
-                yield (
-                    field,
-                    _("“%(value)s” is not an option of “%(key)s”.") % {"value": value, "key": when.key},
-                )
-
-
-def _stored_form(value: object, subject: QuestionSpec) -> str:
-    """A condition is compared with the stored value, so any other spelling would never match."""
-    reading = parse(str(value), subject.type) if isinstance(value, str) else Value(value)
-    if not isinstance(reading, Value):
-        return _("“%(label)s” cannot be read as %(type)s.") % {"label": value, "type": subject.type}
-    is_same = str(reading.value).casefold() == str(value).casefold()
-    return "" if is_same else _("Write it as %(value)s.") % {"value": reading.value}
+def _size_at_the_start(place: Place) -> int:
+    entries = max(place.item.fewest, 1) if isinstance(place.item, Group) else 0
+    return 1 + entries * sum(map(_size_at_the_start, place.children))

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from chat.conversations import trace_of
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
 from chat.interview.interviewer.guided.model import ID as GUIDED
@@ -73,9 +74,9 @@ def _count_work(result: Result, runs: list[dict[str, Any]]) -> None:
 
 
 def _mark_answers(result: Result, respondent: Respondent, interview: Interview) -> None:
-    for row in interview.sheet.rows:
-        key, truth = row.question.key, respondent.facts[row.question.key].truth
-        if row.answer and truth.holds(row.answer, row.question.type):
+    for row in sheet_of(interview).rows:
+        key, truth = row.path, respondent.facts[row.path].truth
+        if row.answer and truth.holds(row.answer, row.shown):
             result.right += 1
         elif row.answer and row.answer.value is not None:
             result.wrong += 1

@@ -13,8 +13,10 @@ from django.utils.datastructures import MultiValueDict
 
 from chat import conversations
 from chat.conversations import Visitor, can_resume, open_cards, run_now
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import open_row, sheet_of
 from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
-from chat.interview.models import Interview, Question, Version
+from chat.interview.models import Interview, Version
 from chat.interview.respondent.commands import confirm, skip_question, start_interview
 
 MAX_TURNS = 100
@@ -44,10 +46,10 @@ class Player:
 
     def play(self) -> None:
         """Returns once they have confirmed."""
-        fewest_left, last_progress = len(self.interview.sheet.remaining), 0
+        fewest_left, last_progress = len(sheet_of(self.interview).remaining), 0
         while (interview := self.interview).status != Interview.Status.COMPLETED:
-            if len(interview.sheet.remaining) < fewest_left:
-                fewest_left, last_progress = len(interview.sheet.remaining), self.turns
+            if len(sheet_of(interview).remaining) < fewest_left:
+                fewest_left, last_progress = len(sheet_of(interview).remaining), self.turns
             if self.turns - last_progress >= MAX_TURNS_WITHOUT_ANSWER:
                 raise Wedged(f"{MAX_TURNS_WITHOUT_ANSWER} turns in a row settled no question.")
             if self.turns >= MAX_TURNS:
@@ -67,10 +69,10 @@ class Player:
                 conversations.send_message(self.visitor, self.id, text=self._at_review.pop(0))
             else:
                 confirm(self.visitor, self.id, revision=interview.revision)
-        elif card or interview.open_question or offers_retry:
+        elif card or open_row(interview) or offers_retry:
             # A card that only clarifies is taken to be about the question in hand.
-            on_card = interview.sheet.applicable(card.input["fieldName"]) if card else None
-            self._reply(on_card or interview.open_question or interview.sheet.remaining[0], card)
+            on_card = sheet_of(interview).row(card.input["fieldName"]) if card else None
+            self._reply(on_card or open_row(interview) or sheet_of(interview).remaining[0], card)
         else:
             raise Wedged("Questions are left, but there is no question, card or Retry on the page.")
 
@@ -84,17 +86,17 @@ class Player:
             raise Wedged("The page did not open.")
         return can_resume(conversation)
 
-    def _reply(self, question: Question, card: Any | None) -> None:
+    def _reply(self, row: Row, card: Any | None) -> None:
         offered = [option["label"] for option in card.input["options"]] if card else []
-        match self._next_line(question.key):
+        match self._next_line(row.path):
             case Say(text):
                 conversations.send_message(self.visitor, self.id, text=text)
-            case Skip() if card is None and question.key == self.interview.open_key:
-                skip_question(self.visitor, self.id, key=question.key)
+            case Skip() if row.path == self.interview.open_key and not row.question.required:
+                skip_question(self.visitor, self.id, key=row.path)
             case Skip():
                 conversations.send_message(self.visitor, self.id, text="skip")
             case Tap(labels):
-                picks = self._picks(question.key, labels, offered)
+                picks = self._picks(row.path, labels, offered)
                 if card and picks and (len(picks) == 1 or card.input["multiSelect"]):
                     self._answer(card, selected=picks)
                 elif card and card.input["allowOther"]:

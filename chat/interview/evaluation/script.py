@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from chat.interview.models import Answer
-from chat.interview.reading import display
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Is:
     def __init__(self, *values: Any) -> None:
         self.values = values
 
-    def holds(self, answer: Answer, type: str) -> bool:
+    def holds(self, answer: Answer, shown: str) -> bool:
         return _comparable(answer.value) in map(_comparable, self.values)
 
     def __str__(self) -> str:
@@ -58,8 +57,8 @@ class Mentions:
     def __init__(self, *terms: str) -> None:
         self.terms = terms
 
-    def holds(self, answer: Answer, type: str) -> bool:
-        return answer.state == Answer.State.ANSWERED and self.fits(display(answer.value, type))
+    def holds(self, answer: Answer, shown: str) -> bool:
+        return answer.state == Answer.State.ANSWERED and self.fits(shown)
 
     def fits(self, text: str) -> bool:
         return all(any(word in text.casefold() for word in term.split("|")) for term in self.terms)
@@ -69,7 +68,7 @@ class Mentions:
 
 
 class Declined:
-    def holds(self, answer: Answer, type: str) -> bool:
+    def holds(self, answer: Answer, shown: str) -> bool:
         return answer.state != Answer.State.ANSWERED
 
     def __str__(self) -> str:

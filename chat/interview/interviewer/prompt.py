@@ -3,7 +3,14 @@
 from typing import Any
 
 from chat.agents import quote
-from chat.interview.models import Interview, Question, Version
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import open_row, sheet_of
+from chat.interview.definitions.outline import Place
+from chat.interview.definitions.publishing import spec_of
+from chat.interview.models import Interview, Version
+from chat.interview.question_types.base.question import Question
+from chat.interview.question_types.group import Group
+from chat.interview.question_types.yes_no import YesNo
 
 _INSTRUCTIONS = """\
 You are interviewing a person for {title}, in place of a form. They are probably on a phone and would like \
@@ -28,13 +35,21 @@ say that you are an AI.
 The person sees only `say`, `lead` and cards for certain, so put all that they must read there, and finish \
 each turn in one reply:
 - To ask an open question, call recordAnswers with `next` (its key) and `say`, and with whatever answers \
-they just typed, or none. Do the same to ask it again after a digression.
+they just typed, or none. Do the same to ask it again after a digression. The server \
+adds a control for it.
 - To ask a question that has options, call askUser with its key as `fieldName`, and any acknowledgement as \
 `lead`. If they just typed answers, call recordAnswers beside it, without `say`.
-- Fixed options are supplied by the server: pass the first two. Where you are to suggest options, offer up \
+- Fixed options, and lists to search, are supplied by the server: pass none. Where you are to suggest \
+options, offer up \
 to six that fit what you have learned about this person.
 - The server stores what is tapped on a question's card. Do not record it again.
 - For a card that only clarifies, use "clarify" as `fieldName`, then record the outcome yourself.
+- Only the server knows which questions apply. Ask only those that the latest note lists. If none would be \
+left but it says that more may follow, give a `say` that asks nothing and does not close, and no `next`.
+- The server shows the operator's headings, notices and endings, and says so itself when a value breaks a \
+limit.
+- A key such as medicines[0] asks whether there is that entry, and medicines[0].name is a question in it. \
+If they name several at once, record each under the next number.
 - When they skip a question or do not know, record that state. When they change an answer, record it again.
 
 The server decides when the interview is complete, and then shows a review with a Confirm button. When \
@@ -58,8 +73,13 @@ person's, so recordAnswers refuses them. If a file answers nothing, say so and a
 """
 
 
+_LISTED = 30  # Of the questions that are left. A long journey would otherwise repeat them all in each note.
+
+
 def instructions_for(version: Version) -> str:
-    questions = "\n".join(quote(_describe(question)) for question in version.questions.all())
+    questions = "\n".join(
+        quote(described) for place in spec_of(version).outline.places if (described := _describe(place))
+    )
     return _INSTRUCTIONS.format(
         title=quote(version.title),
         manner=_manner(version),
@@ -85,8 +105,8 @@ def recap(interview: Interview) -> str:
 
 def _answers(interview: Interview, *, after: int) -> dict[str, Any]:
     return {
-        row.question.key: {"state": row.answer.state, "value": row.answer.value, "source": row.answer.source}
-        for row in interview.sheet.settled
+        row.path: {"state": row.answer.state, "value": row.answer.value, "source": row.answer.source}
+        for row in sheet_of(interview).rows
         if row.answer and row.answer.revision > after
     }
 
@@ -97,24 +117,46 @@ def _manner(version: Version) -> str:
 
 
 def _place(interview: Interview) -> str:
-    remaining = [question.key for question in interview.sheet.remaining]
-    if remaining:
-        asked = f"Open question: {interview.open_key}. " if interview.open_question else ""
-        return f"{asked}Left to ask, in order: {', '.join(remaining)}."
+    sheet = sheet_of(interview)
+    if listed := sheet.askable[:_LISTED]:
+        lines = [f"Open question: {interview.open_key}." if open_row(interview) else ""]
+        lines.append(f"Left to ask, in order: {', '.join(row.path for row in listed)}.")
+        if (
+            len(listed) < len(sheet.remaining)
+            or sheet.walk.pending_questions
+            or any(row.entry for row in listed)
+        ):
+            lines.append("\nMore may follow, depending on the answers.")
+        if changed := {
+            row.path: _as_asked(row)
+            for row in listed[:3]
+            if row.place.piped or "filter" in row.place.expressions
+        }:
+            lines.append(f"\nWith the answers so far, these read: {quote(changed)}")
+        return " ".join(filter(None, lines)).replace(" \n", "\n")
     if interview.status == Interview.Status.COMPLETED:
         return "Nothing is left to ask, and the person has confirmed their answers."
     return "Nothing is left to ask. The review is showing."
 
 
-def _describe(question: Question) -> dict[str, Any]:
-    described = {
-        "key": question.key,
-        "type": question.type,
-        "question": question.question,
-        "optional": not question.required,
-        "why it is asked": question.why,
-        "suggest options, such as" if question.suggest else "fixed options": question.labels,
-        "several allowed": question.multi,
-        "only when": question.when,
-    }
+def _as_asked(row: Row) -> dict[str, Any]:
+    return {name: value for name, value in row.question.describe().items() if value}
+
+
+def _describe(place: Place) -> dict[str, Any]:
+    item = place.item
+    key = ".".join(
+        f"{p.item.key}[n]" if p.inner else p.item.key for p in place.lineage() if p.inner or p is place
+    )
+    if isinstance(item, Question):
+        described = item.describe()
+    elif isinstance(item, Group) and item.repeat:
+        described = {
+            "type": YesNo.name,
+            "question": item.question or str(item),
+            "after the first": item.another,
+        }
+    else:
+        return {}
+    described = {"key": key, **described, "only sometimes": any(p.item.when for p in place.lineage())}
     return {name: value for name, value in described.items() if value}

@@ -10,17 +10,18 @@ from pydantic import BaseModel, Field
 
 from chat.agents import Card, CardForm, Context, ToolError, quote
 from chat.interview.answers import storing
-from chat.interview.answers.applicable_questions import Sheet
-from chat.interview.definitions.fields import Line
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import Sheet, sheet_of
 from chat.interview.interviewer.question_card import withdraw_stale_cards
 from chat.interview.interviewer.quotes import pattern_for
 from chat.interview.interviewer.record_tool import Recorded, read_recorded
 from chat.interview.models import Answer, Interview
-from chat.interview.reading import Unclear, Value, display
+from chat.interview.question_types.base.fields import Line
+from chat.interview.reading.outcomes import Unclear, Value
 
 
 class Proposed(BaseModel):
-    key: str = Field(description="The question's key.")
+    key: str = Field(max_length=500, description="The question's key.")
     passage: Line = Field(
         min_length=1, max_length=1000, description="The file's words that give it, copied exactly. Brief."
     )
@@ -64,19 +65,19 @@ class ProposalCard(Card):
 
     def show(self, context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
         interview, text = Interview.of(context.conversation), _text_of_files(context)
-        sheet, shown, dropped = interview.sheet, [], {}
-        order = {question.key: question.position for question in sheet.questions}
+        sheet, shown, dropped = sheet_of(interview), [], {}
         # In the journey's order, since one answer can make a later question apply.
-        for proposed in sorted(arguments["answers"], key=lambda answer: order.get(answer["key"], 0)):
+        for proposed in sorted(
+            arguments["answers"], key=lambda answer: sheet.spec.outline.sort_key(answer["key"])
+        ):
             try:
-                answer = _draft(interview, sheet, proposed, text)
+                row, value = _read(interview, sheet, proposed, text)
             except ToolError as problem:
                 dropped[proposed["key"]] = str(problem)
                 continue
-            sheet = sheet.with_answer(answer)
-            question = next(question for question in sheet.questions if question.key == answer.key)
-            words = {"label": str(question), "shown": display(answer.value, question.type)}
-            shown.append({**proposed, "value": answer.value, **words})
+            sheet = sheet.with_answer(storing.draft_answer(row, value))
+            words = {"label": row.label, "shown": row.question.show(value.value)}
+            shown.append({**proposed, "value": value.value, **words})
         if not shown:
             raise ToolError(f"Nothing was shown: {quote(dropped)}")
         interview.open_key = ""  # What is typed past this card answers no question.
@@ -91,11 +92,11 @@ class ProposalCard(Card):
     def on_answer(self, context: Context, shown: dict[str, Any], result: Any) -> None:
         interview = Interview.of(context.conversation)
         interview.turn += 1
-        questions = {question.key: question for question in interview.sheet.questions}
         for answer in shown["answers"]:
-            if answer["key"] in result["confirmed"]:
-                question, value = questions[answer["key"]], Value(answer["value"])
-                storing.store(interview, question, value, said=answer["passage"], source=Answer.Source.FILE)
+            # One that was left out may have been what made a later question apply.
+            row = sheet_of(interview).row(answer["key"]) if answer["key"] in result["confirmed"] else None
+            if row and isinstance(value := row.accept(Value(answer["value"])), Value):
+                storing.store(interview, row, value, said=answer["passage"], source=Answer.Source.FILE)
         withdraw_stale_cards(interview, changed=result["confirmed"])
         interview.save()
 
@@ -106,7 +107,8 @@ proposal_card = ProposalCard()
 def _text_of_files(context: Context) -> str | None:
     """None if there is an image or a PDF: the model sees words in those that the server cannot."""
     conversation = context.conversation
-    files = list(conversation.attachments.exclude(pk__in=list(conversation.files_left_out)))
+    sent = {part["id"] for parts in conversation.inputs.values_list("files", flat=True) for part in parts}
+    files = list(conversation.attachments.filter(pk__in=sent - conversation.files_left_out.keys()))
     if not files:
         raise ToolError("There is no file. Record what the person typed with recordAnswers.")
     if any(file.media_type != "text/plain" for file in files):
@@ -118,16 +120,20 @@ def _text_of_files(context: Context) -> str | None:
     return "\n".join(texts)
 
 
-def _draft(interview: Interview, sheet: Sheet, proposed: dict[str, Any], text: str | None) -> Answer:
-    question = sheet.applicable(proposed["key"])
-    if question is None:
+def _read(
+    interview: Interview, sheet: Sheet, proposed: dict[str, Any], text: str | None
+) -> tuple[Row, Value]:
+    row = sheet.row(proposed["key"])
+    if row is None:
         raise ToolError("There is no such question, or it does not apply.")
-    if question.key in sheet.answers:
+    if row.answer:
         raise ToolError("It is already settled, or proposed twice.")
+    if row.question.needs_the_person:
+        raise ToolError("Only the person can answer this, on its card.")
     if text is not None and not pattern_for(proposed["passage"]).search(text):
         raise ToolError("That passage is not in the file. Copy its words exactly.")
-    recorded = Recorded(key=question.key, said=proposed["passage"], value=proposed["value"])
-    reading = read_recorded(interview, question, recorded)
+    recorded = Recorded(key=row.path, said=proposed["passage"], value=proposed["value"])
+    reading = read_recorded(interview, row, recorded)
     if not isinstance(reading, Value):
         raise ToolError(f"Unclear. Ask: {reading.question}" if isinstance(reading, Unclear) else "No value.")
-    return storing.draft_answer(question, reading)
+    return row, reading

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from chat.conversations import Conversation
 from chat.interview.models import Answer
@@ -10,14 +11,21 @@ from chat.interview.models import Answer
 _LOOKALIKES = ("'‘’`´", '"“”„', "-‐‑–—")
 
 
-def find_quote(conversation: Conversation, quote: str) -> tuple[str, str] | None:
-    """The person's own words and their source, or None if they never gave them."""
+class Quote(NamedTuple):
+    words: str  # As the person wrote them.
+    source: str
+    message: str  # All that they sent with them.
+    is_latest: bool
+
+
+def find_quote(conversation: Conversation, quote: str) -> Quote | None:
+    """Returns where the person said it, or None if they never did."""
     if not quote.split():
         return None
     pattern = pattern_for(quote)
-    for text, source in _everything_said(conversation):
+    for number, (text, source) in enumerate(_everything_said(conversation)):
         if found := pattern.search(text):
-            return found[0], source
+            return Quote(found[0], source, text, is_latest=number == 0)
     return None
 
 
@@ -35,5 +43,5 @@ def _everything_said(conversation: Conversation) -> Iterator[tuple[str, str]]:
     for text in conversation.inputs.exclude(message=None).order_by("-pk").values_list("text", flat=True):
         yield text, Answer.Source.TYPED
     for call in conversation.calls.filter(name="askUser", cause="").exclude(ended_at=None).order_by("-pk"):
-        yield call.output.get("other", ""), Answer.Source.TYPED
+        yield call.output.get("other") or call.output.get("entered", ""), Answer.Source.TYPED
         yield ", ".join(call.output["selected"]), Answer.Source.TAPPED

@@ -1,5 +1,5 @@
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
-from chat.interview.models.journeys import BundledJourney, Journey, Logo, Question, Version
+from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
@@ -15,7 +15,8 @@ __all__ = [
     "Journey",
     "Logo",
     "PersonalLink",
-    "Question",
+    "Picture",
+    "QuestionList",
     "Report",
     "Version",
     "Webhook",

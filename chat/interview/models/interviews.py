@@ -1,14 +1,14 @@
-from collections.abc import Sequence
-from datetime import datetime
-from functools import cached_property, lru_cache
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from chat.conversations import Conversation
-from chat.interview.answers.applicable_questions import Sheet
-from chat.interview.models.journeys import Journey, Question, Version
+from chat.interview.models.journeys import Journey, Version
+
+UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
+_PATH_LENGTH = 500  # A key and an entry's number for each level of repeats.
 
 
 class Interview(models.Model):
@@ -29,6 +29,7 @@ class Interview(models.Model):
     # None for a preview, which keeps it out of results, webhooks and mail.
     journey = models.ForeignKey(Journey, models.PROTECT, null=True, related_name="interviews", db_index=False)
     utm = models.JSONField(default=dict)
+    hidden = models.JSONField(default=dict)  # The values that came with the link.
     search_text = models.TextField(blank=True)  # Its answers in one place, for the inbox.
     notified_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)
@@ -36,13 +37,15 @@ class Interview(models.Model):
     started_at = models.DateTimeField(auto_now_add=True)
     completed_at = models.DateTimeField(null=True, blank=True)
 
-    # The place.
-    open_key = models.CharField(max_length=64, blank=True)
+    # Progress through the questions, each of which goes by its path.
+    open_key = models.CharField(max_length=_PATH_LENGTH, blank=True)
     turn = models.PositiveIntegerField(default=0)  # Counts the person's messages and taps.
     unrecorded = models.JSONField(default=list)  # What they typed that nothing has dealt with yet.
     misses = models.PositiveIntegerField(default=0)  # Replies to the open question that settled nothing.
     explained = models.JSONField(default=dict)  # By required question, the turn on which it was declined.
     offered = models.JSONField(default=dict)  # By question, the labels that the model suggested.
+    refused = models.JSONField(default=dict)  # By question, why a value was refused, until its card says so.
+    seen = models.JSONField(default=list)  # The notices and headings that have been shown.
 
     # The model.
     needs_model = models.BooleanField(default=False)  # This turn holds more than taps.
@@ -52,6 +55,9 @@ class Interview(models.Model):
     model_failures = models.PositiveIntegerField(default=0)  # In a row.
     model_rests_until = models.DateTimeField(null=True, blank=True)
     guided = models.CharField(max_length=8, choices=Guided, blank=True)
+
+    asked_in_prose = ""  # The question that the step just taken asked in words, and not on a card.
+    cached_sheet: Any = None  # See `answers.sheet.sheet_of`.
 
     class Meta:
         indexes = [
@@ -77,17 +83,6 @@ class Interview(models.Model):
                     found.version.journey = found.journey
         interview: Interview = getattr(conversation, "interview")  # noqa: B009  Hidden from mypy by the layers.
         return interview
-
-    @cached_property
-    def sheet(self) -> Sheet:
-        return Sheet(
-            _questions(self.version_id, self.version.created_at),
-            {answer.key: answer for answer in self.answers.all()},
-        )
-
-    @property
-    def open_question(self) -> Question | None:
-        return next((question for question in self.sheet.remaining if question.key == self.open_key), None)
 
 
 class AnswerFields(models.Model):
@@ -115,10 +110,10 @@ class AnswerFields(models.Model):
 
 class Answer(AnswerFields):
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="answers", db_index=False)
-    key = models.CharField(max_length=64)
+    key = models.CharField(max_length=_PATH_LENGTH)  # Its path, such as `children[1].age`.
     revision = models.PositiveIntegerField(default=0)
     turn = models.PositiveIntegerField(default=0)
-    # For counting: its journey for as long as its question applies, and its labels as JSON ("" for Other).
+    # For counting: its journey while its question applies, and its categories as JSON ("" for Other).
     counted_in = models.ForeignKey(
         Journey, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
     )
@@ -146,9 +141,3 @@ class AnswerChange(AnswerFields):
 
     def __str__(self) -> str:
         return self.said[:50]
-
-
-@lru_cache(100)
-def _questions(version_id: int, created_at: datetime) -> Sequence[Question]:
-    """A version never changes. The time tells it from one with the same id in a restored database."""
-    return tuple(Question.objects.filter(version=version_id))

@@ -1,14 +1,10 @@
 import hashlib
-from typing import Any
 
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
-from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-
-from chat.interview.reading import QUESTION_TYPES
 
 
 class Journey(models.Model):
@@ -95,6 +91,7 @@ class Version(models.Model):
 
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField(null=True)  # None for a preview.
+    format = models.PositiveSmallIntegerField(default=1)
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     greeting = models.TextField(blank=True)
@@ -106,6 +103,7 @@ class Version(models.Model):
     model = models.CharField(max_length=200, blank=True)
     resume = models.BooleanField(default=True)
     files = models.BooleanField(default=False)
+    hidden = models.JSONField(default=list, blank=True)
     report = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -125,39 +123,26 @@ class Version(models.Model):
         return self.number is None
 
 
-class Question(models.Model):
-    version = models.ForeignKey(Version, models.CASCADE, related_name="questions")
-    position = models.PositiveIntegerField()
-    key = models.CharField(max_length=64)
-    type = models.CharField(max_length=8, choices=[(name, name) for name in QUESTION_TYPES], default="text")
-    question = models.CharField(max_length=1000)
-    label = models.CharField(max_length=100, blank=True)
-    why = models.TextField(blank=True)
-    required = models.BooleanField(default=True)
-    options = models.JSONField(default=list, blank=True)  # Each has a label and a description.
-    multi = models.BooleanField(default=False)
-    other = models.BooleanField(default=True)
-    suggest = models.BooleanField(default=False)
-    when = models.JSONField(null=True, blank=True)
+class QuestionList(models.Model):
+    """A version's `questions`, as its file has them. They can run to megabytes, so they stand apart."""
 
-    class Meta:
-        ordering = ["position"]
-        constraints = [models.UniqueConstraint(fields=["version", "key"], name="one_question_per_key")]
+    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="+")
+    items = models.JSONField()
 
     def __str__(self) -> str:
-        return self.label or capfirst(camel_case_to_spaces(self.key).replace("_", " ").replace("-", " "))
+        return str(self.version_id)
 
-    @property
-    def card_options(self) -> list[dict[str, Any]]:
-        """Empty for a question that is asked in prose."""
-        if self.type == "yes_no" and not self.options:
-            return [{"label": _("Yes"), "description": None}, {"label": _("No"), "description": None}]
-        return list(self.options)
 
-    @property
-    def labels(self) -> list[str]:
-        return [option["label"] for option in self.card_options]
+class Picture(models.Model):
+    """An image that a journey's file embeds, kept where a page can fetch it by its digest."""
 
-    @property
-    def has_fixed_options(self) -> bool:
-        return bool(self.card_options) and not self.suggest
+    journey = models.ForeignKey(Journey, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=32)
+    media_type = models.CharField(max_length=16)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["digest", "journey"], name="one_picture_per_digest")]
+
+    def __str__(self) -> str:
+        return self.digest

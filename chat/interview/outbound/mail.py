@@ -14,6 +14,8 @@ from procrastinate.contrib.django import app
 from chat.agents import in_database
 from chat.conf import setting
 from chat.conversations import NotFound, locked
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.models import Interview
 
 
@@ -34,7 +36,9 @@ def _compose(interview: Interview | None) -> EmailMessage | None:
     """What the person wrote goes only in the plain-text body, never in a header."""
     if interview is None or interview.journey is None:
         return None
-    lines = [f"{row.question}\n{row.shown}" for row in interview.sheet.settled]
+    sheet = sheet_of(interview)
+    lines = [_line(row, interview) for row in sheet.settled]
+    lines += [f"{value.label}\n{value.shown}" for value in sheet.all_derived()]
     try:
         path = reverse("admin:interview_journey_interview", args=[interview.journey_id, interview.pk])
     except NoReverseMatch:  # A project without the admin.
@@ -46,6 +50,10 @@ def _compose(interview: Interview | None) -> EmailMessage | None:
         # Fixed, so that a copy sent again after a crash is known for the same message.
         headers={"Message-ID": f"<{interview.pk}@journey.invalid>", "Auto-Submitted": "auto-generated"},
     )
+
+
+def _line(row: Row, interview: Interview) -> str:
+    return "\n".join([row.label, row.shown, *([row.exported(interview.pk)["url"]] if row.file_id else [])])
 
 
 def _mark_sent(conversation_id: UUID) -> None:

@@ -1,19 +1,41 @@
+"""An interview as exports, webhooks and the API give it."""
+
 from typing import Any
 
-from chat.interview.models import Interview
+from chat.interview.answers.frames import Frame
+from chat.interview.answers.sheet import sheet_of
+from chat.interview.models import Answer, Interview
 
 
 def describe(interview: Interview) -> dict[str, Any]:
-    """An interview as exports and webhooks give it."""
+    sheet = sheet_of(interview)
     return {
         "id": str(interview.pk),
         "status": interview.status,
         "started_at": interview.started_at.isoformat(),
         "completed_at": interview.completed_at.isoformat() if interview.completed_at else None,
         "utm": interview.utm,
-        "answers": {
-            answer.key: {"state": answer.state, "value": answer.value, "said": answer.said}
-            for _, answer in interview.sheet.rows
-            if answer
-        },
+        "version": interview.version.number,
+        "ending": sheet.ending.item.key if sheet.ending else None,
+        "answers": answers_in(interview, sheet.walk.top),
     }
+
+
+def answers_in(interview: Interview, frame: Frame) -> dict[str, dict[str, Any]]:
+    """Returns what is settled in the whole interview or in one entry, by key."""
+    sheet, answers = sheet_of(interview), {}
+    derived = {value.path.rpartition(".")[2]: value.value for value in sheet.derived(frame)}
+    for key in [*frame.hidden, *frame.scope.places]:
+        if key in derived:
+            answers[key] = {"state": Answer.State.ANSWERED.value, "value": derived[key], "said": ""}
+        elif (row := frame.rows.get(key)) and (answer := row.answer):
+            value = None if answer.value is None else row.exported(interview.pk)
+            answers[key] = {"state": answer.state, "value": value, "said": answer.said}
+        elif key in frame.first_gates and (gate := frame.first_gates[key].answer):
+            entries = [
+                {name: inner["value"] for name, inner in answers_in(interview, entry).items()}
+                for entry in frame.entries[key]
+            ]
+            value = entries if gate.state == Answer.State.ANSWERED else None
+            answers[key] = {"state": gate.state, "value": value, "said": gate.said}
+    return answers

@@ -4,14 +4,16 @@ import base64
 import hmac
 import json
 import time
-from typing import Literal
+from typing import Any, Literal
 
 from django.db import transaction
+from django.dispatch import receiver
 from django.utils import timezone
 from procrastinate import RetryStrategy
 from procrastinate.contrib.django import app
 
 from chat.agents import in_database
+from chat.interview.answers.storing import corrected
 from chat.interview.models import Delivery, Interview, Webhook
 from chat.interview.outbound.http import PostResult, post
 from chat.interview.outbound.payload import describe
@@ -36,6 +38,11 @@ def announce(interview: Interview, event: Literal["interview.completed", "interv
         )
         if is_new:
             _enqueue(delivery, pause=0)
+
+
+@receiver(corrected)
+def _announce_correction(interview: Interview, **_: Any) -> None:
+    announce(interview, "interview.corrected")
 
 
 @transaction.atomic

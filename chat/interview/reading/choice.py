@@ -48,7 +48,7 @@ def _read(text: str, options: Sequence[str], multi: bool, allow_other: bool) -> 
     folded = fold(text)
     bare = " ".join(words(COURTESY.remove(folded)))
     nones = [label for label in options if means_none(label)]
-    if declined := read_no_value(text, "choice"):
+    if declined := read_no_value(text):
         label = _option_for(declined, folded, options)
         return Value([label] if multi else label) if label else declined
     if label := _yes_or_no_option(text, options):
@@ -90,7 +90,7 @@ def show(value: Pick | list[Pick]) -> str:
 
 def _option_for(declined: NoValue, folded: str, options: Sequence[str]) -> str | None:
     """Where there is an option "Not sure yet", "not sure" means it."""
-    ways_out = [label for label in options if read_no_value(label, "choice") == declined]
+    ways_out = [label for label in options if read_no_value(label) == declined]
     return next(iter(match_words(folded, ways_out).named), None)
 
 

@@ -41,7 +41,8 @@ _COMMA_IS_DECIMAL = {"EUR", "BRL", "TRY", "IDR", "VND", "ARS", "COP", "CLP", "DK
 _SPANISH_OR_PORTUGUESE = re.compile(r"pesos|reais|r\$|dolares|soles|euros|€|mxn|cop|brl|\b[a-z]{3,} mil\b")
 
 
-def read(text: str) -> Value | Unclear:
+def read(text: str, expected: str = "") -> Value | Unclear:
+    """With the `expected` currency CAD, "$" means CAD."""
     folded = fold(text)
     if says_nothing(folded) or _NO_SPEND.fullmatch(" ".join(words(folded))):
         return Value({"amount": "0", "currency": None})
@@ -60,6 +61,8 @@ def read(text: str) -> Value | Unclear:
     named = distinct([mention.value for mention in currencies])
     if len(named) > 1 and len(numerals) > len(set(quantity.ends)):
         named = _beside(quantity, currencies) or named
+    if expected and all(expected in SHARED.get(name, [name]) for name in named):
+        named = [expected]
     if doubt := _ask_about_currency(named, quantity):
         return doubt
     currency = _assumed(named)

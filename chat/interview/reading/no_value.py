@@ -67,7 +67,15 @@ _NO_ADDRESS = re.compile(
 )
 
 
-def read_no_value(text: str, type: str) -> NoValue | None:
+def read_no_value(
+    text: str,
+    *,
+    may_be_a_name: bool = False,
+    next_is_an_answer: bool = False,
+    none_is_an_answer: bool = False,
+    is_an_address: bool = False,
+) -> NoValue | None:
+    """Returns how the whole message declines to answer, if it does. The flags say what was asked for."""
     if len(text) > 120:
         return None
     folded = fold(text)
@@ -76,13 +84,20 @@ def read_no_value(text: str, type: str) -> NoValue | None:
             return NoValue("unknown")
         return None if folded.strip("- ") else NoValue("skipped")
     # "Pass It On" is a name, though it is one of these words and some padding.
-    if type == "text" and text.istitle() and " " in text and " " not in _core(folded):
+    if may_be_a_name and text.istitle() and " " in text and " " not in _core(folded):
         return None
     clauses = [core for clause in re.split(r"[,;!]|\. | - ", folded) if (core := _core(clause))]
-    states = {_state(clause, type) for clause in clauses}
-    if not states or None in states:
+    declining = [
+        clause in _UNKNOWN
+        or clause in _SKIPPED
+        or (clause in _HAVE_NONE and not none_is_an_answer)
+        or (clause == "next" and not next_is_an_answer)
+        or (is_an_address and _has_no_address(clause))
+        for clause in clauses
+    ]
+    if not declining or not all(declining):
         return None
-    return NoValue("unknown" if "unknown" in states else "skipped")
+    return NoValue("unknown" if _UNKNOWN.intersection(clauses) else "skipped")
 
 
 def says_nothing(folded: str) -> bool:
@@ -95,13 +110,5 @@ def says_no(folded: str) -> bool:
     return says_nothing(folded) or _core(folded) in _NO | _HAVE_NONE
 
 
-def _state(core: str, type: str) -> str | None:
-    if core in _UNKNOWN:
-        return "unknown"
-    if core in _SKIPPED or (core in _HAVE_NONE and type != "yes_no"):
-        return "skipped"
-    if core == "next" and type not in ("text", "date"):
-        return "skipped"
-    if type in ("url", "email") and (core in _NOTHING | _NO | _NOT_BUILT or _NO_ADDRESS.fullmatch(core)):
-        return "skipped"
-    return None
+def _has_no_address(core: str) -> bool:
+    return core in _NOTHING | _NO | _NOT_BUILT or _NO_ADDRESS.fullmatch(core) is not None

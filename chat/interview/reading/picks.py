@@ -99,7 +99,7 @@ def _takes_back(folded: str, joiner: set[str]) -> bool:
 def _is_chatter(folded: str, clause: Clause, heard: Heard) -> bool:
     has_option = any(isinstance(pick, str) for pick in heard.picks)
     own_words = _own_words(clause.text)
-    if says_no(fold(own_words)) or read_no_value(own_words, "choice"):
+    if says_no(fold(own_words)) or read_no_value(own_words):
         return True
     return is_filler(folded) or (has_option and _REMARK.match(clause.text) is not None)
 
@@ -153,7 +153,7 @@ def means_none(label: str) -> bool:
 
 def _is_way_out(label: str) -> bool:
     """Whether a label is one that "all of them" leaves out."""
-    return means_none(label) or fold(label) == "other" or read_no_value(label, "choice") is not None
+    return means_none(label) or fold(label) == "other" or read_no_value(label) is not None
 
 
 def _before_not(text: str) -> str:

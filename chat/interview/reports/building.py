@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
 from chat.conversations import Conflict, TooMany
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report
 
@@ -71,7 +72,7 @@ def request_report(interview: Interview) -> None:
     reports = Reports(interview)
     if not interview.version.report:
         raise Conflict(_("This interview has no report."))
-    if interview.status != Interview.Status.COMPLETED or not interview.sheet.is_complete:
+    if interview.status != Interview.Status.COMPLETED or not sheet_of(interview).is_complete:
         raise Conflict(_("Answer the remaining questions and confirm them first."))
     if not reports.has_model:
         raise Conflict(_("A report needs an AI model, and this site has none."))

@@ -7,9 +7,8 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
 from chat.agents import quote
-from chat.interview.answers.applicable_questions import Sheet
+from chat.interview.answers.sheet import Sheet
 from chat.interview.definitions.reports import ReportSpec, SectionSpec
-from chat.interview.reading import display
 from chat.interview.text import storable
 
 _INSTRUCTIONS = """\
@@ -52,7 +51,7 @@ def instructions_for(spec: ReportSpec) -> str:
 
 
 def prompt_for(sheet: Sheet) -> str:
-    answers = [{"question": row.question.question, "answer": row.shown} for row in sheet.settled]
+    answers = [{"question": question, "answer": shown} for question, shown in sheet.in_words()]
     return f"The answers: {quote(answers)}"
 
 
@@ -94,7 +93,7 @@ def _named(spec: ReportSpec) -> dict[str, SectionSpec]:
 
 
 def _with_amounts(section: SectionSpec, content: dict[str, Any], sheet: Sheet) -> dict[str, Any]:
-    row = next((row for row in sheet.settled if row.question.key == section.of), None)
+    row = sheet.row(section.of or "")
     budget = row.answer.value if row and row.answer else None
     if not row or not budget:
         return {}
@@ -108,13 +107,13 @@ def _with_amounts(section: SectionSpec, content: dict[str, Any], sheet: Sheet) -
     shares = [
         {
             **share,
-            "amount": display(
-                budget | {name: f"{a[index].normalize():f}" for name, a in bounds.items()}, "money"
+            "amount": row.question.show(
+                budget | {name: f"{a[index].normalize():f}" for name, a in bounds.items()}
             ),
         }
         for index, share in enumerate(content["shares"])
     ]
-    return {"shares": shares, "total": f"{row.question}: {row.shown}"}
+    return {"shares": shares, "total": f"{row.label}: {row.shown}"}
 
 
 def _storable(written: Any) -> Any:

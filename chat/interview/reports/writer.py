@@ -15,7 +15,7 @@ from chat.agents import Cap, Context, in_database
 from chat.ai import Middleware, ModelError, ObjectError, Reply, stream_object
 from chat.conversations import NotFound, locked
 from chat.interview.agent import Interviewer
-from chat.interview.answers.applicable_questions import Sheet
+from chat.interview.answers.sheet import Sheet, sheet_of
 from chat.interview.definitions.reports import ReportSpec
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report, Version
@@ -90,7 +90,7 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
             report,
             interview.version,
             ReportSpec.model_validate(interview.version.report),
-            interview.sheet,
+            sheet_of(interview),
             Interviewer().caps(Context(conversation, Interviewer())),
         )
 

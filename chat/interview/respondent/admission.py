@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -17,14 +18,16 @@ from chat.conversations import (
     clean_text,
     locked,
 )
-from chat.interview.answers import storing
-from chat.interview.definitions.validation import Mistake, Mistakes
+from chat.interview.definitions.mistakes import Mistake, Mistakes
+from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
-from chat.interview.reading import Unclear, Value
+from chat.interview.models.interviews import UTM_PARAMETERS
+from chat.interview.question_types.base.question import Question
+from chat.interview.reading.outcomes import Unclear, Value
 from chat.interview.respondent.commands import start_interview
 from chat.interview.text import digest, storable
 
-UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
+MAX_HIDDEN_LENGTH = 1000
 
 
 class NoConsent(Refusal):
@@ -37,6 +40,21 @@ def utm_of(query: Mapping[str, str]) -> dict[str, str]:
         for name in query
         if name.lower() in UTM_PARAMETERS and query[name]
     }
+
+
+def hidden_in(query: Mapping[str, Any], version: Version) -> dict[str, str]:
+    """Returns the values that the journey takes from its link, whose names may be in any letter case."""
+    given = {str(name).lower(): value for name, value in query.items()} | dict(query)
+    found = {key: given.get(key, given.get(key.lower())) for key in version.hidden}
+    hidden = {
+        key: text
+        for key, value in found.items()
+        if value is not None and (text := storable(str(value)).strip())
+    }
+    if long := [key for key, text in hidden.items() if len(text) > MAX_HIDDEN_LENGTH]:
+        words = {"key": long[0], "limit": f"{MAX_HIDDEN_LENGTH:,}"}
+        raise Refusal(_("In this link, “%(key)s” is longer than %(limit)s characters.") % words)
+    return hidden
 
 
 def find_link(journey: Journey, secret: str, *, lock: bool = False) -> PersonalLink:
@@ -58,7 +76,13 @@ def check_open(visitor: Visitor, journey: Journey, link: PersonalLink | None) ->
 
 @transaction.atomic
 def admit(
-    visitor: Visitor, version: Version, *, consents: bool, utm: Mapping[str, str], secret: str = ""
+    visitor: Visitor,
+    version: Version,
+    *,
+    consents: bool,
+    utm: Mapping[str, str],
+    hidden: Mapping[str, str] = {},
+    secret: str = "",
 ) -> Conversation:
     """A personal link has one interview, which any later use of the link reopens."""
     link = find_link(version.journey, secret, lock=True) if secret else None
@@ -72,7 +96,9 @@ def admit(
         return conversation
     if version.consent and not consents:
         raise NoConsent(_("Please tick the box to agree before you start."))
-    conversation = start_interview(visitor, version=version, utm=utm, prefill=link.prefill if link else {})
+    conversation = start_interview(
+        visitor, version=version, utm=utm, hidden=hidden, prefill=link.prefill if link else {}
+    )
     if link:
         link.interview_id = conversation.pk
         link.save()
@@ -90,20 +116,25 @@ def withdraw_link(journey: Journey, link_id: int) -> None:
         link.delete()
 
 
+def prefillable(version: Version) -> list[Question]:
+    items = [place.item for place in spec_of(version).outline.scope.places.values()]
+    return [item for item in items if isinstance(item, Question) and not item.needs_the_person]
+
+
 def create_link(
     journey: Journey, *, label: str, prefill: Mapping[str, str], expires_at: datetime | None
 ) -> str:
     """Returns the secret."""
     assert journey.published
     typed, unclear = {}, []
-    for question in journey.published.questions.all():
+    for question in prefillable(journey.published):
         if text := clean_text(prefill.get(question.key, "")):
-            reading = storing.read(question, text)
+            reading = question.within_limits(question.read(text))
             if isinstance(reading, Unclear):
                 unclear.append(Mistake((question.key,), reading.question))
             # "Tomorrow" means the day after the link was made.
             typed[question.key] = (
-                reading.value if question.type == "date" and isinstance(reading, Value) else text
+                reading.value if question.is_relative and isinstance(reading, Value) else text
             )
     if unclear:
         raise Mistakes(unclear)

@@ -5,16 +5,17 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel
 
 from chat.conversations import Conversation, Forbidden, NotFound, Refusal, Visitor
-from chat.interview.definitions.journey_file import as_document
-from chat.interview.definitions.publishing import spec_of
+from chat.interview.answers.sheet import sheet_of
+from chat.interview.definitions.publishing import document_of
 from chat.interview.models import Interview, Journey
-from chat.interview.outbound.exports import Columns
+from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import describe
 from chat.interview.respondent import admission, commands
+from chat.interview.respondent.files import answer_file, may_read_answers
 from chat.interview.text import storable
 from chat.views import Caller, Paging, endpoint, read_body
 
@@ -27,8 +28,13 @@ def start_for_client(visitor: Visitor, body: dict[str, Any]) -> Conversation:
     version = _published(body["journey"]).published
     assert version
     secret, consents = str(body.get("link") or ""), body.get("consent") is True
+    if not isinstance(given := body.get("hidden") or {}, dict):
+        raise Refusal("hidden must be an object, with a value for each name.")
+    hidden = admission.hidden_in(given, version)
     try:
-        conversation = admission.admit(visitor, version, consents=consents, utm={}, secret=secret)
+        conversation = admission.admit(
+            visitor, version, consents=consents, utm={}, hidden=hidden, secret=secret
+        )
     except admission.NoConsent:
         raise Refusal(f"Send `consent: true` once the person has agreed to this: {version.consent}") from None
     if not visitor.owns(conversation):
@@ -43,7 +49,7 @@ def journeys(request: HttpRequest, caller: Caller) -> dict[str, Any]:
     published = Journey.objects.exclude(published=None).select_related("published").order_by("pk")
     rows = list(published.filter(pk__gt=paging.after_number)[: paging.limit + 1])
     results = [
-        {**as_document(spec_of(row.published)), "version": row.published.number, "closed": row.closed}
+        {**document_of(row.published), "version": row.published.number, "closed": row.closed}
         for row in rows[: paging.limit]
         if row.published
     ]
@@ -55,7 +61,7 @@ def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any
     _require(caller, "view_interview")
     paging, journey = Paging.of(request), _published(slug)
     columns = Columns(journey)
-    found = journey.interviews.filter(_after(paging.after), version__in=list(columns.by_version))
+    found = journey.interviews.filter(_after(paging.after), version__in=list(columns.versions))
     if status := request.GET.get("status"):
         if status not in Interview.Status.values:
             raise Refusal(f"status must be one of: {', '.join(Interview.Status.values)}.")
@@ -71,6 +77,11 @@ def interview(request: HttpRequest, caller: Caller, conversation_id: UUID) -> di
     return _one(caller, conversation_id)
 
 
+@endpoint("GET")
+def file(request: HttpRequest, caller: Caller, conversation_id: UUID, file_id: UUID) -> HttpResponse:
+    return answer_file(caller.visitor, conversation_id, file_id)
+
+
 @endpoint("POST")
 def confirm(request: HttpRequest, caller: Caller, conversation_id: UUID) -> dict[str, Any]:
     commands.confirm(caller.visitor, conversation_id, revision=read_body(request, Confirmation).revision)
@@ -79,9 +90,11 @@ def confirm(request: HttpRequest, caller: Caller, conversation_id: UUID) -> dict
 
 def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
     found = Interview.objects.filter(pk=conversation_id).select_related("conversation").first()
-    if found is None or not (caller.visitor.owns(found.conversation) or _may(caller, "view_interview")):
+    if found is None or not may_read_answers(caller.visitor, found):
         raise NotFound("There is no such interview.")
-    return {**describe(found), "revision": found.revision}
+    ending = sheet_of(found).ending
+    words = {"ending_text": ending.item.text, "redirect": ending.item.redirect} if ending else {}
+    return {**describe(found), "revision": found.revision, **words}
 
 
 def _published(slug: str) -> Journey:

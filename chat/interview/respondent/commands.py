@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -13,22 +14,28 @@ from chat.conversations import (
     NotFound,
     Refusal,
     Visitor,
-    add_input,
     clean_text,
     locked,
     locked_for,
+    locked_with_files,
+    snapshot,
     start_conversation,
     wake,
     withdraw_cards,
 )
 from chat.interview.agent import Interviewer
 from chat.interview.answers import storing
+from chat.interview.answers.entered import form_data, is_set, read_entered
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import interview_of, open_row, sheet_of
 from chat.interview.interviewer.availability import model_for
+from chat.interview.interviewer.notices import has_unseen_at_the_end
 from chat.interview.interviewer.question_card import withdraw_stale_cards
-from chat.interview.models import Answer, Interview, Question, Version
+from chat.interview.models import Answer, Interview, Version
 from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
-from chat.interview.reading import NoValue, Unclear
+from chat.interview.question_types.base.question import FormData
+from chat.interview.reading.outcomes import NoValue, Outcome, Unclear
 from chat.interview.reports.building import request_report
 
 
@@ -40,75 +47,87 @@ def locked_interview(visitor: Visitor, conversation_id: UUID) -> Iterator[Interv
         interview.save()
 
 
-def interview_of(conversation: Conversation) -> Interview:
-    try:
-        return Interview.of(conversation)
-    except Interview.DoesNotExist:
-        raise NotFound(_("This conversation is not an interview.")) from None
-
-
-def find_question(interview: Interview, key: str) -> Question:
-    question = interview.sheet.applicable(key)
-    if question is None:
+def find_row(interview: Interview, path: str) -> Row:
+    row = sheet_of(interview).row(path)
+    if row is None:
         raise NotFound(_("This interview has no such question."))
-    return question
+    return row
 
 
 def start_interview(
-    visitor: Visitor, *, version: Version, utm: Mapping[str, str] = {}, prefill: Mapping[str, str] = {}
+    visitor: Visitor,
+    *,
+    version: Version,
+    utm: Mapping[str, str] = {},
+    prefill: Mapping[str, str] = {},
+    hidden: Mapping[str, str] = {},
 ) -> Conversation:
-    """`admission.admit` decides who may."""
-    options = {"version": version.pk, "utm": dict(utm), "prefill": prefill}
+    """Starts an interview. It does not check access: call `admission.admit` for that."""
+    options = {"version": version.pk, "utm": dict(utm), "prefill": prefill, "hidden": hidden}
     return start_conversation(visitor, agent_name=Interviewer.name, options=options)
 
 
 def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
     with locked_interview(visitor, conversation_id) as interview:
-        question = find_question(interview, key)
-        if question.required:
+        row = find_row(interview, key)
+        if row.question.required:
             raise Refusal(_("This question cannot be skipped."))
-        if question is interview.open_question:
-            storing.store(interview, question, NoValue("skipped"), said="", source=Answer.Source.TAPPED)
-            add_input(interview.conversation, text=_("Skip"), key="")
+        if row is open_row(interview):
+            _change(interview, row, NoValue("skipped"), said="", source=Answer.Source.TAPPED)
 
 
 def correct_answer(
-    visitor: Visitor, conversation_id: UUID, *, key: str, text: str = "", labels: Sequence[str] = ()
+    visitor: Visitor, conversation_id: UUID, *, key: str, posted: FormData, uploads: Sequence[Any] = ()
 ) -> None:
-    """Takes what the edit form holds: typed text, picked labels, or both."""
-    with locked_interview(visitor, conversation_id) as interview:
-        _correct(interview, key, text, labels, Answer.Source.TYPED if text else Answer.Source.TAPPED)
+    """Takes what the Edit form posts: the fields of the question's control, or `skip` for no answer."""
+    if uploads:
+        with snapshot(conversation_id) as conversation:
+            visitor.check_owns(conversation)
+            if not find_row(interview_of(conversation), key).question.takes_a_file:
+                raise Refusal(_("This question does not take a file."))
+    with locked_with_files(visitor, conversation_id, uploads) as (conversation, files):
+        interview, data = interview_of(conversation), form_data(posted, files)
+        row = find_row(interview, key)
+        question = storing.as_asked(interview, row)
+        # A radio button cannot be cleared, so new words beside one replace it. Old words give way to it.
+        other = data.get("other") or (data.get("text", "") if question.offers_other else "")
+        if "was" in data or (other and question.submits_on_tap):
+            is_new = other and (other != data.get("was") or not data.get("selected"))
+            data = FormData({"other": [other]} if is_new else {"selected": data.getlist("selected")})
+        elif other:
+            data["other"] = other
 
-
-def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
-    """The caller checks the permission."""
-    with locked(conversation_id) as conversation:
-        interview = interview_of(conversation)
-        _correct(interview, key, text, (), Answer.Source.STAFF)
+        if is_set(data, "skip") or is_set(posted, "skip") or "instead" in posted:
+            reading = row.accept(NoValue("skipped"))
+        else:
+            reading = read_entered(row, question, data)
+        typed = data.get("other") or data.get("text", "")
+        said = ", ".join(filter(None, [*question.labels_posted(data), typed]))
+        _change(
+            interview, row, reading, said=said, source=Answer.Source.TYPED if typed else Answer.Source.TAPPED
+        )
         interview.save()
 
 
-def _correct(interview: Interview, key: str, text: str, labels: Sequence[str], source: str) -> None:
-    question, text = find_question(interview, key), clean_text(text)
-    offered = interview.offered.get(key) or question.labels
-    if not set(labels) <= set(offered):
-        raise Refusal(_("That is not one of the options."))
-    # A radio button cannot be cleared, so words typed beside one replace it.
-    picked = [] if text and not question.multi else [label for label in offered if label in labels]
-    reading = storing.read_picks(question, picked, text, offered)
-    if isinstance(reading, Unclear):
-        raise Refusal(reading.question)
-    storing.store(
-        interview, question, reading, said=", ".join([*picked, text] if text else picked), source=source
-    )
-    follow_up_change(interview, key)
+def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
+    """Changes an answer to what staff typed. The caller checks the permission."""
+    with locked(conversation_id) as conversation:
+        interview, text = interview_of(conversation), clean_text(text)
+        row = find_row(interview, key)
+        if row.question.needs_the_person:
+            raise Refusal(_("Only the person can answer this one."))
+        _change(interview, row, storing.read(interview, row, text), said=text, source=Answer.Source.STAFF)
+        interview.save()
 
 
-def follow_up_change(interview: Interview, key: str) -> None:
-    """An answer changed outside the talk can settle the open question, or make another apply."""
-    withdrew = withdraw_stale_cards(interview, changed=[key])
-    if withdrew or (interview.sheet.remaining and not interview.open_question):
-        wake(interview.conversation)
+def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
+    with locked_interview(visitor, conversation_id) as interview:
+        row = sheet_of(interview).row(key)
+        if row is None and key in sheet_of(interview).answers:
+            return  # A repeat.
+        if row is None or not row.is_an_entry:
+            raise NotFound(_("This interview has no such entry."))
+        _change(interview, row, row.accept(NoValue("skipped")), said="", source=Answer.Source.TAPPED)
 
 
 def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) -> None:
@@ -130,3 +149,16 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
 def build_report(visitor: Visitor, conversation_id: UUID) -> None:
     with locked_interview(visitor, conversation_id) as interview:
         request_report(interview)
+
+
+def _change(interview: Interview, row: Row, reading: Outcome, *, said: str, source: str) -> None:
+    """Stores an answer given outside the talk, which can settle the open question or make another apply."""
+    if isinstance(reading, Unclear):
+        raise Refusal(reading.question)
+    storing.store(interview, row, reading, said=said, source=source)
+    withdrew = withdraw_stale_cards(interview, changed=[row.path])
+    is_left_waiting = not open_row(interview) and (
+        sheet_of(interview).remaining or row.path == interview.open_key
+    )
+    if withdrew or is_left_waiting or has_unseen_at_the_end(interview):
+        wake(interview.conversation)

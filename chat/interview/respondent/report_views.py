@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from chat.conversations import NotFound, Visitor, snapshot
+from chat.interview.answers.sheet import interview_of, sheet_of
 from chat.interview.reports.building import Reports
 from chat.interview.reports.download import as_markdown
 from chat.interview.respondent import commands
@@ -28,10 +29,10 @@ def printable(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     """The report with the answers that it rests on, or the answers alone."""
     with snapshot(conversation_id) as conversation:
         visitor_of(request).check_reads(conversation)
-        interview = commands.interview_of(conversation)
+        interview = interview_of(conversation)
         context: dict[str, Any] = {
             "interview": interview,
-            "sheet": interview.sheet,
+            "sheet": sheet_of(interview),
             "reports": Reports(interview),
         }
         return render(
@@ -45,7 +46,7 @@ def printable(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 def download(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     with snapshot(conversation_id) as conversation:
         visitor_of(request).check_reads(conversation)
-        interview = commands.interview_of(conversation)
+        interview = interview_of(conversation)
         reports = Reports(interview)
         if reports.finished is None or not interview.version.report:
             raise NotFound(_("There is no report to download yet."))

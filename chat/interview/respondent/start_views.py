@@ -1,4 +1,4 @@
-"""A journey's start page, with its logo and its colours."""
+"""A journey's start page, with its logo, images and colours."""
 
 import uuid
 from datetime import timedelta
@@ -14,8 +14,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from chat import conversations
 from chat.conversations import Conversation, Refusal, Visitor
+from chat.interview.definitions.publishing import spec_of
 from chat.interview.interviewer.availability import model_for
-from chat.interview.models import Interview, Journey, Logo, Version
+from chat.interview.models import Interview, Journey, Logo, Picture, Version
 from chat.interview.respondent import admission, theme
 from chat.views import shows_refusals, visitor_of, with_guest_cookie
 
@@ -64,7 +65,13 @@ def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
 def render_start_page(
     request: HttpRequest, version: Version, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
-    facts = {"version": version, "has_model": model_for(version) is not None, "key": uuid.uuid4().hex}
+    facts: dict[str, Any] = {
+        "version": version,
+        "has_model": model_for(version) is not None,
+        "key": uuid.uuid4().hex,
+    }
+    outline = spec_of(version).outline
+    facts |= {"count": len(outline.questions), "repeats": any(place.inner for place in outline.places)}
     return render(request, "interview/respondent/start.html", {**facts, **context}, status=status)
 
 
@@ -73,6 +80,15 @@ def render_start_page(
 def logo(request: HttpRequest, digest: str) -> HttpResponse:
     image = get_object_or_404(Logo.objects.filter(journey__logo_digest=digest)[:1])
     return HttpResponse(bytes(image.data), content_type=image.media_type)
+
+
+@require_safe
+@_for_good
+def image(request: HttpRequest, digest: str) -> HttpResponse:
+    picture = get_object_or_404(Picture.objects.filter(digest=digest)[:1])
+    return HttpResponse(
+        bytes(picture.data), picture.media_type, headers={"X-Content-Type-Options": "nosniff"}
+    )
 
 
 @require_safe
@@ -91,7 +107,14 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
         return interview.conversation
     consents = request.POST.get("consent") == version.consent_digest
     utm = admission.utm_of(request.GET.dict())
-    return admission.admit(visitor, version, consents=consents, utm=utm, secret=secret)
+    return admission.admit(
+        visitor,
+        version,
+        consents=consents,
+        utm=utm,
+        hidden=admission.hidden_in(request.GET.dict(), version),
+        secret=secret,
+    )
 
 
 def _interviews(visitor: Visitor, journey: Journey) -> QuerySet[Interview]:

@@ -1,9 +1,15 @@
+from typing import Any
+
 from django import template
 from django.db.models import QuerySet
 from django.forms import BoundField
+from django.utils.safestring import SafeString
 
 from chat.agents import render_markdown
 from chat.interview.models import Journey
+from chat.interview.question_types.base.item import Item
+from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.question_types.base.registry import load_item
 
 register = template.Library()
 register.filter("markdown", render_markdown)
@@ -21,5 +27,35 @@ def published_journeys() -> QuerySet[Journey]:
 
 @register.filter
 def mistakes(field: BoundField) -> list[str]:
-    """Of a field in the editor, or of an ordinary form."""
+    """Returns the mistakes of a field in the builder, or the errors of one in an ordinary form."""
     return [*getattr(field.form, "mistakes", {}).get(field.name, ()), *map(str, field.errors)]
+
+
+@register.simple_tag(takes_context=True)
+def card_question(context: template.Context, call: Any) -> Item:
+    """Returns the question that a card asks. A refused form may have picks that only the whole list holds."""
+    question = load_item({**call.input["control"], "default": None})
+    row = context["sheet"].row(call.input["fieldName"]) if _refused_form(context, call) else None
+    return row.question if row and getattr(question, "is_long", False) else question
+
+
+@register.simple_tag(takes_context=True)
+def card_data(context: template.Context, call: Any) -> FormData:
+    """Returns what a card's control starts with: the default, or what was posted if that was refused."""
+    return _refused_form(context, call) or FormData(call.input["control"].get("default") or {})
+
+
+@register.simple_tag(takes_context=True)
+def control(
+    context: template.Context, question: Question, data: FormData, template_name: str = ""
+) -> SafeString:
+    assert context.template
+    with context.push(question=question, **question.control_context(data)):
+        return context.template.engine.get_template(template_name or question.control_template).render(
+            context
+        )
+
+
+def _refused_form(context: template.Context, call: Any) -> FormData | None:
+    refused: FormData | None = (context.get("refused_forms") or {}).get(call.id)
+    return refused

@@ -10,6 +10,7 @@ from django import forms
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
+from chat.interview.question_types.yes_no import YesNo
 from chat.interview.text import storable
 
 Document = dict[str, Any]
@@ -124,6 +125,23 @@ class QuestionForm(Part):
         return values
 
 
+class WordingForm(Part):
+    """An item that has more to it than `QuestionForm` can show. All but its words are kept as they are."""
+
+    question = _text(_("Question"))
+    text = _text(_("Text"), rows=3)
+    label = _text(_("Short label"))
+
+    def __init__(self, document: Document, *, prefix: str) -> None:
+        super().__init__(document, prefix=prefix)
+        self.fields = {name: field for name, field in self.fields.items() if name in document}
+        self.kept = [name for name in document if name not in (*self.fields, "key", "type", "source_id")]
+
+    @classmethod
+    def read(cls, data: Any, prefix: str) -> Document:
+        return {name: text for name, text in super().read(data, prefix).items() if f"{prefix}-{name}" in data}
+
+
 class ReportForm(Part):
     title = _text(_("Title"))
     invitation = _text(_("Heading of the review"), placeholder="Ready to build your plan?")
@@ -146,7 +164,7 @@ def give_keys(questions: list[Document]) -> None:
     taken = {question.get("key") for question in questions}
     for question in questions:
         if not question.get("key") and question.get("question"):
-            words = re.findall(r"[a-z][a-z0-9]*", slugify(question["label"] or question["question"]))[-3:]
+            words = re.findall(r"[a-z][a-z0-9]*", slugify(question.get("label") or question["question"]))[-3:]
             stem = "_".join(words)[:56] or "question"
             candidates = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2))]
             question["key"] = next(key for key in candidates if key not in taken)
@@ -154,14 +172,15 @@ def give_keys(questions: list[Document]) -> None:
 
 
 def read_yes_and_no(questions: list[Document]) -> None:
-    yes_no = {question["key"] for question in questions if question["type"] == "yes_no"}
-    for when in (question["when"] for question in questions if question.get("when", {}).get("key") in yes_no):
+    yes_no = {question["key"] for question in questions if question.get("type") == YesNo.name}
+    conditions = [question["when"] for question in questions if isinstance(question.get("when"), dict)]
+    for when in (when for when in conditions if when.get("key") in yes_no):
         for test in when.keys() & {"is", "is_not"}:
-            when[test] = [{"yes": True, "no": False}.get(word.lower(), word) for word in when[test]]
+            when[test] = [{"yes": True, "no": False}.get(str(word).lower(), word) for word in when[test]]
 
 
 def _option_line(option: str | Document) -> str:
-    label, more = (option, "") if isinstance(option, str) else (option["label"], option["description"])
+    label, more = (option, "") if isinstance(option, str) else (option["label"], option.get("description"))
     return " | ".join(filter(None, [label.replace(" | ", r" \| "), more]))
 
 

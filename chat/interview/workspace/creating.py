@@ -5,7 +5,6 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.contrib import messages
 from django.db import connection
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
@@ -14,8 +13,10 @@ from django.views.decorators.http import require_POST
 from chat.ai import ModelError, ObjectError, get_model
 from chat.conversations import Conflict, Refusal, clean_text
 from chat.interview.definitions.drafting import draft_journey
-from chat.interview.definitions.journey_file import MAX_BYTES, as_document, read_journey, write_journey
-from chat.interview.definitions.publishing import create_draft, working_copy
+from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.journey_file import MAX_BYTES, write_journey
+from chat.interview.definitions.publishing import create_draft, offer_as_draft, working_copy
+from chat.interview.definitions.validation import as_document
 from chat.interview.models import Journey
 from chat.interview.workspace.pages import go_to, log, render_page, require
 
@@ -60,18 +61,15 @@ def _blank(request: HttpRequest) -> Journey:
 def _import(request: HttpRequest) -> Journey:
     if "file" not in request.FILES:
         raise Refusal(_("Choose a file."))
-    spec = read_journey(request.FILES.getlist("file")[0].read(MAX_BYTES + 1))
-    same = Journey.objects.filter(slug=spec.slug)
-    # It becomes that journey's draft, but never in place of work that is not yet published.
-    may_replace = request.user.has_perm("interview.change_journey")
-    if may_replace and same.filter(draft__isnull=True).update(
-        draft=as_document(spec), draft_revision=F("draft_revision") + 1
-    ):
+    spec, losses = read_form(request.FILES.getlist("file")[0].read(MAX_BYTES + 1))
+    for loss in losses:
+        messages.warning(request, _("Not carried over. %(loss)s") % {"loss": loss})
+    if request.user.has_perm("interview.change_journey") and (journey := offer_as_draft(spec)):
         messages.success(
             request, _("The file is now this journey’s draft. Nothing changes until you publish it.")
         )
-        return same.get()
-    if same.exists():
+        return journey
+    if Journey.objects.filter(slug=spec.slug).exists():
         warning = _(
             "“%(slug)s” has a draft already, or is not yours to change. "
             "So this is a new journey, with a link of its own."

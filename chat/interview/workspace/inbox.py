@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Iterator
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -15,11 +16,15 @@ from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
 
 from chat.agents import in_database
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.models import Answer, Interview, Journey
-from chat.interview.outbound.exports import EXPORTS, Columns
+from chat.interview.outbound.columns import Columns, columns_of
+from chat.interview.outbound.exports import EXPORTS
+from chat.interview.question_types.base.question import Question
 from chat.interview.workspace.pages import render_page
 
 PAGE_SIZE = 50
+_MOST_CATEGORIES = 200  # For a question to be offered in the filter.
 _MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "json": "application/json"}
 
 
@@ -34,12 +39,16 @@ class Filters(forms.Form):
 
     def __init__(self, data: Any, columns: Columns) -> None:
         super().__init__(data, label_suffix="")
+        items = [
+            place.item for spec in columns.specs.values() for place in spec.outline.scope.places.values()
+        ]
+        questions = {item.key: item for item in items if isinstance(item, Question)}
         self.fields["picked"].choices = [  # type: ignore[attr-defined]
             ("", _("Anything")),
             *(
-                (str(q), [(f"{q.key}:{label}", label) for label in q.labels])
-                for q in columns.latest.values()
-                if q.labels
+                (str(q), [(f"{q.key}:{name}", label) for name, label in q.categories.items()])
+                for q in questions.values()
+                if 0 < len(q.categories) <= _MOST_CATEGORIES
             ),
         ]
 
@@ -74,14 +83,13 @@ def inbox(request: HttpRequest, journey: Journey) -> HttpResponse:
     interviews = list(page)
     columns.fill_sheets(interviews)
     # Today's questions in today's order, and then those that earlier versions asked.
-    keys = list(
-        dict.fromkeys([*(q.key for q in columns.by_version[journey.published_id or 0]), *columns.latest])
-    )
+    current = columns_of(columns.specs[journey.published_id]) if journey.published_id else []
+    keys = list(dict.fromkeys([*(column.key for column in current), *columns.latest]))
     rows = []
     for interview in interviews:
-        cells = {row.question.key: row for row in interview.sheet.settled}
+        cells = _cells(interview)
         rows.append((interview, [cells.get(key) for key in keys]))
-    questions = [columns.latest[key] for key in keys]
+    questions = [columns.latest[key].label for key in keys]
     return render_page(
         request, "inbox", journey, str(_("Inbox")), filters=filters, page=page, rows=rows, questions=questions
     )
@@ -106,3 +114,13 @@ async def _one_by_one(chunks: Iterator[str]) -> AsyncIterator[str]:
 
 def _midnight(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _cells(interview: Interview) -> dict[str, dict[str, Any]]:
+    """Returns what the table shows under each key. A repeat's answers share one cell."""
+    sheet, cells = sheet_of(interview), {}
+    for key, rows in groupby(sheet.settled, lambda row: row.path.partition("[")[0]):
+        listed = list(rows)
+        is_answered = any(row.answer and row.answer.state == Answer.State.ANSWERED for row in listed)
+        cells[key] = {"shown": ", ".join(row.shown for row in listed), "is_answered": is_answered}
+    return cells | {value.path: {"shown": value.shown, "is_answered": True} for value in sheet.derived()}

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from chat import conversations
 from chat.conversations import NotFound, Refusal
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.models import Journey
 from chat.interview.reports.building import Reports
 from chat.interview.respondent import commands
@@ -39,7 +40,7 @@ def show(request: HttpRequest, journey: Journey, interview_id: UUID) -> HttpResp
             )
             messages.success(request, _("The answer is corrected."))
             return go_to("interview", journey, interview_id)
-    conversation = interview.conversation
+    conversation, sheet = interview.conversation, sheet_of(interview)
     answers = interview.answers.prefetch_related("history")
     history: dict[str, list[Any]] = {answer.key: list(answer.history.all())[-2::-1] for answer in answers}
     return render_page(
@@ -50,10 +51,8 @@ def show(request: HttpRequest, journey: Journey, interview_id: UUID) -> HttpResp
         status=422 if "problem" in context else 200,
         interview=interview,
         conversation=conversation,
-        rows=[
-            (row, [row._replace(answer=old) for old in history.get(row.question.key, ())])
-            for row in interview.sheet.rows
-        ],
+        rows=[(row, [(row.show(old), old) for old in history.get(row.path, ())]) for row in sheet.listed],
+        sheet=sheet,
         reports=Reports(interview),
         account=getattr(conversation, "account", None),
         **context,

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from chat.interview.definitions.validation import Mistakes
+from chat.interview.definitions.mistakes import Mistakes
 from chat.interview.models import Journey
 from chat.interview.respondent import admission
 from chat.interview.text import whole_number
@@ -31,7 +31,7 @@ class LinkForm(forms.Form):
 
     def __init__(self, data: Any, journey: Journey) -> None:
         super().__init__(data, label_suffix="")
-        for question in journey.published.questions.all() if journey.published else ():
+        for question in admission.prefillable(journey.published) if journey.published else ():
             hint = ", ".join(question.labels[:3]) + ("…" if len(question.labels) > 3 else "")
             self.fields[f"answer-{question.key}"] = forms.CharField(
                 label=str(question),

@@ -12,9 +12,13 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.interview.models import Answer, Interview, Journey, Question
+from chat.interview.definitions.outline import Outline, Place
+from chat.interview.definitions.publishing import spec_of
+from chat.interview.models import Answer, Interview, Journey
+from chat.interview.question_types.base.question import Question
 
 MAX_BARS = 12
+_MOST_FIXED_BARS = 60  # A question with more categories shows only the commonest.
 
 
 class Median(Aggregate):
@@ -53,7 +57,9 @@ class Statistics:
 
 def statistics_of(journey: Journey, *, days: int) -> Statistics:
     interviews = Interview.objects.filter(journey=journey)
-    questions = list(Question.objects.filter(version=journey.published_id))
+    outline = (
+        spec_of(journey.published).outline if journey.published else Outline([], [], pipes_answers=False)
+    )
     places = list(interviews.values_list("status", "open_key").annotate(count=Count("*")))
     started = sum(count for *_place, count in places)
     taken = Median(F("completed_at") - F("started_at"), output_field=DurationField())
@@ -74,8 +80,8 @@ def statistics_of(journey: Journey, *, days: int) -> Statistics:
         unpriced=spent["unpriced"],
         tokens_each=spent["tokens"] // max(started, 1),
         days=_days(interviews, days),
-        drop_off=_drop_off(places, questions, started),
-        spreads=_spreads(journey, questions),
+        drop_off=_drop_off(places, outline, started),
+        spreads=_spreads(journey, outline),
     )
 
 
@@ -94,31 +100,35 @@ def _days(interviews: Any, count: int) -> list[Day]:
     return [Day(day, started.get(day, 0), completed.get(day, 0)) for day in days]
 
 
-def _drop_off(places: list[Any], questions: list[Question], started: int) -> list[Bar]:
-    """Where the unfinished interviews stand."""
-    at_question = {key: count for status, key, count in places if status == Interview.Status.IN_PROGRESS}
-    bars = [Bar(str(question), at_question.pop(question.key, 0), started) for question in questions]
+def _drop_off(places: list[Any], outline: Outline, started: int) -> list[Bar]:
+    """Counts the unfinished interviews by the question that each stands at."""
+    at_question: Counter[Place | None] = Counter()
+    for status, path, count in places:
+        if status == Interview.Status.IN_PROGRESS:
+            at_question[outline.at(path)] += count
+    asked = [place for place in outline.places if place.inner or isinstance(place.item, Question)]
+    bars = [Bar(str(place.item), at_question.pop(place, 0), started) for place in asked]
     if at_question:
         bars.append(Bar(_("A question since removed"), sum(at_question.values()), started))
     at_review = sum(count for status, _key, count in places if status == Interview.Status.REVIEW)
     return [*bars, Bar(_("The review"), at_review, started)]
 
 
-def _spreads(journey: Journey, questions: list[Question]) -> list[tuple[Question, list[Bar]]]:
-    picks: dict[str, Counter[str]] = defaultdict(Counter)
-    totals: Counter[str] = Counter()
+def _spreads(journey: Journey, outline: Outline) -> list[tuple[Question, list[Bar]]]:
+    picks: dict[Place | None, Counter[str]] = defaultdict(Counter)
+    totals: Counter[Place | None] = Counter()
     counted = Answer.objects.filter(counted_in=journey).exclude(picks="")
-    for key, combination, count in counted.values_list("key", "picks").annotate(count=Count("*")):
-        totals[key] += count
-        picks[key].update(dict.fromkeys(json.loads(combination), count))
-    return [(q, _bars(q, picks[q.key], totals[q.key])) for q in questions if q.card_options]
+    for path, combination, count in counted.values_list("key", "picks").annotate(count=Count("*")):
+        totals[outline.at(path)] += count
+        picks[outline.at(path)].update(dict.fromkeys(json.loads(combination), count))
+    return [(q, _bars(q, picks[place], totals[place])) for place, q in outline.questions if q.categories]
 
 
 def _bars(question: Question, picks: Counter[str], total: int) -> list[Bar]:
-    other = picks.pop("", 0)
-    fixed = question.labels if question.has_fixed_options else []
-    bars = [Bar(label, picks.pop(label, 0), total) for label in fixed]
+    other, labels = picks.pop("", 0), question.categories
+    fixed = {} if question.is_suggested or len(labels) > _MOST_FIXED_BARS else labels
+    bars = [Bar(label, picks.pop(name, 0), total) for name, label in fixed.items()]
     ranked = picks.most_common()
-    bars += [Bar(label, count, total) for label, count in ranked[:MAX_BARS]]
-    other += sum(count for _label, count in ranked[MAX_BARS:])
+    bars += [Bar(labels.get(name, name), count, total) for name, count in ranked[:MAX_BARS]]
+    other += sum(count for _name, count in ranked[MAX_BARS:])
     return [*bars, Bar(_("Other"), other, total)] if other else bars

@@ -9,6 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from chat.engine.transcript.attachments import open_file
+from chat.engine.transcript.locking import find_conversation
+from chat.models import Conversation
 from chat.web.views.refusals import shows_refusals
 from chat.web.views.visitors import visitor_of
 
@@ -26,7 +28,14 @@ _SUFFIXES = {
 @never_cache
 @shows_refusals
 def download(request: HttpRequest, conversation_id: UUID, file_id: UUID) -> HttpResponse:
-    attachment, data = open_file(visitor_of(request), conversation_id, file_id)
+    conversation = find_conversation(conversation_id)
+    visitor_of(request).check_reads(conversation)
+    return file_response(conversation, file_id)
+
+
+def file_response(conversation: Conversation, file_id: UUID) -> HttpResponse:
+    """Serves one of the conversation's attachments. The caller checks who may read it."""
+    attachment, data = open_file(conversation, file_id)
     file, suffixes = attachment.part, _SUFFIXES[attachment.media_type]
     name = file.name if PurePosixPath(file.name).suffix.lower() in suffixes else file.name + suffixes[0]
     headers = {

@@ -44,11 +44,16 @@ def intent(command: Callable[..., None]) -> AsyncView:
         except Refusal as refusal:
             if is_htmx(request) or isinstance(refusal, NotFound | Forbidden):
                 raise
-            typed = request.POST.get("text") or request.POST.get("other", "")
+            typed = request.POST.get("other", "") if "call_id" in arguments else request.POST.get("text", "")
             # A page cannot fill in a file input.
             problem = f"{refusal} {_('Please choose your files again.')}" if request.FILES else str(refusal)
             return render_conversation(
-                request, conversation_id, status=refusal.status, problem=problem, draft=typed
+                request,
+                conversation_id,
+                status=refusal.status,
+                problem=problem,
+                draft=typed,
+                refused_forms={arguments.get("call_id"): request.POST},
             )
         return done(request, conversation_id)
 
@@ -62,8 +67,8 @@ def send(visitor: Visitor, conversation_id: UUID, form: QueryDict, files: Upload
 
 
 @intent
-def answer(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str) -> None:
-    turns.answer_card(visitor, conversation_id, call_id=call_id, data=form)
+def answer(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str, files: Uploads) -> None:
+    turns.answer_card(visitor, conversation_id, call_id=call_id, data=form, files=files)
 
 
 @intent

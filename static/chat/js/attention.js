@@ -26,8 +26,11 @@ function announce() {
 function moveFocus() {
   used = null;
   if (document.activeElement !== document.body) return;
-  (document.querySelector("[data-awaits]") ?? box)?.focus({ preventScroll: true });
+  const awaiting = document.querySelector("[data-awaits]");
+  // With a keyboard at hand, a card that is typed into is ready for typing.
+  const field = matchMedia("(pointer: fine)").matches && awaiting?.querySelector(".control :is(input, textarea):not([type=radio], [type=checkbox], [type=file])");
+  (field || awaiting || box)?.focus({ preventScroll: true });
 }
 
 // On a phone, a keyboard would cover the greeting.
-if (matchMedia("(pointer: fine)").matches && !document.querySelector("[data-awaits]")) box?.focus();
+if (matchMedia("(pointer: fine)").matches && !document.querySelector("[data-awaits]:not(:has(.control))")) box?.focus();

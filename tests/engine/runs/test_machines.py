@@ -112,8 +112,8 @@ class Interviewee(Machine):
     def tap(self, shown, label):
         key, is_new = shown.input["fieldName"], shown.call_id not in self.answered
         super().tap(shown, label)
-        question = self.talk.conversation.interview.sheet.applicable(key)
-        if is_new and question and question.card_options:
+        row = self.talk.sheet.row(key)
+        if is_new and row and row.question.labels:
             self.taps.setdefault(key, []).append(label)
             assert key in self.talk.answers, "A tap was not stored."
 
@@ -128,11 +128,9 @@ class Interviewee(Machine):
     def check_at_rest(self, conversation, head, calls):
         super().check_at_rest(conversation, head, calls)
         interview = conversation.interview
-        assert interview.sheet.is_complete == (interview.status != Interview.Status.IN_PROGRESS)
-        if not interview.sheet.is_complete:
-            question = interview.open_question
-            is_asked_in_prose = question and not question.card_options
-            assert is_asked_in_prose or self.talk.cards or self.talk.can_resume, "No question is open."
+        assert self.talk.sheet.is_complete == (interview.status != Interview.Status.IN_PROGRESS)
+        if not self.talk.sheet.is_complete:
+            assert self.talk.cards or self.talk.can_resume, "No question is open."
 
 
 def test_a_chat_loses_nothing_and_doubles_nothing(claude, agent, start_chat):
@@ -146,7 +144,7 @@ def test_a_chat_loses_nothing_and_doubles_nothing(claude, agent, start_chat):
         ((NAME, SITE, KIND, SEATS, BUDGET, CHANNELS, INDUSTRY), {}),
         ((KIND, SEATS, BUDGET, NAME), {"pace": "quick"}),
     ],
-    ids=["opens-in-prose", "opens-with-a-card"],
+    ids=["opens-with-a-text-box", "opens-with-options"],
 )
 def test_an_interview_also_keeps_its_taps_and_its_place(claude, agent, start_journey, questions, pace):
     explore(lambda: Interviewee(claude, start_journey(*questions, **pace)), examples=3)

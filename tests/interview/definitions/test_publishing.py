@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from chat.engine.errors import Refusal
 from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.definitions.journey_file import read_journey
-from chat.interview.definitions.publishing import publish
+from chat.interview.definitions.publishing import publish, spec_of
 from chat.interview.models import Journey
 from tests.interview.questions import BUDGET, KIND, NAME, SEATS
 from tests.support.talk import publish_journey
@@ -30,7 +30,7 @@ def test_importing_a_changed_file_publishes_a_new_version(tmp_path):
 
 def test_the_bundled_journey_is_loaded_once_and_an_operators_changes_stay():
     load_bundled_journey()
-    assert sum(bool(q.card_options) for q in Journey.objects.get().published.questions.all()) == 8
+    assert sum(bool(q.labels) for q in spec_of(Journey.objects.get().published).questions) == 8
     changed = publish_journey(NAME, slug="onboarding")
     load_bundled_journey()
     assert Journey.objects.get().published == changed
@@ -42,14 +42,14 @@ def test_the_bundled_journey_is_loaded_once_and_an_operators_changes_stay():
 @pytest.mark.parametrize(
     ("questions", "cause"),
     [
-        ([NAME, NAME], "number 2, key: An earlier question"),
+        ([NAME, NAME], "name., key: An earlier question"),
         ([SEATS, KIND], "not an earlier question"),
         ([KIND, {**SEATS, "when": {"key": "kind", "is": "Charity"}}], "not an option"),
         ([KIND, {**SEATS, "when": {"key": "kind", "at_least": 2}}], "not a number"),
         ([{**NAME, "type": "number"}, {**KIND, "when": {"key": "name", "is": "2k"}}], "Write it as 2000"),
-        ([NAME, {"key": "x"}], "number 2, question"),
-        ([{**NAME, "type": "colour"}], "not one of text"),
-        ([{**KIND, "options": []}], "at least two options"),
+        ([NAME, {"key": "x"}], "number 2 .x., question"),
+        ([{**NAME, "type": "colour"}], "not one of address"),
+        ([{**KIND, "options": []}], "needs options"),
         ([{**BUDGET, "options": ["Lots", "$5"]}], "“Lots” cannot be read as money"),
     ],
 )

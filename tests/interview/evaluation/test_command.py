@@ -9,7 +9,7 @@ from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.evaluation import player
 from chat.interview.evaluation.respondents import RESPONDENTS
 from chat.interview.evaluation.scratch import PREFIX
-from chat.interview.models import Question
+from chat.interview.models import QuestionList
 from chat.testing import Hold, Turn
 from tests.support.interviewer import interviewer, record
 from tests.support.talk import publish_journey
@@ -24,7 +24,7 @@ def evaluate(*arguments):
 
 def test_every_respondent_knows_every_question_of_the_bundled_journey(db):
     load_bundled_journey()
-    keys = set(Question.objects.values_list("key", flat=True))
+    keys = {question["key"] for question in QuestionList.objects.get().items}
     assert [set(respondent.facts) for respondent in RESPONDENTS.values()] == [keys] * 5
 
 
@@ -35,7 +35,7 @@ def test_all_five_finish_the_journey_as_shipped_whatever_the_limits(transactiona
     assert "spends nothing" in output
     marks = re.search(r"^Total +(\d+) +(\d+) +(\d+) .* 5 of 5 finished$", output, re.MULTILINE)
     assert sum(map(int, marks.groups())) == 60
-    assert [question.key for question in Question.objects.all()] == ["mine"]
+    assert [question["key"] for question in QuestionList.objects.get().items] == ["mine"]
 
 
 def test_it_fails_when_an_interview_does_and_clears_up_after_a_killed_one_too(transactional_db, monkeypatch):

@@ -12,7 +12,7 @@ from tests.support.talk import publish_journey
 
 def test_the_greeting_and_first_question_need_no_run(claude, start_journey):
     talk = start_journey(NAME, greeting="Welcome.")
-    assert talk.shown == ["Welcome.", "Name?"]
+    assert talk.shown == ["Welcome.", "? Name?"]
     assert talk.conversation.last_run is None
 
 
@@ -22,14 +22,14 @@ def test_a_first_question_with_options_opens_as_a_card_that_the_model_accepts_as
     claude.add(interviewer)
     talk = start_journey(KIND, NAME)
     talk.tap("Retail")
-    assert talk.shown == ["? Kind?", "Thanks. Name?"]
+    assert talk.shown == ["? Kind?", "Thanks. Name?", "? Name?"]
 
 
 def test_the_server_asks_the_next_question_when_the_model_leaves_none_open(claude, start_journey):
     claude.add(record(("name", "Acme"), say="Nice."))
     talk = start_journey(NAME, SITE)
     talk.say("Acme")
-    assert talk.shown[-2:] == ["Nice.", "Site?"]
+    assert talk.shown[-2:] == ["Nice.", "? Site?"]
     assert talk.conversation.interview.guided == ""
 
 
@@ -150,11 +150,11 @@ def test_a_refused_request_offers_retry_once_and_then_guided_mode_takes_over(cla
 
 
 def test_a_question_applies_only_when_its_condition_holds(start_journey):
-    for pick, next_question, total in [("B2B SaaS", "Seats?", 3), ("Retail", "Name?", 2)]:
+    for pick, next_question, total in [("B2B SaaS", "? Seats?", 3), ("Retail", "? Name?", 2)]:
         talk = start_journey(KIND, SEATS, NAME)
         talk.tap(pick)
         assert talk.shown[-1] == next_question
-        assert len(talk.conversation.interview.sheet.rows) == total
+        assert len(talk.sheet.rows) == total
 
 
 def test_at_the_quick_pace_only_typing_and_suggestions_need_the_model(claude, start_journey):

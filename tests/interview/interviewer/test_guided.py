@@ -9,24 +9,24 @@ def test_typed_answers_are_stored_through_the_same_tool_as_the_models(start_jour
     talk.say("the second one")
     assert talk.answers == {"name": "Acme", "kind": "Retail"}
     calls = [(call.name, call.cause) for call in talk.conversation.calls.all()]
-    assert calls == [("recordAnswers", ""), ("askUser", "typed-past"), ("recordAnswers", "")]
+    assert calls == [("askUser", "typed-past"), ("recordAnswers", "")] * 2
     assert talk.shown[-1] == "That’s everything. Please look over your answers."
 
 
 def test_an_unclear_answer_gets_a_question_and_then_a_way_out(start_journey):
     talk = start_journey(SITE, NAME)
     talk.say("acme")
-    assert ".com" in talk.shown[-1] and "don’t know" not in talk.shown[-1]
+    assert ".com" in talk.shown[-2] and "don’t know" not in talk.shown[-2]
     talk.say("acme")
-    assert "don’t know" in talk.shown[-1]
+    assert "don’t know" in talk.shown[-2]
     talk.say("don't know")
-    assert (talk.answers, talk.shown[-1]) == ({"site": "unknown"}, "Name?")
+    assert (talk.answers, talk.shown[-1]) == ({"site": "unknown"}, "? Name?")
 
 
 def test_a_required_question_explains_itself_once(start_journey):
     talk = start_journey(NAME, KIND)
     talk.say("skip")
-    assert talk.answers == {} and "It heads the plan." in talk.shown[-1]
+    assert talk.answers == {} and "It heads the plan." in talk.shown[-2]
     talk.say("dunno")
     assert talk.answers == {"name": "unknown"}
 
@@ -34,7 +34,7 @@ def test_a_required_question_explains_itself_once(start_journey):
 def test_a_question_from_the_person_is_not_an_answer_unless_they_insist(start_journey):
     talk = start_journey(NAME)
     talk.say("Guess Who?")
-    assert talk.answers == {} and "can’t answer questions" in talk.shown[-1]
+    assert talk.answers == {} and "can’t answer questions" in talk.shown[-2]
     talk.say("Guess Who?")
     assert talk.answers == {"name": "Guess Who?"}
 
@@ -48,7 +48,7 @@ def test_an_answer_is_corrected_by_saying_so(start_journey, said):
     talk.tap("Under $1,000")
     talk.say(said)
     assert talk.answers == {"budget": {"amount": "8000", "currency": "USD"}}
-    assert talk.shown[-1] == "Name?"
+    assert talk.shown[-1] == "? Name?"
 
 
 def test_an_answer_that_only_resembles_a_correction_is_not_one(start_journey):
@@ -121,6 +121,6 @@ def test_an_introduction_is_kept_where_no_name_was_asked_for(start_journey):
 def test_a_story_is_not_a_name_unless_they_insist(start_journey):
     talk, said = start_journey(NAME), "The Society for Putting Things on Top of Other Things"
     talk.say(said)
-    assert talk.answers == {} and "just the name" in talk.shown[-1]
+    assert talk.answers == {} and "just the name" in talk.shown[-2]
     talk.say(said)
     assert talk.answers == {"name": said}

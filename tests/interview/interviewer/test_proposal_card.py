@@ -98,14 +98,14 @@ def test_use_none_stores_nothing_and_a_model_that_then_asks_nothing_is_covered_f
     claude.add(propose(ACME, MONEY), "Fair enough.")
     attach(talk)
     talk.tap(use="none")
-    assert (talk.answers, talk.shown[-1]) == ({}, "Name?")
+    assert (talk.answers, talk.shown[-1]) == ({}, "? Name?")
 
 
 def test_typing_past_the_card_stores_nothing_not_even_as_the_open_answer(claude, talk):
     claude.add(propose(ACME), "I see.")
     attach(talk)
     talk.say("Wrong file")
-    assert (talk.answers, talk.shown[-1]) == ({}, "Name?")
+    assert (talk.answers, talk.shown[-1]) == ({}, "? Name?")
 
 
 def test_the_card_takes_only_its_own_choices_and_only_once(claude, talk):
@@ -126,7 +126,7 @@ def test_confirming_withdraws_a_card_that_asks_the_same(claude, talk):
     claude.add(Turn(propose(MONEY), card("budget", "Budget?")), interviewer)
     attach(talk)
     talk.tap(use="these")
-    assert (talk.cards, talk.shown[-1]) == ([], "Thanks. Name?")
+    assert ([card.input["fieldName"] for card in talk.cards], talk.shown[-2]) == (["name"], "Thanks. Name?")
 
 
 def test_a_brief_that_answers_everything_leads_to_the_review(claude, start_journey):
@@ -144,8 +144,8 @@ def test_only_a_journey_that_takes_files_tells_the_model_of_them(start_journey):
 
 def test_guided_mode_says_that_it_cannot_read_keeps_the_file_and_asks_again(talk):
     attach(talk, "Our brief")
-    assert "Reading a file needs a model" in talk.shown[-1]
-    assert talk.shown[-1].endswith("as an answer.\n\nName?")
+    assert "Reading a file needs a model" in talk.shown[-2]
+    assert talk.shown[-2].endswith("as an answer.") and talk.shown[-1] == "? Name?"
     talk.say("Acme")
     attach(talk)
     assert "Reading a file needs a model" in talk.shown[-2]
@@ -156,6 +156,6 @@ def test_guided_mode_says_that_it_cannot_read_keeps_the_file_and_asks_again(talk
 def test_a_file_sent_while_the_model_is_down_is_read_when_it_is_back(claude, talk):
     claude.add(HttpError(401), propose(ACME))
     attach(talk)
-    assert "Reading a file needs a model" in talk.shown[-1]
+    assert "Reading a file needs a model" in talk.shown[-2]
     talk.say("See the brief")
     assert (proposed(talk), talk.answers) == (["name"], {})

@@ -17,7 +17,7 @@ def test_one_sentence_fills_three_answers_in_one_model_call(claude, start_journe
     }
     said = dict(talk.conversation.interview.answers.values_list("key", "said"))
     assert said == {"name": "Acme", "kind": "B2B SaaS", "budget": "about  5k a month"}
-    assert (talk.shown[-1], len(claude.requests)) == ("Site?", 1)
+    assert (talk.shown[-1], len(claude.requests)) == ("? Site?", 1)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_guided_mode_takes_a_turn_when_the_model_keeps_asking_and_never_records(
         talk.say("Acme")
     assert talk.answers == {}
     talk.say("Acme")
-    assert (talk.answers, talk.shown[-1]) == ({"name": "Acme"}, "Site?")
+    assert (talk.answers, talk.shown[-1]) == ({"name": "Acme"}, "? Site?")
 
     claude.add(interviewer)
     talk.say("acme.com")

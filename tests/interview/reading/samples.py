@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from chat.interview.reading import NoValue, Unclear, Value, parse
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from tests.interview.reading.questions import parse
 
 TODAY = date(2027, 6, 16)  # A Wednesday.
 

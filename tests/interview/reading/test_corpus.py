@@ -1,6 +1,7 @@
 import pytest
 
-from chat.interview.reading import QUESTION_TYPES, Value, display
+from chat.interview.reading.outcomes import Value
+from tests.interview.reading.questions import QUESTION_TYPES, display
 
 from .samples import SAMPLES
 

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from chat.interview.reading import QUESTION_TYPES, Value, display, parse
+from chat.interview.reading.outcomes import Value
+from tests.interview.reading.questions import QUESTION_TYPES, display, parse
 
 
 @pytest.mark.parametrize("type", QUESTION_TYPES)

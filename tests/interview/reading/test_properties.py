@@ -6,7 +6,8 @@ from babel.numbers import list_currencies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chat.interview.reading import QUESTION_TYPES, NoValue, Unclear, Value, display, parse
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from tests.interview.reading.questions import QUESTION_TYPES, display, parse
 
 from .samples import SAMPLES, TODAY
 

@@ -67,11 +67,11 @@ def test_a_changed_answer_makes_it_stale_and_a_guest_can_rebuild_it_twice(claude
     build(talk)
     for amount in ("$200", "$300"):
         assert not reports(talk).is_stale
-        commands.correct_answer(talk.visitor, talk.id, key="budget", text=amount)
+        talk.correct("budget", text=amount)
         assert reports(talk).is_stale
         build(talk)
     assert "$300" in claude.prompts[-1].said[0]
-    commands.correct_answer(talk.visitor, talk.id, key="budget", text="$400")
+    talk.correct("budget", text="$400")
     with pytest.raises(TooMany):
         build(talk)
 
@@ -81,7 +81,7 @@ def test_a_failed_rebuild_keeps_the_earlier_report_and_can_be_retried(claude, ta
     confirm(talk)
     build(talk)
     first = reports(talk).shown
-    commands.correct_answer(talk.visitor, talk.id, key="budget", text="$200")
+    talk.correct("budget", text="$200")
     claude.add(HttpError(400, "the detail"))
     build(talk)
     assert reports(talk).shown == first and "the detail" in reports(talk).latest.problem

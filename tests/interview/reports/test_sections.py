@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chat.interview.answers.applicable_questions import Sheet
 from chat.interview.definitions.reports import ReportSpec
-from chat.interview.models import Answer, Question, Report
+from chat.interview.models import Report
 from chat.interview.reports.download import as_markdown
 from chat.interview.reports.sections import divide, finished_sections
+from tests.support import sheets
 
 SPEC = ReportSpec(
     title="Plan", sections=[{"title": "Mix", "kind": "split", "of": "budget"}, {"title": "Risks"}]
@@ -21,8 +21,7 @@ SPLIT = {
 
 
 def sheet(value):
-    answer = Answer(key="budget", state="answered" if value else "unknown", value=value)
-    return Sheet([Question(key="budget", type="money")], {"budget": answer})
+    return sheets.sheet(sheets.journey(sheets.ask("budget", "money")), {"budget": value or sheets.SKIPPED})
 
 
 @settings(derandomize=True)

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from chat.interview.definitions.validation import Mistakes
+from chat.interview.definitions.mistakes import Mistakes
 from chat.interview.models import Interview, Journey, PersonalLink
 from chat.interview.respondent import admission, theme
 from tests.interview.questions import BUDGET, KIND, NAME

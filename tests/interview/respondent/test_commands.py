@@ -12,7 +12,7 @@ def confirm(talk, revision=None):
 
 
 def correct(talk, key, **entered):
-    commands.correct_answer(talk.visitor, talk.id, key=key, **entered)
+    talk.correct(key, **entered)
     talk.run()
 
 
@@ -21,7 +21,7 @@ def test_skip_is_stored_once_however_often_it_is_pressed(start_journey):
     for _ in range(2):
         commands.skip_question(talk.visitor, talk.id, key="site")
     talk.run()
-    assert (talk.answers, talk.shown) == ({"site": "skipped"}, ["Site?", "> Skip", "Name?"])
+    assert (talk.answers, talk.shown) == ({"site": "skipped"}, ["? Site?", "? Name?"])
 
 
 def test_a_required_question_has_no_skip(start_journey):
@@ -75,24 +75,24 @@ def test_an_unclear_edit_changes_nothing_and_says_why(start_journey):
 def test_an_edit_takes_picks_and_words(start_journey):
     talk = start_journey(CHANNELS)
     talk.tap("Search")
-    correct(talk, "channels", labels=["Print"], text="Radio")
+    correct(talk, "channels", selected=["Print"], text="Radio")
     assert talk.answers == {"channels": ["Print", {"other": "Radio"}]}
     with pytest.raises(Refusal, match="not one of the options"):
-        correct(talk, "channels", labels=["Smoke signals"])
+        correct(talk, "channels", selected=["Smoke signals"])
 
 
 def test_an_edit_that_makes_a_question_apply_reopens_the_interview(start_journey):
     talk = start_journey(KIND, SEATS)
     talk.tap("Retail")
-    correct(talk, "kind", labels=["B2B SaaS"])
-    assert (talk.conversation.interview.status, talk.shown[-1]) == ("in_progress", "Seats?")
+    correct(talk, "kind", selected=["B2B SaaS"])
+    assert (talk.conversation.interview.status, talk.shown[-1]) == ("in_progress", "? Seats?")
     talk.say("12")
-    correct(talk, "kind", labels=["Agency"])
+    correct(talk, "kind", selected=["Agency"])
     assert (talk.conversation.interview.status, talk.answers) == ("review", {"kind": "Agency"})
 
 
 def test_an_edit_withdraws_a_card_that_no_longer_applies(start_journey):
     talk = start_journey(KIND, {**BUDGET, "when": {"key": "kind", "is_not": "Agency"}}, NAME)
     talk.tap("Retail")
-    correct(talk, "kind", labels=["Agency"])
-    assert (talk.cards, talk.shown[-1]) == ([], "Name?")
+    correct(talk, "kind", selected=["Agency"])
+    assert (talk.cards[0].input["fieldName"], talk.shown[-1]) == ("name", "? Name?")

@@ -114,11 +114,11 @@ def test_a_failed_draft_keeps_the_description(operator, claude):
 
 def test_an_exported_file_imports_as_a_draft_and_never_over_unpublished_work(operator):
     journey = publish_journey(NAME).journey
-    changed = operator.get(page_of(journey, "journey.json")).content.replace(b"Name?", b"Who?")
-    for _ in range(2):
-        operator.post(ADD, way="import", file=SimpleUploadedFile("j.json", changed))
+    exported = operator.get(page_of(journey, "journey.json")).content
+    for words in [b"Who?", b"Who?", b"Whom?"]:
+        operator.post(ADD, way="import", file=SimpleUploadedFile("j.json", exported.replace(b"Name?", words)))
     drafts = {j.slug: j.draft["questions"][0]["question"] for j in Journey.objects.all()}
-    assert drafts == {"test": "Who?", "test-2": "Who?"}
+    assert drafts == {"test": "Who?", "test-2": "Whom?"}
     assert "line 1" in operator.post(ADD, way="import", file=SimpleUploadedFile("j.json", b"{oops")).text
 
 

@@ -1,3 +1,5 @@
+"""Guided mode as a model, so that the loop and the transcript treat its turns as they do Claude's."""
+
 import json
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
@@ -7,10 +9,14 @@ from django.utils.translation import gettext as _
 
 from chat.agents import ToolCall
 from chat.ai import Delta, Reply, Request, Text
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import sheet_of
+from chat.interview.expressions.piping import Medium
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.guided.turn import GuidedTurn
+from chat.interview.interviewer.notices import take_unseen
 from chat.interview.interviewer.question_card import question_card
-from chat.interview.models import Interview, Question
+from chat.interview.models import Interview
 
 ID = "guided"
 Part = Text | ToolCall
@@ -26,6 +32,8 @@ class GuidedModel:
     @classmethod
     def of(cls, interview: Interview) -> "GuidedModel":
         turn = GuidedTurn(interview)
+        for path, problem in interview.refused.items():
+            turn.refuse(path, problem)
         for reply in interview.unrecorded:
             if not reply.get("has_files"):
                 turn.take(reply["key"], reply["text"])
@@ -37,22 +45,32 @@ class GuidedModel:
         yield Reply(self.parts, "tool-calls")
 
 
-def opening(greeting: str, question: Question | None) -> Sequence[Part]:
+def opening(interview: Interview) -> Sequence[Part]:
+    sheet = sheet_of(interview)
+    greeting = sheet.spec.greeting
+    if sheet.spec.pipes_answers:
+        greeting = sheet.walk.top.fill(greeting, Medium.MARKDOWN)
     parts: list[Part] = [Text(greeting)] if greeting else []
-    if question is None:
-        return [*parts, Text(_("Your answers are filled in already. Please look them over."))]
-    return [*parts, _card(question, "") if question.card_options else Text(question.question)]
+    if sheet.askable:
+        return [*parts, _card(sheet.askable[0], "")]
+    notices = [notice.get(name) for notice in take_unseen(interview, None) for name in ("text", "help")]
+    closing = _("Your answers are filled in already. Please look them over.") if sheet.rows else ""
+    return [*parts, *(Text(text) for text in [*notices, closing] if text)]
 
 
 def _reply(turn: GuidedTurn) -> list[Part]:
-    question = turn.next_question()
-    if question is None:
+    row = turn.next_row()
+    if row is None:
         return [_record(turn, say=turn.remark or _closing(turn))]
-    if question.card_options:
-        return [*([_record(turn)] if turn.records else []), _card(question, turn.remark)]
-    asks_already = turn.doubted is question and turn.remark_asks
-    say = turn.remark if asks_already else f"{turn.remark}\n\n{question.question}".strip()
-    return [_record(turn, next=question.key, say=say)]
+    card = _card(row, turn.remark, is_asked=row.path == turn.interview.asked_in_prose)
+    if not turn.records:
+        return [card]
+    # A card is drawn before the answers beside it are stored. If those would change it, it waits a step.
+    before = sheet_of(turn.interview)
+    is_the_same = any(other.path == row.path for other in before.askable) and not row.place.needs
+    if is_the_same and not any(passage.place.needs for passage in turn.sheet.walk.passages):
+        return [_record(turn), card]
+    return [_record(turn, say=turn.remark)] if turn.remark else [_record(turn)]
 
 
 def _closing(turn: GuidedTurn) -> str:
@@ -65,14 +83,9 @@ def _record(turn: GuidedTurn, **arguments: str) -> ToolCall:
     return _call(record_tool.NAME, {"answers": turn.records, **arguments})
 
 
-def _card(question: Question, lead: str) -> ToolCall:
-    arguments = {
-        "question": question.question,
-        "options": question.card_options[:6],
-        "multiSelect": question.multi,
-        "fieldName": question.key,
-    }
-    return _call(question_card.name, {"lead": lead, **arguments} if lead else arguments)
+def _card(row: Row, lead: str, *, is_asked: bool = False) -> ToolCall:
+    arguments = {"lead": lead, "question": "" if is_asked else row.written, "fieldName": row.path}
+    return _call(question_card.name, {name: text for name, text in arguments.items() if text})
 
 
 def _call(name: str, arguments: dict[str, Any]) -> ToolCall:

@@ -2,10 +2,9 @@
 
 import re
 
-from chat.interview.answers import storing
-from chat.interview.answers.applicable_questions import Sheet
-from chat.interview.models import Question
-from chat.interview.reading import Value
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import Sheet
+from chat.interview.reading.outcomes import Value
 
 _CUE = (
     r"(?:actually|sorry|oops|wait|no|correction|please|(?P<verb>change|update|correct|set|make))\b[\s,:!.]*"
@@ -30,58 +29,67 @@ _ABBREVIATED = re.compile(r"(?:\b(?:inc|ltd|co|corp|bros|jr)|\.\w)\.$", re.IGNOR
 _MAX_NAME_WORDS = 8
 
 
-def without_introduction(text: str, question: Question) -> str:
+def without_introduction(text: str, row: Row) -> str:
     """Reads "We are called Acme." as "Acme", where a name was asked for."""
-    found = _NAMING.fullmatch(text) if _asks_for_a_name(question) else None
+    found = _NAMING.fullmatch(text) if _asks_for_a_name(row) else None
     if found is None:
         return text
     name = found["name"] if _ABBREVIATED.search(found["name"]) else found["name"].removesuffix(".")
     return name[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', name) else name
 
 
-def is_more_than_a_name(text: str, question: Question) -> bool:
-    return _asks_for_a_name(question) and len(without_introduction(text, question).split()) > _MAX_NAME_WORDS
+def is_more_than_a_name(text: str, row: Row) -> bool:
+    return _asks_for_a_name(row) and len(without_introduction(text, row).split()) > _MAX_NAME_WORDS
 
 
-def find_correction(text: str, sheet: Sheet, *, is_answer_due: bool) -> tuple[Question, str] | None:
+def find_correction(text: str, sheet: Sheet, *, is_answer_due: bool) -> tuple[Row, str] | None:
     """Reads "Budget: 8k" and "actually, our budget is 8k" as that question and "8k"."""
     found = _CORRECTION.fullmatch(text)
     if found is None:
         return None
     subject = set(found["subject"].casefold().split())
-    named = [row.question for row in sheet.settled if subject and subject <= _words(row.question)]
+    changeable = [row for row in sheet.settled if not row.question.needs_the_person]
+    named = [row for row in changeable if subject and subject <= _words(row)]
     if len(named) != 1:
         return None
     # "Our company is a bakery" may well answer the open question, so a correction must announce itself.
-    is_announced = found["cue"] or (found["colon"] and subject >= set(str(named[0]).casefold().split()))
+    is_announced = found["cue"] or (found["colon"] and subject >= set(named[0].label.casefold().split()))
     return (named[0], found["value"]) if is_announced or not is_answer_due else None
 
 
-def split_answers(text: str, question: Question, sheet: Sheet) -> list[tuple[Question, str]]:
+def split_answers(text: str, row: Row, sheet: Sheet) -> list[tuple[Row, str]]:
     """Reads "Acme, B2B SaaS, 5k a month" as three answers, but only if one is exactly an option."""
     first, *rest = re.split(r"[,;]\s+", text, maxsplit=8)
-    others = [other for other in sheet.remaining if other is not question]
+    if not rest or row.question.value_type.is_list or row.question.value_type.parts:
+        return [(row, text)]
+    others = [other for other in sheet.remaining if other is not row]
     claims = [(_claimant(part, others), part) for part in rest]
-    found = {claimant.key: (claimant, part) for claimant, part in claims if claimant}
-    if question.multi or len(found) < len(rest) or not any(q.type == "choice" for q, _ in found.values()):
-        return [(question, text)]
-    return [*found.values(), (question, _INTRODUCTION.sub("", first))]
+    found = {claimant.path: (claimant, part) for claimant, part in claims if claimant}
+    if len(found) < len(rest) or not any(_is_a_choice(other) for other, _ in found.values()):
+        return [(row, text)]
+    return [*found.values(), (row, _INTRODUCTION.sub("", first))]
 
 
-def _claimant(text: str, questions: list[Question]) -> Question | None:
+def _claimant(text: str, rows: list[Row]) -> Row | None:
     bare = text.rstrip(".!").casefold()
-    matches = [q for q in questions if q.type == "choice" and bare in map(str.casefold, q.labels)]
+    matches = [row for row in rows if _is_a_choice(row) and bare in map(str.casefold, row.question.labels)]
     matches = matches or [
-        q
-        for q in questions
-        if q.type in ("money", "url", "email") and isinstance(storing.read(q, text), Value)
+        row for row in rows if row.question.is_distinctive and isinstance(row.question.read(text), Value)
     ]
     return matches[0] if len(matches) == 1 else None
 
 
-def _asks_for_a_name(question: Question) -> bool:
-    return question.type == "text" and str(question).casefold().split()[-1:] == ["name"]
+def _is_a_choice(row: Row) -> bool:
+    return row.question.reads_any_words and bool(row.question.labels)
 
 
-def _words(question: Question) -> set[str]:
-    return {*re.findall(r"\w+", str(question).casefold()), question.key.casefold()}
+def _asks_for_a_name(row: Row) -> bool:
+    return (
+        row.question.reads_any_words
+        and not row.question.labels
+        and row.label.casefold().split()[-1:] == ["name"]
+    )
+
+
+def _words(row: Row) -> set[str]:
+    return {*re.findall(r"\w+", row.label.casefold()), row.question.key.casefold()}

@@ -5,6 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.answers import storing
+from chat.interview.answers.rows import Row
+from chat.interview.answers.sheet import sheet_of
 from chat.interview.interviewer.guided.phrases import (
     find_correction,
     is_more_than_a_name,
@@ -12,32 +14,34 @@ from chat.interview.interviewer.guided.phrases import (
     without_introduction,
 )
 from chat.interview.interviewer.unrecorded_replies import looks_like_a_question
-from chat.interview.models import Interview, Question
-from chat.interview.reading import NoValue, Unclear, Value
+from chat.interview.models import Interview
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
 
 
 class GuidedTurn:
     def __init__(self, interview: Interview) -> None:
         self.interview = interview
-        self.sheet = interview.sheet  # As it will be, once `records` are stored.
+        self.sheet = sheet_of(interview)  # As it will be, once `records` are stored.
         self.records: list[dict[str, Any]] = []
         self.remark = ""
-        self.remark_asks = False
-        self.doubted: Question | None = None
+        self.doubted = ""  # The path of the question to ask again.
 
-    def take(self, key: str, text: str) -> None:
-        question = next((q for q in self.sheet.remaining if q.key == key), None)
-        if correction := find_correction(text, self.sheet, is_answer_due=question is not None):
+    def take(self, path: str, text: str) -> None:
+        row = next((row for row in self.sheet.remaining if row.path == path), None)
+        if correction := find_correction(text, self.sheet, is_answer_due=row is not None):
             self._settle(*correction)
-        elif question is None:
+        elif row is None:
             self.remark = self._explain_stray()
-        elif (
-            looks_like_a_question(text) and question.type in ("text", "choice") and not self.interview.misses
-        ):
-            self._doubt(question, _("I can take answers here, but I can’t answer questions."), question.why)
+        elif looks_like_a_question(text) and row.question.reads_any_words and not self.interview.misses:
+            self._doubt(row, _("I can take answers here, but I can’t answer questions."), row.question.why)
         else:
-            for part in split_answers(text, question, self.sheet):
+            for part in split_answers(text, row, self.sheet):
                 self._settle(*part)
+
+    def refuse(self, path: str, problem: str) -> None:
+        if row := self.sheet.row(path):
+            unchanged = _("“%(label)s” is unchanged.") % {"label": row.label} if row.answer else ""
+            self._doubt(row, problem, unchanged)
 
     def explain_files(self, *, came_with_words: bool) -> None:
         kept = _(
@@ -47,41 +51,42 @@ class GuidedTurn:
         words = _("I haven’t taken the words with it as an answer.") if came_with_words else ""
         self.remark = " ".join(filter(None, [kept, words, self.remark]))
 
-    def next_question(self) -> Question | None:
-        remaining = self.sheet.remaining
-        for question in (self.doubted, self.interview.open_question):
-            if question in remaining:
-                return question
-        return remaining[0] if remaining else None
+    def next_row(self) -> Row | None:
+        askable = {row.path: row for row in self.sheet.askable}
+        preferred = [path for path in (self.doubted, self.interview.open_key) if path in askable]
+        return next((askable[path] for path in [*preferred, *askable]), None)
 
-    def _settle(self, question: Question, text: str) -> None:
-        value = without_introduction(text, question)
-        reading = storing.read(question, value, self.interview.offered.get(question.key, ()))
-        is_first_try = question in self.sheet.remaining and not self.interview.misses
-        if is_first_try and isinstance(reading, Value) and is_more_than_a_name(text, question):
-            self._doubt(question, _("Could you give me just the name?"), asks=True)
+    def _settle(self, row: Row, text: str) -> None:
+        value = without_introduction(text, row)
+        reading = storing.read(self.interview, row, value)
+        is_first_try = row.answer is None and not self.interview.misses
+        if is_first_try and isinstance(reading, Value) and is_more_than_a_name(text, row):
+            self._doubt(row, _("Could you give me just the name?"))
+        elif isinstance(reading, Unclear) and reading.cause == "limit":
+            self.refuse(row.path, reading.question)
         elif isinstance(reading, Unclear):
-            way_out = _("You can also say “don’t know”.") if self.interview.misses else ""
-            self._doubt(question, reading.question, way_out, asks=True)
-            if question not in self.sheet.remaining:
-                self.remark = _("“%(label)s” is unchanged. To change it, say it in full or use Edit.") % {
-                    "label": question
-                }
-        elif storing.must_explain(self.interview, question, reading):
-            why = question.why or _("This one really helps, and a rough answer is fine.")
-            self._doubt(question, why, _("If you can’t say, tell me “don’t know” and we’ll move on."))
+            has_a_way_out = self.interview.misses and isinstance(row.accept(NoValue("unknown")), NoValue)
+            self._doubt(row, reading.question, _("You can also say “don’t know”.") if has_a_way_out else "")
+            if row.answer:
+                unchanged = _("“%(label)s” is unchanged. To change it, say it in full or use Edit.")
+                self.remark = unchanged % {"label": row.label}
+        elif storing.must_explain(self.interview, row, reading):
+            why = row.question.why or _("This one really helps, and a rough answer is fine.")
+            self._doubt(row, why, _("If you can’t say, tell me “don’t know” and we’ll move on."))
         else:
             state = {"state": reading.state} if isinstance(reading, NoValue) else {"value": value}
-            self.records.append({"key": question.key, "said": text, **state})
-            self.sheet = self.sheet.with_answer(storing.draft_answer(question, reading))
-            self.remark, self.doubted = "", None
+            self.records.append({"key": row.path, "said": text, **state})
+            self.sheet = self.sheet.with_answer(storing.draft_answer(row, reading))
+            self.remark, self.doubted = "", ""
 
-    def _doubt(self, question: Question, *sentences: str, asks: bool = False) -> None:
-        self.doubted, self.remark, self.remark_asks = question, " ".join(filter(None, sentences)), asks
+    def _doubt(self, row: Row, *sentences: str) -> None:
+        self.doubted, self.remark = row.path, " ".join(filter(None, sentences))
 
     def _explain_stray(self) -> str:
         if self.sheet.remaining:
             return _("Your last message came before this question, so I haven’t taken it as the answer.")
+        if not self.sheet.settled:
+            return _("There is nothing more to answer.")
         return _("To change an answer, use Edit, or type its name and the new value: “%(label)s: …”.") % {
-            "label": self.sheet.rows[0].question
+            "label": self.sheet.settled[0].label
         }

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.interview.definitions.publishing import create_draft, working_copy
-from chat.interview.management.journeys import find_journey
+from chat.interview.management.arguments import find_journey
 from chat.interview.models import Journey
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from chat.interview.management.journeys import find_journey
+from chat.interview.management.arguments import find_journey
 from chat.interview.outbound.exports import EXPORTS
 
 

@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 
-from chat.interview.definitions.journey_file import as_document, write_journey
-from chat.interview.definitions.publishing import spec_of
-from chat.interview.management.journeys import find_journey
+from chat.interview.definitions.journey_file import write_journey
+from chat.interview.definitions.publishing import document_of
+from chat.interview.management.arguments import find_published
 
 
 class Command(BaseCommand):
@@ -14,7 +14,4 @@ class Command(BaseCommand):
         parser.add_argument("slug")
 
     def handle(self, *, slug: str, **options: Any) -> None:
-        version = find_journey(slug).published
-        if version is None:
-            raise CommandError(f"The journey {slug!r} has not been published.")
-        self.stdout.write(write_journey(as_document(spec_of(version))))
+        self.stdout.write(write_journey(document_of(find_published(slug))))

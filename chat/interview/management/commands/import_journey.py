@@ -4,21 +4,38 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.conversations import Refusal
-from chat.interview.definitions.journey_file import read_journey
-from chat.interview.definitions.publishing import publish
+from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.publishing import create_draft, offer_as_draft, publish
+from chat.interview.definitions.validation import as_document
+from chat.interview.management.arguments import read_file
 
 
 class Command(BaseCommand):
-    help = "Publishes a journey from a JSON file."
+    help = "Publishes a journey from a journey file or a Typeform."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
+        parser.add_argument("--slug", default="", help="The end of its link, in place of the file's own.")
+        parser.add_argument(
+            "--accept-losses",
+            action="store_true",
+            help="Publish it even if something could not be carried over.",
+        )
 
-    def handle(self, *, file: Path, **options: Any) -> None:
+    def handle(self, *, file: Path, slug: str, accept_losses: bool, **options: Any) -> None:
         try:
-            version = publish(read_journey(file.read_bytes()))
-        except OSError as error:
-            raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
+            spec, losses = read_form(read_file(file), slug=slug)
         except Refusal as refusal:
             raise CommandError(f"{file} was not imported.\n{refusal}") from None
+        if losses:
+            self.stdout.write(
+                "\n".join(["This could not be carried over:", *(f"- {loss}" for loss in losses)])
+            )
+        if losses and not accept_losses:
+            journey = offer_as_draft(spec) or create_draft(as_document(spec))
+            raise CommandError(
+                f"It is saved as the draft of {journey.slug!r}, and is not published. "
+                "To publish it as it is, run this again with --accept-losses."
+            )
+        version = publish(spec)
         self.stdout.write(f"Published version {version.number} at {version.journey.get_absolute_url()}")

@@ -1,0 +1,33 @@
+"""Reads a question's form, whether a card or Edit posted it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from chat.conversations import clean_text
+from chat.interview.answers.rows import Row
+from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.reading.outcomes import Outcome
+
+
+def form_data(posted: FormData, files: Sequence[Any] = ()) -> FormData:
+    """Returns the fields as text that can be stored, and under "files" the values of the attachments."""
+    lists = posted.lists()
+    data = FormData({name: [clean_text(str(text)) for text in texts] for name, texts in lists})
+    data.setlist(
+        "files",
+        [{"id": str(f.pk), "name": f.name, "media_type": f.media_type, "size": f.size} for f in files],
+    )
+    return data
+
+
+def is_set(data: FormData, name: str) -> bool:
+    return bool(forms.BooleanField().to_python(data.get(name)))
+
+
+def read_entered(row: Row, question: Question, data: FormData) -> Outcome:
+    """A program may send words as "other" for a question with no options, and they are read as a message."""
+    if data.get("other") and not question.labels:
+        return row.accept(question.read(data.get("other", "")))
+    return row.accept(question.read_control(data))

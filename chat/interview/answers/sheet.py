@@ -1,0 +1,207 @@
+"""An interview's answer sheet: the questions that apply to it, its answers, and what is left to ask."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.conversations import Conversation, NotFound
+from chat.interview.answers.frames import Frame
+from chat.interview.answers.rows import Passage, Row
+from chat.interview.answers.walk import Walk
+from chat.interview.definitions.publishing import spec_of
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.expressions.values import PENDING, as_text, to_json
+from chat.interview.models import Answer, Interview
+from chat.interview.question_types.computed import Computed
+from chat.interview.question_types.notice import Notice
+
+_ROWS_A_PART = 25  # Of a long journey or section, which is listed in parts.
+
+
+class Derived(NamedTuple):
+    """A computed or a hidden value."""
+
+    path: str
+    label: str
+    value: Any
+    shown: str
+
+
+class Part(NamedTuple):
+    """The rows under one heading."""
+
+    title: str
+    rows: list[Row]
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        counted = [row for row in self.rows if not (row.entry and row.entry.is_needed)]
+        return sum(row.answer is not None for row in counted), len(counted)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """An answer to a question that has ceased to apply is kept in `answers`, in case it applies again."""
+
+    spec: JourneySpec
+    walk: Walk
+
+    @property
+    def answers(self) -> Mapping[str, Answer]:
+        return self.walk.answers
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.walk.rows
+
+    @cached_property
+    def remaining(self) -> list[Row]:
+        return [row for row in self.rows if row.answer is None]
+
+    @cached_property
+    def askable(self) -> list[Row]:
+        """Those that are left, up to the first pending item, which may have to come before the rest."""
+        return [row for row in self.rows[: self.walk.first_pending] if row.answer is None]
+
+    @property
+    def settled(self) -> list[Row]:
+        """The rows to list as answers. Of a repeat's gates, that is only a no to its first entry."""
+        return [
+            row
+            for row in self.rows
+            if row.answer and (not row.entry or (row.entry.number == 1 and not row.answer.value))
+        ]
+
+    @property
+    def listed(self) -> list[Row]:
+        """The rows that staff read: those that are settled, and those still to be asked."""
+        shown = {*self.settled, *self.remaining}
+        return [row for row in self.rows if row in shown]
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.remaining
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many are settled, and of how many. Questions that may come are counted until they cannot."""
+        done, applicable = Part("", self.rows).progress
+        return done, applicable + self.walk.pending_questions
+
+    @property
+    def ending(self) -> Passage | None:
+        return self.walk.ending if self.is_complete else None
+
+    @property
+    def ends_early(self) -> bool:
+        """Whether the ending that was reached has questions after it."""
+        questions = self.spec.outline.questions
+        return bool(self.ending and questions and questions[-1][0].position > self.ending.place.position)
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        parts = [
+            Part(section.title if section else "", list(rows))
+            for section, rows in groupby(self.rows, lambda row: row.section)
+        ]
+        return [piece for part in parts for piece in _in_pieces(part)]
+
+    @property
+    def is_long(self) -> bool:
+        """Whether there are too many rows to list at once."""
+        return len(self.rows) > _ROWS_A_PART and len(self.parts) > 1
+
+    @cached_property
+    def current_part(self) -> Part | None:
+        return next((part for part in self.parts if any(row.answer is None for row in part.rows)), None)
+
+    def row(self, path: str) -> Row | None:
+        return self._by_path.get(path)
+
+    def unseen_before(self, row: Row | None, seen: Collection[str]) -> list[Passage]:
+        """Returns the notices and headings to show before that row, or with None before the review."""
+        end = self.rows.index(row) if row else len(self.rows)
+        over_it = [row.section, *row.groups] if row else []
+        return [
+            passage
+            for passage in self.walk.passages
+            if passage.before_row <= end
+            and passage.path not in seen
+            # A bare heading says nothing once its questions are behind us.
+            and (isinstance(passage.item, Notice) or passage.item.help or passage in over_it)
+        ]
+
+    def derived(self, frame: Frame | None = None) -> Iterator[Derived]:
+        """Yields the hidden values, and the computed ones that are exported, of the interview or an entry."""
+        frame = frame or self.walk.top
+        yield from (Derived(key, key, text, text) for key, text in frame.hidden.items() if text is not None)
+        for key, place in frame.scope.places.items():
+            item, value = place.item, frame.computed.get(key)
+            is_reached = place.position < self.walk.end_position and value is not PENDING
+            if isinstance(item, Computed) and item.export and is_reached and to_json(value) is not None:
+                label = f"{frame.entry} · {item}" if frame.entry else str(item)
+                yield Derived(frame.path_of(place), label, to_json(value), as_text(value, labels=True))
+
+    def all_derived(self) -> list[Derived]:
+        frames = dict.fromkeys([self.walk.top, *(row.frame for row in self.rows)])
+        return [value for frame in frames for value in self.derived(frame)]
+
+    def in_words(self) -> list[tuple[str, str]]:
+        """Returns each question with its answer, and then each computed and hidden value with its label."""
+        asked = [(": ".join([*row.entry_names, row.worded.question]), row.shown) for row in self.settled]
+        return asked + [(value.label, value.shown) for value in self.all_derived()]
+
+    def with_answer(self, answer: Answer) -> "Sheet":
+        return self.with_answers({**self.answers, answer.key: answer})
+
+    def with_answers(self, answers: Mapping[str, Answer]) -> "Sheet":
+        top = self.walk.top
+        return Sheet(self.spec, Walk(self.spec.outline, answers, top.hidden, top.today))
+
+    @cached_property
+    def _by_path(self) -> dict[str, Row]:
+        return {row.path: row for row in self.rows}
+
+
+def sheet_of(interview: Interview) -> Sheet:
+    """Returns the interview's sheet, which is kept on the instance."""
+    if interview.cached_sheet is None:
+        answers = {answer.key: answer for answer in interview.answers.all()}
+        interview.cached_sheet = make_sheet(interview, spec_of(interview.version), answers)
+    sheet: Sheet = interview.cached_sheet
+    return sheet
+
+
+def make_sheet(interview: Interview, spec: JourneySpec, answers: Mapping[str, Answer]) -> Sheet:
+    # The day on which it began, so that an age or a route does not change after the fact.
+    return Sheet(
+        spec, Walk(spec.outline, answers, interview.hidden, timezone.localdate(interview.started_at))
+    )
+
+
+def open_row(interview: Interview) -> Row | None:
+    """Returns the question that was asked last, if it still waits for an answer."""
+    row = sheet_of(interview).row(interview.open_key)
+    return row if row and row.answer is None else None
+
+
+def interview_of(conversation: Conversation) -> Interview:
+    try:
+        return Interview.of(conversation)
+    except Interview.DoesNotExist:
+        raise NotFound(_("This conversation is not an interview.")) from None
+
+
+def _in_pieces(part: Part) -> Iterator[Part]:
+    if len(part.rows) <= 2 * _ROWS_A_PART:
+        yield part
+        return
+    for start in range(0, len(part.rows), _ROWS_A_PART):
+        rows = part.rows[start : start + _ROWS_A_PART]
+        span = f"{start + 1}–{start + len(rows)}"
+        yield Part(f"{part.title} ({span})" if part.title else _("Questions %(span)s") % {"span": span}, rows)

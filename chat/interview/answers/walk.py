@@ -1,0 +1,176 @@
+"""Walks a journey's items against a set of answers, to find what applies. It needs no database.
+
+Each item applies, does not apply, or is *pending*: that depends on a question that has yet to be answered.
+"""
+
+from collections.abc import Mapping
+from datetime import date
+from itertools import count
+
+from django.utils.translation import gettext as _
+
+from chat.interview.answers.frames import Frame
+from chat.interview.answers.rows import REMOVED, Entry, Passage, Row
+from chat.interview.definitions.limits import MAX_ITEMS
+from chat.interview.definitions.outline import Outline, Place
+from chat.interview.expressions.evaluation import evaluate, holds
+from chat.interview.expressions.values import PENDING, Pending
+from chat.interview.models import Answer
+from chat.interview.question_types.base.question import Question
+from chat.interview.question_types.computed import Computed
+from chat.interview.question_types.ending import Ending
+from chat.interview.question_types.group import Group
+from chat.interview.question_types.section import Section
+from chat.interview.question_types.yes_no import YesNo
+
+Applies = bool | Pending
+
+
+class Walk:
+    def __init__(
+        self, outline: Outline, answers: Mapping[str, Answer], hidden: Mapping[str, str | None], today: date
+    ) -> None:
+        self.outline, self.answers = outline, answers
+        self.rows: list[Row] = []
+        self.passages: list[Passage] = []
+        self.pending_questions = 0
+        self.first_pending: int | None = None  # The number of rows before anything that is pending.
+        self.ending: Passage | None = None
+        self.end_position = len(outline.places)  # Of the first ending that applies, or that may.
+        self._goes_on: Applies = True
+        self._section: Passage | None = None
+        self._size = 0
+        self.top = Frame(outline.scope, today, hidden={key: hidden.get(key) for key in outline.hidden})
+        self._visit_all(None, self.top, True, ())
+
+    def answer_to(self, row: Row) -> Answer | None:
+        """Returns the stored answer, unless a change to an earlier one has made it unacceptable."""
+        answer = self.answers.get(row.path)
+        if answer and answer.state == Answer.State.ANSWERED and not row.entry:
+            row.problem = row.problem_with_stored(answer.value)
+        return None if row.problem else answer
+
+    def _visit_all(
+        self, parent: Place | None, frame: Frame, within: Applies, groups: tuple[Passage, ...]
+    ) -> None:
+        for place in self.outline.walking_order[parent]:
+            self._size += 1
+            item = place.item
+            is_computed = isinstance(item, Computed)  # Its turn may come out of order, so endings pass it by.
+            applies = self._applies(place, frame, within if is_computed else _both(within, self._goes_on))
+            if isinstance(item, Question):
+                applies = self._question(place, frame, applies, groups)
+            elif isinstance(item, Group):
+                self._group(place, item, frame, applies, groups)
+            elif is_computed:
+                value = evaluate(place.expressions["value"], frame) if applies is True else None
+                frame.computed[item.key] = value
+            else:
+                self._passage(place, frame, applies)
+            frame.statuses[item.key] = applies
+            if applies is PENDING and not is_computed and self.first_pending is None:
+                self.first_pending = len(self.rows)
+
+    def _applies(self, place: Place, frame: Frame, within: Applies) -> Applies:
+        if within is False:
+            return False
+        applies = _both(within, holds(place.item.condition, frame)) if place.item.condition else within
+        # Its words cannot be shown until the answers in them are known.
+        if applies is True and any(frame.value_of(piped) is PENDING for _field, piped in place.piped):
+            return PENDING
+        return applies
+
+    def _question(self, place: Place, frame: Frame, applies: Applies, groups: tuple[Passage, ...]) -> Applies:
+        if applies is True:
+            row = Row(frame.path_of(place), place, frame, self._section, groups)
+            applies = row.has_options_left(self.answers.get(row.path))
+        if applies is True:
+            row.answer = self.answer_to(row)
+            frame.rows[place.item.key] = row
+            self.rows.append(row)
+        self.pending_questions += applies is PENDING
+        return applies
+
+    def _passage(self, place: Place, frame: Frame, applies: Applies) -> None:
+        passage = Passage(frame.path_of(place), place, frame, len(self.rows))
+        if isinstance(place.item, Ending):
+            if applies is not False:
+                self.end_position = min(self.end_position, place.position)
+                self._goes_on = False if applies is True else PENDING
+                self.ending = passage if applies is True else None
+        elif applies is True:
+            self.passages.append(passage)
+            if isinstance(place.item, Section):
+                self._section = passage
+
+    def _group(
+        self, place: Place, group: Group, frame: Frame, applies: Applies, groups: tuple[Passage, ...]
+    ) -> None:
+        heading, outer_section = Passage(frame.path_of(place), place, frame, len(self.rows)), self._section
+        if applies is True and group.fewest and (group.question or group.help or group.image):
+            self.passages.append(heading)
+        if not groups and outer_section is None and (group.question or group.label):
+            self._section = heading
+        if not group.repeat:
+            self._visit_all(place, frame, applies, (*groups, heading))
+        elif applies is True:
+            self.repeat(place, group, frame, (*groups, heading))
+        elif applies is PENDING:
+            self.pending_questions += 1
+            self._count_an_entry(place)
+        self._section = outer_section
+
+    def repeat(self, place: Place, group: Group, frame: Frame, groups: tuple[Passage, ...]) -> None:
+        """Walks each entry. Whether there is one more is itself an answer, at the path of that entry.
+
+        An entry keeps its number in the path when one before it is removed, so that no path is reused.
+        """
+        assert group.repeat
+        assert place.inner
+        entries = frame.entries[group.key] = []
+        first_row, pending_before = len(self.rows), self.pending_questions
+        for index in count():
+            path = f"{frame.path_of(place)}[{index}]"
+            if (stored := self.answers.get(path)) and stored.value == REMOVED:
+                continue
+            is_needed = len(entries) < group.fewest
+            is_full = len(entries) >= group.repeat.max or (self._size > MAX_ITEMS and not stored)
+            if self._goes_on is not True or (is_full and not is_needed):
+                break
+            entry = Entry(path, group, len(entries) + 1, entries, is_needed)
+            gate = Row(path, place, frame, self._section, groups, entry=entry, unworded=_gate(group, entry))
+            gate.answer = (
+                Answer(key=path, state="answered", value=True) if is_needed else self.answer_to(gate)
+            )
+            self.rows.append(gate)
+            frame.first_gates.setdefault(group.key, gate)
+            if gate.answer is None and not entries:
+                self._count_an_entry(place)
+            if not (gate.answer and gate.answer.value):
+                break
+            entries.append(inner := Frame(place.inner, frame.today, frame, entry))
+            self._visit_all(place, inner, True, groups)
+        if self.pending_questions > pending_before or not all(row.answer for row in self.rows[first_row:]):
+            frame.unfinished.add(group.key)
+
+    def _count_an_entry(self, place: Place) -> None:
+        """Counts the questions of an entry that may come, so that a yes does not set the progress back."""
+        self.pending_questions += 1 + sum(isinstance(inner.item, Question) for inner in place.descendants())
+        if self.first_pending is None:
+            self.first_pending = len(self.rows)
+
+
+def _gate(group: Group, entry: Entry) -> Question:
+    is_first = entry.number == 1
+    words = group.question if is_first else group.another or _("Is there another one to add?")
+    shown = {"help": group.help, "image": group.image} if is_first else {}
+    return _YES_OR_NO.replace(key=group.key, label=group.label, question=words, **shown)
+
+
+def _both(one: Applies, other: Applies) -> Applies:
+    if one is False or other is False:
+        return False
+    return True if one is True and other is True else PENDING
+
+
+_YES_OR_NO = YesNo.model_validate({"key": "gate", "type": YesNo.name, "question": "?", "other": False})

@@ -1,0 +1,1 @@
+"""The one language of conditions, checks, computed values and option filters. See docs/logic.md."""

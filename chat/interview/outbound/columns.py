@@ -1,0 +1,72 @@
+"""A journey's answers as a table, over all of its published versions."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from chat.interview.answers.sheet import make_sheet, sheet_of
+from chat.interview.definitions.publishing import spec_of
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.models import Answer, Interview, Journey
+from chat.interview.outbound.payload import answers_in
+from chat.interview.question_types.base.question import Question
+from chat.interview.question_types.computed import Computed
+
+
+class Column(NamedTuple):
+    key: str
+    label: str
+    parts: Sequence[str] = ("",)  # A spreadsheet gives each a column of its own.
+
+
+class Columns:
+    def __init__(self, journey: Journey) -> None:
+        self.versions = {
+            version.pk: version for version in journey.versions.exclude(number=None).order_by("number")
+        }
+        self.specs = {pk: spec_of(version) for pk, version in self.versions.items()}
+        # In order of first appearance, so that a new version only ever adds columns at the end.
+        columns = [column for spec in self.specs.values() for column in columns_of(spec)]
+        self.latest = {column.key: column for column in columns}
+        self.headings = list(dict.fromkeys((column.key, part) for column in columns for part in column.parts))
+
+    def fill_sheets(self, interviews: Sequence[Interview]) -> None:
+        """Gives each interview its sheet, with one query for them all."""
+        answers: dict[Any, dict[str, Answer]] = defaultdict(dict)
+        for answer in Answer.objects.filter(interview__in=[interview.pk for interview in interviews]):
+            answers[answer.interview_id][answer.key] = answer
+        for interview in interviews:
+            interview.version = self.versions[interview.version_id]
+            interview.cached_sheet = make_sheet(
+                interview, self.specs[interview.version_id], answers[interview.pk]
+            )
+
+
+def columns_of(spec: JourneySpec) -> list[Column]:
+    columns = [Column(key, key) for key in spec.hidden]
+    for key, place in spec.outline.scope.places.items():
+        item = place.item
+        if isinstance(item, Question):
+            columns.append(Column(key, str(item), item.columns))
+        elif place.inner or (isinstance(item, Computed) and item.export):
+            columns.append(Column(key, str(item)))
+    return columns
+
+
+def cells_of(interview: Interview) -> dict[tuple[str, str], str]:
+    """Returns the text of its row in a spreadsheet, by key and part. A repeat is one cell of JSON."""
+    top = sheet_of(interview).walk.top
+    cells: dict[tuple[str, str], str] = {}
+    for key, answer in answers_in(interview, top).items():
+        value, row = answer["value"], top.rows.get(key)
+        if value is None:
+            parts = dict.fromkeys(
+                row.question.columns if row else [""], str(Answer.State(answer["state"]).label)
+            )
+        elif row:
+            parts = dict(row.worded.cells(value))
+        else:
+            parts = {"": value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}
+        cells |= {(key, part): text for part, text in parts.items()}
+    return cells

@@ -1,0 +1,1 @@
+"""What the question types are built from."""

@@ -1,0 +1,53 @@
+"""The kinds of field that a journey file is made of."""
+
+import unicodedata
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+
+from chat.interview.expressions.syntax import KEY, parse
+from chat.interview.text import storable
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", storable(text.replace("\0", "")))
+
+
+def _tidy(value: Any) -> Any:
+    return _plain(value).replace("\r\n", "\n").strip() if isinstance(value, str) else value
+
+
+def _one_line(value: Any) -> Any:
+    return " ".join(_plain(value).split()) if isinstance(value, str) else value
+
+
+def _parses(text: str) -> str:
+    if text:
+        parse(text)
+    return text
+
+
+def simplest(number: float | Decimal) -> Any:
+    """Returns the number as an int if it is whole, and otherwise as a float."""
+    return int(number) if number == int(number) else float(number)
+
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Prose = Annotated[str, BeforeValidator(_tidy)]
+Line = Annotated[str, BeforeValidator(_one_line)]
+Key = Annotated[str, Field(pattern=f"^{KEY}$"), BeforeValidator(_one_line)]
+Expression = Annotated[Prose, AfterValidator(_parses)]
+# A whole number is written back without its ".0".
+Number = Annotated[float, Field(gt=-1e15, lt=1e15), AfterValidator(simplest), PlainSerializer(simplest)]
+
+
+class Strict(BaseModel):
+    """A part of a journey file. It never changes, since all interviews on a version share one copy."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
+
+    def replace(self, **changes: Any) -> Self:
+        """Returns a copy with these fields changed. Unlike `model_copy`, it keeps no cached property."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.model_construct(**fields | changes)

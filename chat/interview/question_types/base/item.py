@@ -1,0 +1,87 @@
+"""Anything that can stand in a journey's list of questions."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from django.utils.text import camel_case_to_spaces, capfirst
+from pydantic import Field, TypeAdapter, field_validator
+
+from chat.interview.expressions.piping import Medium, has_braces
+from chat.interview.expressions.syntax import Node, parse
+from chat.interview.expressions.values import Kind, Type
+from chat.interview.question_types.base.conditions import Condition
+from chat.interview.question_types.base.fields import Expression, Key, Line, Prose, Strict
+from chat.interview.question_types.base.images import Image
+
+_EXPRESSION: TypeAdapter[str] = TypeAdapter(Expression)
+
+Fill = Callable[[str, Medium], str]  # Pipes answers into words.
+
+
+class Item(Strict):
+    """The fields of a subclass are its keys in the journey file."""
+
+    name: ClassVar[str]  # Its `type` in the file.
+    worded_fields: ClassVar[Mapping[str, Medium]] = {}  # Those into which answers are piped.
+
+    key: Key
+    type: Line = "text"
+    when: str | Condition | None = None
+    source_id: Line = Field("", max_length=255)
+
+    def __str__(self) -> str:
+        return capfirst(camel_case_to_spaces(self.key).replace("_", " ").replace("-", " "))
+
+    @field_validator("when", mode="before")
+    @classmethod
+    def _read_when(cls, when: Any) -> Any:
+        """Picks the branch of the union here, so that a mistake is reported once."""
+        if isinstance(when, str):
+            return _EXPRESSION.validate_python(when) or None
+        return None if when is None else Condition.model_validate(when)
+
+    @cached_property
+    def condition(self) -> Node | None:
+        if isinstance(self.when, Condition):
+            return self.when.tree
+        return parse(self.when) if self.when else None
+
+    @property
+    def value_type(self) -> Type:
+        """What an expression sees in it."""
+        return Type(Kind.NOTHING)
+
+    def words(self) -> Iterator[tuple[str, str]]:
+        """Yields each text that can have an answer piped into it, with the name of its field."""
+        return ((name, getattr(self, name)) for name in self.worded_fields)
+
+    @cached_property
+    def has_pipes(self) -> bool:
+        return any(has_braces(text) for _name, text in self.words())
+
+    def worded(self, fill: Fill) -> Self:
+        """Returns a copy with answers piped into its words."""
+        return self.replace(
+            **{name: fill(getattr(self, name), medium) for name, medium in self.worded_fields.items()}
+        )
+
+    def images(self) -> Iterator[Image]:
+        return iter(())
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        """Yields a field's name and what is wrong with it, for settings that do not fit together."""
+        return iter(())
+
+
+class Shown(Item):
+    """An item that the person sees. `help` is Markdown."""
+
+    worded_fields = {"help": Medium.MARKDOWN}
+
+    help: Prose = Field("", max_length=10_000)
+    image: Image | None = None
+
+    def images(self) -> Iterator[Image]:
+        if self.image:
+            yield self.image

@@ -1,0 +1,172 @@
+"""An option, and what all questions with a list of them share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from django.utils.translation import gettext as _
+from pydantic import Field, StrictInt, model_serializer, model_validator
+
+from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number, comparable
+from chat.interview.question_types.base.fields import Expression, Line, Number, Strict
+from chat.interview.question_types.base.images import Image
+from chat.interview.question_types.base.item import Fill
+from chat.interview.question_types.base.question import Question
+
+MAX_OPTIONS = 10_000
+LONG_LIST = 40  # More options than this are searched, and not shown whole.
+
+
+class Option(Strict):
+    label: Line = Field(min_length=1, max_length=200)
+    value: Annotated[StrictInt, Field(gt=-(10**15), lt=10**15)] | Line = ""
+    description: Line | None = Field(None, max_length=500)
+    score: Number | None = None
+    image: Image | None = None
+    exclusive: bool = False
+    data: dict[str, Line | Number] = Field({}, max_length=20)  # For a filter to test.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: Any) -> Any:
+        given = {"label": given} if isinstance(given, str) else given
+        if not isinstance(given, dict):
+            return given
+        if len(str(given.get("value", ""))) > 255:
+            raise ValueError(_("A value can have up to 255 characters."))
+        return given if str(given.get("value", "")).strip() else {**given, "value": str(given.get("label"))}
+
+    @model_serializer(mode="wrap")
+    def _shortest(self, write: Callable[[Any], dict[str, Any]]) -> Any:
+        written = {name: part for name, part in write(self).items() if (name, part) != ("value", self.label)}
+        return self.label if written.keys() == {"label"} else written
+
+    @property
+    def id(self) -> str:
+        """The value as a form posts it."""
+        return str(self.value)
+
+    @property
+    def pick(self) -> Pick:
+        value = Decimal(self.value) if isinstance(self.value, int) else self.value
+        return Pick(value, Decimal(str(self.score or 0)), self.label)
+
+    @property
+    def filter_fields(self) -> dict[str, Any]:
+        data = {
+            name.lower(): part if isinstance(part, str) else as_number(part)
+            for name, part in self.data.items()
+        }
+        return {**data, "value": self.pick.value, "label": self.label}
+
+    def for_card(self) -> dict[str, Any]:
+        image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}
+        alone = {"exclusive": True} if self.exclusive else {}
+        return {"label": self.label, "description": self.description, "value": self.value, **image, **alone}
+
+
+class OptionList:
+    """Finds options by value or by label, in any letter case."""
+
+    def __init__(self, options: Sequence[Option]) -> None:
+        self.by_value = {comparable(option.id): option for option in options}
+        labels = Counter(comparable(option.label) for option in options)
+        self.by_label = {comparable(o.label): o for o in options if labels[comparable(o.label)] == 1}
+
+    def with_value(self, value: Any) -> Option | None:
+        return self.by_value.get(comparable(str(value)))
+
+    def find(self, value_or_label: Any) -> Option | None:
+        if isinstance(value_or_label, bool) or not isinstance(value_or_label, str | int):
+            return None
+        return self.with_value(value_or_label) or self.by_label.get(comparable(str(value_or_label).strip()))
+
+
+class ListQuestion(Question):
+    """A question with a list of options."""
+
+    options: list[Option] = Field([], max_length=MAX_OPTIONS)
+    filter: Expression = ""
+
+    @cached_property
+    def index(self) -> OptionList:
+        return OptionList(self.options)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.options) > LONG_LIST
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return [option.label for option in self.options]
+
+    def label_of(self, value: Any) -> str:
+        option = self.index.with_value(value)
+        return option.label if option else str(value)
+
+    def pick_of(self, value: Any) -> Pick:
+        option = self.index.with_value(value)
+        return option.pick if option else Pick(str(value))
+
+    def values_in(self, value: Any) -> Sequence[Any]:
+        """Returns the values of the options that a stored answer holds."""
+        return []
+
+    def pick_type(self, *, is_list: bool) -> Type:
+        is_numeric = bool(self.options) and all(isinstance(option.value, int) for option in self.options)
+        return Type(
+            Kind.NUMBER if is_numeric else Kind.TEXT,
+            is_list,
+            options={option.id: option.label for option in self.options},
+            has_scores=any(option.score is not None for option in self.options),
+        )
+
+    @property
+    def filter_types(self) -> Mapping[str, Type]:
+        """What a filter can read of an option."""
+        data = {name.lower(): part for option in self.options for name, part in option.data.items()}
+        types = {name: TEXT if isinstance(part, str) else NUMBER for name, part in data.items()}
+        return {**types, "value": self.pick_type(is_list=False), "label": TEXT}
+
+    def words(self) -> Iterator[tuple[str, str]]:
+        yield from super().words()
+        yield from (("options", option.label) for option in self.options if "{" in option.label)
+
+    def worded(self, fill: Fill) -> Self:
+        options = [
+            o.replace(label=fill(o.label, Medium.TEXT) or "…") if "{" in o.label else o for o in self.options
+        ]
+        return super().worded(fill).replace(options=options)
+
+    def images(self) -> Iterator[Image]:
+        yield from super().images()
+        yield from (option.image for option in self.options if option.image)
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        yield from (("options", problem) for problem in repeats_among(self.options))
+        yield from super().mistakes()
+
+    def for_card(self) -> dict[str, Any]:
+        settings = super().for_card()
+        settings.pop("filter", None)
+        return {**settings, "options": [option.for_card() for option in self.options]}
+
+    def describe(self) -> dict[str, Any]:
+        described = super().describe()
+        for name in ("filter", "multi", "other", "suggest", "rows"):
+            described["settings"].pop(name, None)
+        return {**described, "options": self.labels}
+
+
+def repeats_among(options: Sequence[Option]) -> Iterator[str]:
+    """A long list, such as of towns, may repeat a label. No list may repeat a value."""
+    names = [[option.id for option in options]]
+    names += [[option.label for option in options]] if len(options) <= LONG_LIST else []
+    for listed in names:
+        [(name, count)] = Counter(map(comparable, listed)).most_common(1) or [("", 0)]
+        if count > 1:
+            yield _("Two of the options are the same: “%(name)s”.") % {"name": name}
+            return

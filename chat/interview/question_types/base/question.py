@@ -1,0 +1,205 @@
+"""The base class of every type that takes an answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self
+from uuid import UUID
+
+from django.utils.datastructures import MultiValueDict
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.values import TEXT, Type
+from chat.interview.question_types.base.fields import Expression, Line, Prose
+from chat.interview.question_types.base.item import Shown
+from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
+from chat.interview.reading.text import fold, tidy
+
+FormData = MultiValueDict[str, Any]
+
+
+class Question(Shown):
+    """A subclass needs a `name`, a `template` and `parse`. A value is anything that JSON can hold."""
+
+    template: ClassVar[str]  # Its control.
+    worded_fields = {**Shown.worded_fields, "question": Medium.TEXT, "message": Medium.TEXT}
+    answer_format: ClassVar[str] = ""  # Tells the model how to write a value.
+    longest_reply: ClassVar[int | None] = 500  # Bounds the work of `parse`. A longer reply is not one value.
+    # Whether the same words, such as "tomorrow", give another value on another day.
+    is_relative: ClassVar[bool] = False
+    # Whether only the person can give it. It is then never prefilled, proposed, or put in a model's words.
+    needs_the_person: ClassVar[bool] = False
+    takes_a_file: ClassVar[bool] = False
+    reads_any_words: ClassVar[bool] = False  # Whether nearly any message could be its answer.
+    is_distinctive: ClassVar[bool] = False  # Whether its value can be picked out of a list of other answers.
+
+    question: Line = Field(min_length=1, max_length=1000)
+    label: Line = Field("", max_length=100)
+    why: Prose = ""
+    required: bool = True
+    default: Any = None
+    check: Expression = ""
+    message: Line = Field("", max_length=500)
+
+    def __str__(self) -> str:
+        return self.label or super().__str__()
+
+    # From what a person types, what a control posts or what an export holds, to a value.
+
+    def parse(self, text: str) -> Value | Unclear:
+        """Reads typed text, which is neither blank nor a way of declining."""
+        raise NotImplementedError
+
+    def read(self, typed: str) -> Outcome:
+        """Reads a message. No string makes it raise."""
+        text = tidy(typed)
+        return self._unreadable(text) or self.declined_by(text) or self.parse(text)
+
+    def declined_by(self, text: str) -> NoValue | None:
+        return read_no_value(text)
+
+    def read_control(self, data: FormData) -> Outcome:
+        """Reads what the control posted. What is entered in a control is never a way of declining."""
+        text = tidy(data.get("text", ""))
+        return self._unreadable(text) or self.parse(text)
+
+    def load(self, value: Any) -> Value | Unclear:
+        """Reads a value as the JSON export holds it."""
+        if not isinstance(value, str):
+            return Unclear("type", _("This must be text."))
+        return self._unreadable(text := tidy(value)) or self.parse(text)
+
+    # Limits.
+
+    def problem_with(self, value: Any) -> str:
+        """Returns the limit that the value breaks, in words for the person, if it breaks one."""
+        return ""
+
+    def within_limits(self, outcome: Outcome) -> Outcome:
+        if isinstance(outcome, Value) and (problem := self.problem_with(outcome.value)):
+            return Unclear("limit", self.message or problem)
+        return outcome
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        if self.default is not None:
+            outcome = self.within_limits(self.load(self.default))
+            if isinstance(outcome, Unclear):
+                yield "default", outcome.question
+            elif self.needs_the_person:
+                yield "default", _("Only the person can answer this, so it cannot have a default.")
+
+    # The control.
+
+    @property
+    def control_template(self) -> str:
+        return self.template
+
+    @property
+    def hint(self) -> str:
+        """Tells the person of a limit before they meet it."""
+        return ""
+
+    @property
+    def submits_on_tap(self) -> bool:
+        """Whether the control's own buttons submit it, so that it needs no Done."""
+        return False
+
+    @property
+    def offers_other(self) -> bool:
+        return False
+
+    def form_data(self, value: Any) -> dict[str, list[str]]:
+        """Returns what the control would post for this value, to fill it in."""
+        return {"text": [self.show(value)]}
+
+    def control_context(self, data: FormData) -> dict[str, Any]:
+        """Returns the template's context, beside `question` and `label_id`."""
+        return {"text": data.get("text", "")}
+
+    def for_card(self) -> dict[str, Any]:
+        """Returns the settings that a card keeps to draw the control. The person's client can read them.
+
+        Its `default` is the form's data.
+        """
+        private = {"when", "check", "message", "why", "source_id"}
+        settings = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=private)
+        image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}
+        default = None if self.default is None else self.load(self.default)
+        settings["default"] = self.form_data(default.value) if isinstance(default, Value) else None
+        return {**settings, "type": self.type, **image}
+
+    # A stored value: on a page, in an expression, in an export and in a summary.
+
+    def show(self, value: Any) -> str:
+        return str(value)
+
+    @property
+    def value_type(self) -> Type:
+        return TEXT
+
+    def operand(self, value: Any) -> Any:
+        """Returns the value as an expression sees it. A number is a `Decimal`."""
+        return value
+
+    def exported(self, value: Any, interview_id: UUID) -> Any:
+        return value
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """Its columns in a spreadsheet, by what follows its key in their headings."""
+        return [""]
+
+    def cells(self, value: Any) -> Mapping[str, str]:
+        """Returns the text for each of `columns`, from the exported value."""
+        return {"": self.show(value)}
+
+    @property
+    def categories(self) -> Mapping[str, str]:
+        """The labels of the bars in its summary, by category. With none, it has no summary."""
+        return {}
+
+    def counted_as(self, value: Any, said: str) -> Sequence[str]:
+        """Returns the categories that an answer adds to. "" is Other."""
+        return []
+
+    # Options, for the types that have them.
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return []
+
+    def labels_posted(self, data: FormData) -> list[str]:
+        """Returns the labels of the options that were tapped or ticked."""
+        return []
+
+    @property
+    def is_suggested(self) -> bool:
+        """Whether the model offers options of its own."""
+        return False
+
+    def with_suggestions(self, options: Sequence[Mapping[str, Any]]) -> Self:
+        return self
+
+    def describe(self) -> dict[str, Any]:
+        """Returns what the model is told about it."""
+        own = type(self).model_fields.keys() - Question.model_fields.keys()
+        return {
+            "type": self.type,
+            "question": self.question,
+            "help": self.help,
+            "optional": not self.required,
+            "why it is asked": self.why,
+            "write the value as": self.answer_format,
+            "settings": self.model_dump(mode="json", include=own - {"options"}, exclude_defaults=True),
+        }
+
+    def _unreadable(self, text: str) -> Unclear | None:
+        if not text:
+            return Unclear("empty", _("That came through blank. What would you like to say?"))
+        # Folded too, since one ligature can fold into eighteen letters.
+        if self.longest_reply and (len(text) > self.longest_reply or len(fold(text)) > self.longest_reply):
+            return Unclear(
+                "too_long", _("That is more than I can take in here. Could you give just the answer?")
+            )
+        return None

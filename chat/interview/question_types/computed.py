@@ -1,0 +1,19 @@
+from pydantic import Field
+
+from chat.interview.question_types.base.fields import Expression, Line
+from chat.interview.question_types.base.item import Item
+from chat.interview.question_types.base.registry import register
+
+
+@register
+class Computed(Item):
+    """A value that is worked out from the answers. The person sees it only where it is piped into words."""
+
+    name = "computed"
+
+    value: Expression = Field(min_length=1)
+    label: Line = Field("", max_length=100)
+    export: bool = True  # Off for a step on the way to another value.
+
+    def __str__(self) -> str:
+        return self.label or super().__str__()

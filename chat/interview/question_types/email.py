@@ -1,0 +1,18 @@
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading import email
+from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
+
+
+@register
+class Email(WithShortcuts):
+    name = "email"
+    template = "interview/question_types/email.html"
+    is_distinctive = True
+
+    def parse(self, text: str) -> Value | Unclear:
+        return email.read(text)
+
+    def declined_by(self, text: str) -> NoValue | None:
+        return read_no_value(text, is_an_address=True)

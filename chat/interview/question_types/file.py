@@ -1,0 +1,77 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+from uuid import UUID
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from chat.conf import setting
+from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.question_types.base.registry import register
+from chat.interview.reading.outcomes import Outcome, Unclear, Value
+from chat.interview.reading.speech import either
+
+_MEDIA_TYPES = {"image": "image/", "pdf": "application/pdf", "text": "text/plain"}
+_FOR_THE_PICKER = {"image": "image/*", "pdf": ".pdf", "text": "text/*,.csv,.md,.json"}
+
+
+@register
+class File(Question):
+    """The value names one of the conversation's attachments: its `id`, `name`, `media_type` and `size`."""
+
+    name = "file"
+    template = "interview/question_types/file.html"
+    answer_format = "You cannot record this one: the person chooses a file on its card."
+    needs_the_person = True
+    takes_a_file = True
+
+    accept: list[Literal["image", "pdf", "text"]] = []  # With none, all three.
+
+    def parse(self, text: str) -> Unclear:
+        return Unclear("no_file", _("This one needs a file. Please choose it on the card."))
+
+    def read_control(self, data: FormData) -> Outcome:
+        if len(files := data.getlist("files")) != 1 or not isinstance(files[0], dict):
+            return Unclear("no_file", _("Choose one file."))
+        return Value(files[0])
+
+    def load(self, value: Any) -> Value | Unclear:
+        """Takes a name alone, for a simulation."""
+        given = {"name": value} if isinstance(value, str) else value
+        if not isinstance(given, dict) or not isinstance(given.get("name"), str):
+            return Unclear("no_file", _("Choose one file."))
+        return Value(given)
+
+    def problem_with(self, value: Any) -> str:
+        media_types = tuple(_MEDIA_TYPES[kind] for kind in self.accept or _MEDIA_TYPES)
+        return "" if str(value.get("media_type", media_types[0])).startswith(media_types) else self.hint
+
+    @property
+    def hint(self) -> str:
+        names = {"image": _("an image"), "pdf": _("a PDF"), "text": _("a text file")}
+        kinds = either([names[kind] for kind in self.accept or names])
+        return _("Choose %(kinds)s of up to 10 MB.") % {"kinds": kinds}
+
+    def form_data(self, value: Any) -> dict[str, list[str]]:
+        return {"text": [value["name"]]}
+
+    def control_context(self, data: FormData) -> dict[str, Any]:
+        return {**super().control_context(data), "accept": ",".join(_FOR_THE_PICKER[k] for k in self.accept)}
+
+    def show(self, value: Any) -> str:
+        return str(value["name"])
+
+    def operand(self, value: Any) -> Any:
+        return value["name"]
+
+    def exported(self, value: Any, interview_id: UUID) -> Any:
+        site, where = setting("JOURNEY_URL") or "", [interview_id, value["id"]]
+        url, api_url = reverse("interview:file", args=where), reverse("interview:api_file", args=where)
+        return {**value, "url": site + url, "api_url": site + api_url}
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return ["", "url"]
+
+    def cells(self, value: Any) -> Mapping[str, str]:
+        return {"": value["name"], "url": value["url"]}

@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic import Field, field_validator
+
+from chat.interview.expressions.piping import Medium
+from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.fields import Line, Strict
+from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.registry import AnyItem, register
+
+MAX_ENTRIES = 100
+
+
+class Repeat(Strict):
+    min: int = Field(0, ge=0, le=MAX_ENTRIES)
+    max: int = Field(20, ge=1, le=MAX_ENTRIES)
+
+
+@register
+class Group(Shown):
+    """Questions that apply together. With `repeat`, they are asked once for each entry.
+
+    `question` asks whether there is a first entry, and `another` whether there is one more. Where no first
+    entry needs asking for, `question` is the group's heading.
+    """
+
+    name = "group"
+    worded_fields = {**Shown.worded_fields, "question": Medium.TEXT, "another": Medium.TEXT}
+
+    question: Line = Field("", max_length=1000)
+    label: Line = Field("", max_length=100)
+    repeat: Repeat | None = None
+    another: Line = Field("", max_length=1000)
+    questions: list[AnyItem] = Field(min_length=1)
+
+    def __str__(self) -> str:
+        return self.label or super().__str__()
+
+    @field_validator("repeat", mode="before")
+    @classmethod
+    def _from_true(cls, repeat: Any) -> Any:
+        return ({} if repeat else None) if isinstance(repeat, bool) else repeat
+
+    @property
+    def fewest(self) -> int:
+        """The entries that are there without being asked for."""
+        return (self.repeat.min or (0 if self.question else 1)) if self.repeat else 1
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        if self.repeat:
+            yield from limits.crossed_limits("repeat", self.repeat.min, self.repeat.max)
+        elif self.another:
+            yield "another", _("Only a repeating group asks for another.")

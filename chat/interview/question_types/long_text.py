@@ -1,0 +1,8 @@
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.text import Text
+
+
+@register
+class LongText(Text):
+    name = "long_text"
+    template = "interview/question_types/long_text.html"

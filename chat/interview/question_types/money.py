@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from django.utils.translation import gettext as _
+from pydantic import field_validator
+
+from chat.interview.expressions.values import NUMBER, Range, Type, as_number
+from chat.interview.question_types.base import fields, limits
+from chat.interview.question_types.base.question import FormData
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading import money, periods
+from chat.interview.reading.currencies import sign
+from chat.interview.reading.numerals import LIMIT, plain
+from chat.interview.reading.outcomes import Outcome, Unclear, Value
+
+
+@register
+class Money(WithShortcuts):
+    """The value is an `amount`, or a range with `min` and `max`, with its `currency` and any `period`."""
+
+    name = "money"
+    template = "interview/question_types/money.html"
+    is_distinctive = True
+
+    min: fields.Number | None = None
+    max: fields.Number | None = None
+    currency: str = ""
+    period: Annotated[Literal["", "hour", "day", "week", "month", "year"], fields.AnyCase] = ""
+
+    @field_validator("currency")
+    @classmethod
+    def _is_a_code(cls, code: str) -> str:
+        from babel.numbers import is_currency
+
+        if code and not is_currency(code.strip().upper()):
+            raise ValueError(_("Write a currency’s code, such as USD or EUR."))
+        return code.strip().upper()
+
+    def parse(self, text: str) -> Value | Unclear:
+        outcome = money.read(text, self.currency)
+        if isinstance(outcome, Unclear):
+            return outcome
+        if self.period and periods.named_in(text) - {self.period}:
+            return self._ask_for_the_period()
+        return self._in_own_terms(outcome.value)
+
+    def load(self, value: Any) -> Value | Unclear:
+        if isinstance(value, str):
+            return super().load(value)
+        given = value if isinstance(value, dict) else {"amount": value}
+        names = ["amount"] if "amount" in given else ["min", "max"]
+        amounts = {name: as_number(given[name]) for name in names if given.get(name) is not None}
+        currency = given.get("currency")
+        is_valid = all(amount is not None and 0 <= amount < LIMIT for amount in amounts.values())
+        if isinstance(value, bool) or not (amounts and is_valid and isinstance(currency, str | None)):
+            return Unclear("no_amount", _("This must be an amount of money."))
+        if self.period and given.get("period", self.period) != self.period:
+            return self._ask_for_the_period()
+        ends = {name: None if (end := amounts.get(name)) is None else plain(end) for name in names}
+        return self._in_own_terms({**ends, "currency": currency})
+
+    def read_entry(self, data: FormData) -> Outcome:
+        return self.read(data.get("text", ""))  # It takes words, such as "about 5k".
+
+    def problem_with(self, value: Any) -> str:
+        amount = self.operand(value)
+        ends = [amount.low, amount.high] if isinstance(amount, Range) else [amount]
+        if not any(limits.is_outside(float(end), self.min, self.max) for end in ends):
+            return ""
+        currency = self.currency or value["currency"]
+        return limits.amount_limits(
+            self.min, self.max, lambda end: money.show({"amount": str(end), "currency": currency})
+        )
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        yield from limits.crossed_limits("max", self.min, self.max)
+        yield from super().mistakes()
+
+    def control_context(self, data: FormData) -> dict[str, Any]:
+        beside = {"sign": self.currency and sign(self.currency), "period": periods.in_words(self.period)}
+        return {**super().control_context(data), **beside}
+
+    def entry_for(self, value: Any) -> str:
+        return money.show({**value, "currency": None} if self.currency else value)
+
+    def show(self, value: Any) -> str:
+        return f"{money.show(value)} {periods.in_words(value.get('period', ''))}".strip()
+
+    @property
+    def value_type(self) -> Type:
+        return NUMBER
+
+    def operand(self, value: Any) -> Decimal | Range:
+        if "amount" in value:
+            return Decimal(value["amount"])
+        return Range(Decimal(value["min"] or 0), Decimal(value["max"] or "Infinity"))
+
+    def _in_own_terms(self, value: dict[str, Any]) -> Value | Unclear:
+        if self.currency and value["currency"] not in (None, self.currency):
+            question = _("Please give the amount in %(currency)s.") % {"currency": self.currency}
+            return Unclear("currency", question)
+        period = {"period": self.period} if self.period else {}
+        return Value({**value, "currency": self.currency or value["currency"], **period})
+
+    def _ask_for_the_period(self) -> Unclear:
+        return Unclear(
+            "period", _("How much is that %(period)s?") % {"period": periods.in_words(self.period)}
+        )

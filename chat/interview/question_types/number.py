@@ -1,0 +1,70 @@
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from chat.interview.expressions.values import NUMBER, Type, as_number
+from chat.interview.question_types.base import fields, limits
+from chat.interview.question_types.base.question import FormData
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading import number
+from chat.interview.reading.numerals import LIMIT
+from chat.interview.reading.outcomes import Outcome, Unclear, Value
+
+
+@register
+class Number(WithShortcuts):
+    name = "number"
+    template = "interview/question_types/number.html"
+
+    min: fields.Number | None = None
+    max: fields.Number | None = None
+    whole: bool = False
+    unit: fields.Line = Field("", max_length=30)
+
+    def parse(self, text: str) -> Value | Unclear:
+        if self.unit:  # Or "5 m" would be five million.
+            text = re.sub(rf"(?<![^\W\d]){re.escape(self.unit)}(?!\w)", " ", text, flags=re.IGNORECASE)
+        return number.read(text)
+
+    def read_entry(self, data: FormData) -> Outcome:
+        """A browser's number field always posts a point, so "1.125" is not in doubt there."""
+        exact = as_number(data.get("text", "")[:40])
+        return super().read_entry(data) if exact is None else self.load(exact)
+
+    def load(self, value: Any) -> Value | Unclear:
+        if isinstance(value, str):
+            return super().load(value)
+        exact = None if isinstance(value, bool) else as_number(value)
+        if exact is None or abs(exact) >= LIMIT:
+            return Unclear("no_number", _("This must be a number, of up to 15 digits."))
+        return Value(fields.simplest(exact))
+
+    def problem_with(self, value: Any) -> str:
+        if limits.is_outside(value, self.min, self.max):
+            return limits.amount_limits(self.min, self.max, self.show)
+        return _("It must be a whole number.") if self.whole and value != int(value) else ""
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        yield from limits.crossed_limits("max", self.min, self.max)
+        yield from super().mistakes()
+
+    def entry_for(self, value: Any) -> str:
+        return str(value)
+
+    def show(self, value: Any) -> str:
+        return f"{number.show(value)} {self.unit}".strip()
+
+    @property
+    def value_type(self) -> Type:
+        return NUMBER
+
+    def operand(self, value: Any) -> Decimal:
+        return Decimal(str(value))
+
+    def cells(self, value: Any) -> Mapping[str, str]:
+        return {"": str(value)}  # As it is stored, a spreadsheet reads it in any language.

@@ -1,0 +1,16 @@
+from pydantic import Field
+
+from chat.interview.expressions.piping import Medium
+from chat.interview.question_types.base.fields import Line
+from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.registry import register
+
+
+@register
+class Section(Shown):
+    """A heading for the questions that follow it, up to the next one."""
+
+    name = "section"
+    worded_fields = {**Shown.worded_fields, "text": Medium.TEXT}
+
+    text: Line = Field(min_length=1, max_length=1000)

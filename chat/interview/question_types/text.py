@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic import Field, field_validator
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+
+from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.options import Option
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.outcomes import NoValue, Outcome, Value
+
+
+@register
+class Text(WithShortcuts):
+    name = "text"
+    template = "interview/question_types/text.html"
+    longest_reply = None
+    reads_any_words = True
+
+    min_length: int | None = Field(None, ge=0, le=20_000)
+    max_length: int | None = Field(None, ge=1)
+    pattern: str = Field("", max_length=1000)
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        try:
+            _matcher(pattern)
+        except SchemaError:
+            raise ValueError(
+                _("This is not a regular expression, or it has look-around or a back-reference.")
+            ) from None
+        return pattern
+
+    def parse(self, text: str) -> Value:
+        return Value(text)
+
+    def declined_by(self, text: str) -> NoValue | None:
+        return read_no_value(text, may_be_a_name=True, next_is_an_answer=True)
+
+    def _read_option(self, option: Option) -> Outcome:
+        return Value(option.id)  # Even "Skip" or "Not sure".
+
+    def problem_with(self, value: Any) -> str:
+        if limits.is_outside(len(value), self.min_length, self.max_length):
+            return f"{self.hint} " + _("That has %(length)s.") % {"length": f"{len(value):,}"}
+        if self.pattern and not _matcher(self.pattern).isinstance_python(value):
+            return _("That is not in the form that is needed: %(pattern)s") % {"pattern": self.pattern}
+        return ""
+
+    @property
+    def hint(self) -> str:
+        wordings = (
+            _("Use %(least)s to %(most)s characters."),
+            _("Use at least %(least)s characters."),
+            _("Use up to %(most)s characters."),
+        )
+        return limits.in_words(self.min_length or None, self.max_length, "{:,}".format, wordings)
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        yield from limits.crossed_limits("max_length", self.min_length, self.max_length)
+        yield from super().mistakes()
+
+
+@lru_cache(256)
+def _matcher(pattern: str) -> SchemaValidator:
+    """Rust's engine takes linear time on any pattern, where Python's can be made to hang."""
+    SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex"))  # It stands alone.
+    return SchemaValidator(core_schema.str_schema(pattern=f"^(?:{pattern})$", regex_engine="rust-regex"))

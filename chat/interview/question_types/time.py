@@ -1,0 +1,61 @@
+import re
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from chat.interview.expressions.values import Kind, Type
+from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.question_types.base.registry import register
+from chat.interview.reading import times
+from chat.interview.reading.outcomes import Outcome, Unclear, Value
+
+CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]"
+TimeLimit = Annotated[str, Field(pattern=f"^{CLOCK}$")]
+
+
+@register
+class Time(Question):
+    """The value is "HH:MM", on the 24-hour clock."""
+
+    name = "time"
+    template = "interview/question_types/time.html"
+    answer_format = "2:30 pm"
+
+    min: TimeLimit | None = None
+    max: TimeLimit | None = None
+
+    def parse(self, text: str) -> Value | Unclear:
+        return times.read(text, lambda time: not self.problem_with(time))
+
+    def read_control(self, data: FormData) -> Outcome:
+        return self.load(data.get("text", ""))
+
+    def load(self, value: Any) -> Value | Unclear:
+        is_exact = isinstance(value, str) and re.fullmatch(f"{CLOCK}(:00)?", value)
+        return Value(value[:5]) if is_exact else super().load(value)
+
+    def problem_with(self, value: Any) -> str:
+        return self.hint if limits.is_outside(value, self.min, self.max) else ""
+
+    @property
+    def hint(self) -> str:
+        return limits.time_limits(self.min, self.max, self.show)
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        yield from limits.crossed_limits("max", self.min, self.max)
+        yield from super().mistakes()
+
+    def form_data(self, value: Any) -> dict[str, list[str]]:
+        return {"text": [value]}
+
+    def show(self, value: Any) -> str:
+        return times.show(value)
+
+    @property
+    def value_type(self) -> Type:
+        return Type(Kind.TIME)
+
+    def cells(self, value: Any) -> Mapping[str, str]:
+        return {"": value}

@@ -1,0 +1,19 @@
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading import url
+from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
+
+
+@register
+class Url(WithShortcuts):
+    name = "url"
+    template = "interview/question_types/url.html"
+    is_distinctive = True
+    longest_reply = 2000
+
+    def parse(self, text: str) -> Value | Unclear:
+        return url.read(text)
+
+    def declined_by(self, text: str) -> NoValue | None:
+        return read_no_value(text, is_an_address=True)

@@ -1,0 +1,46 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic import model_serializer, model_validator
+
+from chat.interview.expressions.values import BOOLEAN, Type
+from chat.interview.question_types.base.registry import register
+from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading import yes_no
+from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
+
+_USUAL = ["Yes", "No"]
+
+
+@register
+class YesNo(WithShortcuts):
+    name = "yes_no"
+    template = "interview/question_types/choice.html"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_usual_options(cls, given: Any) -> Any:
+        return {**given, "options": given.get("options") or _USUAL} if isinstance(given, dict) else given
+
+    @model_serializer(mode="wrap")
+    def _without_the_usual_options(self, write: Any) -> Any:
+        return {name: part for name, part in write(self).items() if (name, part) != ("options", _USUAL)}
+
+    def parse(self, text: str) -> Value | Unclear:
+        return yes_no.read(text)
+
+    def declined_by(self, text: str) -> NoValue | None:
+        return read_no_value(text, none_is_an_answer=True)
+
+    def load(self, value: Any) -> Value | Unclear:
+        if isinstance(value, str):
+            return super().load(value)
+        return Value(value) if isinstance(value, bool) else Unclear("type", _("This must be true or false."))
+
+    def show(self, value: Any) -> str:
+        return yes_no.show(value)
+
+    @property
+    def value_type(self) -> Type:
+        return BOOLEAN
