@@ -8,9 +8,7 @@ from playwright.sync_api import expect
 from chat.testing import HttpError, Thinking, Turn
 from tests.browser.driver import PHONE, Chat
 from tests.support.interviewer import interviewer
-from tests.support.node import npm_install
 
-WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 QUESTIONS = [
     {"key": "name", "question": "Your name?"},
     {"key": "kind", "type": "choice", "question": "Kind?", "options": ["Shop", "Cafe"]},
@@ -18,22 +16,6 @@ QUESTIONS = [
     {"key": "town", "type": "choice", "question": "Town?", "options": ["Oslo", "Rome"]},
     {"key": "site", "type": "url", "question": "Site?", "required": False},
 ]
-
-
-@pytest.fixture(scope="module")
-def audit():
-    axe = (npm_install("axe-core@4.14.1") / "node_modules/axe-core/axe.min.js").read_text()
-
-    def audit(page):
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(axe)
-        for scheme, rules in [("dark", ["color-contrast"]), ("light", WCAG_22_AA)]:
-            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-            result = page.evaluate("(runOnly) => axe.run({ runOnly, resultTypes: ['violations'] })", rules)
-            found = [(rule["id"], node["html"]) for rule in result["violations"] for node in rule["nodes"]]
-            assert result["passes"] and found == [], (page.url, scheme)
-
-    return audit
 
 
 @pytest.fixture(scope="module")

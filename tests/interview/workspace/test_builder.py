@@ -6,12 +6,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from chat.interview.definitions.journey_file import read_journey
-from chat.interview.definitions.publishing import publish
+from chat.interview.definitions.publishing import document_of, publish
 from chat.interview.models import Delivery, Interview, Journey
 from chat.models import Account
 from chat.testing import HttpError
+from tests.interview.forms import CLINIC, EVERY_TYPE
 from tests.interview.questions import KIND, NAME, SEATS
 from tests.interview.workspace.conftest import page_of
+from tests.support.sheets import ask
 from tests.support.talk import publish_journey
 from tests.web.views.people import guest, signed_in
 
@@ -142,3 +144,27 @@ def test_a_bar_in_a_label_survives_the_editor(operator):
     first = publish_journey({**KIND, "options": ["Sales | EMEA", {"label": "Gold", "description": "A | B"}]})
     press(operator, "publish")
     assert Journey.objects.get().published == first
+
+
+@pytest.mark.parametrize(
+    "questions",
+    [CLINIC, EVERY_TYPE, [ask(f"q{n}") for n in range(1000)]],
+    ids=["clinic", "every type", "long"],
+)
+def test_the_builder_keeps_all_that_it_cannot_show(operator, questions):
+    first = publish_journey(*questions, format=2, hidden=["patient_id"])
+    expected = document_of(first)
+    expected["questions"][1]["question"] = "In other words?"
+
+    press(operator, "down question 1", {"question-1-question": "In other words?"})
+    press(operator, "up question 2")
+    press(operator, "publish")
+
+    assert document_of(Journey.objects.get().published) == expected
+
+
+def test_a_mistake_in_what_the_builder_cannot_show_is_still_named(operator):
+    publish_journey(*CLINIC, format=2, hidden=["patient_id"])
+    press(operator, "remove question 1")
+
+    assert "(minor), when: There is no question" in press(operator, "publish").text

@@ -15,4 +15,5 @@ ENDPOINTS = [
     ("GET", "/api/journeys/test/interviews"),
     ("GET", "/api/interviews/{conversation}"),
     ("POST", "/api/interviews/{conversation}/confirm"),
+    ("GET", "/api/interviews/{conversation}/files/{conversation}"),
 ]

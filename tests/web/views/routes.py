@@ -33,6 +33,11 @@ class Route:
     def __str__(self):
         return " ".join([self.method, self.path, self.fields.get("do", "")]).strip()
 
+    @property
+    def changes_something(self):
+        # A search is posted so that the rest of its form, with its CSRF token, stays out of the address.
+        return self.method == "POST" and not self.path.endswith("/search/")
+
     def fill(self, world):
         return self.path.format_map(world), {
             name: text.format_map(world) for name, text in self.fields.items()
@@ -111,6 +116,12 @@ ROUTES = [
     Route("GET /c/{interview}/answers/food/", OWNER),
     Route("POST /c/{interview}/answers/food/", OWNER, text="Toffee", selected=""),
     Route("POST /c/{interview}/answers/more/skip/", OWNER),
+    Route("GET /c/{interview}/answers/", READERS),
+    Route("POST /c/{interview}/answers/food/search/", OWNER, find="a"),
+    Route("GET /c/{with_entry}/answers/pets[0]/remove/", OWNER),
+    Route("POST /c/{with_entry}/answers/pets[0]/remove/", OWNER),
+    Route("GET /c/{with_entry}/answers/files/{answer_file}/", OWNER | OPERATOR),
+    Route("GET /images/{picture}", ANYONE),
     Route("POST /c/{review}/confirm/", OWNER, revision="{revision}"),
     Route("GET /c/{report}/report/", READERS),
     Route("GET /c/{report}/report.md", READERS),

@@ -132,7 +132,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
             assert name in READERS | OPERATOR or SECRET not in text, name
             assert SECRET not in text or "no-store" in response["Cache-Control"], name
             assert response["Content-Security-Policy"] == (SANDBOX if "/files/" in path else POLICY)
-        assert (database_state() != before) == (route.method == "POST" and bool(allowed))
+        assert (database_state() != before) == (route.changes_something and bool(allowed))
 
 
 @pytest.mark.parametrize("route", SOCKETS, ids=str)

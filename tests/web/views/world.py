@@ -4,12 +4,14 @@ import uuid
 from functools import cached_property
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from chat.editor.models import Image, MenuItem, Page, Post
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands import branches, starting
+from chat.engine.commands.turns import answer_card
 from chat.interview.definitions.publishing import create_draft
-from chat.interview.models import Journey, Logo
+from chat.interview.models import Journey, Logo, Picture
 from chat.interview.respondent import admission
 from chat.interview.respondent.commands import confirm, start_interview
 from chat.interview.respondent.devices.commands import create_link
@@ -17,7 +19,9 @@ from chat.models import Conversation, Token
 from chat.testing import HttpError, ToolUse
 from journey.accounts import first_admin
 from tests.engine.files.samples import upload
-from tests.support.talk import Talk, publish_journey
+from tests.interview.forms import picture
+from tests.support.sheets import ask
+from tests.support.talk import Talk, form, publish_journey
 
 SECRET = "marzipan"  # In every conversation, and nowhere else.
 CARD = ToolUse("askUser", {"question": "Which?", "options": [{"label": "This"}, {"label": "That"}]})
@@ -153,6 +157,27 @@ class World:
     @cached_property
     def interview(self):
         return self.new_interview(SECRET)
+
+    @cached_property
+    def with_entry(self):
+        pets = ask("pets", "group", repeat={}, questions=[ask("photo", "file", image=picture("tan"))])
+        version = publish_journey(pets, slug="pets")
+        talk = Talk(self.loop, self.owner.visitor, start_interview(self.owner.visitor, version=version))
+        self.claude.add(HttpError(401), HttpError(401))
+        talk.tap("Yes")
+        files = [SimpleUploadedFile("pet.txt", SECRET.encode())]
+        answer_card(talk.visitor, talk.id, call_id=talk.cards[0].call_id, data=form(), files=files)
+        talk.run()
+        self.claude.reset()
+        return talk
+
+    @property
+    def answer_file(self):
+        return self.with_entry.conversation.attachments.get().pk
+
+    @property
+    def picture(self):
+        return self.with_entry and Picture.objects.get().digest
 
     @cached_property
     def review(self):
