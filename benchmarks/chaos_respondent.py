@@ -56,16 +56,14 @@ class Respondent:
     async def _answer(self):
         messages = self.tab.page.find("#messages")
         length = len(messages.children)
-        if card := next((form for form in messages.all("form") if form.find("legend")), None):
-            fields = [*card.all("button"), *card.all("input")]
-            labels = [f.attributes["value"] for f in fields if f.attributes.get("name") == "selected"]
-            call_id = card.attributes["id"].removeprefix("card-")
-            said = Said(KEYS[card.find("legend").text], self.luck.choice(labels), call_id)
+        card = next((form for form in messages.all("form") if form.find("legend")), None)
+        if card is None:
+            raise TimeoutError  # Nothing is being asked, and nothing is on its way.
+        key, fields = KEYS[card.find("legend").text], [*card.all("button"), *card.all("input")]
+        if labels := [f.attributes["value"] for f in fields if f.attributes.get("name") == "selected"]:
+            said = Said(key, self.luck.choice(labels), card.attributes["id"].removeprefix("card-"))
             await self._submit(card.attributes["action"], {"selected": said.text})
         else:
-            key = next((key for question, key in KEYS.items() if question in self.tab.replies[-1]), None)
-            if key is None:
-                raise TimeoutError  # Nothing is being asked, and nothing is on its way.
             is_url = key.endswith("Url")
             said = Said(key, f"https://site{self.number}.example.com" if is_url else f"{key} {self.number}")
             await self._submit(f"{self.path}messages/", {"text": said.text, "key": uuid.uuid4().hex})

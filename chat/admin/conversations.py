@@ -54,7 +54,7 @@ class ConversationAdmin(ModelAdmin):
         return False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        return queries.with_figures(super().get_queryset(request))
+        return queries.with_counts(super().get_queryset(request))
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Conversation], search_term: str

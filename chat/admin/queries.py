@@ -16,7 +16,7 @@ from chat.models import Conversation, Input, Message, ToolCall
 _SHORTEST_ID = 8
 
 
-def with_figures(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+def with_counts(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
     """Annotates each conversation with its `state`, `message_count` and `token_count`.
 
     It counts the messages that the person sees, and the tokens of every branch.

@@ -18,7 +18,7 @@ Key = tuple[str, int]  # An item's kind and id.
 # With all-MiniLM-L6-v2, a short query and a passage that have nothing in common stay below this.
 LEAST_SIMILARITY = 0.3
 PASSAGE_LENGTH = 800  # Small models read about 250 tokens.
-BATCH, PATIENCE_SECONDS = 50, 40
+BATCH, TIMEOUT_SECONDS = 50, 40
 
 
 def embedding_model() -> str:
@@ -32,7 +32,7 @@ async def closest(query: str) -> list[Key]:
     """
     passages, vectors = await in_database(_read)
     missing = [text for text in passages if text not in vectors]
-    async with asyncio.timeout(PATIENCE_SECONDS):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         for batch in (missing[start : start + BATCH] for start in range(0, len(missing), BATCH)):
             vectors |= dict(zip(batch, await embed_many(batch), strict=True))
             await in_database(_store, vectors, batch)

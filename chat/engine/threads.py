@@ -23,7 +23,7 @@ _threads = ThreadPoolExecutor(6, thread_name_prefix="chat-db")
 _upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
 
 
-class _Gate:
+class _PrioritySemaphore:
     """A priority semaphore for `AT_ONCE` holders: the lowest rank goes first, and then the earliest."""
 
     def __init__(self) -> None:
@@ -49,7 +49,7 @@ class _Gate:
                 turn.set_result(None)
 
 
-_gates: WeakKeyDictionary[asyncio.AbstractEventLoop, _Gate] = WeakKeyDictionary()
+_gates: WeakKeyDictionary[asyncio.AbstractEventLoop, _PrioritySemaphore] = WeakKeyDictionary()
 
 
 class _Prioritised:
@@ -58,7 +58,7 @@ class _Prioritised:
 
     async def __call__(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         loop = asyncio.get_running_loop()
-        gate = _gates.get(loop) or _gates.setdefault(loop, _Gate())
+        gate = _gates.get(loop) or _gates.setdefault(loop, _PrioritySemaphore())
         turn, overdue = gate.join(self.rank), None
         try:
             await turn

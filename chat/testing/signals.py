@@ -6,7 +6,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
-PATIENCE_SECONDS = 15.0
+TIMEOUT_SECONDS = 15.0
 
 
 class Signal:
@@ -23,9 +23,9 @@ class Signal:
         return self._future.done()
 
     def __await__(self) -> Generator[Any, None, None]:
-        return asyncio.wait_for(self.happened(), PATIENCE_SECONDS).__await__()
+        return asyncio.wait_for(self.happened(), TIMEOUT_SECONDS).__await__()
 
-    def wait(self, timeout: float = PATIENCE_SECONDS) -> None:
+    def wait(self, timeout: float = TIMEOUT_SECONDS) -> None:
         self._future.result(timeout)
 
     async def happened(self) -> None:

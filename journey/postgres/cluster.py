@@ -30,7 +30,7 @@ USER = "journey"
 # Byte order keeps indexes valid across system upgrades. The character type lets a search for é find É.
 LOCALE = ["--locale", "C", "--lc-ctype", "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"]
 SUPERVISION_SECONDS = 0.5
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 
 class Cluster:
@@ -168,10 +168,10 @@ class Cluster:
             ) from None
 
     def _wait_until(self, condition: Callable[[], bool], goal: str) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             if time.monotonic() > deadline:
-                raise SetupError(f"Postgres did not {goal} within {PATIENCE_SECONDS} s. See {self.log}")
+                raise SetupError(f"Postgres did not {goal} within {TIMEOUT_SECONDS} s. See {self.log}")
             time.sleep(0.02)
 
     def _failure(self, goal: str) -> SetupError:

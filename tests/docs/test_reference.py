@@ -10,7 +10,6 @@ from django.core.management import get_commands, load_command_class
 from django.urls import get_resolver
 
 from chat.conf import DEFAULTS
-from chat.interview.definitions.schema import JourneySpec
 from tests.support.server import ROOT
 from tests.web.views.test_routes import all_routes
 
@@ -26,7 +25,19 @@ LIMITS = {
     "Sign-in, one account": "journey.accounts.sign_in:TRIES_PER_ACCOUNT",
     "Sign-in, all accounts": "journey.accounts.sign_in:TRIES_PER_NETWORK",
     "Journey file": "chat.interview.definitions.journey_file:MAX_BYTES",
-    "Questions": JourneySpec.model_json_schema()["properties"]["questions"]["maxItems"],
+    "Questions": "chat.interview.definitions.limits:MAX_QUESTIONS",
+    "Items": "chat.interview.definitions.limits:MAX_ITEMS",
+    "Group depth": "chat.interview.definitions.limits:MAX_GROUP_DEPTH",
+    "Entries": "chat.interview.question_types.group:MAX_ENTRIES",
+    "Options": "chat.interview.question_types.base.options:MAX_OPTIONS",
+    "Options in all": "chat.interview.definitions.limits:MAX_OPTIONS_IN_ALL",
+    "Embedded image": "chat.interview.question_types.base.images:MAX_IMAGE_BYTES",
+    "Expression length": "chat.interview.expressions.syntax:MAX_EXPRESSION_LENGTH",
+    "Expression depth": "chat.interview.expressions.syntax:MAX_EXPRESSION_DEPTH",
+    "Logic in all": "chat.interview.definitions.limits:MAX_LOGIC_LENGTH",
+    "Hidden values": "chat.interview.definitions.schema:MAX_HIDDEN_VALUES",
+    "Hidden value length": "chat.interview.respondent.admission:MAX_HIDDEN_LENGTH",
+    "Simulated sets": "chat.interview.management.commands.simulate:MAX_SIMULATED",
     "JSON depth": "chat.engine.core.arguments:MAX_DEPTH",
     "Steps": "chat.engine.core.agent:BaseAgent.max_steps",
     "Invalid steps": "chat.engine.core.loop:MAX_INVALID_STEPS",
@@ -38,7 +49,7 @@ LIMITS = {
     "File size": "chat.engine.commands.uploads:MAX_FILE_BYTES",
     "Files a message": "chat.engine.commands.uploads:MAX_FILES_A_MESSAGE",
     "Image size": "chat.engine.files.images:MAX_MEGAPIXELS",
-    "Time to open a PDF": "chat.engine.files.pdfs:PATIENCE_SECONDS",
+    "Time to open a PDF": "chat.engine.files.pdfs:TIMEOUT_SECONDS",
     "Encoded size": "chat.engine.commands.uploads:MAX_ENCODED_BYTES",
     "Files": "chat.engine.commands.uploads:MAX_FILES",
     "PDF pages": "chat.engine.commands.uploads:MAX_PAGES",

@@ -93,7 +93,7 @@ async def test_deployments_and_database_numbers_do_not_hear_each_other(new_hub):
 
 async def test_a_redis_that_hangs_holds_nothing_up_and_little_is_kept_for_it(new_hub, redis, monkeypatch):
     monkeypatch.setattr(relay_module, "MAX_WAITING", 100)
-    monkeypatch.setattr(relay_module, "PATIENCE_SECONDS", 1.5)
+    monkeypatch.setattr(relay_module, "TIMEOUT_SECONDS", 1.5)
     (runner, local), (_, topic) = await new_hub(), await new_hub()
     draft = open_draft(runner)
     redis.process.send_signal(signal.SIGSTOP)

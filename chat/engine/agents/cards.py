@@ -34,7 +34,7 @@ class Card(Tool):
         """Returns whether the card's form can post `files`."""
         return False
 
-    def read(
+    def read_submission(
         self, context: Context, shown: dict[str, Any], data: Any, files: Sequence[Attachment] = ()
     ) -> Any:
         """Checks what the card posted and returns the call's result, or raises `Refusal`."""

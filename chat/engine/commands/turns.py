@@ -92,7 +92,7 @@ def answer_card(
     with locked_with_files(visitor, conversation_id, files) as (conversation, attachments):
         row, card = _find_card(conversation, call_id)
         context, call = Context(conversation, agent_of(conversation)), row.as_call()
-        call.succeed(card.read(context, row.input, data, attachments))
+        call.succeed(card.read_submission(context, row.input, data, attachments))
         if row.ended_at:
             if call.output != row.output:
                 raise Conflict(_("This card already has another answer, which was kept."))

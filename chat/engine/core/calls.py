@@ -51,7 +51,7 @@ _EXPLANATIONS = {
     Cause.STALE: "Not run: what it would act on changed after approval was asked. Look again first.",
     Cause.WITHDRAWN: "Withdrawn: this no longer needs an answer.",
 }
-_NOBODYS_FAULT = (Cause.TYPED_PAST, Cause.NOT_SEEN, Cause.WITHDRAWN)
+_NOT_ERRORS = (Cause.TYPED_PAST, Cause.NOT_SEEN, Cause.WITHDRAWN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,7 @@ class Call:
     def close(self, cause: Cause, explanation: str = "") -> None:
         self.cause = cause
         self.output = clean(explanation).strip() or _EXPLANATIONS.get(cause, "The call failed.")
-        if cause not in _NOBODYS_FAULT:
+        if cause not in _NOT_ERRORS:
             self.state = ToolState.OUTPUT_ERROR
         elif self.approval:
             self.state, self.output = ToolState.OUTPUT_DENIED, f"Not run. {self.output}"

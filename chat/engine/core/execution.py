@@ -73,10 +73,10 @@ def _begin(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
             call.started = True
             if tool.effects == "database":
                 with journal.time_limit(tool.timeout):
-                    _settle(call, _invoke(tool, call, context))
+                    _store_output(call, _invoke(tool, call, context))
     except Exception as error:
         raise _for_the_model(tool, error) from error
-    if call.state is ToolState.APPROVAL_REQUESTED and journal.is_spoken_over():
+    if call.state is ToolState.APPROVAL_REQUESTED and journal.has_unread_input():
         call.close(Cause.NOT_SEEN)
     journal.update(call)
 
@@ -86,9 +86,9 @@ async def _run_outside(tool: Tool, call: Call, context: Any, journal: Journal) -
     try:
         async with limit:
             if inspect.iscoroutinefunction(tool.function):
-                _settle(call, await _invoke(tool, call, context))
+                _store_output(call, await _invoke(tool, call, context))
             else:
-                _settle(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
+                _store_output(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
     except Exception as error:
         if not limit.expired():
             raise _for_the_model(tool, error) from error
@@ -104,7 +104,7 @@ def _invoke(tool: Tool, call: Call, context: Any) -> Any:
     return tool.function(context, tool.input_model.model_validate(call.input))
 
 
-def _settle(call: Call, output: Any) -> None:
+def _store_output(call: Call, output: Any) -> None:
     if isinstance(output, ToolError):
         call.close(Cause.FAILED, str(output))
     elif isinstance(output, Output):

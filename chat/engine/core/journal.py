@@ -35,7 +35,7 @@ class Journal(Protocol):
     def last_calls(self) -> Sequence[Call]:
         """Returns the calls of the reply that the transcript ends on, whichever run it came from."""
 
-    def is_spoken_over(self) -> bool:
+    def has_unread_input(self) -> bool:
         """Whether the person has sent something that the model has yet to read."""
 
     def time_limit(self, seconds: float) -> AbstractContextManager[None]:

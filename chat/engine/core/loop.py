@@ -86,7 +86,9 @@ class Loop(Generic[ContextT]):
                 self.journal.discard_draft()
                 if error.kind == "binding" and not has_rebound:
                     has_rebound = True
-                    request = await self.journal.commit(partial(self._rebind, request, error))
+                    request = await self.journal.commit(
+                        partial(self._retry_without_reasoning, request, error)
+                    )
                 elif error.may_be_a_file and files_in(request.messages):
                     request = await self.journal.commit(partial(self._leave_out, ask.model, request, error))
                 elif error.retryable and retries_made < ask.retries:
@@ -146,7 +148,7 @@ class Loop(Generic[ContextT]):
         self.journal.compact(summary, keep=len(request.messages) - cut)
         return self.journal.request(request.settings)
 
-    def _rebind(self, request: Request, error: ModelError) -> Request:
+    def _retry_without_reasoning(self, request: Request, error: ModelError) -> Request:
         self.journal.drop_reasoning(str(error))
         return self.journal.request(request.settings)
 
@@ -176,7 +178,11 @@ class Loop(Generic[ContextT]):
             return batch
         steps = self.journal.steps()
         overruled = None
-        if not steps and any(not call.state.is_final for call in calls) and not self.journal.is_spoken_over():
+        if (
+            not steps
+            and any(not call.state.is_final for call in calls)
+            and not self.journal.has_unread_input()
+        ):
             return self._end(Ending.WAITING, None)  # It ran an approved call, and others are still open.
         if steps and not self.journal.step_is_open():
             self.agent.after_step(self.context, steps[-1])

@@ -48,7 +48,7 @@ class MemoryJournal:
     def last_calls(self) -> Sequence[Call]:
         return self.results[-1].calls if self.results and not self.step_is_open() else ()
 
-    def is_spoken_over(self) -> bool:
+    def has_unread_input(self) -> bool:
         return bool(self.said)
 
     def time_limit(self, seconds: float) -> AbstractContextManager[None]:

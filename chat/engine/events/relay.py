@@ -19,8 +19,8 @@ from chat.engine.events.types import Changed, Draft, DraftClosed, DraftGrew, Dra
 from chat.engine.supervision import Outage, alongside, keep_trying
 
 GROUP = "events.1"  # The number is the format's version, so incompatible releases ignore each other.
-PULSE_SECONDS = 1
-PATIENCE_SECONDS = 5
+HEARTBEAT_SECONDS = 1
+TIMEOUT_SECONDS = 5
 MAX_WAITING = 20_000
 _REST_SECONDS = 0.005  # Lets a busy process gather many events into a batch.
 _MAX_SENDERS = 1000
@@ -38,7 +38,7 @@ class Relay:
         self._outage = Outage("The connection to Redis")
         self._name, self._number = uuid.uuid4().hex, 0
         self._outbox: list[Entry] = []
-        self._has_mail = asyncio.Event()
+        self._outbox_ready = asyncio.Event()
         self._own_drafts: dict[str, Draft] = {}
         self._last_heard: dict[str, int] = {}
 
@@ -67,7 +67,7 @@ class Relay:
             self._drop_outbox()
         if self.is_connected:
             self._outbox.append(entry)
-            self._has_mail.set()
+            self._outbox_ready.set()
 
     def _drop_outbox(self) -> None:
         self._outbox = []
@@ -80,7 +80,7 @@ class Relay:
         It resets the layer after any failure, since that may have killed the layer's own receiver.
         """
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 channel = await self._layer.new_channel()
                 await self._layer.group_add(GROUP, channel)
             async with alongside(self._keep_receiving(channel), self._keep_sending()) as tasks:
@@ -89,25 +89,25 @@ class Relay:
         finally:
             self.is_connected = False
             self._drop_outbox()
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 await self._layer.flush()
 
     async def _keep_sending(self) -> None:
         while True:
             entries, self._outbox = self._outbox, []
-            self._has_mail.clear()
+            self._outbox_ready.clear()
             self._number += 1
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 batch = {"from": self._name, "number": self._number, "entries": entries}
                 await self._layer.group_send(GROUP, batch)
             await asyncio.sleep(_REST_SECONDS)
             with suppress(TimeoutError):
-                async with asyncio.timeout(PULSE_SECONDS if self.is_connected else 0.1):
-                    await self._has_mail.wait()
+                async with asyncio.timeout(HEARTBEAT_SECONDS if self.is_connected else 0.1):
+                    await self._outbox_ready.wait()
 
     async def _keep_receiving(self, channel: str) -> None:
         while True:
-            async with asyncio.timeout(PATIENCE_SECONDS):  # At the least, our own heartbeat arrives.
+            async with asyncio.timeout(TIMEOUT_SECONDS):  # At the least, our own heartbeat arrives.
                 batch = await self._layer.receive(channel)
             self.is_connected = True
             self._outage.end()

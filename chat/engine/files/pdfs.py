@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat.engine.files.content import Content, Unusable
 
-PATIENCE_SECONDS = 10
+TIMEOUT_SECONDS = 10
 _COUNTER = Path(__file__).with_name("count_pages.py")
 
 
@@ -22,7 +22,7 @@ def read_pdf(data: bytes) -> Content:
     try:
         # -P keeps this folder's modules from shadowing the parser's.
         counted = subprocess.run(
-            [sys.executable, "-P", _COUNTER], input=data, stdout=subprocess.PIPE, timeout=PATIENCE_SECONDS
+            [sys.executable, "-P", _COUNTER], input=data, stdout=subprocess.PIPE, timeout=TIMEOUT_SECONDS
         )
     except subprocess.TimeoutExpired:
         raise Unusable(f"{_('This PDF takes too long to open.')} {advice}") from None

@@ -23,7 +23,7 @@ _LEGACY = (
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 # Below this confidence the detector has too few accents to go on, and Windows-1252 is far the likeliest.
-_TOSS_UP = 0.1
+_MIN_CONFIDENCE = 0.1
 _SAMPLE_BYTES = 50_000
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")  # As in a saved terminal log.
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
@@ -85,7 +85,7 @@ def _as_legacy(data: bytes) -> str:
     guess = chardet.detect(sample, include_encodings=_LEGACY, prefer_superset=True)
     if guess["encoding"] is None:
         raise _not_text()
-    if guess["confidence"] < _TOSS_UP:
+    if guess["confidence"] < _MIN_CONFIDENCE:
         with suppress(UnicodeDecodeError):
             return data.decode("cp1252")
     return data.decode(guess["encoding"], "replace")

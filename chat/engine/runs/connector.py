@@ -19,7 +19,7 @@ T = TypeVar("T")
 PAUSE_SECONDS = 0.2
 
 
-class PatientConnector(PsycopgConnector):
+class RetryingConnector(PsycopgConnector):
     """A connector that retries each query until Postgres is back.
 
     Procrastinate would stop its worker, and abort every job, at the first query that fails.
@@ -30,18 +30,18 @@ class PatientConnector(PsycopgConnector):
         self._outage = Outage("The worker's connection to Postgres")
 
     async def execute_query_async(self, query: LiteralString, **arguments: Any) -> None:
-        await self._insist(partial(super().execute_query_async, query, **arguments))
+        await self._retry(partial(super().execute_query_async, query, **arguments))
 
     async def execute_query_one_async(self, query: LiteralString, **arguments: Any) -> Any:
-        return await self._insist(partial(super().execute_query_one_async, query, **arguments))
+        return await self._retry(partial(super().execute_query_one_async, query, **arguments))
 
     async def execute_query_all_async(self, query: LiteralString, **arguments: Any) -> Any:
-        return await self._insist(partial(super().execute_query_all_async, query, **arguments))
+        return await self._retry(partial(super().execute_query_all_async, query, **arguments))
 
     async def listen_notify(self, on_notification: Notify, channels: Iterable[str]) -> None:
-        await self._insist(partial(super().listen_notify, on_notification, channels))
+        await self._retry(partial(super().listen_notify, on_notification, channels))
 
-    async def _insist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def _retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         while True:
             try:
                 result = await attempt()
@@ -57,8 +57,8 @@ class PatientConnector(PsycopgConnector):
 
 
 @asynccontextmanager
-async def open_connector() -> AsyncIterator[PatientConnector]:
-    connector = PatientConnector()
+async def open_connector() -> AsyncIterator[RetryingConnector]:
+    connector = RetryingConnector()
     # The pool's pause between attempts doubles. Giving up soon keeps it short after a long outage.
     async with AsyncConnectionPool(
         kwargs=connector_params(),

@@ -112,7 +112,7 @@ class PostgresJournal:
     def last_calls(self) -> Sequence[Call]:
         return [row.as_call() for row in reading.last_calls(self.conversation)]
 
-    def is_spoken_over(self) -> bool:
+    def has_unread_input(self) -> bool:
         return bool(reading.waiting(self.conversation))
 
     @contextmanager

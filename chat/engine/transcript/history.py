@@ -75,7 +75,7 @@ def record(
             name=call.name,
             input=call.input,
             interactive=call.interactive,
-            **_progress(call),
+            **_call_fields(call),
         ).save()
 
 
@@ -96,7 +96,10 @@ def close_cards(conversation: Conversation, open_calls: Sequence[ToolCall], caus
 
 
 def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
-    changes = {"started_at": (row.started_at or timezone.now()) if call.started else None, **_progress(call)}
+    changes = {
+        "started_at": (row.started_at or timezone.now()) if call.started else None,
+        **_call_fields(call),
+    }
     for name, value in changes.items():
         setattr(row, name, value)
     row.save(update_fields=changes)
@@ -145,7 +148,7 @@ def _present(card: Card, call: Call, context: Context) -> None:
         call.close(Cause.NOT_SEEN)
 
 
-def _progress(call: Call) -> dict[str, Any]:
+def _call_fields(call: Call) -> dict[str, Any]:
     return {
         "state": call.state,
         "output": call.output,

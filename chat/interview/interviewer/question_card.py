@@ -87,9 +87,11 @@ class QuestionCard(Card):
     def takes_files(self, shown: dict[str, Any]) -> bool:
         return "control" in shown and getattr(item_types()[shown["control"]["type"]], "takes_a_file", False)
 
-    def read(self, context: Context, shown: dict[str, Any], data: Any, files: Sequence[Any] = ()) -> Any:
+    def read_submission(
+        self, context: Context, shown: dict[str, Any], data: Any, files: Sequence[Any] = ()
+    ) -> Any:
         if "control" not in shown:
-            return super().read(context, shown, data)
+            return super().read_submission(context, shown, data)
         interview, data = Interview.of(context.conversation), form_data(data, files)
         row = sheet_of(interview).row(shown["fieldName"])
         if row is None:

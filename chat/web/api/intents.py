@@ -58,7 +58,7 @@ def _send(
     visitor: Visitor, conversation: Conversation, body: ChatBody, said: UIMessage, *, is_early: bool
 ) -> None:
     # A client that does not post by itself brings a card's answer with the next message.
-    for row, part in _settlements(conversation, body):
+    for row, part in _answers_and_decisions(conversation, body):
         with suppress(Refusal):
             _settle(visitor, row, part)
     key = f"client {said.id or len(body.messages)}"
@@ -120,7 +120,7 @@ def _has_failed(conversation: Conversation) -> bool:
 
 
 def _go_on(caller: Caller, conversation: Conversation, body: ChatBody) -> ReplyStream:
-    settlements = _settlements(conversation, body)
+    settlements = _answers_and_decisions(conversation, body)
     if not settlements or body.last_reply is None:
         raise _duplicate()
     stream = ReplyStream.of_latest(caller, conversation)
@@ -132,7 +132,7 @@ def _go_on(caller: Caller, conversation: Conversation, body: ChatBody) -> ReplyS
     return stream
 
 
-def _settlements(conversation: Conversation, body: ChatBody) -> list[tuple[ToolCall, UIPart]]:
+def _answers_and_decisions(conversation: Conversation, body: ChatBody) -> list[tuple[ToolCall, UIPart]]:
     """Returns the card answers and approval decisions in the body, each with its stored call.
 
     Only calls that wait for the person count. Anything else that a client says of a call is ignored.

@@ -25,27 +25,27 @@ class Access:
     def __init__(self, cookies: dict[str, str], conversation_id: UUID) -> None:
         self.conversation_id, self.checked_at = conversation_id, time.monotonic()
         self.session_key = cookies.get(settings.SESSION_COOKIE_NAME)
-        self._grounds = self._read_grounds()
+        self._access_facts = self._read_access_facts()
         self.visitor = Visitor.of(self._user(), cookies)
         conversation = find_conversation(conversation_id)
         self.visitor.check_reads(conversation)
         if conversation.user_id is None or conversation.user_id != self.visitor.user.pk:
-            self._grounds = []
+            self._access_facts = []
 
     def check(self) -> None:
         """Raises `NotFound` if the socket may not read the conversation any more."""
         self.checked_at = time.monotonic()
         # For a signed-in owner, one query shows that nothing which the last check relied on has changed.
-        grounds = self._grounds and self._read_grounds()
-        if grounds and grounds == self._grounds:
+        facts = self._access_facts and self._read_access_facts()
+        if facts and facts == self._access_facts:
             return
         visitor = Visitor(self._user(), self.visitor.guest)
         if visitor.user != self.visitor.user:
             raise not_found()
         visitor.check_reads(find_conversation(self.conversation_id))
-        self.visitor, self._grounds = visitor, grounds
+        self.visitor, self._access_facts = visitor, facts
 
-    def _read_grounds(self) -> list[Any]:
+    def _read_access_facts(self) -> list[Any]:
         if self.session_key and settings.SESSION_ENGINE == "django.contrib.sessions.backends.db":
             return _owner_and_session(self.conversation_id, self.session_key)
         return []

@@ -34,7 +34,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         self.conversation_id = UUID(self.scope["url_route"]["kwargs"]["conversation_id"])
-        self.in_doubt = asyncio.Event()
+        self.recheck_requested = asyncio.Event()
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", [""])[0]
         if not self._is_same_origin():
             await self.close()
@@ -69,7 +69,7 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._send_frames(feed))
-                tasks.create_task(self._check_when_in_doubt())
+                tasks.create_task(self._recheck_on_request())
         except ExceptionGroup as errors:
             await self.close(_close_code(errors.exceptions[0]))
         finally:
@@ -82,9 +82,9 @@ class ConversationConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             async for frame in frames:
                 await self.base_send({"type": "websocket.send", "text": frame})
 
-    async def _check_when_in_doubt(self) -> None:
-        while await self.in_doubt.wait():
-            self.in_doubt.clear()
+    async def _recheck_on_request(self) -> None:
+        while await self.recheck_requested.wait():
+            self.recheck_requested.clear()
             await in_database_for_socket(self.access.check)
 
     def _is_same_origin(self) -> bool:
@@ -105,7 +105,7 @@ def recheck_session(session_key: str) -> None:
     for peers in list(_sockets.values()):
         for socket in list(peers):
             if socket.following and socket.access.session_key == session_key:
-                socket.following.get_loop().call_soon_threadsafe(socket.in_doubt.set)
+                socket.following.get_loop().call_soon_threadsafe(socket.recheck_requested.set)
 
 
 def _close_code(error: Exception) -> int:

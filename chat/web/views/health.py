@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from chat.engine.events.hub import relay_is_connected
 from chat.engine.runs.recovery import STALLED_SECONDS
 
-PATIENCE_SECONDS = 2
+TIMEOUT_SECONDS = 2
 
 
 class _Probe:
@@ -34,10 +34,10 @@ class _Probe:
             return dict(self._answer)
 
     def _ask(self) -> dict[str, str]:
-        parameters = {**connection.get_connection_params(), "connect_timeout": PATIENCE_SECONDS}
+        parameters = {**connection.get_connection_params(), "connect_timeout": TIMEOUT_SECONDS}
         try:
             with psycopg.connect(**parameters) as database:
-                database.execute(f"SET LOCAL statement_timeout = '{PATIENCE_SECONDS}s'")
+                database.execute(f"SET LOCAL statement_timeout = '{TIMEOUT_SECONDS}s'")
                 workers = database.execute(
                     "SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - %s * interval '1s'",
                     [STALLED_SECONDS],

@@ -23,11 +23,12 @@ function follow() {
   if (!isFollowing) return;
   let top = scroller.scrollHeight - scroller.clientHeight;
   if (stopsAtFooter) top = Math.min(top, footer.offsetTop + 200 - scroller.clientHeight);
-  // Something tall that awaits an answer is read from its top, and then left to the reader.
+  // Something tall that awaits an answer is read from its top, or from the notice before it, and then left to the reader.
   const awaiting = scroller.querySelector("[data-awaits]");
-  if (awaiting && !shown.has(awaiting) && awaiting.offsetTop - 16 < top) {
+  const start = scroller.querySelector(":is(.message:last-child, #footer) [data-read-first]") ?? awaiting;
+  if (awaiting && !shown.has(awaiting) && start.offsetTop - 16 < top) {
     shown.add(awaiting);
-    [top, isFollowing] = [awaiting.offsetTop - 16, false];
+    [top, isFollowing] = [start.offsetTop - 16, false];
   }
   scroller.scrollTop = top;
   lastTop = scroller.scrollTop;

@@ -91,7 +91,7 @@ def test_a_pdf_that_understates_its_pages_is_not_believed():
 
 
 def test_a_pdf_that_outlasts_our_patience_is_refused(monkeypatch):
-    monkeypatch.setattr("chat.engine.files.pdfs.PATIENCE_SECONDS", 0.001)
+    monkeypatch.setattr("chat.engine.files.pdfs.TIMEOUT_SECONDS", 0.001)
     with pytest.raises(Unusable, match="too long"):
         check(pdf())
 

@@ -110,7 +110,7 @@ def test_the_inbox_and_the_dashboard(talk):
         words in page
         for words in ["Kids 1 · Fun", "From the link", "Computed", talk.answers["letter"]["url"]]
     )
-    spreads = operator.get(page_of(journey, "dashboard/")).context["figures"].spreads
+    spreads = operator.get(page_of(journey, "dashboard/")).context["statistics"].spreads
     assert [[bar.label for bar in bars if bar.amount] for _, bars in spreads] == [
         ["The food: Good", "Staff: Poor"],
         ["4"],
