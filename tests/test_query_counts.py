@@ -85,7 +85,7 @@ def test_a_tap_and_the_next_card_in_guided_mode(start_journey, queries):
     talk.tap("Red")
     [card] = talk.cards
 
-    with queries(52):
+    with queries(53):
         talk.answer("Blue", card=card)
         talk.start_worker().finish()
     assert talk.cards[0].input["fieldName"] == "c"

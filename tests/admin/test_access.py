@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from procrastinate.contrib.django.models import ProcrastinateJob
 
 from chat.interview.models import Answer, Interview
+from chat.interview.question_types.base.question import FormData
 from chat.interview.respondent.commands import correct_answer
 from chat.models import Conversation, Input, Message, Run, ToolCall
 from journey.accounts.sign_in import TRIES_PER_ACCOUNT
@@ -51,7 +52,7 @@ def test_a_reader_cannot_delete(reader):
 def test_deleting_an_interview_removes_all_of_it_and_its_job(client):
     record = Record.interview().send("Acme").reply(card())
     ProcrastinateJob.objects.all()._raw_delete("default")  # As the worker does when a job ends.
-    correct_answer(record.visitor, record.id, key="companyName", text="Acme")
+    correct_answer(record.visitor, record.id, key="companyName", posted=FormData({"text": ["Acme"]}))
     record.send("More")
     parts = (Conversation, Message, ToolCall, Input, Run, Interview, Answer, ProcrastinateJob)
     assert all(model.objects.exists() for model in parts)

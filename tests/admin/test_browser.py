@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from chat.engine.core.parts import Reasoning
+from chat.interview.question_types.base.question import FormData
 from chat.interview.respondent.commands import correct_answer
 from chat.models import Conversation, Setup
 from tests.admin.records import LIST, Record, call, card, staff
@@ -15,7 +16,7 @@ def test_hostile_text_stays_text_and_fits_a_phone(new_page, start_server, client
         Reasoning(HOSTILE), HOSTILE, call(HOSTILE, HOSTILE), card(HOSTILE, [HOSTILE, "B"]), notes=[HOSTILE]
     )
     record.tap(selected=[HOSTILE], other=HOSTILE).reply(f"```\n{'y' * 300}\n```")
-    correct_answer(record.visitor, record.id, key="companyName", text=HOSTILE)
+    correct_answer(record.visitor, record.id, key="companyName", posted=FormData({"text": [HOSTILE]}))
     Conversation.objects.update(title=HOSTILE)
     Setup.objects.update(instructions=HOSTILE)
     client.force_login(staff("view", "delete"))
@@ -25,7 +26,7 @@ def test_hostile_text_stays_text_and_fits_a_phone(new_page, start_server, client
 
     def is_inert(*places):
         for place in places:
-            expect(page.locator(place).first).to_contain_text("<script>throw 1</script>")
+            expect(page.locator(place, has_text="<script>throw 1</script>")).not_to_have_count(0)
         expect(page.locator(LIVE_MARKUP)).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
 

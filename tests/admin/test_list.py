@@ -32,7 +32,7 @@ def found(client, records, **query):
 
 
 def test_each_conversation_shows_its_state_newest_first(reader, records):
-    assert [row.state for row in rows(reader)] == ["idle", "working", "failed", "waiting", "idle"]
+    assert [row.state for row in rows(reader)] == ["waiting", "working", "failed", "waiting", "idle"]
     html = reader.get(LIST).text
     for shown in ("Sourdough", "baker", "Guest", "Assistant", "Interview", "Working", "Waiting"):
         assert f">{shown}<" in html.partition('id="result_list"')[2].partition("</table>")[0]

@@ -8,6 +8,7 @@ from django.utils.html import strip_tags
 from chat.engine.commands.branches import edit_message, regenerate
 from chat.engine.core.model import Usage
 from chat.engine.core.parts import Reasoning
+from chat.interview.question_types.base.question import FormData
 from chat.interview.respondent.commands import correct_answer, skip_question
 from tests.admin.records import Record, call, card
 
@@ -92,8 +93,8 @@ def test_other_branches_are_set_apart(reader):
 
 def test_an_interview_shows_each_answer_with_its_state_words_and_source(reader):
     record = Record.interview()
-    correct_answer(record.visitor, record.id, key="companyName", text="Acme")
-    correct_answer(record.visitor, record.id, key="monthlyAdBudget", text="about $5k")
+    correct_answer(record.visitor, record.id, key="companyName", posted=FormData({"text": ["Acme"]}))
+    correct_answer(record.visitor, record.id, key="monthlyAdBudget", posted=FormData({"text": ["about $5k"]}))
     interview = record.row.interview
     interview.open_key = "websiteUrl"
     interview.save()

@@ -113,6 +113,6 @@ def test_guided_mode_keeps_a_file_says_that_it_cannot_read_it_and_asks_again(pag
     pick(chat, {"brief.txt": b"We are Acme."})
     chat.send("Our brief")
     chat.sees("Reading a file needs a model")
-    expect(chat.messages.locator(".prose").last).to_contain_text("what’s your company called?")
+    expect(chat.messages.get_by_role("group", name="what’s your company called?")).to_be_visible()
     expect(chat.messages.get_by_role("link", name="brief.txt")).to_be_visible()
     expect(chat.panel).to_contain_text("0 of 12")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from chat.testing import Hold, Turn
 from tests.browser.driver import PHONE, Chat
-from tests.interview.questions import BUDGET, KIND, NAME, SEATS
+from tests.interview.questions import BUDGET, KIND, SEATS
 from tests.support.interviewer import interviewer, record
 
 
@@ -61,6 +61,7 @@ def test_quick_pace_conditions_and_edit_on_the_review(page, site, claude, journe
     assert claude.requests == []
 
     dialog = edit(chat, "#panel", "Budget")
+    dialog.get_by_text("Other").click()
     dialog.get_by_role("textbox").fill("$5k or €8k")
     chat.button("Save").click()
     expect(dialog.get_by_role("alert")).to_contain_text("€8,000")
@@ -80,7 +81,7 @@ def test_edit_works_without_javascript(new_page, guided_site):
     chat = Chat.start_journey(new_page(java_script_enabled=False), guided_site)
     chat.reply("company called", "Acme")
     edit(chat, "#panel", "Company name")
-    chat.page.get_by_role("textbox", name=NAME["label"]).fill("Apex")
+    chat.page.get_by_role("textbox", name="company called").fill("Apex")
     chat.button("Save").click()
     expect(chat.panel).to_contain_text("Apex")
 
@@ -137,7 +138,9 @@ def test_the_report_streams_in_prints_downloads_goes_stale_and_is_rebuilt(page, 
         page.get_by_role("link", name="Download as Markdown").click()
     assert "| Search | 75 | Over $750 | Intent. |" in download.value.path().read_text()
 
-    edit(chat, "#panel", "Budget").get_by_role("textbox").fill("$2,000")
+    dialog = edit(chat, "#panel", "Budget")
+    dialog.get_by_text("Other").click()
+    dialog.get_by_role("textbox").fill("$2,000")
     chat.button("Save").click()
     chat.sees("Out of date")
     chat.button("Rebuild").click()

@@ -34,7 +34,7 @@ def test_an_operators_week(page, new_page, start_server, endpoint, mailbox):
     second.get_by_label("Question", exact=True).fill("Where does it hurt?")
     second.get_by_label("Type").select_option("Choice")
     press("Preview")
-    expect(second).to_contain_text("It needs at least two options.")
+    expect(second).to_contain_text("It needs options.")
     second.get_by_label("Options", exact=True).fill("Back | Neck to hips\nKnee")
 
     # Preview.

@@ -57,7 +57,7 @@ async def test_an_interview_runs_over_https_and_a_secure_websocket(site):
         path = await client.start_interview()
         tab = await client.open(path)
         await client.send(path, "Acme")
-        await tab.until(lambda: len(tab.replies) == 2)
+        await tab.until(lambda: "1 of 12" in tab.page.find("#panel").text)
         assert {cookie.key for cookie in client.http.cookie_jar if cookie["secure"]} == {
             "csrftoken",
             "journey_guest",

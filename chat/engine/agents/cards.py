@@ -30,6 +30,10 @@ class Card(Tool):
         """Returns what the card shows, which is stored. Raise `ToolError` to refuse the call."""
         return arguments
 
+    def as_text(self, shown: dict[str, Any]) -> str:
+        """Returns Markdown that a client of the HTTP API is sent as text, before the call."""
+        return ""
+
     def takes_files(self, shown: dict[str, Any]) -> bool:
         """Returns whether the card's form can post `files`."""
         return False

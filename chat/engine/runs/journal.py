@@ -152,7 +152,7 @@ class PostgresJournal:
             Said(
                 i.text,
                 i.queued and self._has_replied(i.depth),
-                [p for p in i.attached if isinstance(p, File)],
+                tuple(p for p in i.attached if isinstance(p, File)),
             )
             for i in inputs
         ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -83,6 +84,16 @@ class QuestionCard(Card):
             # The model has asked it just above, so the card need not repeat it.
             "isAsked": not arguments["question"] and not notices,
         }
+
+    def as_text(self, shown: dict[str, Any]) -> str:
+        # A client may know only text, and cards with options. It must still get every notice and question.
+        if "control" not in shown:
+            return ""
+        passages = [
+            (notice.get("heading"), notice.get("text"), notice["help"]) for notice in shown["notices"]
+        ]
+        question = "" if shown["options"] or shown["isAsked"] else shown["question"]
+        return "\n\n".join(filter(None, [*chain(*passages), shown["problem"], question]))
 
     def takes_files(self, shown: dict[str, Any]) -> bool:
         return "control" in shown and getattr(item_types()[shown["control"]["type"]], "takes_a_file", False)

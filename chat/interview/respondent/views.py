@@ -12,7 +12,6 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from chat.conversations import Conversation, Visitor, open_cards, snapshot
 from chat.interview.agent import Interviewer
 from chat.interview.answers import storing
-from chat.interview.answers.entered import form_data
 from chat.interview.answers.erasure import erase_own
 from chat.interview.answers.sheet import interview_of, sheet_of
 from chat.interview.models import Interview
@@ -139,7 +138,8 @@ def _edit_form(interview: Interview, path: str, posted: FormData | None) -> dict
     return {
         "row": row,
         "question": question,
-        "data": stored if posted is None else form_data(posted),
+        # As it was posted, so that words that were refused are shown again.
+        "data": stored if posted is None else FormData({**dict(posted.lists()), "files": []}),
         "was": stored.get("other", ""),
         "action": reverse("interview:edit", args=[interview.pk, path]),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from chat.engine.core.calls import Call, Cause, ToolState
-from chat.web.api.parts import TEXT_TYPES, Json, is_shown, outcome, source_part
+from chat.web.api.parts import TEXT_TYPES, Json, card_text, is_shown, outcome, source_part
 from chat.web.live.pieces import Piece, Shown
 
 _Place = tuple[str, int]  # A type of text, and which of that type it is. A retry may move its index.
@@ -40,6 +40,8 @@ class ChunkWriter:
         calls = {piece.index: piece.call for piece in message.pieces if piece.call and _is_run_here(piece)}
         for piece in message.pieces:
             if piece.call and is_shown(piece.call):
+                if piece.call.id not in self.states and (text := card_text(piece)):
+                    yield from _whole_text(f"{piece.call.id}-card", text)
                 yield from self._call(piece.call)
             elif piece.kind == "prose" and piece.index in calls:
                 yield from self._tools_words(calls[piece.index], piece.text)
@@ -97,9 +99,7 @@ class ChunkWriter:
         """
         if call.state is ToolState.OUTPUT_AVAILABLE and call.id not in self._have_spoken:
             self._have_spoken.add(call.id)
-            yield {"type": "text-start", "id": call.id}
-            yield {"type": "text-delta", "id": call.id, "delta": text}
-            yield {"type": "text-end", "id": call.id}
+            yield from _whole_text(call.id, text)
 
     def _discard(self, place: _Place) -> Iterator[Json]:
         """Closes a part, and tells the client that it no longer counts.
@@ -131,6 +131,12 @@ class ChunkWriter:
 
 def _is_run_here(piece: Piece) -> bool:
     return piece.tool is not None and piece.tool.function is not None
+
+
+def _whole_text(part_id: str, text: str) -> Iterator[Json]:
+    yield {"type": "text-start", "id": part_id}
+    yield {"type": "text-delta", "id": part_id, "delta": text}
+    yield {"type": "text-end", "id": part_id}
 
 
 def _close(sent: _SentText) -> Iterator[Json]:

@@ -10,7 +10,7 @@ from chat.engine.core.parts import File, Text
 from chat.engine.transcript import reading
 from chat.models import Conversation, Input
 from chat.web.api.ids import current_inputs, reply_id, said_id
-from chat.web.api.parts import TEXT_TYPES, Json, is_shown, outcome, source_part
+from chat.web.api.parts import TEXT_TYPES, Json, card_text, is_shown, outcome, source_part
 from chat.web.live.pieces import Shown, show_message
 
 
@@ -57,6 +57,8 @@ def _step_parts(message: Shown) -> Iterator[Json]:
         if piece.call is None:
             yield {"type": TEXT_TYPES[piece.kind], "text": piece.text, "state": "done"}
         elif is_shown(piece.call):
+            if text := card_text(piece):
+                yield {"type": "text", "text": text, "state": "done"}
             yield _tool_part(piece.call)
     yield from map(source_part, message.sources)
 

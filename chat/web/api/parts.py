@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from chat.engine.agents.cards import Card
 from chat.engine.core.calls import Call, Cause, ToolState
 from chat.engine.core.parts import Source
+from chat.web.live.pieces import Piece
 
 Json = dict[str, Any]
 
@@ -16,6 +18,13 @@ def is_shown(call: Call) -> bool:
     One that is still streaming has no id yet, and a card that a new message overtook was never open.
     """
     return call.state is not ToolState.INPUT_STREAMING and call.cause is not Cause.NOT_SEEN
+
+
+def card_text(piece: Piece) -> str:
+    """Returns what the piece's card says in text. A call that was refused never became a card."""
+    if isinstance(piece.tool, Card) and piece.call and piece.call.cause not in (Cause.INVALID, Cause.CUT_OFF):
+        return piece.tool.as_text(piece.call.input or {})
+    return ""
 
 
 def outcome(call: Call) -> Json:

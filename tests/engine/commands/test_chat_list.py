@@ -99,4 +99,4 @@ def test_neither_a_stranger_nor_a_respondent_can_remove_a_conversation(talk, sta
     interview = start_journey(NAME)
     with pytest.raises(Forbidden, match="is a record"):
         remove(interview.visitor, interview.id)
-    assert interview.shown == ["Name?"]
+    assert interview.shown == ["? Name?"]

@@ -11,7 +11,6 @@ from chat.engine.commands import chat_list, turns, uploads
 from chat.engine.core.files import files_in
 from chat.engine.errors import NotFound, Refusal
 from chat.engine.files.content import MEGABYTE
-from chat.engine.transcript.attachments import open_file
 from chat.models import Attachment, Incident
 from chat.testing import HttpError, Thinking, Turn
 from tests.engine.files.samples import image, pdf, upload
@@ -227,11 +226,10 @@ def test_bytes_go_with_their_conversation_once_that_commits(talk, stored, remove
     assert stored() == 0
 
 
-def test_a_conversation_that_is_gone_neither_takes_files_nor_gives_them(talk, stored):
+def test_a_conversation_that_is_gone_neither_takes_files_nor_gives_them(talk, stored, client):
     chat_list.delete(talk.visitor, talk.id)
 
     with pytest.raises(NotFound):
         talk.send("Late", files=[SimpleUploadedFile("a.txt", b"A brief")])
-    with pytest.raises(NotFound):
-        open_file(talk.visitor, talk.id, talk.id)
+    assert client.get(f"/c/{talk.id}/files/{talk.id}/").status_code == 404
     assert stored() == 0

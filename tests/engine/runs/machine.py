@@ -127,20 +127,26 @@ class Machine(RuleBasedStateMachine):
     @rule(which=picks, pick=picks, then=commits)
     def answer(self, which, pick, then):
         if shown := among(self.talk.cards, which):
-            label = among(shown.input["options"], pick)["label"]
+            label = self.answer_for(shown, pick)
             self.tap(shown, label)
             self.intents.append(partial(self.tap, shown, label))
         self.work(then)
 
+    def answer_for(self, shown, pick):
+        return among([option["label"] for option in shown.input["options"]] or self.words, pick)
+
     def tap(self, shown, label):
-        self.talk.answer(label, card=shown)
+        if shown.input["options"]:
+            self.talk.answer(label, card=shown)
+        else:
+            self.talk.answer(other=label, card=shown)
         assert self.answered.setdefault(shown.call_id, label) == label, "A card took two answers."
 
     @rule(which=picks, pick=picks)
     def answer_from_a_stale_tab(self, which, pick):
         cards = [call for call in self.talk.calls if call.interactive and call.cause in ("", "typed-past")]
         if shown := among(cards, which):
-            self.act(partial(self.tap, shown, among(shown.input["options"], pick)["label"]), 0)
+            self.act(partial(self.tap, shown, self.answer_for(shown, pick)), 0)
 
     @rule(first=few_commits, cancel=st.booleans(), then=commits)
     def stop(self, first, cancel, then):

@@ -237,13 +237,23 @@ def test_a_journey_is_taken_from_its_greeting_to_its_confirmation(api):
     api.chat(said("Acme"), journey="test")
 
     assert (opening.text, asked.text) == ("Welcome.", NAME["question"])
-    assert asked.types[-4:-2] == ["start-step", "data-done"], "A client would post again"
+    assert asked.types[-3] == "tool-input-available", "A client would post again"
     address = f"/api/interviews/{opening.talk.id}"
     review = api.get(address).json()
     assert (review["status"], review["answers"][NAME["key"]]["value"]) == ("review", "Acme")
     assert api.post(f"{address}/confirm", {"revision": review["revision"] - 1}).status_code == 409
     assert api.post(f"{address}/confirm", {"revision": review["revision"]}).json()["status"] == "completed"
     assert api.attempt(said("Acme"), **AGAIN).status_code == 403
+
+
+def test_a_client_that_knows_only_text_gets_each_notice_and_question_live_and_from_history(api):
+    publish_journey({"key": "warning", "type": "notice", "text": "Call **112**."}, NAME, greeting="")
+
+    opening = api.chat(journey="test")
+
+    assert opening.text.endswith("Call **112**.\n\nName?")
+    [reply] = api.get(f"/api/conversations/{opening.talk.id}/messages").json()["results"]
+    assert [part["text"] for part in reply["parts"] if part["type"] == "text"][-1] == "Call **112**.\n\nName?"
 
 
 def test_words_sent_before_the_first_question_are_kept_but_are_not_its_answer(api):

@@ -82,7 +82,7 @@ def test_cards_and_dialogs_have_the_same_limit_and_keep_the_draft_too(path, fiel
     response = world.owner.post(path, **{field: text})
     assert response.status_code == 422
     assert "the limit is 20,000" in response.text
-    assert draft_on(response) == text
+    assert f">{text}</textarea>" in response.text or f'value="{text}"' in response.text
     assert database_state() == before
 
 

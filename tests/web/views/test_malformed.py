@@ -68,7 +68,7 @@ def test_a_form_in_another_encoding_is_refused_by_name(charset, world):
         ("multipart/form-data", "text=Hello", 400),
         ("multipart/form-data; boundary=b", "--b\r\nbroken", 422),
         ("application/json", "[" * 100_000, 422),
-        (FORM, "a=1&" * 5000, 413),
+        (FORM, "a=1&" * 15_001, 413),
     ],
     ids=["no boundary", "broken parts", "deep JSON", "too many fields"],
 )

@@ -56,7 +56,7 @@ def test_starting_a_chat_while_signed_out_does_not_lead_back_to_a_post_route(db)
 def test_no_page_has_code_that_its_policy_would_block(world):
     pages = [route for route in ROUTES if route.method == "GET" and not route.path.startswith("/admin/")]
     for route in pages:
-        html = world.owner.request("GET", *route.fill(world)).text
+        html = world.owner.request("GET", *route.fill(world)).content.decode(errors="replace")
         assert not re.findall(r"<script(?![^>]* src=)|<style| style=| on\w+=| hx-on| src=\"(?:\w+:)?//", html)
 
 

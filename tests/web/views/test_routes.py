@@ -123,7 +123,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                 response = person.request(route.method, path, fields)
                 # So that each finds things as they were.
                 transaction.set_rollback(number < len(allowed))
-            text = "" if response.streaming else response.text
+            text = "" if response.streaming else response.content.decode(errors="replace")
             if route.status:
                 assert response.status_code == route.status, name
             else:
