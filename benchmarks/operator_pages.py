@@ -33,10 +33,16 @@ PAGES = {
 FILL = """
 CREATE TEMP TABLE people AS SELECT gen_random_uuid() AS id, n, now() - random() * interval '90 days' AS at,
     CASE WHEN n % 5 > 0 THEN 12 ELSE n % 12 END AS answered FROM generate_series({first}, {last}) n;
+CREATE TEMP TABLE questions AS SELECT n - 1 AS position, item ->> 'key' AS key, item ->> 'type' AS type,
+    item ? 'multi' AS multi, coalesce(item -> 'options', '[]') AS options
+    FROM interview_questionlist, jsonb_array_elements(items) WITH ORDINALITY AS listed (item, n)
+    WHERE version_id = (SELECT version_id FROM interview_interview WHERE conversation_id = '{model}');
 CREATE TEMP TABLE given AS SELECT people.id, key, type, multi, options <> '[]' AS tapped,
     CASE WHEN options = '[]' THEN 'Company ' || n || ', and a few more words about ' || key
-        ELSE options -> (abs(hashtext(n || key) / 2) % jsonb_array_length(options)) ->> 'label' END AS said
-    FROM people JOIN interview_question ON position < answered ORDER BY n;
+        ELSE coalesce(pick ->> 'label', pick #>> '{{}}') END AS said
+    FROM people JOIN questions ON position < answered, LATERAL (SELECT
+        options -> (abs(hashtext(n || key) / 2) % greatest(jsonb_array_length(options), 1)) AS pick) picked
+    ORDER BY n;
 INSERT INTO chat_conversation SELECT clone.* FROM people, chat_conversation model,
     jsonb_populate_record(model, jsonb_build_object('id', people.id)) clone WHERE model.id = '{model}';
 INSERT INTO interview_interview SELECT clone.* FROM interview_interview model, people
@@ -45,7 +51,7 @@ INSERT INTO interview_interview SELECT clone.* FROM interview_interview model, p
         'conversation_id', people.id, 'started_at', at, 'search_text', coalesce(words, ''),
         'status', CASE WHEN answered = 12 THEN 'completed' ELSE 'in_progress' END,
         'completed_at', CASE WHEN answered = 12 THEN at + random() * interval '6 minutes' END,
-        'open_key', (SELECT key FROM interview_question WHERE position = least(answered, 11)))) clone
+        'open_key', (SELECT key FROM questions WHERE position = least(answered, 11)))) clone
     WHERE model.conversation_id = '{model}';
 INSERT INTO interview_answer
     (interview_id, key, state, value, said, source, recorded_at, revision, turn, counted_in_id, picks)
