@@ -150,7 +150,7 @@ def _fitting(node: Node, found: Type, parameter: Parameter) -> Type:
 
 
 def _check_option(value: str, options: Mapping[str, str]) -> None:
-    if comparable(value) in map(comparable, options):
+    if value in options or comparable(value) in map(comparable, options):
         return
     for known, label in options.items():
         if comparable(label) == comparable(value):

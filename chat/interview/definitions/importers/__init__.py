@@ -1,5 +1,6 @@
 """Reads a form in any format that Journey takes, knowing the format by the file's content."""
 
+import hashlib
 from typing import Any
 
 from django.utils.text import slugify
@@ -19,11 +20,14 @@ def read_form(content: bytes, *, slug: str = "") -> tuple[JourneySpec, list[Loss
     document = read_json(content)
     if typeform.is_typeform(document):
         journey, losses = typeform.translate(document)
-        return check(
-            {**journey, "slug": slug or slugify(journey["title"])[:50].strip("-_") or "typeform"}
-        ), losses
+        return check({**journey, "slug": slug or _slug_from(journey["title"])}), losses
     _refuse_if_named(_kind_by_keys(document))
     return read_journey(content, slug=slug), []
+
+
+def _slug_from(title: str) -> str:
+    # Titles with no Latin letter must still differ, or one form would be published over another.
+    return slugify(title)[:50].strip("-_") or f"form-{hashlib.sha256(title.encode()).hexdigest()[:8]}"
 
 
 def _refuse_if_named(kind: str) -> None:

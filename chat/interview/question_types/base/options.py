@@ -73,6 +73,7 @@ class OptionList:
 
     def __init__(self, options: Sequence[Option]) -> None:
         self.by_value = {comparable(option.id): option for option in options}
+        self.labels = {option.id: option.label for option in options}
         labels = Counter(comparable(option.label) for option in options)
         self.by_label = {comparable(o.label): o for o in options if labels[comparable(o.label)] == 1}
 
@@ -82,7 +83,8 @@ class OptionList:
     def find(self, value_or_label: Any) -> Option | None:
         if isinstance(value_or_label, bool) or not isinstance(value_or_label, str | int):
             return None
-        return self.with_value(value_or_label) or self.by_label.get(comparable(str(value_or_label).strip()))
+        name = " ".join(str(value_or_label).split())
+        return self.with_value(name) or self.by_label.get(comparable(name))
 
 
 class ListQuestion(Question):
@@ -120,7 +122,7 @@ class ListQuestion(Question):
         return Type(
             Kind.NUMBER if is_numeric else Kind.TEXT,
             is_list,
-            options={option.id: option.label for option in self.options},
+            options=self.index.labels,
             has_scores=any(option.score is not None for option in self.options),
         )
 

@@ -63,3 +63,10 @@ def test_a_refused_file_stores_nothing(run):
         run(form(*[field("name")] * 1001))
 
     assert not Journey.objects.exists()
+
+
+def test_titles_with_no_latin_letter_do_not_publish_over_each_other(run):
+    for title in ("問診票", "Анкета", "問診票"):
+        run(form(field("name"), title=title))
+
+    assert sorted(Journey.objects.values_list("published__title", flat=True)) == ["Анкета", "問診票"]
