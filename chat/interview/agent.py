@@ -7,7 +7,7 @@ from chat.agents import Agent, Cap, Context, Ending, Step, StepResult, Tool, Too
 from chat.ai import Text
 from chat.conversations import open_cards
 from chat.interview.answers import storing
-from chat.interview.answers.sheet import open_row, sheet_of
+from chat.interview.answers.answer_sheet import open_row, sheet_of
 from chat.interview.interviewer import availability, unrecorded_replies
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.guided import model as guided

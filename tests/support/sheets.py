@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from chat.interview.answers.sheet import Sheet
+from chat.interview.answers.answer_sheet import AnswerSheet
 from chat.interview.answers.simulation import simulate
 from chat.interview.answers.walk import Walk
 from chat.interview.definitions.validation import check
@@ -28,7 +28,7 @@ def sheet(spec, values={}, hidden={}):  # noqa: B006
         else Answer(key=path, state="answered", value=value)
         for path, value in values.items()
     }
-    return Sheet(spec, Walk(spec.outline, answers, hidden, TODAY))
+    return AnswerSheet(spec, Walk(spec.outline, answers, hidden, TODAY))
 
 
 def play(spec, **values):

@@ -14,7 +14,7 @@ from chat.engine.commands import approvals, branches, starting, turns
 from chat.engine.events.hub import get_hub
 from chat.engine.runs.runner import run_conversation
 from chat.engine.transcript import reading
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.definitions.journey_file import read_journey
 from chat.interview.definitions.publishing import publish
 from chat.interview.outbound.payload import describe

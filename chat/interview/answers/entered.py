@@ -27,7 +27,7 @@ def is_set(data: FormData, name: str) -> bool:
 
 
 def read_entered(row: Row, question: Question, data: FormData) -> Outcome:
-    """A program may send words as "other" for a question with no options, and they are read as a message."""
+    """Reads and checks the form. For a question with no options, a program may send words as "other"."""
     if data.get("other") and not question.labels:
         return row.accept(question.read(data.get("other", "")))
     return row.accept(question.read_control(data))

@@ -11,7 +11,7 @@ from procrastinate.contrib.django import app
 from chat import conversations
 from chat.agents import in_database
 from chat.conversations import NotFound, Visitor, locked, locked_for
-from chat.interview.answers.sheet import interview_of
+from chat.interview.answers.answer_sheet import interview_of
 from chat.interview.models import Interview, Journey, Version
 
 PREVIEW_DAYS = 7
@@ -19,7 +19,7 @@ _BATCH = 50
 
 
 def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
-    """With their other interviews on the journey, unless it is for shared devices: those may be others'."""
+    """Erases the visitor's interview, and their others on the journey unless it is for shared devices."""
     with locked_for(visitor, conversation_id) as conversation:
         interview = interview_of(conversation)
         theirs = Interview.objects.filter(

@@ -1,6 +1,7 @@
 """What expressions can see: the values of the whole interview, or of one entry of a repeat."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,6 +11,7 @@ from chat.interview.expressions import piping
 from chat.interview.expressions.syntax import Reference
 from chat.interview.expressions.values import PENDING, Pending, as_text
 from chat.interview.question_types.base.item import Item
+from chat.interview.reading import dates, yes_no
 
 if TYPE_CHECKING:
     from chat.interview.answers.rows import Entry, Row
@@ -19,7 +21,7 @@ ItemT = TypeVar("ItemT", bound=Item)
 
 @dataclass(eq=False)
 class Frame:
-    """A walk fills it in as it goes. Each mapping is by key."""
+    """Holds the values, by key, of the whole interview or of one entry. A walk fills it in."""
 
     scope: Scope
     today: date
@@ -47,18 +49,34 @@ class Frame:
     def worded(self, item: ItemT, place: Place) -> ItemT:
         return item.worded(self.fill) if place.pipes_answers else item
 
-    def fill(self, text: str, medium: piping.Medium) -> str:
-        return piping.fill(text, lambda reference: medium.escape(self._words_for(reference, medium)))
+    def fill(self, text: str, escaping: piping.Escaping) -> str:
+        return piping.fill(text, lambda reference: escaping.escape(self._words_for(reference, escaping)))
 
-    def _words_for(self, reference: Reference, medium: piping.Medium) -> str:
-        """An address takes an option's value, and words take its label."""
+    def _words_for(self, reference: Reference, escaping: piping.Escaping) -> str:
+        """Returns the value as text: as it is stored for an address, and as it is shown for people."""
         key, value = str(reference.steps[0]), self.value_of(reference)
         if value is None or value is PENDING:
             return ""
-        is_for_people, row = medium is not piping.Medium.URL, self._owner(key).rows.get(key)
-        if row and is_for_people and len(reference.steps) == 1:
-            return row.shown
-        return as_text(value, labels=is_for_people)
+        if escaping is piping.Escaping.URL:
+            return as_text(value)
+        if rows := self._owner(key)._rows_at(reference.steps):
+            return ", ".join(row.shown for row in rows if row.operand is not None)
+        if isinstance(value, bool):
+            return yes_no.show(value)
+        if isinstance(value, str) and len(value) == len("2027-03-04") and key in self._owner(key).computed:
+            with suppress(ValueError):
+                return dates.show(value)
+        return as_text(value, labels=True)
+
+    def _rows_at(self, steps: Sequence[str | int]) -> list["Row"]:
+        """Returns the rows that the steps lead to, through the entries of any repeats."""
+        key, *rest = steps
+        if not rest:
+            return [self.rows[key]] if key in self.rows else []
+        entries = self.entries.get(str(key), [])
+        if isinstance(index := rest[0], int):
+            entries, rest = entries[index : index + 1], rest[1:]
+        return [row for entry in entries if rest for row in entry._rows_at(rest)]
 
     def _owner(self, key: str) -> "Frame":
         return self.parent._owner(key) if self.parent and key not in self.scope.places else self

@@ -1,19 +1,19 @@
 """The things that apply to one interview: questions with their answers, and words to be shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from chat.interview.answers.frames import Frame, follow
+from chat.interview.answers.checks import passes
+from chat.interview.answers.frames import Frame
 from chat.interview.definitions.outline import Place
 from chat.interview.expressions.evaluation import holds
-from chat.interview.expressions.piping import Medium
-from chat.interview.expressions.syntax import Call, Node, Reference, nodes_in, references
+from chat.interview.expressions.piping import Escaping
+from chat.interview.expressions.syntax import references
 from chat.interview.expressions.values import PENDING, Pending
 from chat.interview.models import Answer
 from chat.interview.question_types.base.item import Shown
@@ -23,7 +23,6 @@ from chat.interview.question_types.group import Group
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
 
 REMOVED = "removed"  # In place of the yes that made an entry.
-_TAKE_MISSING_VALUES = {"answered", "asked", "count", "sum", "average", "min", "max", "score", "text"}
 
 
 @dataclass(eq=False)
@@ -45,7 +44,7 @@ class Entry:
 
 
 @dataclass(eq=False)
-class Passage:
+class DisplayItem:
     """A heading, a notice or an ending."""
 
     path: str
@@ -73,8 +72,8 @@ class Row:
     path: str
     place: Place
     frame: Frame
-    section: Passage | None
-    groups: tuple[Passage, ...]
+    section: DisplayItem | None
+    groups: tuple[DisplayItem, ...]
     entry: Entry | None = None
     unworded: Question | None = None  # If it is not the place's own.
     answer: Answer | None = None
@@ -100,7 +99,7 @@ class Row:
         if not own or own == self.written:
             return self.worded.question
         for _field, reference in self.place.piped:
-            own = own.replace(str(reference), self.frame.fill(str(reference), Medium.TEXT))
+            own = own.replace(str(reference), self.frame.fill(str(reference), Escaping.TEXT))
         return own
 
     @property
@@ -201,8 +200,7 @@ class Row:
         tree = self.place.expressions.get("check")
         if tree is None:
             return ""
-        trial = _Trial(self.frame, self.place.item.key, self.worded.operand(value))
-        if _lacks_a_value(tree, trial.value_of) or holds(tree, trial) is not False:
+        if passes(tree, self.frame, self.place.item.key, self.worded.operand(value)):
             return ""
         others = dict.fromkeys(str(place.item) for field, place in self.place.needs if field == "check")
         if others:
@@ -210,30 +208,3 @@ class Row:
         else:
             usual = _("That can’t be accepted here. Could you check it?")
         return self.worded.message or usual
-
-
-@dataclass
-class _Trial:
-    """The answers as they would be with one more."""
-
-    frame: Frame
-    key: str
-    operand: Any
-
-    @property
-    def today(self) -> date:
-        return self.frame.today
-
-    def value_of(self, reference: Reference) -> Any:
-        is_own = reference.steps[0] == self.key
-        return follow(self.operand, reference) if is_own else self.frame.value_of(reference)
-
-    def applies(self, reference: Reference) -> bool | Pending:
-        return self.frame.applies(reference)
-
-
-def _lacks_a_value(tree: Node, value_of: Callable[[Reference], Any]) -> bool:
-    """No answer could pass `{end} >= {start}` once the start was skipped, so such a check is not made."""
-    calls = [node for node in nodes_in(tree) if isinstance(node, Call) and node.name in _TAKE_MISSING_VALUES]
-    provided_for = {argument for call in calls for argument in call.arguments}
-    return any(value_of(reference) is None for reference in references(tree) if reference not in provided_for)

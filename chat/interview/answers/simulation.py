@@ -6,9 +6,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from chat.interview.answers.answer_sheet import AnswerSheet
 from chat.interview.answers.frames import Frame
-from chat.interview.answers.rows import Passage, Row
-from chat.interview.answers.sheet import Sheet
+from chat.interview.answers.rows import DisplayItem, Row
 from chat.interview.answers.walk import Walk
 from chat.interview.definitions.outline import Outline, Place
 from chat.interview.definitions.schema import JourneySpec
@@ -24,7 +24,7 @@ def simulate(spec: JourneySpec, values: Mapping[str, Any], today: date) -> dict[
     """Returns what `journey simulate` prints for one set of values, which are as in the JSON export."""
     hidden = {key: _as_hidden(values[key]) for key in spec.hidden if values.get(key) not in _NO_VALUE}
     walk = _Simulation(spec.outline, values, hidden, today)
-    sheet = Sheet(spec, walk)
+    sheet = AnswerSheet(spec, walk)
     return {
         "asked": walk.asked,
         "computed": {value.path: value.value for value in sheet.all_derived() if value.path not in hidden},
@@ -62,7 +62,7 @@ class _Simulation(Walk):
         self._refuse(row.path, outcome.question)
         return None
 
-    def repeat(self, place: Place, group: Group, frame: Frame, groups: tuple[Passage, ...]) -> None:
+    def repeat(self, place: Place, group: Group, frame: Frame, groups: tuple[DisplayItem, ...]) -> None:
         assert group.repeat
         given = self._given(frame).get(group.key) or []
         if not isinstance(given, list) or not all(isinstance(entry, dict) for entry in given):

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.dispatch import Signal
 
+from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.answers.rows import REMOVED, Row
-from chat.interview.answers.sheet import Sheet, sheet_of
 from chat.interview.models import Answer, AnswerChange, Interview
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
@@ -57,6 +57,7 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
     """Deletes an entry's answers, with their history."""
     assert gate.entry
     sheet, inside = sheet_of(interview), f"{gate.path}."
+    _delete_files(interview, [path for path in sheet.answers if path.startswith(inside)])
     interview.answers.filter(key__startswith=inside).delete()
     interview.cached_sheet = sheet.with_answers(
         {path: answer for path, answer in sheet.answers.items() if not path.startswith(inside)}
@@ -110,14 +111,25 @@ def _follow_change(interview: Interview) -> None:
 
 
 def _set_status(interview: Interview) -> None:
-    """A completed interview stays so, unless a required question has come to need an answer."""
-    remaining = sheet_of(interview).remaining
-    if interview.status != Interview.Status.COMPLETED or any(row.question.required for row in remaining):
+    """Sets the status. A completed interview reopens for a required question, or one that logic waits for."""
+    sheet = sheet_of(interview)
+    remaining = sheet.remaining
+    has_a_gap = sheet.walk.has_pending or any(row.question.required for row in remaining)
+    if interview.status != Interview.Status.COMPLETED or (remaining and has_a_gap):
         interview.status = Interview.Status.IN_PROGRESS if remaining else Interview.Status.REVIEW
         interview.completed_at = None
 
 
-def _gates_beside(gate: Row, sheet: Sheet) -> list[Row]:
+def _delete_files(interview: Interview, paths: list[str]) -> None:
+    """Deletes every file that those questions were ever given."""
+    places = {path: sheet_of(interview).spec.outline.at(path) for path in paths}
+    paths = [path for path, place in places.items() if place and getattr(place.item, "takes_a_file", False)]
+    changes = AnswerChange.objects.filter(answer__interview=interview, answer__key__in=paths)
+    ids = [value["id"] for value in changes.values_list("value", flat=True) if value]
+    interview.conversation.attachments.filter(pk__in=ids).delete()
+
+
+def _gates_beside(gate: Row, sheet: AnswerSheet) -> list[Row]:
     repeat = gate.path.rpartition("[")[0]
     return [row for row in sheet.rows if row.entry and row.path.rpartition("[")[0] == repeat]
 

@@ -10,7 +10,7 @@ from itertools import count
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.frames import Frame
-from chat.interview.answers.rows import REMOVED, Entry, Passage, Row
+from chat.interview.answers.rows import REMOVED, DisplayItem, Entry, Row
 from chat.interview.definitions.limits import MAX_ITEMS
 from chat.interview.definitions.outline import Outline, Place
 from chat.interview.expressions.evaluation import evaluate, holds
@@ -27,18 +27,21 @@ Applies = bool | Pending
 
 
 class Walk:
+    """Goes through the items once, on creation, and keeps the rows and passages that apply."""
+
     def __init__(
         self, outline: Outline, answers: Mapping[str, Answer], hidden: Mapping[str, str | None], today: date
     ) -> None:
         self.outline, self.answers = outline, answers
         self.rows: list[Row] = []
-        self.passages: list[Passage] = []
+        self.passages: list[DisplayItem] = []
         self.pending_questions = 0
+        self.has_pending = False
         self.first_pending: int | None = None  # The number of rows before anything that is pending.
-        self.ending: Passage | None = None
+        self.ending: DisplayItem | None = None
         self.end_position = len(outline.places)  # Of the first ending that applies, or that may.
         self._goes_on: Applies = True
-        self._section: Passage | None = None
+        self._section: DisplayItem | None = None
         self._size = 0
         self.top = Frame(outline.scope, today, hidden={key: hidden.get(key) for key in outline.hidden})
         self._visit_all(None, self.top, True, ())
@@ -51,7 +54,7 @@ class Walk:
         return None if row.problem else answer
 
     def _visit_all(
-        self, parent: Place | None, frame: Frame, within: Applies, groups: tuple[Passage, ...]
+        self, parent: Place | None, frame: Frame, within: Applies, groups: tuple[DisplayItem, ...]
     ) -> None:
         for place in self.outline.walking_order[parent]:
             self._size += 1
@@ -68,6 +71,7 @@ class Walk:
             else:
                 self._passage(place, frame, applies)
             frame.statuses[item.key] = applies
+            self.has_pending |= applies is PENDING or frame.computed.get(item.key) is PENDING
             if applies is PENDING and not is_computed and self.first_pending is None:
                 self.first_pending = len(self.rows)
 
@@ -80,7 +84,9 @@ class Walk:
             return PENDING
         return applies
 
-    def _question(self, place: Place, frame: Frame, applies: Applies, groups: tuple[Passage, ...]) -> Applies:
+    def _question(
+        self, place: Place, frame: Frame, applies: Applies, groups: tuple[DisplayItem, ...]
+    ) -> Applies:
         if applies is True:
             row = Row(frame.path_of(place), place, frame, self._section, groups)
             applies = row.has_options_left(self.answers.get(row.path))
@@ -92,7 +98,7 @@ class Walk:
         return applies
 
     def _passage(self, place: Place, frame: Frame, applies: Applies) -> None:
-        passage = Passage(frame.path_of(place), place, frame, len(self.rows))
+        passage = DisplayItem(frame.path_of(place), place, frame, len(self.rows))
         if isinstance(place.item, Ending):
             if applies is not False:
                 self.end_position = min(self.end_position, place.position)
@@ -104,9 +110,12 @@ class Walk:
                 self._section = passage
 
     def _group(
-        self, place: Place, group: Group, frame: Frame, applies: Applies, groups: tuple[Passage, ...]
+        self, place: Place, group: Group, frame: Frame, applies: Applies, groups: tuple[DisplayItem, ...]
     ) -> None:
-        heading, outer_section = Passage(frame.path_of(place), place, frame, len(self.rows)), self._section
+        heading, outer_section = (
+            DisplayItem(frame.path_of(place), place, frame, len(self.rows)),
+            self._section,
+        )
         if applies is True and group.fewest and (group.question or group.help or group.image):
             self.passages.append(heading)
         if not groups and outer_section is None and (group.question or group.label):
@@ -120,7 +129,7 @@ class Walk:
             self._count_an_entry(place)
         self._section = outer_section
 
-    def repeat(self, place: Place, group: Group, frame: Frame, groups: tuple[Passage, ...]) -> None:
+    def repeat(self, place: Place, group: Group, frame: Frame, groups: tuple[DisplayItem, ...]) -> None:
         """Walks each entry. Whether there is one more is itself an answer, at the path of that entry.
 
         An entry keeps its number in the path when one before it is removed, so that no path is reused.

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.interview.definitions.mistakes import Mistake
+from chat.interview.definitions.errors import FieldError
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.base.registry import item_types
 
@@ -17,7 +17,7 @@ MAX_OPTIONS_IN_ALL = 50_000
 MAX_LOGIC_LENGTH = 500_000
 
 
-def excesses(document: Any) -> Iterator[Mistake]:
+def excesses(document: Any) -> Iterator[FieldError]:
     counts: Counter[str] = Counter()
     for item, depth in _items(document, 0):
         item_type = item_types().get(str(item.get("type", "text")).strip().lower(), Question)
@@ -39,7 +39,7 @@ def excesses(document: Any) -> Iterator[Mistake]:
         ),
     ]:
         if counts[name] > limit:
-            yield Mistake(("questions",), words % {"count": f"{counts[name]:,}", "limit": f"{limit:,}"})
+            yield FieldError(("questions",), words % {"count": f"{counts[name]:,}", "limit": f"{limit:,}"})
 
 
 def _items(parent: Any, depth: int) -> Iterator[tuple[dict[str, Any], int]]:

@@ -8,7 +8,7 @@ from graphlib import CycleError
 
 from django.utils.translation import gettext as _
 
-from chat.interview.definitions.mistakes import Location, Mistake
+from chat.interview.definitions.errors import FieldError, Location
 from chat.interview.definitions.outline import Outline, Place, Scope, as_siblings
 from chat.interview.expressions.checking import Checker
 from chat.interview.expressions.functions import equal
@@ -29,11 +29,13 @@ class _Unchecked(Exception):
 
 
 class LogicCheck:
+    """Finds the errors in a journey's expressions and piped words."""
+
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self.computed: dict[Place, Type | None] = {}
 
-    def mistakes(self) -> Iterator[Mistake]:
+    def errors(self) -> Iterator[FieldError]:
         try:
             places = self.outline.dependency_order
         except CycleError as error:
@@ -42,14 +44,14 @@ class LogicCheck:
         found = [(place.position, mistake) for place in places for mistake in self._in(place)]
         yield from (mistake for _position, mistake in sorted(found, key=lambda pair: pair[0]))
 
-    def _in(self, place: Place) -> Iterator[Mistake]:
+    def _in(self, place: Place) -> Iterator[FieldError]:
         item, problems = place.item, {}
         for field, needed in place.needs:
             own, other = as_siblings(place, needed)
-            if self.outline.turns[other] >= self.outline.turns[own]:
+            if self.outline.evaluation_order[other] >= self.outline.evaluation_order[own]:
                 problems[field] = _comes_later(needed)
         if isinstance(item.when, Condition):
-            yield from _condition_mistakes(place, item.when, is_earlier="when" not in problems)
+            yield from _condition_errors(place, item.when, is_earlier="when" not in problems)
         for field, check in self._checks(place):
             try:
                 check()
@@ -59,7 +61,7 @@ class LogicCheck:
                 pass
         if isinstance(item.when, Condition):
             problems.pop("when", None)
-        yield from (Mistake(location_of(place, field), problem) for field, problem in problems.items())
+        yield from (FieldError(location_of(place, field), problem) for field, problem in problems.items())
 
     def _checks(self, place: Place) -> Iterator[tuple[str, partial[None]]]:
         resolve = partial(self._type_of, place.scope)
@@ -97,7 +99,11 @@ class LogicCheck:
                 found = replace(part, is_list=part.is_list or found.is_list)
             else:
                 words = {"name": reference, "part": step}
-                raise ExpressionError(_("In %(name)s, there is no part or entry “%(part)s”.") % words)
+                problem = _("In %(name)s, there is no part or entry “%(part)s”.") % words
+                if found.parts:
+                    advice = _("It has: %(parts)s. A matrix's row needs a one-word value to be named here.")
+                    problem += " " + advice % {"parts": ", ".join(list(found.parts)[:10])}
+                raise ExpressionError(problem)
         return found
 
     def _type_at(self, place: Place) -> Type:
@@ -126,7 +132,7 @@ def _with_a_value(found: Type) -> Type:
     return found
 
 
-def _cycle(backwards: list[Place]) -> Mistake:
+def _cycle(backwards: list[Place]) -> FieldError:
     ring = backwards[:0:-1]
     # A repeat is in the ring for what it holds, and names nothing itself.
     field, start = next(
@@ -137,7 +143,7 @@ def _cycle(backwards: list[Place]) -> Mistake:
     )
     keys = " → ".join(place.item.key for place in [*ring[start:], *ring[: start + 1]])
     problem = _("There is a cycle, so none of these can be worked out: %(keys)s.") % {"keys": keys}
-    return Mistake(location_of(ring[start], field), problem)
+    return FieldError(location_of(ring[start], field), problem)
 
 
 def _comes_later(needed: Place) -> str:
@@ -145,11 +151,11 @@ def _comes_later(needed: Place) -> str:
     return problem % {"key": needed.item.key}
 
 
-def _condition_mistakes(place: Place, when: Condition, *, is_earlier: bool) -> Iterator[Mistake]:
+def _condition_errors(place: Place, when: Condition, *, is_earlier: bool) -> Iterator[FieldError]:
     """Checks a condition of format 1, naming the test that is wrong."""
 
-    def mistake(field: str, problem: str) -> Mistake:
-        return Mistake(location_of(place, "when", field), problem)
+    def mistake(field: str, problem: str) -> FieldError:
+        return FieldError(location_of(place, "when", field), problem)
 
     found = place.scope.find(when.key)
     subject = found.item if found and is_earlier else None
@@ -163,7 +169,9 @@ def _condition_mistakes(place: Place, when: Condition, *, is_earlier: bool) -> I
     if when.at_least is not None and when.at_most is not None and when.at_least > when.at_most:
         yield mistake("at_most", _("No answer can be that small and that large."))
     for field, values in [("is", when.is_), ("is_not", when.is_not)]:
-        problems = (_never_matches(value, subject) for value in values or ())
+        problems = (
+            _never_matches(value, subject) for value in values or () if (field, value) != ("is_not", "")
+        )
         yield from (mistake(field, problem) for problem in problems if problem)
 
 

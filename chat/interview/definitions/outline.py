@@ -73,6 +73,8 @@ class Place:
 
 
 class Outline:
+    """A journey's items as a tree, with what each one's expressions need."""
+
     def __init__(self, items: Sequence[Item], hidden: Sequence[str], *, pipes_answers: bool) -> None:
         self.hidden, self.pipes_answers = hidden, pipes_answers
         self.scope = Scope()
@@ -107,21 +109,23 @@ class Outline:
         return list(sorter.static_order())
 
     @cached_property
-    def turns(self) -> dict[Place, tuple[int, int]]:
+    def evaluation_order(self) -> dict[Place, tuple[int, int]]:
         """When each is worked out among its siblings. A computed value goes just after all that it names."""
-        turns = {place: (place.indexes[-1], 0) for place in self.places}
+        order = {place: (place.indexes[-1], 0) for place in self.places}
         for rank, place in enumerate(self.dependency_order, 1):
             if isinstance(place.item, Computed):
                 siblings = [as_siblings(place, needed) for _field, needed in place.needs]
-                waits_for = [turns[other][0] for own, other in siblings if own is place]
-                turns[place] = (max(waits_for, default=-1), rank)
-        return turns
+                waits_for = [order[other][0] for own, other in siblings if own is place]
+                order[place] = (max(waits_for, default=-1), rank)
+        return order
 
     @cached_property
     def walking_order(self) -> dict[Place | None, list[Place]]:
-        """The children of each group, and under None the journey's own items, by their turns."""
+        """The children of each group, and under None the journey's own items, in the order of evaluation."""
         lists = {None: self.top} | {place: place.children for place in self.places if place.children}
-        return {parent: sorted(places, key=self.turns.__getitem__) for parent, places in lists.items()}
+        return {
+            parent: sorted(places, key=self.evaluation_order.__getitem__) for parent, places in lists.items()
+        }
 
     def _place(self, items: Sequence[Item], scope: Scope, parent: Place | None) -> list[Place]:
         repeats = [group for group in parent.lineage() if group.inner] if parent else []

@@ -50,6 +50,17 @@ def offer_as_draft(spec: JourneySpec) -> Journey | None:
     return same.filter(draft=document).first()
 
 
+def replaces_another_form(spec: JourneySpec) -> bool:
+    """Returns whether an imported form has the slug of a journey that holds none of its items."""
+    journey = Journey.objects.filter(slug=spec.slug).first()
+    sources = {item.source_id for item in spec.questions} - {""}
+    if journey is None or not sources:
+        return False
+    items = (journey.draft or {}).get("questions", [])
+    items += as_document(spec_of(journey.published))["questions"] if journey.published else []
+    return sources.isdisjoint(item.get("source_id") for item in items)
+
+
 @transaction.atomic
 def publish(spec: JourneySpec) -> Version:
     """Makes a new version, unless the published one is the same. Interviews keep the one they have."""

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from chat.ai import get_model
 from chat.interview.definitions import format_1, limits
+from chat.interview.definitions.errors import FieldError, InvalidJourney
 from chat.interview.definitions.logic import LogicCheck, location_of
-from chat.interview.definitions.mistakes import Mistake, Mistakes
 from chat.interview.definitions.outline import Place
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.expressions.piping import has_braces, piped_in
@@ -19,17 +19,17 @@ from chat.interview.question_types.money import Money
 
 
 def check(document: Any) -> JourneySpec:
-    """Returns the journey, in the oldest format that can hold it, or raises `Mistakes`."""
+    """Returns the journey, in the oldest format that can hold it, or raises `InvalidJourney`."""
     if found := list(limits.excesses(document)):
-        raise Mistakes(found)
+        raise InvalidJourney(found)
     try:
         spec = _in_its_format(JourneySpec.model_validate(document))
     except ValidationError as error:
-        found = [Mistake(problem["loc"], _in_plain_words(problem)) for problem in error.errors()]
+        found = [FieldError(problem["loc"], _in_plain_words(problem)) for problem in error.errors()]
     else:
-        found = [*_in_settings(spec), *_in_items(spec), *LogicCheck(spec.outline).mistakes()]
+        found = [*_in_settings(spec), *_in_items(spec), *LogicCheck(spec.outline).errors()]
     if found:
-        raise Mistakes(found, document)
+        raise InvalidJourney(found, document)
     return spec
 
 
@@ -59,43 +59,41 @@ def _in_plain_words(problem: Mapping[str, Any]) -> str:
             return _("Write a colour like #1b6b5c.")
         case "string_pattern_mismatch", ("slug",):
             return _("Use up to 50 letters, digits, - and _.")
-        case "string_pattern_mismatch", ("min",) | ("max",):
-            return _("Write a time like 09:30.")
         case "string_pattern_mismatch", _field:
             return _("Start with a letter, and use up to 64 letters, digits, - and _.")
     return str(problem["msg"]).removeprefix("Value error, ").rstrip(".") + "."
 
 
-def _in_settings(spec: JourneySpec) -> Iterator[Mistake]:
+def _in_settings(spec: JourneySpec) -> Iterator[FieldError]:
     if spec.model:
         try:
             get_model(spec.model)
         except ImproperlyConfigured as error:
-            yield Mistake(("model",), str(error))
+            yield FieldError(("model",), str(error))
     top = spec.outline.scope.places
     for index, key in enumerate(spec.hidden):
         if key in top or key in spec.hidden[:index]:
-            yield Mistake(("hidden", index), _("Something else has the key “%(key)s”.") % {"key": key})
+            yield FieldError(("hidden", index), _("Something else has the key “%(key)s”.") % {"key": key})
     for reference in piped_in(spec.greeting) if spec.pipes_answers else ():
         if reference.steps not in [(key,) for key in spec.hidden]:
-            yield Mistake(("greeting",), _("%(name)s is not a hidden value.") % {"name": reference})
+            yield FieldError(("greeting",), _("%(name)s is not a hidden value.") % {"name": reference})
     for index, section in enumerate(spec.report.sections if spec.report else ()):
         place = ("report", "sections", index, "of")
         if section.of and section.kind != "split":
-            yield Mistake(place, _("Only a split can divide an amount."))
+            yield FieldError(place, _("Only a split can divide an amount."))
         elif section.of and not (section.of in top and isinstance(top[section.of].item, Money)):
-            yield Mistake(place, _("“%(key)s” is not a money question.") % {"key": section.of})
+            yield FieldError(place, _("“%(key)s” is not a money question.") % {"key": section.of})
 
 
-def _in_items(spec: JourneySpec) -> Iterator[Mistake]:
+def _in_items(spec: JourneySpec) -> Iterator[FieldError]:
     for place in spec.outline.places:
         if place.scope.places[place.item.key] is not place:
             problem = _("An earlier question has the key “%(key)s”.") % {"key": place.item.key}
-            yield Mistake(location_of(place, "key"), problem)
-        yield from (Mistake(location_of(place, field), problem) for field, problem in place.item.mistakes())
+            yield FieldError(location_of(place, "key"), problem)
+        yield from (FieldError(location_of(place, field), problem) for field, problem in place.item.errors())
     if sum(map(_size_at_the_start, spec.outline.top)) > limits.MAX_ITEMS:
         problem = _("With the fewest entries of each repeat, it has more than %(limit)s items.")
-        yield Mistake(("questions",), problem % {"limit": f"{limits.MAX_ITEMS:,}"})
+        yield FieldError(("questions",), problem % {"limit": f"{limits.MAX_ITEMS:,}"})
 
 
 def _size_at_the_start(place: Place) -> int:

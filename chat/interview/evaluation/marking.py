@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from chat.conversations import trace_of
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
 from chat.interview.interviewer.guided.model import ID as GUIDED

@@ -13,8 +13,8 @@ from django.utils.datastructures import MultiValueDict
 
 from chat import conversations
 from chat.conversations import Visitor, can_resume, open_cards, run_now
+from chat.interview.answers.answer_sheet import open_row, sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import open_row, sheet_of
 from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
 from chat.interview.models import Interview, Version
 from chat.interview.respondent.commands import confirm, skip_question, start_interview

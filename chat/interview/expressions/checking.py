@@ -27,7 +27,10 @@ _SAMPLES = {Kind.DATE: "2027-03-04", Kind.TIME: "14:30", Kind.DATETIME: "2027-03
 
 @dataclass(frozen=True)
 class Checker:
-    """Each method raises `ExpressionError`, and so does `resolve` for a reference that leads nowhere."""
+    """Works out an expression's type.
+
+    Each method raises `ExpressionError`, and so does `resolve` for a reference that leads nowhere.
+    """
 
     resolve: Callable[[Reference], Type]
     option_fields: Mapping[str, Type] | None = None  # Only a filter has any.

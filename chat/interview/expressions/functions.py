@@ -109,7 +109,13 @@ def _sum(*values: Any) -> Decimal | None:
 
 
 def _score(*values: Any) -> Decimal | None:
-    return _sum([value.score if isinstance(value, Pick) else value for value in flatten(values)])
+    scored = [value for value in flatten(values) if not isinstance(value, str)]
+    return _sum([value.score if isinstance(value, Pick) else value for value in scored])
+
+
+def _extreme(pick: Callable[[list[Decimal]], Decimal], *values: Any) -> Decimal | None:
+    has_range = any(isinstance(value, Range) for value in flatten(values))
+    return pick(numbers) if (numbers := _numbers(values)) and not has_range else None
 
 
 def _average(*values: Any) -> Decimal | None:
@@ -181,8 +187,8 @@ FUNCTIONS = {
     ),
     "sum": Function(_sum, [_numbers_or_list], NUMBER, is_variadic=True),
     "average": Function(_average, [_numbers_or_list], NUMBER, is_variadic=True),
-    "min": Function(lambda *values: min(_numbers(values), default=None), [_numbers_or_list], NUMBER, True),
-    "max": Function(lambda *values: max(_numbers(values), default=None), [_numbers_or_list], NUMBER, True),
+    "min": Function(partial(_extreme, min), [_numbers_or_list], NUMBER, True),
+    "max": Function(partial(_extreme, max), [_numbers_or_list], NUMBER, True),
     "score": Function(_score, [_any_or_list], NUMBER, is_variadic=True),
     "round": Function(_round, [_number, _number], NUMBER, optional=1),
     "number": Function(as_number, [_any], NUMBER),

@@ -12,7 +12,7 @@ _LONGEST = 500
 _MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
 
 
-class Medium(Enum):
+class Escaping(Enum):
     """What the words are, which decides how a person's own words are kept inert in them."""
 
     TEXT = auto()
@@ -20,11 +20,11 @@ class Medium(Enum):
     URL = auto()
 
     def escape(self, text: str) -> str:
-        if self is Medium.URL:
+        if self is Escaping.URL:
             return quote(text, safe="")
         line = " ".join(text.split())
         line = line if len(line) <= _LONGEST else f"{line[: _LONGEST - 1]}…"
-        return _MARKDOWN.sub(r"\\\g<0>", line) if self is Medium.MARKDOWN else line
+        return _MARKDOWN.sub(r"\\\g<0>", line) if self is Escaping.MARKDOWN else line
 
 
 def piped_in(text: str) -> list[Reference]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from chat.interview.answers.rows import Passage, Row
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.rows import DisplayItem, Row
 from chat.interview.models import Interview
 from chat.interview.question_types.notice import Notice
 
@@ -20,7 +20,7 @@ def has_unseen_at_the_end(interview: Interview) -> bool:
     return sheet.is_complete and bool(sheet.unseen_before(None, interview.seen))
 
 
-def _as_shown(passage: Passage) -> dict[str, Any]:
+def _as_shown(passage: DisplayItem) -> dict[str, Any]:
     item = passage.item
     words = {"text": item.text} if isinstance(item, Notice) else {"heading": passage.title}
     image = {"image": {"url": item.image.url, "alt": item.image.alt}} if item.image else {}

@@ -3,8 +3,8 @@
 from typing import Any
 
 from chat.agents import quote
+from chat.interview.answers.answer_sheet import open_row, sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import open_row, sheet_of
 from chat.interview.definitions.outline import Place
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Interview, Version

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from chat.agents import Card, CardForm, Context, ToolError, quote
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import Sheet, sheet_of
 from chat.interview.interviewer.question_card import withdraw_stale_cards
 from chat.interview.interviewer.quotes import pattern_for
 from chat.interview.interviewer.record_tool import Recorded, read_recorded
@@ -121,7 +121,7 @@ def _text_of_files(context: Context) -> str | None:
 
 
 def _read(
-    interview: Interview, sheet: Sheet, proposed: dict[str, Any], text: str | None
+    interview: Interview, sheet: AnswerSheet, proposed: dict[str, Any], text: str | None
 ) -> tuple[Row, Value]:
     row = sheet.row(proposed["key"])
     if row is None:

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 from chat.agents import Card, CardForm, Context, ToolError, ask_user
 from chat.conversations import Conflict, Refusal, withdraw_cards
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import sheet_of
 from chat.interview.interviewer.notices import take_unseen
 from chat.interview.models import Answer, Interview
 from chat.interview.question_types.base.fields import Line

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from chat.agents import Context, StepResult, ToolError, quote, tool
 from chat.conversations import withdraw_cards
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import sheet_of
 from chat.interview.interviewer.notices import take_unseen
 from chat.interview.interviewer.question_card import withdraw_stale_cards
 from chat.interview.interviewer.quotes import Quote, find_quote

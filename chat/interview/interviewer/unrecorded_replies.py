@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from chat.agents import Said, StepResult
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import open_row, sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import open_row, sheet_of
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.guided.phrases import (
     find_correction,

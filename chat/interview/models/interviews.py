@@ -57,7 +57,7 @@ class Interview(models.Model):
     guided = models.CharField(max_length=8, choices=Guided, blank=True)
 
     asked_in_prose = ""  # The question that the step just taken asked in words, and not on a card.
-    cached_sheet: Any = None  # See `answers.sheet.sheet_of`.
+    cached_sheet: Any = None  # See `answers.answer_sheet.sheet_of`.
 
     class Meta:
         indexes = [

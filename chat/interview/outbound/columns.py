@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from chat.interview.answers.sheet import make_sheet, sheet_of
+from chat.interview.answers.answer_sheet import make_sheet, sheet_of
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Answer, Interview, Journey

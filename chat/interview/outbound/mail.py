@@ -14,8 +14,8 @@ from procrastinate.contrib.django import app
 from chat.agents import in_database
 from chat.conf import setting
 from chat.conversations import NotFound, locked
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import sheet_of
 from chat.interview.models import Interview
 
 

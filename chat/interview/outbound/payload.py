@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from chat.interview.answers.answer_sheet import ending_of, sheet_of
 from chat.interview.answers.frames import Frame
-from chat.interview.answers.sheet import sheet_of
 from chat.interview.models import Answer, Interview
 
 
@@ -16,7 +16,7 @@ def describe(interview: Interview) -> dict[str, Any]:
         "completed_at": interview.completed_at.isoformat() if interview.completed_at else None,
         "utm": interview.utm,
         "version": interview.version.number,
-        "ending": sheet.ending.item.key if sheet.ending else None,
+        "ending": ending.item.key if (ending := ending_of(interview)) else None,
         "answers": answers_in(interview, sheet.walk.top),
     }
 

@@ -61,10 +61,10 @@ class Address(Question):
         labels = ", ".join(str(_PARTS[part][0]) for part in missing)
         return _("This is missing: %(parts)s.") % {"parts": labels} if missing else ""
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if not self.parts or len(set(self.parts)) < len(self.parts):
             yield "parts", _("List each part once.")
-        yield from super().mistakes()
+        yield from super().errors()
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         return {part: [text] for part, text in value.items()}

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from chat.interview.expressions.values import Pick, Type
+from chat.interview.expressions.values import Kind, Pick, Type
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
@@ -75,12 +75,9 @@ class Choice(Tappable):
 
     def problem_with(self, value: Any) -> str:
         picks = self._listed(value)
-        alone = [option for pick in self.values_in(value) if (option := self.index.with_value(pick))]
-        alone = [option for option in alone if option.exclusive]
-        if alone and len(picks) > 1:
-            return _("“%(label)s” cannot go with any other option.") % {"label": alone[0].label}
-        # "None of these" is a whole answer, however many picks are asked for.
-        return self.hint if not alone and limits.is_outside(len(picks), self.min, self.max) else ""
+        if self.exclusive_among(picks):
+            return self.problem_with_exclusive(picks)  # Alone, it is a whole answer, whatever the fewest is.
+        return self.hint if limits.is_outside(len(picks), self.min, self.max) else ""
 
     @property
     def hint(self) -> str:
@@ -95,7 +92,7 @@ class Choice(Tappable):
         )
         return limits.in_words(self.min or None, self.max, str, wordings) or _("Pick all that apply.")
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if not self.options:
             yield "options", _("It needs options.")
         if not self.multi and (self.min is not None or self.max is not None):
@@ -103,7 +100,7 @@ class Choice(Tappable):
         if self.min and self.min > len(self.options) and not self.other:
             yield "min", _("There are not that many options.")
         yield from limits.crossed_limits("max", self.min, self.max)
-        yield from super().mistakes()
+        yield from super().errors()
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         others = [pick["other"] for pick in self._listed(value) if isinstance(pick, dict)]
@@ -119,7 +116,7 @@ class Choice(Tappable):
     @property
     def value_type(self) -> Type:
         found = self.pick_type(is_list=self.multi)
-        return replace(found, options=None) if self.suggest else found
+        return replace(found, kind=Kind.TEXT, options=None) if self.suggest else found
 
     def operand(self, value: Any) -> Any:
         picks = [

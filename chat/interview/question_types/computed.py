@@ -14,6 +14,3 @@ class Computed(Item):
     value: Expression = Field(min_length=1)
     label: Line = Field("", max_length=100)
     export: bool = True  # Off for a step on the way to another value.
-
-    def __str__(self) -> str:
-        return self.label or super().__str__()

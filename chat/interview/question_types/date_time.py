@@ -1,14 +1,12 @@
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.interview.expressions.values import Kind, Type
-from chat.interview.question_types.base import limits
-from chat.interview.question_types.base.days import DayLimit, day_of
-from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.question_types.base.days import DayQuestion
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.time import CLOCK
 from chat.interview.reading import dates, times
@@ -16,16 +14,12 @@ from chat.interview.reading.outcomes import Unclear, Value
 
 
 @register
-class DateTime(Question):
+class DateTime(DayQuestion):
     """The value is "YYYY-MM-DDTHH:MM", by the person's own clock. The limits are days."""
 
     name = "datetime"
     template = "interview/question_types/date_time.html"
     answer_format = "4 March 2027, 2:30 pm"
-    is_relative = True
-
-    min: DayLimit | None = None
-    max: DayLimit | None = None
 
     def parse(self, text: str) -> Value | Unclear:
         time: Value | Unclear
@@ -42,22 +36,6 @@ class DateTime(Question):
         doubt = day if isinstance(day, Unclear) else time
         assert isinstance(doubt, Unclear)
         return Unclear(doubt.cause, f"{doubt.question} {_('Please give the day and the time together.')}")
-
-    def problem_with(self, value: Any) -> str:
-        earliest, latest = day_of(self.min), day_of(self.max)
-        is_outside = limits.is_outside(value[:10], earliest, latest)
-        return limits.time_limits(earliest, latest, dates.show) if is_outside else ""
-
-    def mistakes(self) -> Iterator[tuple[str, str]]:
-        if "today" not in (self.min, self.max):
-            yield from limits.crossed_limits("max", self.min, self.max)
-        yield from super().mistakes()
-
-    def control_context(self, data: FormData) -> dict[str, Any]:
-        return {**super().control_context(data), "min": day_of(self.min), "max": day_of(self.max)}
-
-    def form_data(self, value: Any) -> dict[str, list[str]]:
-        return {"text": [value]}
 
     def show(self, value: Any) -> str:
         return f"{dates.show(value[:10])}, {times.show(value[11:])}"

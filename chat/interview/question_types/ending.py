@@ -3,7 +3,7 @@ import re
 from django.utils.translation import gettext as _
 from pydantic import Field, field_validator
 
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base.fields import Line, Prose
 from chat.interview.question_types.base.item import Shown
 from chat.interview.question_types.base.registry import register
@@ -14,7 +14,7 @@ class Ending(Shown):
     """Ends the interview where it stands, if it applies. Nothing after it is asked."""
 
     name = "ending"
-    worded_fields = {**Shown.worded_fields, "text": Medium.MARKDOWN, "redirect": Medium.URL}
+    worded_fields = {**Shown.worded_fields, "text": Escaping.MARKDOWN, "redirect": Escaping.URL}
 
     text: Prose = Field("", max_length=10_000)
     redirect: Line = Field("", max_length=2000)

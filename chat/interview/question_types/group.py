@@ -4,7 +4,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from pydantic import Field, field_validator
 
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import Line, Strict
 from chat.interview.question_types.base.item import Shown
@@ -27,16 +27,13 @@ class Group(Shown):
     """
 
     name = "group"
-    worded_fields = {**Shown.worded_fields, "question": Medium.TEXT, "another": Medium.TEXT}
+    worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "another": Escaping.TEXT}
 
     question: Line = Field("", max_length=1000)
     label: Line = Field("", max_length=100)
     repeat: Repeat | None = None
     another: Line = Field("", max_length=1000)
     questions: list[AnyItem] = Field(min_length=1)
-
-    def __str__(self) -> str:
-        return self.label or super().__str__()
 
     @field_validator("repeat", mode="before")
     @classmethod
@@ -48,7 +45,7 @@ class Group(Shown):
         """The entries that are there without being asked for."""
         return (self.repeat.min or (0 if self.question else 1)) if self.repeat else 1
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if self.repeat:
             yield from limits.crossed_limits("repeat", self.repeat.min, self.repeat.max)
         elif self.another:

@@ -5,7 +5,6 @@ from typing import Any, Self
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from chat.interview.expressions.piping import Medium
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base.item import Fill
 from chat.interview.question_types.base.options import (
@@ -69,6 +68,9 @@ class Matrix(ListQuestion):
         return Value(picks) if picks else Unclear("empty", _("Pick an option for each row."))
 
     def problem_with(self, value: Any) -> str:
+        for picks in value.values():
+            if problem := self.problem_with_exclusive(_listed(picks)):
+                return problem
         missing = [row.label for row in self.rows if row.id not in value] if self.required else []
         return _("This is missing: %(parts)s.") % {"parts": ", ".join(missing)} if missing else ""
 
@@ -77,17 +79,13 @@ class Matrix(ListQuestion):
         yield from (("rows", row.label) for row in self.rows)
 
     def worded(self, fill: Fill) -> Self:
-        return (
-            super()
-            .worded(fill)
-            .replace(rows=[r.replace(label=fill(r.label, Medium.TEXT) or "…") for r in self.rows])
-        )
+        return super().worded(fill).replace(rows=[row.worded(fill) for row in self.rows])
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if not 1 <= len(self.options) <= LONG_LIST:
             yield "options", _("It needs 1 to %(limit)d options.") % {"limit": LONG_LIST}
         yield from (("rows", problem) for problem in repeats_among(self.rows))
-        yield from super().mistakes()
+        yield from super().errors()
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         return {f"row-{row}": [*map(str, _listed(picks))] for row, picks in value.items()}

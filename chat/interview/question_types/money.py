@@ -74,9 +74,9 @@ class Money(WithShortcuts):
             self.min, self.max, lambda end: money.show({"amount": str(end), "currency": currency})
         )
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max", self.min, self.max)
-        yield from super().mistakes()
+        yield from super().errors()
 
     def control_context(self, data: FormData) -> dict[str, Any]:
         beside = {"sign": self.currency and sign(self.currency), "period": periods.in_words(self.period)}

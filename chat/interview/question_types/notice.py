@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base.fields import Prose
 from chat.interview.question_types.base.item import Shown
 from chat.interview.question_types.base.registry import register
@@ -11,6 +11,6 @@ class Notice(Shown):
     """Markdown that the person is shown before whatever follows it. It takes no answer."""
 
     name = "notice"
-    worded_fields = {**Shown.worded_fields, "text": Medium.MARKDOWN}
+    worded_fields = {**Shown.worded_fields, "text": Escaping.MARKDOWN}
 
     text: Prose = Field(min_length=1, max_length=10_000)

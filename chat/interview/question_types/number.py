@@ -1,6 +1,5 @@
 import re
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -49,9 +48,9 @@ class Number(WithShortcuts):
             return limits.amount_limits(self.min, self.max, self.show)
         return _("It must be a whole number.") if self.whole and value != int(value) else ""
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max", self.min, self.max)
-        yield from super().mistakes()
+        yield from super().errors()
 
     def entry_for(self, value: Any) -> str:
         return str(value)
@@ -62,9 +61,6 @@ class Number(WithShortcuts):
     @property
     def value_type(self) -> Type:
         return NUMBER
-
-    def operand(self, value: Any) -> Decimal:
-        return Decimal(str(value))
 
     def cells(self, value: Any) -> Mapping[str, str]:
         return {"": str(value)}  # As it is stored, a spreadsheet reads it in any language.

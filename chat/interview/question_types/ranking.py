@@ -55,10 +55,10 @@ class Ranking(ListQuestion):
     def hint(self) -> str:
         return _("Put your first choice at the top.")
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if not 2 <= len(self.options) <= LONG_LIST:
             yield "options", _("It needs 2 to %(limit)d options.") % {"limit": LONG_LIST}
-        yield from super().mistakes()
+        yield from super().errors()
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         return {f"place-{pick}": [str(place)] for place, pick in enumerate(value, 1)}

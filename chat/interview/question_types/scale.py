@@ -1,12 +1,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from django.utils.translation import gettext as _
 from pydantic import Field, model_validator
 
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import NUMBER, Type, as_number
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import AnyCase, Line, simplest
@@ -25,9 +24,9 @@ class Scale(Question):
     template = "interview/question_types/scale.html"
     worded_fields = {
         **Question.worded_fields,
-        "min_label": Medium.TEXT,
-        "mid_label": Medium.TEXT,
-        "max_label": Medium.TEXT,
+        "min_label": Escaping.TEXT,
+        "mid_label": Escaping.TEXT,
+        "max_label": Escaping.TEXT,
     }
 
     style: Annotated[Literal["numbers", "stars", "nps"], AnyCase] = "numbers"
@@ -69,14 +68,14 @@ class Scale(Question):
             return self._limits
         return "" if value == int(value) else _("It must be a whole number.")
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if not 2 <= len(self.points) <= _MOST_POINTS:
             yield "max", _("A scale has 2 to %(limit)d points.") % {"limit": _MOST_POINTS}
         elif self.style == "nps" and (self.min, self.max) != (0, 10):
             yield "style", _("An NPS scale runs from 0 to 10.")
         elif self.style == "stars" and (self.min != 1 or self.max > 10):
             yield "style", _("Stars run from 1 to at most 10.")
-        yield from super().mistakes()
+        yield from super().errors()
 
     @property
     def submits_on_tap(self) -> bool:
@@ -96,9 +95,6 @@ class Scale(Question):
     @property
     def value_type(self) -> Type:
         return NUMBER
-
-    def operand(self, value: Any) -> Decimal:
-        return Decimal(value)
 
     @property
     def labels(self) -> Sequence[str]:

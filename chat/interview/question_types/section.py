@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base.fields import Line
 from chat.interview.question_types.base.item import Shown
 from chat.interview.question_types.base.registry import register
@@ -11,6 +11,6 @@ class Section(Shown):
     """A heading for the questions that follow it, up to the next one."""
 
     name = "section"
-    worded_fields = {**Shown.worded_fields, "text": Medium.TEXT}
+    worded_fields = {**Shown.worded_fields, "text": Escaping.TEXT}
 
     text: Line = Field(min_length=1, max_length=1000)

@@ -61,9 +61,9 @@ class Text(WithShortcuts):
         )
         return limits.in_words(self.min_length or None, self.max_length, "{:,}".format, wordings)
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max_length", self.min_length, self.max_length)
-        yield from super().mistakes()
+        yield from super().errors()
 
 
 @lru_cache(256)

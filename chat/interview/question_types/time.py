@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
-from pydantic import Field
+from django.utils.translation import gettext as _
+from pydantic import AfterValidator
 
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base import limits
@@ -12,7 +13,15 @@ from chat.interview.reading import times
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
 
 CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]"
-TimeLimit = Annotated[str, Field(pattern=f"^{CLOCK}$")]
+
+
+def _is_a_time(text: str) -> str:
+    if not re.fullmatch(CLOCK, text):
+        raise ValueError(_("Write a time like 09:30."))
+    return text
+
+
+TimeLimit = Annotated[str, AfterValidator(_is_a_time)]
 
 
 @register
@@ -43,12 +52,9 @@ class Time(Question):
     def hint(self) -> str:
         return limits.time_limits(self.min, self.max, self.show)
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max", self.min, self.max)
-        yield from super().mistakes()
-
-    def form_data(self, value: Any) -> dict[str, list[str]]:
-        return {"text": [value]}
+        yield from super().errors()
 
     def show(self, value: Any) -> str:
         return times.show(value)

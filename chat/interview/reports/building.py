@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 
 from chat.conversations import Conflict, TooMany
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report
 

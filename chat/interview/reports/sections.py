@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
 from chat.agents import quote
-from chat.interview.answers.sheet import Sheet
+from chat.interview.answers.answer_sheet import AnswerSheet
 from chat.interview.definitions.reports import ReportSpec, SectionSpec
 from chat.interview.text import storable
 
@@ -50,7 +50,7 @@ def instructions_for(spec: ReportSpec) -> str:
     return _INSTRUCTIONS.format(title=quote(spec.title), instructions=spec.instructions).strip()
 
 
-def prompt_for(sheet: Sheet) -> str:
+def prompt_for(sheet: AnswerSheet) -> str:
     answers = [{"question": question, "answer": shown} for question, shown in sheet.in_words()]
     return f"The answers: {quote(answers)}"
 
@@ -64,7 +64,7 @@ def schema_for(spec: ReportSpec) -> type[BaseModel]:
 
 
 def finished_sections(
-    spec: ReportSpec, sheet: Sheet, written: dict[str, Any] | BaseModel
+    spec: ReportSpec, sheet: AnswerSheet, written: dict[str, Any] | BaseModel
 ) -> list[dict[str, Any]]:
     """Of a report still being written, the sections that are whole and valid, up to the first that is not."""
     whole = dict(list(written.items())[:-1]) if isinstance(written, dict) else written.model_dump()
@@ -92,7 +92,7 @@ def _named(spec: ReportSpec) -> dict[str, SectionSpec]:
     return {f"section_{number}": section for number, section in enumerate(spec.sections, 1)}
 
 
-def _with_amounts(section: SectionSpec, content: dict[str, Any], sheet: Sheet) -> dict[str, Any]:
+def _with_amounts(section: SectionSpec, content: dict[str, Any], sheet: AnswerSheet) -> dict[str, Any]:
     row = sheet.row(section.of or "")
     budget = row.answer.value if row and row.answer else None
     if not row or not budget:

@@ -15,7 +15,7 @@ from chat.agents import Cap, Context, in_database
 from chat.ai import Middleware, ModelError, ObjectError, Reply, stream_object
 from chat.conversations import NotFound, locked
 from chat.interview.agent import Interviewer
-from chat.interview.answers.sheet import Sheet, sheet_of
+from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.definitions.reports import ReportSpec
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Interview, Report, Version
@@ -47,7 +47,7 @@ class _Work:
     report: Report
     version: Version
     spec: ReportSpec
-    sheet: Sheet
+    sheet: AnswerSheet
     caps: list[Cap]
 
     def save(self, **fields: Any) -> None:

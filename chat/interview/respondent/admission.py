@@ -18,7 +18,7 @@ from chat.conversations import (
     clean_text,
     locked,
 )
-from chat.interview.definitions.mistakes import Mistake, Mistakes
+from chat.interview.definitions.errors import FieldError, InvalidJourney
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
 from chat.interview.models.interviews import UTM_PARAMETERS
@@ -131,13 +131,13 @@ def create_link(
         if text := clean_text(prefill.get(question.key, "")):
             reading = question.within_limits(question.read(text))
             if isinstance(reading, Unclear):
-                unclear.append(Mistake((question.key,), reading.question))
+                unclear.append(FieldError((question.key,), reading.question))
             # "Tomorrow" means the day after the link was made.
             typed[question.key] = (
                 reading.value if question.is_relative and isinstance(reading, Value) else text
             )
     if unclear:
-        raise Mistakes(unclear)
+        raise InvalidJourney(unclear)
     secret = secrets.token_urlsafe(24)
     journey.personal_links.create(digest=digest(secret), label=label, prefill=typed, expires_at=expires_at)
     return secret

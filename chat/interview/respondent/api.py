@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel
 
 from chat.conversations import Conversation, Forbidden, NotFound, Refusal, Visitor
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import ending_of
 from chat.interview.definitions.publishing import document_of
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.columns import Columns
@@ -92,7 +92,7 @@ def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
     found = Interview.objects.filter(pk=conversation_id).select_related("conversation").first()
     if found is None or not may_read_answers(caller.visitor, found):
         raise NotFound("There is no such interview.")
-    ending = sheet_of(found).ending
+    ending = ending_of(found)
     words = {"ending_text": ending.item.text, "redirect": ending.item.redirect} if ending else {}
     return {**describe(found), "revision": found.revision, **words}
 

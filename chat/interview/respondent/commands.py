@@ -25,9 +25,9 @@ from chat.conversations import (
 )
 from chat.interview.agent import Interviewer
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import interview_of, open_row, sheet_of
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import interview_of, open_row, sheet_of
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.notices import has_unseen_at_the_end
 from chat.interview.interviewer.question_card import withdraw_stale_cards
@@ -93,11 +93,12 @@ def correct_answer(
         other = data.get("other") or (data.get("text", "") if question.offers_other else "")
         if "was" in data or (other and question.submits_on_tap):
             is_new = other and (other != data.get("was") or not data.get("selected"))
-            data = FormData({"other": [other]} if is_new else {"selected": data.getlist("selected")})
+            picked = {name: data.getlist(name) for name in ("selected", "by")}
+            data = FormData({"other": [other]} if is_new else picked)
         elif other:
             data["other"] = other
 
-        if is_set(data, "skip") or is_set(posted, "skip") or "instead" in posted:
+        if is_set(posted, "skip") or "instead" in posted:  # A page from an older version posts "instead".
             reading = row.accept(NoValue("skipped"))
         else:
             reading = read_entered(row, question, data)

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from chat.conversations import NotFound, Visitor, snapshot
-from chat.interview.answers.sheet import interview_of, sheet_of
+from chat.interview.answers.answer_sheet import interview_of, sheet_of
 from chat.interview.reports.building import Reports
 from chat.interview.reports.download import as_markdown
 from chat.interview.respondent import commands

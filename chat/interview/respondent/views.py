@@ -12,8 +12,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from chat.conversations import Conversation, Visitor, open_cards, snapshot
 from chat.interview.agent import Interviewer
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import interview_of, sheet_of
 from chat.interview.answers.erasure import erase_own
-from chat.interview.answers.sheet import interview_of, sheet_of
 from chat.interview.models import Interview
 from chat.interview.question_types.base.question import FormData
 from chat.interview.respondent import commands

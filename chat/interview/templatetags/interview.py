@@ -26,7 +26,7 @@ def published_journeys() -> QuerySet[Journey]:
 
 
 @register.filter
-def mistakes(field: BoundField) -> list[str]:
+def errors(field: BoundField) -> list[str]:
     """Returns the mistakes of a field in the builder, or the errors of one in an ordinary form."""
     return [*getattr(field.form, "mistakes", {}).get(field.name, ()), *map(str, field.errors)]
 

@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions import format_1
-from chat.interview.definitions.mistakes import Mistake, Mistakes
+from chat.interview.definitions.errors import FieldError, InvalidJourney
 from chat.interview.definitions.publishing import freeze_preview, is_published, publish, working_copy
 from chat.interview.definitions.validation import check
 from chat.interview.models import Journey
@@ -68,7 +68,7 @@ def edit(request: HttpRequest, journey: Journey) -> HttpResponse:
 def preview(request: HttpRequest, journey: Journey) -> HttpResponse:
     try:
         spec = check(working_copy(journey))
-    except Mistakes:
+    except InvalidJourney:
         return redirect(go_to("builder", journey)["Location"] + "?check")
     with transaction.atomic():
         version = freeze_preview(journey, spec)
@@ -87,7 +87,7 @@ def _finish(request: HttpRequest, journey: Journey, document: Document, action: 
     """Returns whether the draft is free of mistakes."""
     try:
         spec = check(document)
-    except Mistakes:
+    except InvalidJourney:
         messages.error(request, _("The draft is saved, but it has mistakes. They are marked below."))
         return False
     if action == "publish":
@@ -206,17 +206,17 @@ def _flattened(questions: list[Document]) -> Iterator[Document]:
             yield from _flattened(question["questions"])
 
 
-def _mistakes_in(document: Document) -> list[Mistake]:
+def _mistakes_in(document: Document) -> list[FieldError]:
     try:
         check(document)
-    except Mistakes as mistakes:
+    except InvalidJourney as mistakes:
         return mistakes.found
     return []
 
 
-def _mark(forms: dict[tuple[Any, ...], Part], mistake: Mistake, document: Document) -> None:
-    length = max(length for length in range(len(mistake.place) + 1) if mistake.place[:length] in forms)
-    form, rest = forms[mistake.place[:length]], mistake.place[length:]
+def _mark(forms: dict[tuple[Any, ...], Part], mistake: FieldError, document: Document) -> None:
+    length = max(length for length in range(len(mistake.location) + 1) if mistake.location[:length] in forms)
+    form, rest = forms[mistake.location[:length]], mistake.location[length:]
     name = "_".join(map(str, rest[: 2 if rest[:1] == ("when",) else 1]))
     if name in form.fields or not isinstance(form, WordingForm):
         form.mistakes.setdefault(name, []).append(mistake.problem)

@@ -1,6 +1,6 @@
 """The editor's fields, and their translation to and from a journey document.
 
-They accept anything, so that a draft is saved with its mistakes. `mistakes.check` finds those.
+They accept anything, so that a draft is saved with its mistakes. `validation.check` finds those.
 """
 
 import re

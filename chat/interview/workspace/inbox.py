@@ -16,7 +16,7 @@ from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
 
 from chat.agents import in_database
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.models import Answer, Interview, Journey
 from chat.interview.outbound.columns import Columns, columns_of
 from chat.interview.outbound.exports import EXPORTS

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from chat import conversations
 from chat.conversations import NotFound, Refusal
-from chat.interview.answers.sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.models import Journey
 from chat.interview.reports.building import Reports
 from chat.interview.respondent import commands

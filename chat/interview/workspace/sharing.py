@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from chat.interview.definitions.mistakes import Mistakes
+from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.models import Journey
 from chat.interview.respondent import admission
 from chat.interview.text import whole_number
@@ -83,7 +83,7 @@ def _create(journey: Journey, form: LinkForm) -> str:
             },
             expires_at=timezone.now() + timedelta(days=days) if days else None,
         )
-    except Mistakes as mistakes:
+    except InvalidJourney as mistakes:
         for (key,), problem in mistakes.found:
             form.add_error(f"answer-{key}", problem)
         return ""

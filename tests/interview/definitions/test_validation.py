@@ -3,8 +3,8 @@ import json
 import pytest
 
 from chat.engine.errors import Refusal
+from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.definitions.importers import read_form
-from chat.interview.definitions.mistakes import Mistakes
 from chat.interview.definitions.publishing import document_of
 from chat.interview.definitions.validation import as_document, check
 from tests.interview.forms import CLINIC, EVERY_TYPE
@@ -89,19 +89,19 @@ def nested(depth):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_mistake_is_named_at_its_question(questions, cause):
-    with pytest.raises(Mistakes, match=cause):
+    with pytest.raises(InvalidJourney, match=cause):
         journey(*questions)
 
 
 def test_a_mistake_in_a_computed_value_is_not_blamed_on_those_that_use_it():
-    with pytest.raises(Mistakes) as raised:
+    with pytest.raises(InvalidJourney) as raised:
         journey(computed("a", "{nothing}"), ask("b", when="{a} > 1"))
 
     assert len(raised.value.found) == 1
 
 
 def test_a_hidden_value_needs_a_key_of_its_own():
-    with pytest.raises(Mistakes, match="hidden, number 1: Something else has the key"):
+    with pytest.raises(InvalidJourney, match="hidden, number 1: Something else has the key"):
         journey(ask("a"), hidden=["a"])
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chat.interview.definitions.mistakes import Mistakes
+from chat.interview.definitions.errors import InvalidJourney
 from tests.support.sheets import ask, journey, play
 
 SLEEP = [{"value": "never", "label": "Never", "score": 0}, {"value": "often", "label": "Often", "score": 2}]
@@ -119,5 +119,5 @@ def test_an_expression_has_its_value(expression, value):
     ],
 )
 def test_publishing_names_a_mistake_at_its_question(expression, cause):
-    with pytest.raises(Mistakes, match=rf"number 17 \(it\), value: .*{cause}"):
+    with pytest.raises(InvalidJourney, match=rf"number 17 \(it\), value: .*{cause}"):
         with_value(expression)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chat.interview.expressions.piping import Medium, escape_braces, fill
+from chat.interview.expressions.piping import Escaping, escape_braces, fill
 from chat.interview.expressions.syntax import Call, ExpressionError, Literal, Reference, parse, write
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -88,5 +88,5 @@ def test_escaped_words_come_out_as_they_went_in(text):
 
 
 def test_a_persons_words_stay_words_in_markdown_and_in_an_address():
-    assert Medium.MARKDOWN.escape("[x](y)\n# *z*") == r"\[x\]\(y\) \# \*z\*"
-    assert Medium.URL.escape("a&b=c/d") == "a%26b%3Dc%2Fd"
+    assert Escaping.MARKDOWN.escape("[x](y)\n# *z*") == r"\[x\]\(y\) \# \*z\*"
+    assert Escaping.URL.escape("a&b=c/d") == "a%26b%3Dc%2Fd"

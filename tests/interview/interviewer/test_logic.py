@@ -5,6 +5,7 @@ import json
 import pytest
 
 from chat.engine.errors import Refusal
+from chat.interview.outbound.payload import describe
 from chat.interview.respondent import commands
 from chat.testing import Turn
 from tests.interview.forms import CLINIC
@@ -217,3 +218,25 @@ def test_a_change_after_confirm_reopens_the_interview_for_a_required_question(
     talk.say("12")
     confirm(talk)
     assert (talk.conversation.interview.status, talk.answers["seats"]) == ("completed", 12)
+
+
+@pytest.mark.parametrize(("waits_for_it", "status"), [(True, "in_progress"), (False, "completed")])
+def test_an_optional_question_after_confirm_reopens_only_if_logic_waits(start_journey, waits_for_it, status):
+    total = [{"key": "total", "type": "computed", "value": "sum({seats})"}] if waits_for_it else []
+    seats = ask("seats", "number", required=False, when="{big}")
+    talk = start_journey(ask("big", "yes_no"), seats, *total, {"key": "bye", "type": "ending", "text": "Bye"})
+    talk.tap("No")
+    commands.confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
+
+    talk.correct("big", selected="Yes")
+
+    exported = describe(talk.conversation.interview)
+    assert (exported["status"], exported["ending"]) == (status, None if waits_for_it else "bye")
+
+
+@pytest.mark.parametrize(("fields", "value"), [({}, 0), ({"by": "value"}, 1)])
+def test_a_program_posts_a_label_and_the_page_a_value(start_journey, fields, value):
+    talk = start_journey(ask("n", "choice", options=[{"value": n, "label": str(n + 1)} for n in range(3)]))
+    talk.tap("1", **fields)
+
+    assert talk.answers == {"n": value}

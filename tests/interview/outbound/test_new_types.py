@@ -7,12 +7,15 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from chat.conversations import answer_card
 from chat.interview.models import Delivery, Journey
 from chat.interview.outbound.exports import export_csv, export_json
 from chat.interview.outbound.mail import send_notification
 from chat.interview.reports.sections import prompt_for
+from chat.interview.respondent.commands import remove_entry
 from chat.interview.results import read_result
 from chat.models import Attachment
+from chat.testing.talk import form
 from chat.web.api.tokens import create_token
 from tests.interview.workspace.conftest import page_of
 from tests.support.jobs import work_once
@@ -162,3 +165,25 @@ def test_a_hidden_value_that_is_too_long_is_refused_by_name(person):
     publish_journey(ask("a"), hidden=["ref"])
 
     assert "“ref” is longer than 1,000" in person.post(f"/j/test/?ref={'x' * 1001}").text
+
+
+@pytest.mark.parametrize("goal", ["x" * 450, None])
+def test_a_card_is_drawn_whatever_is_piped_into_it(worker_loop, person, goal):
+    piped = ask("keep", "choice", question="{goal}", options=["Yes: {goal}", "No"])
+    journey = publish_journey(ask("goal", required=False), piped, format=2).journey
+    person.post("/j/test/")
+    talk = Talk(worker_loop, person.visitor, journey.interviews.get().conversation)
+    talk.tap(text=goal) if goal else talk.tap(skip="on")
+
+    assert "Yes:" in person.get(f"/c/{talk.id}/").text
+
+
+def test_removing_an_entry_deletes_its_file(start_journey):
+    talk = start_journey(ask("papers", "group", repeat=True, questions=[ask("scan", "file")]))
+    talk.tap("Yes")
+    answer_card(talk.visitor, talk.id, call_id=talk.cards[0].call_id, data=form(), files=[upload()])
+    assert Attachment.objects.count() == 1
+
+    remove_entry(talk.visitor, talk.id, key="papers[0]")
+
+    assert Attachment.objects.count() == 0

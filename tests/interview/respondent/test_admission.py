@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from chat.interview.definitions.mistakes import Mistakes
+from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.models import Interview, Journey, PersonalLink
 from chat.interview.respondent import admission, theme
 from tests.interview.questions import BUDGET, KIND, NAME
@@ -97,7 +97,7 @@ def test_an_expired_link_says_so():
 
 def test_an_unclear_prefill_is_named():
     publish_journey(BUDGET)
-    with pytest.raises(Mistakes, match="budget: "):
+    with pytest.raises(InvalidJourney, match="budget: "):
         personal_link({"budget": "plenty"})
 
 

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from chat.agents import ToolCall
 from chat.ai import Delta, Reply, Request, Text
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import sheet_of
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.guided.turn import GuidedTurn
 from chat.interview.interviewer.notices import take_unseen
@@ -49,7 +49,7 @@ def opening(interview: Interview) -> Sequence[Part]:
     sheet = sheet_of(interview)
     greeting = sheet.spec.greeting
     if sheet.spec.pipes_answers:
-        greeting = sheet.walk.top.fill(greeting, Medium.MARKDOWN)
+        greeting = sheet.walk.top.fill(greeting, Escaping.MARKDOWN)
     parts: list[Part] = [Text(greeting)] if greeting else []
     if sheet.askable:
         return [*parts, _card(sheet.askable[0], "")]

@@ -2,8 +2,8 @@
 
 import re
 
+from chat.interview.answers.answer_sheet import AnswerSheet
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import Sheet
 from chat.interview.reading.outcomes import Value
 
 _CUE = (
@@ -42,7 +42,7 @@ def is_more_than_a_name(text: str, row: Row) -> bool:
     return _asks_for_a_name(row) and len(without_introduction(text, row).split()) > _MAX_NAME_WORDS
 
 
-def find_correction(text: str, sheet: Sheet, *, is_answer_due: bool) -> tuple[Row, str] | None:
+def find_correction(text: str, sheet: AnswerSheet, *, is_answer_due: bool) -> tuple[Row, str] | None:
     """Reads "Budget: 8k" and "actually, our budget is 8k" as that question and "8k"."""
     found = _CORRECTION.fullmatch(text)
     if found is None:
@@ -57,7 +57,7 @@ def find_correction(text: str, sheet: Sheet, *, is_answer_due: bool) -> tuple[Ro
     return (named[0], found["value"]) if is_announced or not is_answer_due else None
 
 
-def split_answers(text: str, row: Row, sheet: Sheet) -> list[tuple[Row, str]]:
+def split_answers(text: str, row: Row, sheet: AnswerSheet) -> list[tuple[Row, str]]:
     """Reads "Acme, B2B SaaS, 5k a month" as three answers, but only if one is exactly an option."""
     first, *rest = re.split(r"[,;]\s+", text, maxsplit=8)
     if not rest or row.question.value_type.is_list or row.question.value_type.parts:

@@ -5,8 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.answers import storing
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.answers.sheet import sheet_of
 from chat.interview.interviewer.guided.phrases import (
     find_correction,
     is_more_than_a_name,

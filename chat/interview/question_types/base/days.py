@@ -1,13 +1,17 @@
-"""The earliest and latest of a date, which may be "today"."""
+"""What the types with a day share: an earliest and a latest, which may be "today"."""
 
+from collections.abc import Iterator
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator
 
+from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import AnyCase
+from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.reading import dates
 
 
 def _is_a_day(text: str) -> str:
@@ -20,5 +24,27 @@ def _is_a_day(text: str) -> str:
 DayLimit = Annotated[str, AnyCase, AfterValidator(_is_a_day)]
 
 
-def day_of(limit: str | None) -> str | None:
+class DayQuestion(Question):
+    """A question whose value begins with a day, as "YYYY-MM-DD"."""
+
+    is_relative = True
+
+    min: DayLimit | None = None
+    max: DayLimit | None = None
+
+    def problem_with(self, value: Any) -> str:
+        earliest, latest = _day_of(self.min), _day_of(self.max)
+        is_outside = limits.is_outside(value[:10], earliest, latest)
+        return limits.time_limits(earliest, latest, dates.show) if is_outside else ""
+
+    def errors(self) -> Iterator[tuple[str, str]]:
+        if "today" not in (self.min, self.max):
+            yield from limits.crossed_limits("max", self.min, self.max)
+        yield from super().errors()
+
+    def control_context(self, data: FormData) -> dict[str, Any]:
+        return {**super().control_context(data), "min": _day_of(self.min), "max": _day_of(self.max)}
+
+
+def _day_of(limit: str | None) -> str | None:
     return timezone.localdate().isoformat() if limit == "today" else limit

@@ -4,6 +4,7 @@ import unicodedata
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
+from annotated_types import MaxLen, MinLen
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
 from chat.interview.expressions.syntax import KEY, parse
@@ -14,12 +15,16 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFC", storable(text.replace("\0", "")))
 
 
-def _tidy(value: Any) -> Any:
+def tidy_prose(value: Any) -> Any:
     return _plain(value).replace("\r\n", "\n").strip() if isinstance(value, str) else value
 
 
 def _one_line(value: Any) -> Any:
     return " ".join(_plain(value).split()) if isinstance(value, str) else value
+
+
+def _shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def _parses(text: str) -> str:
@@ -34,7 +39,7 @@ def simplest(number: float | Decimal) -> Any:
 
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Prose = Annotated[str, BeforeValidator(_tidy)]
+Prose = Annotated[str, BeforeValidator(tidy_prose)]
 Line = Annotated[str, BeforeValidator(_one_line)]
 Key = Annotated[str, Field(pattern=f"^{KEY}$"), BeforeValidator(_one_line)]
 Expression = Annotated[Prose, AfterValidator(_parses)]
@@ -46,6 +51,13 @@ class Strict(BaseModel):
     """A part of a journey file. It never changes, since all interviews on a version share one copy."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
+
+    def fitted(self, name: str, text: str) -> str:
+        """Returns the text, cut or filled out so that the field of that name would take it."""
+        limits = {type(limit): limit for limit in type(self).model_fields[name].metadata}
+        if not text.strip():
+            return "…" if MinLen in limits else ""
+        return text if MaxLen not in limits else _shortened(text, limits[MaxLen].max_length)
 
     def replace(self, **changes: Any) -> Self:
         """Returns a copy with these fields changed. Unlike `model_copy`, it keeps no cached property."""

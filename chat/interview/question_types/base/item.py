@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from django.utils.text import camel_case_to_spaces, capfirst
 from pydantic import Field, TypeAdapter, field_validator
 
-from chat.interview.expressions.piping import Medium, has_braces
+from chat.interview.expressions.piping import Escaping, has_braces
 from chat.interview.expressions.syntax import Node, parse
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base.conditions import Condition
@@ -16,14 +16,14 @@ from chat.interview.question_types.base.images import Image
 
 _EXPRESSION: TypeAdapter[str] = TypeAdapter(Expression)
 
-Fill = Callable[[str, Medium], str]  # Pipes answers into words.
+Fill = Callable[[str, Escaping], str]  # Pipes answers into words.
 
 
 class Item(Strict):
     """The fields of a subclass are its keys in the journey file."""
 
     name: ClassVar[str]  # Its `type` in the file.
-    worded_fields: ClassVar[Mapping[str, Medium]] = {}  # Those into which answers are piped.
+    worded_fields: ClassVar[Mapping[str, Escaping]] = {}  # Those into which answers are piped.
 
     key: Key
     type: Line = "text"
@@ -31,7 +31,9 @@ class Item(Strict):
     source_id: Line = Field("", max_length=255)
 
     def __str__(self) -> str:
-        return capfirst(camel_case_to_spaces(self.key).replace("_", " ").replace("-", " "))
+        return getattr(self, "label", "") or capfirst(
+            camel_case_to_spaces(self.key).replace("_", " ").replace("-", " ")
+        )
 
     @field_validator("when", mode="before")
     @classmethod
@@ -62,14 +64,15 @@ class Item(Strict):
 
     def worded(self, fill: Fill) -> Self:
         """Returns a copy with answers piped into its words."""
-        return self.replace(
-            **{name: fill(getattr(self, name), medium) for name, medium in self.worded_fields.items()}
-        )
+        filled = {name: fill(getattr(self, name), escaping) for name, escaping in self.worded_fields.items()}
+        # A card stores its words, and reads them back through these same fields. An address is never cut.
+        words = {name for name, escaping in self.worded_fields.items() if escaping is not Escaping.URL}
+        return self.replace(**filled | {name: self.fitted(name, filled[name]) for name in words})
 
     def images(self) -> Iterator[Image]:
         return iter(())
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         """Yields a field's name and what is wrong with it, for settings that do not fit together."""
         return iter(())
 
@@ -77,7 +80,7 @@ class Item(Strict):
 class Shown(Item):
     """An item that the person sees. `help` is Markdown."""
 
-    worded_fields = {"help": Medium.MARKDOWN}
+    worded_fields = {"help": Escaping.MARKDOWN}
 
     help: Prose = Field("", max_length=10_000)
     image: Image | None = None

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from django.utils.translation import gettext as _
 from pydantic import Field, StrictInt, model_serializer, model_validator
 
-from chat.interview.expressions.piping import Medium
+from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number, comparable
 from chat.interview.question_types.base.fields import Expression, Line, Number, Strict
 from chat.interview.question_types.base.images import Image
@@ -62,6 +62,12 @@ class Option(Strict):
         }
         return {**data, "value": self.pick.value, "label": self.label}
 
+    def worded(self, fill: Fill) -> Self:
+        """Returns the option with answers piped into its label."""
+        if "{" not in self.label:
+            return self
+        return self.replace(label=self.fitted("label", fill(self.label, Escaping.TEXT)))
+
     def for_card(self) -> dict[str, Any]:
         image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}
         alone = {"exclusive": True} if self.exclusive else {}
@@ -80,11 +86,13 @@ class OptionList:
     def with_value(self, value: Any) -> Option | None:
         return self.by_value.get(comparable(str(value)))
 
-    def find(self, value_or_label: Any) -> Option | None:
+    def find(self, value_or_label: Any, *, label_first: bool = False) -> Option | None:
+        """Returns the option so named. The order matters where one's label is another's value."""
         if isinstance(value_or_label, bool) or not isinstance(value_or_label, str | int):
             return None
         name = " ".join(str(value_or_label).split())
-        return self.with_value(name) or self.by_label.get(comparable(name))
+        by_value, by_label = self.with_value(name), self.by_label.get(comparable(name))
+        return by_label or by_value if label_first else by_value or by_label
 
 
 class ListQuestion(Question):
@@ -117,6 +125,15 @@ class ListQuestion(Question):
         """Returns the values of the options that a stored answer holds."""
         return []
 
+    def exclusive_among(self, picks: Sequence[Any]) -> Option | None:
+        options = [self.index.with_value(pick) for pick in picks]
+        return next((option for option in options if option and option.exclusive), None)
+
+    def problem_with_exclusive(self, picks: Sequence[Any]) -> str:
+        if len(picks) > 1 and (alone := self.exclusive_among(picks)):
+            return _("“%(label)s” cannot go with any other option.") % {"label": alone.label}
+        return ""
+
     def pick_type(self, *, is_list: bool) -> Type:
         is_numeric = bool(self.options) and all(isinstance(option.value, int) for option in self.options)
         return Type(
@@ -138,18 +155,15 @@ class ListQuestion(Question):
         yield from (("options", option.label) for option in self.options if "{" in option.label)
 
     def worded(self, fill: Fill) -> Self:
-        options = [
-            o.replace(label=fill(o.label, Medium.TEXT) or "…") if "{" in o.label else o for o in self.options
-        ]
-        return super().worded(fill).replace(options=options)
+        return super().worded(fill).replace(options=[option.worded(fill) for option in self.options])
 
     def images(self) -> Iterator[Image]:
         yield from super().images()
         yield from (option.image for option in self.options if option.image)
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         yield from (("options", problem) for problem in repeats_among(self.options))
-        yield from super().mistakes()
+        yield from super().errors()
 
     def for_card(self) -> dict[str, Any]:
         settings = super().for_card()

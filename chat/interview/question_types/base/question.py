@@ -1,6 +1,6 @@
 """The base class of every type that takes an answer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 from uuid import UUID
 
@@ -8,8 +8,8 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from chat.interview.expressions.piping import Medium
-from chat.interview.expressions.values import TEXT, Type
+from chat.interview.expressions.piping import Escaping
+from chat.interview.expressions.values import TEXT, Kind, Type, as_number
 from chat.interview.question_types.base.fields import Expression, Line, Prose
 from chat.interview.question_types.base.item import Shown
 from chat.interview.reading.no_value import read_no_value
@@ -23,9 +23,10 @@ class Question(Shown):
     """A subclass needs a `name`, a `template` and `parse`. A value is anything that JSON can hold."""
 
     template: ClassVar[str]  # Its control.
-    worded_fields = {**Shown.worded_fields, "question": Medium.TEXT, "message": Medium.TEXT}
+    worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "message": Escaping.TEXT}
     answer_format: ClassVar[str] = ""  # Tells the model how to write a value.
     longest_reply: ClassVar[int | None] = 500  # Bounds the work of `parse`. A longer reply is not one value.
+    private_settings: ClassVar[Collection[str]] = ()  # Fields that neither the person nor the model is sent.
     # Whether the same words, such as "tomorrow", give another value on another day.
     is_relative: ClassVar[bool] = False
     # Whether only the person can give it. It is then never prefilled, proposed, or put in a model's words.
@@ -41,9 +42,6 @@ class Question(Shown):
     default: Any = None
     check: Expression = ""
     message: Line = Field("", max_length=500)
-
-    def __str__(self) -> str:
-        return self.label or super().__str__()
 
     # From what a person types, what a control posts or what an export holds, to a value.
 
@@ -66,9 +64,11 @@ class Question(Shown):
 
     def load(self, value: Any) -> Value | Unclear:
         """Reads a value as the JSON export holds it."""
-        if not isinstance(value, str):
+        if not isinstance(value, str) and (
+            self.value_type.kind is not Kind.NUMBER or as_number(value) is None
+        ):
             return Unclear("type", _("This must be text."))
-        return self._unreadable(text := tidy(value)) or self.parse(text)
+        return self._unreadable(text := tidy(str(value))) or self.parse(text)
 
     # Limits.
 
@@ -81,7 +81,7 @@ class Question(Shown):
             return Unclear("limit", self.message or problem)
         return outcome
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if self.default is not None:
             outcome = self.within_limits(self.load(self.default))
             if isinstance(outcome, Unclear):
@@ -111,7 +111,7 @@ class Question(Shown):
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         """Returns what the control would post for this value, to fill it in."""
-        return {"text": [self.show(value)]}
+        return {"text": [str(value)]}
 
     def control_context(self, data: FormData) -> dict[str, Any]:
         """Returns the template's context, beside `question` and `label_id`."""
@@ -122,7 +122,7 @@ class Question(Shown):
 
         Its `default` is the form's data.
         """
-        private = {"when", "check", "message", "why", "source_id"}
+        private = {"when", "check", "message", "why", "source_id", *self.private_settings}
         settings = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=private)
         image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}
         default = None if self.default is None else self.load(self.default)
@@ -140,7 +140,7 @@ class Question(Shown):
 
     def operand(self, value: Any) -> Any:
         """Returns the value as an expression sees it. A number is a `Decimal`."""
-        return value
+        return as_number(value) if self.value_type.kind is Kind.NUMBER else value
 
     def exported(self, value: Any, interview_id: UUID) -> Any:
         return value
@@ -183,7 +183,7 @@ class Question(Shown):
 
     def describe(self) -> dict[str, Any]:
         """Returns what the model is told about it."""
-        own = type(self).model_fields.keys() - Question.model_fields.keys()
+        own = type(self).model_fields.keys() - Question.model_fields.keys() - {*self.private_settings}
         return {
             "type": self.type,
             "question": self.question,

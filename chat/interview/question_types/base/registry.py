@@ -6,6 +6,7 @@ from pkgutil import iter_modules
 from typing import Annotated, Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
+from django.template.loader import get_template
 from django.utils.module_loading import autodiscover_modules
 from pydantic import BaseModel, BeforeValidator, SerializeAsAny, field_validator
 
@@ -56,3 +57,6 @@ def _discover() -> None:
     for module in iter_modules(package.__path__, f"{package.__name__}."):
         import_module(module.name)
     autodiscover_modules("question_types")
+    for item_type in _types.values():
+        if template := getattr(item_type, "template", None):
+            get_template(template)  # So that a missing one shows at once, and not on a respondent's page.

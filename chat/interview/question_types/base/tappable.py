@@ -36,8 +36,9 @@ class Tappable(ListQuestion):
         return [self.options[index] for index in search(query, self.folded_labels, limit=_SHOWN_MATCHES)]
 
     def tapped(self, data: FormData) -> list[Option] | Unclear:
-        """Returns the options that a form posted, by value or by label, in the order of the list."""
-        found = [self.index.find(name) for name in data.getlist("selected") if name]
+        """Returns the posted options, in the list's order. Pages post values, and programs labels."""
+        label_first = data.get("by") != "value"
+        found = [self.index.find(name, label_first=label_first) for name in data.getlist("selected") if name]
         if None in found or (data.get("other") and self.options and not self.other):
             return Unclear("not_an_option", _("That is not one of the options on this card."))
         ids = {option.id for option in found if option}
@@ -95,7 +96,7 @@ class Tappable(ListQuestion):
         return self.suggest
 
     def with_suggestions(self, options: Sequence[Mapping[str, Any]]) -> Self:
-        """One with the label of an operator's option is that option, with its value and its score."""
+        """Returns the question with these options. One with a known label keeps its value and score."""
         suggested = [Option.model_validate(option) for option in options]
         known = [self.index.by_label.get(option.label.casefold(), option) for option in suggested]
         return self.replace(options=list({option.id: option for option in known}.values()))
@@ -113,12 +114,12 @@ class Tappable(ListQuestion):
             described["suggest options, such as" if self.suggest else "fixed options"] = labels
         return {**described, "several allowed": self.multi}
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if self.suggest and len(self.options) < 2:
             yield "options", _("It needs at least two options.")
         if self.searched:
             yield "searched", _("A journey file has no such key here. Check its spelling.")
-        yield from super().mistakes()
+        yield from super().errors()
 
 
 class WithShortcuts(Tappable):
@@ -156,11 +157,13 @@ class WithShortcuts(Tappable):
         options = [option for option in self.options if option.label == said] or self.options
         return [next((option.id for option in options if self._read_option(option) == Value(value)), "")]
 
-    def mistakes(self) -> Iterator[tuple[str, str]]:
+    def errors(self) -> Iterator[tuple[str, str]]:
         if len(self.options) == 1:
             yield "options", _("It needs at least two options.")
         if self.multi:
             yield "multi", _("Only a choice can have several picks.")
+        if any(option.score is not None for option in self.options):
+            yield "options", _("Only the options of a choice, a ranking or a matrix can have a score.")
         for option in self.options:
             outcome = self.within_limits(self._read_option(option))
             if isinstance(outcome, Unclear):
@@ -172,7 +175,7 @@ class WithShortcuts(Tappable):
                     "options",
                     f"{option.id}: {outcome.question}" if outcome.cause == "limit" else unreadable,
                 )
-        yield from super().mistakes()
+        yield from super().errors()
 
     def _read_option(self, option: Option) -> Outcome:
         return Question.read(self, option.id)

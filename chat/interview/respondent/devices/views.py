@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from chat.conversations import Conversation
-from chat.interview.answers.sheet import interview_of
+from chat.interview.answers.answer_sheet import interview_of
 from chat.interview.respondent.devices import commands
 from chat.views import absolute, dialog, shows_refusals, visitor_of, with_guest_cookie
 

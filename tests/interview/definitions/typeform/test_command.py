@@ -70,3 +70,13 @@ def test_titles_with_no_latin_letter_do_not_publish_over_each_other(run):
         run(form(field("name"), title=title))
 
     assert sorted(Journey.objects.values_list("published__title", flat=True)) == ["Анкета", "問診票"]
+
+
+def test_a_title_does_not_publish_over_another_form(run):
+    run(form(field("name")))
+
+    with pytest.raises(CommandError, match="Another journey has the slug 'a-form'"):
+        run(form(field("age")))
+    run(form(field("name"), field("age")))
+
+    assert Journey.objects.get().published.number == 2

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from chat.conversations import Refusal
+from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.definitions.importers.typeform import is_typeform
-from chat.interview.definitions.mistakes import Mistakes
 from tests.interview.definitions.typeform.generator import Generator
 from tests.interview.definitions.typeform.parts import (
     ALWAYS,
@@ -231,7 +231,7 @@ def test_a_damaged_file_is_imported_or_refused_in_its_own_terms():
         try:
             Imported(document)
         except Refusal as refusal:
-            assert not (isinstance(refusal, Mistakes) and is_typeform(document)), refusal
+            assert not (isinstance(refusal, InvalidJourney) and is_typeform(document)), refusal
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,10 @@ _LONGEST_REPEATED = 200  # A longer one is named, and not written out again.
 
 
 class Assembly:
-    """`given` is always the leaders that are known to be reached: the start, and those of open groups."""
+    """Builds the journey's items, each with its condition.
+
+    `given` is always the leaders that are known to be reached: the start, and those of open groups.
+    """
 
     def __init__(self, form: Form, routes: Routes) -> None:
         self.form, self.routes = form, routes

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from chat.conversations import Refusal
 from chat.interview.definitions.importers.typeform.form import Form, Subject
 from chat.interview.definitions.importers.typeform.steps import Jump, Step
-from chat.interview.definitions.importers.typeform.trees import TRUE, Supposed, all_of, any_of, negated
+from chat.interview.definitions.importers.typeform.trees import TRUE, SampleAnswers, all_of, any_of, negated
 from chat.interview.definitions.limits import MAX_LOGIC_LENGTH
 from chat.interview.expressions.evaluation import holds
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference, nodes_in, references
@@ -72,7 +72,7 @@ class Branches:
             ways[jump.target].append(all_of([jump.condition, *(negated(jumps[n].condition) for n in rivals)]))
         return {target: any_of(conditions) for target, conditions in ways.items()}
 
-    def _cases(self, jumps: Sequence[Jump]) -> list[Supposed]:
+    def _cases(self, jumps: Sequence[Jump]) -> list[SampleAnswers]:
         tests: dict[Reference, list[Call]] = defaultdict(list)
         for comparison in [test for jump in jumps for test in _comparisons(jump.condition)]:
             for reference in references(comparison):
@@ -86,7 +86,9 @@ class Branches:
             if values and more * cost <= self._trials_left and (count == 1 or more <= _MOST_COMBINATIONS):
                 samples[reference], count = values, more
         self._trials_left -= count * cost
-        return [Supposed(dict(zip(samples, values, strict=True))) for values in product(*samples.values())]
+        return [
+            SampleAnswers(dict(zip(samples, values, strict=True))) for values in product(*samples.values())
+        ]
 
     def _spend(self, step: Step, size: int) -> None:
         self._size_left -= size

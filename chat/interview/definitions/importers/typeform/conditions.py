@@ -49,7 +49,7 @@ class Untranslatable(Exception):
 
 
 class Conditions:
-    """Each method raises `Untranslatable`."""
+    """Translates a rule's conditions into expressions. Each method raises `Untranslatable`."""
 
     def __init__(self, form: Form) -> None:
         self.form = form

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from chat.interview.expressions.piping import Medium, escape_braces
+from chat.interview.expressions.piping import Escaping, escape_braces
 from chat.interview.expressions.syntax import Reference
 
 # Takes a kind, such as "field", and a name. Returns what to pipe in, or else the very words to show.
@@ -26,23 +26,23 @@ _PIPE = re.compile("\0([^\0]*)\0")
 
 
 def markdown(text: str, recall: Recall) -> str:
-    lines = _Writer(Medium.MARKDOWN, recall).write(text).replace("![", r"\![").split("\n")
+    lines = _Writer(Escaping.MARKDOWN, recall).write(text).replace("![", r"\![").split("\n")
     return _with_pipes(_STARTS_A_BLOCK.sub(r"\\", "\n".join(line.strip() for line in lines))).strip()
 
 
 def line(text: str, recall: Recall, *, with_addresses: bool = True) -> str:
     """Returns one line of plain words, for a place that takes pipes."""
-    return _with_pipes(" ".join(_Writer(Medium.TEXT, recall, with_addresses).write(text).split()))
+    return _with_pipes(" ".join(_Writer(Escaping.TEXT, recall, with_addresses).write(text).split()))
 
 
 def plain(text: str, recalled: str = "…") -> str:
     """Returns one line of plain words, for a place that takes no pipes."""
-    writer = _Writer(Medium.TEXT, lambda kind, name: recalled, with_addresses=False)
+    writer = _Writer(Escaping.TEXT, lambda kind, name: recalled, with_addresses=False)
     return " ".join(writer.write(text).split())
 
 
 def address(text: str, recall: Recall) -> str:
-    return _with_pipes(_Writer(Medium.URL, recall).address(text))
+    return _with_pipes(_Writer(Escaping.URL, recall).address(text))
 
 
 def links_in(text: str) -> list[str]:
@@ -59,8 +59,8 @@ def _with_pipes(text: str) -> str:
 
 
 class _Writer:
-    def __init__(self, medium: Medium, recall: Recall, with_addresses: bool = True) -> None:
-        self.medium, self.recall, self.with_addresses = medium, recall, with_addresses
+    def __init__(self, escaping: Escaping, recall: Recall, with_addresses: bool = True) -> None:
+        self.escaping, self.recall, self.with_addresses = escaping, recall, with_addresses
 
     def write(self, text: str) -> str:
         pieces: list[str] = []
@@ -78,7 +78,9 @@ class _Writer:
         return "".join([*pieces, self._literal(text[position:])])
 
     def address(self, text: str) -> str:
-        return _RECALL.sub(lambda found: self._recalled(found, Medium.URL.escape), _ESCAPED.sub(r"\1", text))
+        return _RECALL.sub(
+            lambda found: self._recalled(found, Escaping.URL.escape), _ESCAPED.sub(r"\1", text)
+        )
 
     def _token(self, token: re.Match[str]) -> str:
         if token["recall"]:
@@ -88,7 +90,7 @@ class _Writer:
         return self.address(token[0]) if token["url"] else self._literal(token[0][-1])
 
     def _literal(self, text: str) -> str:
-        return _SPECIAL_IN_MARKDOWN.sub(r"\\\g<0>", text) if self.medium is Medium.MARKDOWN else text
+        return _SPECIAL_IN_MARKDOWN.sub(r"\\\g<0>", text) if self.escaping is Escaping.MARKDOWN else text
 
     def _recalled(self, found: re.Match[str], escape: Callable[[str], str]) -> str:
         kind = found["kind"] or found["old_kind"] or "var"
@@ -98,7 +100,7 @@ class _Writer:
         return escape(value) if isinstance(value, str) else f"\0{str(value)[1:-1]}\0"
 
     def _link(self, words: str, address: str) -> str:
-        if self.medium is Medium.MARKDOWN:
+        if self.escaping is Escaping.MARKDOWN:
             # A piped answer may have spaces, which only angle brackets allow.
             target = f"<{address}>" if "\0" in address else address
             return f"[{words or self._literal(address)}]({target})"
@@ -128,7 +130,7 @@ class _Writer:
         # Markdown would show its stars where they stand between a letter and punctuation.
         is_stuck = before.isalnum() and not inner[0].isalnum()
         is_stuck |= after.isalnum() and not space and not inner[-1].isalnum()
-        if self.medium is not Medium.MARKDOWN or is_stuck:
+        if self.escaping is not Escaping.MARKDOWN or is_stuck:
             return words
         stars = "*" if mark == "_" else "**"
         return f"{stars}{inner}{stars}{space}"

@@ -13,7 +13,9 @@ from chat.interview.expressions.syntax import Node, Reference
 
 
 class Routes:
-    """`exits` and `leaders` have only the steps that some route reaches.
+    """The graph of the ways through a form.
+
+    `exits` and `leaders` have only the steps that some route reaches.
 
     A step's *leader* is the first step that is on just the same routes as it. That may be itself.
     """

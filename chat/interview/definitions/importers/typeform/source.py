@@ -1,6 +1,5 @@
 """Reads the file's objects, noting each key that is read, so that the rest can be named as losses."""
 
-import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
@@ -11,7 +10,7 @@ from chat.conversations import Refusal
 from chat.interview.definitions.importers.keys import shorten
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.expressions.values import as_number
-from chat.interview.text import storable
+from chat.interview.question_types.base.fields import tidy_prose
 
 _LARGEST = 10**15
 
@@ -94,7 +93,7 @@ class Source:
 
 def clean(text: str) -> str:
     """Returns the text as a journey would store it."""
-    return unicodedata.normalize("NFC", storable(text.replace("\0", ""))).replace("\r\n", "\n").strip()
+    return str(tidy_prose(text))
 
 
 def number_in(value: Any) -> Decimal | None:

@@ -13,7 +13,7 @@ TRUE, FALSE = Literal(True), Literal(False)
 
 
 @dataclass(frozen=True)
-class Supposed:
+class SampleAnswers:
     """Values to try a condition on. Any other is unknown."""
 
     values: Mapping[Reference, Any]
@@ -66,7 +66,7 @@ def with_comparisons(condition: Node, change: Callable[[Node], Node]) -> Node:
         case Call("not", (inner,)):
             return negated(with_comparisons(inner, change))
     changed = change(condition)
-    return changed if any(references(changed)) else Literal(holds(changed, Supposed({})) is True)
+    return changed if any(references(changed)) else Literal(holds(changed, SampleAnswers({})) is True)
 
 
 def without_answers(condition: Node, is_missing: Callable[[Reference], bool]) -> Node:

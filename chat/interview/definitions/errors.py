@@ -1,4 +1,4 @@
-"""A mistake in a journey, with its place in the file."""
+"""What is wrong with a journey, and where in its file."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,14 +12,14 @@ Location = tuple[str | int, ...]
 _SHOWN = 50
 
 
-class Mistake(NamedTuple):
-    place: Location
+class FieldError(NamedTuple):
+    location: Location
     problem: str
 
     def within(self, document: Any) -> str:
         """Returns it in words, naming each question by its key as well as its number."""
         words = []
-        for step in self.place:
+        for step in self.location:
             document = _inside(document, step)
             key = document.get("key") if isinstance(document, Mapping) else None
             number = f"number {step + 1}" if isinstance(step, int) else step
@@ -27,8 +27,8 @@ class Mistake(NamedTuple):
         return f"{', '.join(words) or _('The journey')}: {self.problem}"
 
 
-class Mistakes(Refusal, ValueError):
-    def __init__(self, found: list[Mistake], document: Any = None) -> None:
+class InvalidJourney(Refusal, ValueError):
+    def __init__(self, found: list[FieldError], document: Any = None) -> None:
         lines = [mistake.within(document) for mistake in found[:_SHOWN]]
         more = [_("…and %(count)d more.") % {"count": len(found) - _SHOWN}] if len(found) > _SHOWN else []
         super().__init__("\n".join(lines + more))

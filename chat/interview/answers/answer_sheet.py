@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Conversation, NotFound
 from chat.interview.answers.frames import Frame
-from chat.interview.answers.rows import Passage, Row
+from chat.interview.answers.rows import DisplayItem, Row
 from chat.interview.answers.walk import Walk
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.definitions.schema import JourneySpec
@@ -45,8 +45,11 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """An answer to a question that has ceased to apply is kept in `answers`, in case it applies again."""
+class AnswerSheet:
+    """The questions that apply, with their answers.
+
+    An answer to one that has ceased to apply is kept in `answers`, in case it applies again.
+    """
 
     spec: JourneySpec
     walk: Walk
@@ -94,7 +97,7 @@ class Sheet:
         return done, applicable + self.walk.pending_questions
 
     @property
-    def ending(self) -> Passage | None:
+    def ending(self) -> DisplayItem | None:
         return self.walk.ending if self.is_complete else None
 
     @property
@@ -123,7 +126,7 @@ class Sheet:
     def row(self, path: str) -> Row | None:
         return self._by_path.get(path)
 
-    def unseen_before(self, row: Row | None, seen: Collection[str]) -> list[Passage]:
+    def unseen_before(self, row: Row | None, seen: Collection[str]) -> list[DisplayItem]:
         """Returns the notices and headings to show before that row, or with None before the review."""
         end = self.rows.index(row) if row else len(self.rows)
         over_it = [row.section, *row.groups] if row else []
@@ -156,32 +159,38 @@ class Sheet:
         asked = [(": ".join([*row.entry_names, row.worded.question]), row.shown) for row in self.settled]
         return asked + [(value.label, value.shown) for value in self.all_derived()]
 
-    def with_answer(self, answer: Answer) -> "Sheet":
+    def with_answer(self, answer: Answer) -> "AnswerSheet":
         return self.with_answers({**self.answers, answer.key: answer})
 
-    def with_answers(self, answers: Mapping[str, Answer]) -> "Sheet":
+    def with_answers(self, answers: Mapping[str, Answer]) -> "AnswerSheet":
         top = self.walk.top
-        return Sheet(self.spec, Walk(self.spec.outline, answers, top.hidden, top.today))
+        return AnswerSheet(self.spec, Walk(self.spec.outline, answers, top.hidden, top.today))
 
     @cached_property
     def _by_path(self) -> dict[str, Row]:
         return {row.path: row for row in self.rows}
 
 
-def sheet_of(interview: Interview) -> Sheet:
+def sheet_of(interview: Interview) -> AnswerSheet:
     """Returns the interview's sheet, which is kept on the instance."""
     if interview.cached_sheet is None:
         answers = {answer.key: answer for answer in interview.answers.all()}
         interview.cached_sheet = make_sheet(interview, spec_of(interview.version), answers)
-    sheet: Sheet = interview.cached_sheet
+    sheet: AnswerSheet = interview.cached_sheet
     return sheet
 
 
-def make_sheet(interview: Interview, spec: JourneySpec, answers: Mapping[str, Answer]) -> Sheet:
+def make_sheet(interview: Interview, spec: JourneySpec, answers: Mapping[str, Answer]) -> AnswerSheet:
     # The day on which it began, so that an age or a route does not change after the fact.
-    return Sheet(
+    return AnswerSheet(
         spec, Walk(spec.outline, answers, interview.hidden, timezone.localdate(interview.started_at))
     )
+
+
+def ending_of(interview: Interview) -> DisplayItem | None:
+    """Returns the ending that was reached. An optional question that came up after Confirm leaves it."""
+    sheet = sheet_of(interview)
+    return sheet.walk.ending if interview.status == Interview.Status.COMPLETED else sheet.ending
 
 
 def open_row(interview: Interview) -> Row | None:

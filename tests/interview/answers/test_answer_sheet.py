@@ -197,3 +197,50 @@ def test_a_long_interview_is_listed_by_section_or_else_in_runs():
         ("Questions 51–60", 10),
         ("More", 2),
     ]
+
+
+@pytest.mark.parametrize(
+    ("check", "dose", "is_taken"),
+    [
+        ("{dose} <= 100 or {limit} > 0", 5000, False),
+        ("{dose} <= 100 and {dose} <= {limit}", 5000, False),
+        ("{dose} <= 100 and {dose} <= {limit}", 50, True),
+    ],
+)
+def test_a_skipped_answer_excuses_only_the_part_of_a_check_that_needs_it(check, dose, is_taken):
+    spec = journey(ask("limit", "number", required=False), ask("dose", "number", check=check))
+
+    assert (play(spec, dose=dose)["refused"] == {}) == is_taken
+
+
+def test_a_score_passes_over_text_and_an_extreme_has_no_value_for_a_range():
+    scored = ask("mood", "choice", options=[{"label": "Low", "score": 2}, "High"])
+    spec = journey(
+        ask("days", "group", repeat={"max": 1}, questions=[ask("code"), scored]),
+        ask("pay", "money"),
+        {"key": "total", "type": "computed", "value": "score({days})"},
+        {"key": "most", "type": "computed", "value": "max({pay}, 10)"},
+    )
+
+    played = play(spec, days=[{"code": "500", "mood": "Low"}], pay={"min": "5000"})
+
+    assert (played["refused"], played["computed"]) == ({}, {"total": 2})
+
+
+def test_answers_in_entries_and_computed_days_are_piped_as_people_read_them():
+    spec = journey(
+        ask("trips", "group", repeat={"max": 1}, questions=[ask("day", "date"), ask("paid", "yes_no")]),
+        {"key": "after", "type": "computed", "value": "{trips[0].day} + 1"},
+        ask("sure", question="{trips.day} / {trips[0].paid} / {after}"),
+    )
+
+    row = sheet(spec, {"trips[0]": True, "trips[0].day": "2027-01-02", "trips[0].paid": True}).row("sure")
+
+    assert row.question.question == "2 January 2027 / Yes / 3 January 2027"
+
+
+def test_an_option_that_stands_alone_does_so_in_each_row_of_a_matrix():
+    options = ["Nuts", {"label": "None", "exclusive": True}]
+    spec = journey(ask("grid", "matrix", rows=["Al"], options=options, multi=True))
+
+    assert "cannot go with" in play(spec, grid={"Al": ["Nuts", "None"]})["refused"]["grid"]
