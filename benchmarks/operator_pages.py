@@ -45,30 +45,34 @@ CREATE TEMP TABLE given AS SELECT people.id, key, type, multi, options <> '[]' A
     ORDER BY n;
 INSERT INTO chat_conversation SELECT clone.* FROM people, chat_conversation model,
     jsonb_populate_record(model, jsonb_build_object('id', people.id)) clone WHERE model.id = '{model}';
-INSERT INTO interview_interview SELECT clone.* FROM interview_interview model, people
+INSERT INTO interview_interview ({columns}) SELECT {columns} FROM (
+    SELECT clone.* FROM interview_interview model, people
     LEFT JOIN (SELECT id, lower(string_agg(said, ' ')) AS words FROM given GROUP BY id) joined USING (id),
     jsonb_populate_record(model, jsonb_build_object(
         'conversation_id', people.id, 'started_at', at, 'search_text', coalesce(words, ''),
         'status', CASE WHEN answered = 12 THEN 'completed' ELSE 'in_progress' END,
         'completed_at', CASE WHEN answered = 12 THEN at + random() * interval '6 minutes' END,
-        'open_key', (SELECT key FROM questions WHERE position = least(answered, 11)))) clone
-    WHERE model.conversation_id = '{model}';
+        'state', (SELECT jsonb_build_object('open', key) FROM questions WHERE position = least(answered, 11))
+    )) clone WHERE model.conversation_id = '{model}') clones;
 INSERT INTO interview_answer
-    (interview_id, key, state, value, said, source, recorded_at, revision, turn, counted_in_id, picks)
+    (interview_id, key, state, value, said, source, recorded_at, revision, counted_in_id, picks)
     SELECT id, key, 'answered', CASE
         WHEN type = 'money' THEN '{{"min": "1000", "max": "5000", "currency": "USD"}}'
-        WHEN multi THEN jsonb_build_array(said) ELSE to_jsonb(said) END, said, 'typed', now(), 1, 1, 1,
+        WHEN multi THEN jsonb_build_array(said) ELSE to_jsonb(said) END, said, 'typed', now(), 1, 1,
         CASE WHEN tapped THEN json_build_array(said)::text ELSE '' END FROM given;
 INSERT INTO chat_account
     (scope, key, day, conversation_id, tokens, cost, unpriced_tokens, reserved_tokens, reserved_cost)
     SELECT 'interview', id, '0001-01-01', id, 3000 * answered, 0.008 * answered, 0, 0, 0 FROM people;
 """
+WRITABLE_COLUMNS = """SELECT string_agg(column_name, ', ') FROM information_schema.columns
+    WHERE table_name = 'interview_interview' AND is_generated = 'NEVER'"""
 
 
 def fill(url, model, first, last):
     with psycopg.connect(url, autocommit=True) as database:
         database.execute("SET session_replication_role = replica")  # No checks of foreign keys: far quicker.
-        database.execute(FILL.format(model=model, first=first, last=last))
+        [columns] = database.execute(WRITABLE_COLUMNS).fetchone()
+        database.execute(FILL.format(model=model, first=first, last=last, columns=columns))
         database.execute("VACUUM ANALYZE")  # As autovacuum would have, over those 90 days.
 
 

@@ -11,6 +11,8 @@ from chat.engine.commands.uploads import locked_with_files
 from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal, TooMany
 from chat.engine.runs.lifecycle import can_resume
 from chat.engine.runs.runner import run_now
+from chat.engine.transcript.history import redraw_message
+from chat.engine.transcript.locale import is_a_time_zone
 from chat.engine.transcript.locking import locked, locked_for, snapshot
 from chat.models import Conversation
 from chat.web.live.trace import trace_of
@@ -29,10 +31,12 @@ __all__ = [
     "clean_text",
     "count_message",
     "erase",
+    "is_a_time_zone",
     "locked",
     "locked_for",
     "locked_with_files",
     "open_cards",
+    "redraw_message",
     "remove",
     "resume",
     "run_now",

@@ -1,21 +1,26 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chat.agents import Agent, Cap, Context, Ending, Step, StepResult, Tool, ToolCall
 from chat.ai import Text
 from chat.conversations import open_cards
 from chat.interview.answers import storing
-from chat.interview.answers.answer_sheet import open_row, sheet_of
-from chat.interview.interviewer import availability, unrecorded_replies
+from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.interviewer import availability, guided, record_tool
+from chat.interview.interviewer.actions import LetModelSpeak
 from chat.interview.interviewer.availability import model_for
-from chat.interview.interviewer.guided import model as guided
-from chat.interview.interviewer.notices import has_unseen_at_the_end
+from chat.interview.interviewer.events import Replied, Sent, Turn
+from chat.interview.interviewer.notices import has_closing_notices
 from chat.interview.interviewer.prompt import instructions_for, recap, take_note
 from chat.interview.interviewer.proposal_card import proposal_card
 from chat.interview.interviewer.question_card import question_card
 from chat.interview.interviewer.record_tool import has_replied, record_answers
+from chat.interview.interviewer.state import State, save_state, state_of
+from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.models import Interview, Version
 from chat.interview.reports.building import Reports
 
@@ -71,10 +76,11 @@ class Interviewer(Agent):
             journey_id=None if version.is_preview else version.journey_id,
             utm=options.utm,
             hidden=options.hidden,
-            guided="" if model_for(version) else Interview.Guided.NO_MODEL,
+            started_on=timezone.localdate(),
+            state={} if model_for(version) else {"model": {"guided": "no-model"}},
         )
         storing.prefill(interview, options.prefill)
-        opening = guided.opening(interview)
+        opening = guided.opening(interview, state_of(interview))
         interview.save()
         return opening
 
@@ -91,33 +97,37 @@ class Interviewer(Agent):
         if interview.version.model:
             step.model = model_for(interview.version)
         step.settings.max_output_tokens = 8000  # Each call reserves this much, and a turn needs far less.
-        unrecorded_replies.hear(interview, step.said)
-        if availability.can_use_model(interview, step) and not _is_servers_turn(interview, step):
-            if not step.failure:
-                step.notes += take_note(interview)
+        state = state_of(interview)
+        has_model, use = availability.check_model(state.model, step)
+        save_state(interview, state.replace(model=use))
+        sent = [
+            Sent(said.text, said.crossed, [_as_answer(file) for file in said.files]) for said in step.said
+        ]
+        action = carry_out(interview, Turn(sent, has_model, model_has_finished=bool(step.overruled)))
+        if isinstance(action.next, LetModelSpeak):
+            step.notes += [] if step.failure else take_note(interview)
         else:
-            step.model = guided.GuidedModel.of(interview)
+            step.model = guided.GuidedModel.of(replace(action, state=state_of(interview)))
             step.settings.with_files, step.context_budget = False, None
         interview.save()
 
     def after_step(self, context: Context, result: StepResult) -> None:
         interview = Interview.of(context.conversation)
-        by_model = result.reply.model != guided.ID
+        state, by_model = state_of(interview), result.reply.model != guided.ID
         if by_model:
-            availability.note_reply(interview)
-        unrecorded_replies.review_step(interview, result, by_model=by_model)
+            save_state(interview, state.replace(model=availability.after_reply(state.model)))
+        withdraw_stale_cards(interview, carry_out(interview, _replied(state, result, by_model=by_model)))
         interview.save()
 
     def goes_on(self, context: Context, ending: Ending) -> bool:
         """Keeps a run going until the person has a card to answer, or has seen all that the end brings."""
-        interview = Interview.of(context.conversation)
-        return (
-            not sheet_of(interview).is_complete or bool(interview.refused) or has_unseen_at_the_end(interview)
-        )
+        state = state_of(Interview.of(context.conversation))
+        is_owed = state.is_due or state.offers or state.receipts or has_closing_notices(state)
+        return bool(is_owed or state.open_row or not state.sheet.is_complete)
 
     def slot_context(self, context: Context) -> dict[str, Any]:
         interview = Interview.of(context.conversation)
-        row = open_row(interview)
+        row = state_of(interview).open_row
         # Skip is on the card, so it is offered here only for a question that has none.
         has_skip = row and not row.question.required and not context.conversation.active_run
         return {
@@ -128,14 +138,22 @@ class Interviewer(Agent):
         }
 
 
-def _is_servers_turn(interview: Interview, step: Step) -> bool:
-    is_stuck = unrecorded_replies.too_many_turns_without_answer(interview)
-    if (step.overruled and not step.said) or interview.refused or is_stuck:
-        return True
-    if interview.needs_model:
-        return False
-    askable = sheet_of(interview).askable
-    if not askable:
-        return True
-    has_fixed_options = askable[0].question.labels and not askable[0].question.is_suggested
-    return interview.version.pace == Version.Pace.QUICK and bool(has_fixed_options)
+def _as_answer(file: Any) -> dict[str, Any]:
+    return {"id": file.id, "name": file.name, "media_type": file.media_type, "size": file.size}
+
+
+def _replied(state: State, result: StepResult, *, by_model: bool) -> Replied:
+    """Returns what a step did, in the policy's terms."""
+    records = [call.input for call in result.calls if call.name == record_tool.NAME and call.input]
+    shown = [call for call in result.calls if call.interactive and not call.cause]
+    cards = [call.input["fieldName"] for call in shown if call.input and call.name == question_card.name]
+    has_said, is_proposing = has_replied([result]), any(call.name == proposal_card.name for call in shown)
+    return Replied(
+        by_model=by_model,
+        is_over=bool(shown) or not result.calls or has_said,
+        asked={*cards, *(record["next"] for record in records)},
+        asked_in_prose=(records[-1]["next"] or "") if has_said else "",
+        has_records=any(record["answers"] for record in records),
+        is_clarifying=any(not state.sheet.row(path) for path in cards),
+        is_dealt_with=is_proposing or result.reply.stop_reason == "refusal",
+    )

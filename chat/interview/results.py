@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.models import Interview
+from chat.interview.reading.text import comparable
 
 __all__ = ["Result", "find_results", "read_result"]
 
@@ -28,7 +29,7 @@ def find_results(words: str = "", *, limit: int = 10) -> list[Result]:
     interviews = _finished()
     for word in words.split():
         interviews = interviews.filter(
-            Q(search_text__contains=word.casefold()) | Q(version__title__icontains=word)
+            Q(search_text__contains=comparable(word)) | Q(version__title__icontains=word)
         )
     return [_result(interview) for interview in interviews.order_by("-completed_at")[:limit]]
 

@@ -19,6 +19,7 @@ conversation_patterns = [
     path("answers/", views.all_answers, name="answers"),
     path("answers/<answer_path:key>/", views.edit, name="edit"),
     path("answers/<answer_path:key>/skip/", views.skip, name="skip"),
+    path("answers/<answer_path:key>/undo/", views.undo, name="undo"),
     path("answers/<answer_path:key>/remove/", views.remove, name="remove"),
     path("answers/<answer_path:key>/search/", views.search, name="search"),
     path("answers/files/<uuid:file_id>/", views.file, name="file"),

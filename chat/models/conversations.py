@@ -65,6 +65,9 @@ class Conversation(models.Model):
     titling = models.CharField(max_length=9, blank=True, choices=Titling)
     network = models.CharField(max_length=64, blank=True)  # A keyed hash of where a guest started it.
     options = JSONText(default=dict)
+    # Active wherever its words are made or read. Blank means the site's.
+    language = models.CharField(max_length=35, blank=True)
+    time_zone = models.CharField(max_length=64, blank=True)
     archived = models.BooleanField(default=False)
     setup = models.ForeignKey(Setup, models.PROTECT, related_name="+")
     last_run = models.OneToOneField("Run", models.SET_NULL, null=True, blank=True, related_name="+")

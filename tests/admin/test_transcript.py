@@ -96,7 +96,7 @@ def test_an_interview_shows_each_answer_with_its_state_words_and_source(reader):
     correct_answer(record.visitor, record.id, key="companyName", posted=FormData({"text": ["Acme"]}))
     correct_answer(record.visitor, record.id, key="monthlyAdBudget", posted=FormData({"text": ["about $5k"]}))
     interview = record.row.interview
-    interview.open_key = "websiteUrl"
+    interview.state["open"] = "websiteUrl"
     interview.save()
     skip_question(record.visitor, record.id, key="websiteUrl")
 

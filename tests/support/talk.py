@@ -18,7 +18,7 @@ from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.definitions.journey_file import read_journey
 from chat.interview.definitions.publishing import publish
 from chat.interview.outbound.payload import describe
-from chat.interview.respondent.commands import correct_answer, start_interview
+from chat.interview.respondent.commands import correct_answer, start_interview, undo
 from chat.models import Run
 from chat.testing import StandIn, talk
 from chat.testing.talk import form
@@ -78,6 +78,11 @@ class Talk(talk.Talk):
     def cards(self):
         """Those that are open."""
         return [call for call in reading.open_calls(self.conversation) if call.interactive]
+
+    @property
+    def offered(self):
+        """The readings on the open card, if it is an offer."""
+        return [label for card in self.cards for label in card.input.get("offer", {}).get("labels", [])]
 
     @property
     def sheet(self):
@@ -145,6 +150,10 @@ class Talk(talk.Talk):
     def correct(self, key, **fields):
         """Posts the Edit form of an interview's answer."""
         correct_answer(self.visitor, self.id, key=key, posted=form(**fields))
+
+    def undo(self, key):
+        undo(self.visitor, self.id, key=key, receipt=self.conversation.interview.answers.get(key=key).receipt)
+        self.run()
 
     def start_worker(self):
         return Worker(self.loop, Run.objects.get(conversation=self.id, ending=""))

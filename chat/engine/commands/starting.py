@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.utils.crypto import salted_hmac
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
@@ -20,12 +21,16 @@ from chat.engine.core.parts import Part
 from chat.engine.core.text import clean_json
 from chat.engine.errors import Forbidden, NotFound, Refusal
 from chat.engine.transcript import history
+from chat.engine.transcript.locale import is_a_time_zone
 from chat.engine.transcript.locking import locked
 from chat.models import Conversation, Setup
 
 
 @transaction.atomic
-def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[str, Any] = {}) -> Conversation:
+def start_conversation(
+    visitor: Visitor, *, agent_name: str, options: Mapping[str, Any] = {}, time_zone: str = ""
+) -> Conversation:
+    """Starts a conversation in the active language. An unknown `time_zone` gives way to the site's."""
     agent = agents().get(agent_name)
     if agent is None:
         raise NotFound(_("There is no agent of that name."))
@@ -44,7 +49,13 @@ def start_conversation(visitor: Visitor, *, agent_name: str, options: Mapping[st
         else salted_hmac("network", rate_limits.network_of(visitor.address), algorithm="sha256").hexdigest()
     )
     created = Conversation.objects.create(
-        agent=agent.name, user=user, network=network, setup=setup, options=chosen.model_dump(mode="json")
+        agent=agent.name,
+        user=user,
+        network=network,
+        setup=setup,
+        options=chosen.model_dump(mode="json"),
+        language=get_language() or "",
+        time_zone=time_zone if is_a_time_zone(time_zone) else "",
     )
     with locked(created.pk) as conversation:
         if user is None:

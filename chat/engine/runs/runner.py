@@ -28,6 +28,7 @@ from chat.engine.runs.lifecycle import TASK, end_run, interrupt_calls
 from chat.engine.runs.tracing import telemetry
 from chat.engine.threads import in_database
 from chat.engine.transcript import reading
+from chat.engine.transcript.locale import in_locale
 from chat.engine.transcript.locking import find_conversation
 from chat.models import Run
 
@@ -46,7 +47,8 @@ async def run_conversation(conversation: str, run: int) -> None:
     with suppress(Superseded, NotFound), get_hub().watch(conversation):
         journal = await in_database(_take, UUID(conversation), run)
         try:
-            await _drive(journal)
+            with in_locale(journal.conversation):
+                await _drive(journal)
         finally:
             journal.discard_draft()
 

@@ -86,6 +86,11 @@ def save_call(conversation: Conversation, call: Call) -> None:
         _update(conversation, row, call)
 
 
+def redraw_message(conversation: Conversation, depth: int) -> None:
+    """Has open pages draw that message again, for a template that shows more than the message holds."""
+    reading.branch(conversation).filter(depth=depth).update(revision=conversation.revision)
+
+
 def close_cards(conversation: Conversation, open_calls: Sequence[ToolCall], cause: Cause) -> None:
     """Closes the calls that wait for the person, both cards and approval requests."""
     for row in open_calls:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from chat.engine.access.visitors import Visitor, not_found
 from chat.engine.events.hub import publish_from_thread
 from chat.engine.events.types import Changed
+from chat.engine.transcript.locale import in_locale
 from chat.models import Conversation, Run
 
 
@@ -28,7 +29,8 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
             # Not by a join, which would show the run as it was before the wait for the lock.
             conversation.last_run = Run.objects.get(pk=conversation.last_run_id)
         conversation.revision += 1
-        yield conversation
+        with in_locale(conversation):
+            yield conversation
         if conversation.pk:
             conversation.save()
         changed = Changed(str(conversation_id), conversation.revision, bool(conversation.active_run))
@@ -54,7 +56,9 @@ def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
         if is_outermost:
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        yield find_conversation(conversation_id)
+        conversation = find_conversation(conversation_id)
+        with in_locale(conversation):
+            yield conversation
 
 
 def find_conversation(conversation_id: UUID) -> Conversation:

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.conversations import Conversation, NotFound
@@ -181,22 +180,13 @@ def sheet_of(interview: Interview) -> AnswerSheet:
 
 
 def make_sheet(interview: Interview, spec: JourneySpec, answers: Mapping[str, Answer]) -> AnswerSheet:
-    # The day on which it began, so that an age or a route does not change after the fact.
-    return AnswerSheet(
-        spec, Walk(spec.outline, answers, interview.hidden, timezone.localdate(interview.started_at))
-    )
+    return AnswerSheet(spec, Walk(spec.outline, answers, interview.hidden, interview.started_on))
 
 
 def ending_of(interview: Interview) -> DisplayItem | None:
     """Returns the ending that was reached. An optional question that came up after Confirm leaves it."""
     sheet = sheet_of(interview)
     return sheet.walk.ending if interview.status == Interview.Status.COMPLETED else sheet.ending
-
-
-def open_row(interview: Interview) -> Row | None:
-    """Returns the question that was asked last, if it still waits for an answer."""
-    row = sheet_of(interview).row(interview.open_key)
-    return row if row and row.answer is None else None
 
 
 def interview_of(conversation: Conversation) -> Interview:

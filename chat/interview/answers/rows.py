@@ -134,6 +134,11 @@ class Row:
     def shown(self) -> str:
         return self.show(self.answer) if self.answer else ""
 
+    @property
+    def as_typed(self) -> str:
+        has_a_value = self.answer and self.answer.state == Answer.State.ANSWERED and not self.entry
+        return self.worded.as_typed(self.answer.value) if self.answer and has_a_value else ""
+
     def show(self, answer: Any) -> str:
         """Takes an answer, or one of its earlier values."""
         if answer.state != Answer.State.ANSWERED:

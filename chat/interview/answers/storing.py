@@ -6,31 +6,16 @@ from typing import Any
 
 from django.dispatch import Signal
 
+from chat.conversations import redraw_message
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
 from chat.interview.question_types.base.question import Question
-from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
+from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.text import comparable
 
 # Sent inside the transaction, with `interview`, when an answer changes after Confirm.
 corrected = Signal()
-
-
-def as_asked(interview: Interview, row: Row) -> Question:
-    """Returns the row's question with the options that the person saw, which a model may have suggested."""
-    labels = interview.offered.get(row.path)
-    return row.question.with_suggestions([{"label": label} for label in labels]) if labels else row.question
-
-
-def read(interview: Interview, row: Row, typed: str) -> Outcome:
-    return row.accept(as_asked(interview, row).read(typed))
-
-
-def must_explain(interview: Interview, row: Row, reading: Outcome) -> bool:
-    """Returns whether to say why first. A required question does so once, and then takes no for an answer."""
-    if not row.question.required or not isinstance(reading, NoValue):
-        return False
-    return bool(interview.explained.get(row.path, interview.turn) == interview.turn)
 
 
 def draft_answer(row: Row, reading: Value | NoValue, **fields: Any) -> Answer:
@@ -53,16 +38,29 @@ def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str
         _follow_change(interview)
 
 
+def unanswer(interview: Interview, row: Row) -> None:
+    """Deletes the row's answer, with its history, so that it is asked again."""
+    assert row.answer
+    sheet = sheet_of(interview)
+    _delete(interview, [row.path])
+    interview.cached_sheet = sheet.with_answers(
+        {key: one for key, one in sheet.answers.items() if key != row.path}
+    )
+    interview.revision += 1
+    _follow_change(interview)
+
+
 def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
     """Deletes an entry's answers, with their history."""
     assert gate.entry
     sheet, inside = sheet_of(interview), f"{gate.path}."
-    _delete_files(interview, [path for path in sheet.answers if path.startswith(inside)])
-    interview.answers.filter(key__startswith=inside).delete()
+    _delete(interview, [path for path in sheet.answers if path.startswith(inside)])
     interview.cached_sheet = sheet.with_answers(
         {path: answer for path, answer in sheet.answers.items() if not path.startswith(inside)}
     )
-    was_full = all(row.is_an_entry for row in _gates_beside(gate, sheet))
+    repeat = f"{gate.path.rpartition('[')[0]}["
+    is_finished = not any(row.path.startswith(repeat) for row in sheet.remaining)
+    was_full = is_finished and all(row.is_an_entry for row in _gates_beside(gate, sheet))
     _save(interview, draft_answer(gate, Value(REMOVED), source=source))
     # A list that was full never had its last no, and would now ask for another.
     last = _gates_beside(gate, sheet_of(interview))[-1]
@@ -78,7 +76,7 @@ def prefill(interview: Interview, typed: Mapping[str, str]) -> None:
         if place.name in typed and not question.needs_the_person:
             # Its question may not apply yet, so the row is made here. The walk will try its check and filter.
             row = Row(place.name, place, sheet_of(interview).walk.top, None, ())
-            reading = question.within_limits(question.read(typed[place.name]))
+            reading = question.within_limits(question.read_likeliest(typed[place.name]))
             if not isinstance(reading, Unclear):
                 store(interview, row, reading, said=typed[place.name], source=Answer.Source.PREFILLED)
     _set_status(interview)
@@ -91,7 +89,8 @@ def _save(interview: Interview, answer: Answer) -> bool:
         if (before.state, before.value) == (answer.state, answer.value):
             return False
         answer.pk = before.pk
-    answer.interview, answer.turn, answer.counted_in_id = interview, interview.turn, interview.journey_id
+        _strike_receipt(interview, before)
+    answer.interview, answer.counted_in_id = interview, interview.journey_id
     answer.revision = interview.revision = interview.revision + 1
     answer.save()
     AnswerChange.objects.create(
@@ -103,7 +102,6 @@ def _save(interview: Interview, answer: Answer) -> bool:
 
 def _follow_change(interview: Interview) -> None:
     was_completed = interview.status == Interview.Status.COMPLETED
-    interview.misses = 0
     _keep_findable(interview)
     _set_status(interview)
     if was_completed:
@@ -120,13 +118,24 @@ def _set_status(interview: Interview) -> None:
         interview.completed_at = None
 
 
-def _delete_files(interview: Interview, paths: list[str]) -> None:
-    """Deletes every file that those questions were ever given."""
-    places = {path: sheet_of(interview).spec.outline.at(path) for path in paths}
-    paths = [path for path, place in places.items() if place and getattr(place.item, "takes_a_file", False)]
-    changes = AnswerChange.objects.filter(answer__interview=interview, answer__key__in=paths)
+def _delete(interview: Interview, paths: list[str]) -> None:
+    """Deletes those answers, their history, and every file that they were given."""
+    sheet = sheet_of(interview)
+    for path in paths:
+        _strike_receipt(interview, sheet.answers[path])
+    places = {path: sheet.spec.outline.at(path) for path in paths}
+    with_files = [
+        path for path, place in places.items() if place and getattr(place.item, "takes_a_file", False)
+    ]
+    changes = AnswerChange.objects.filter(answer__interview=interview, answer__key__in=with_files)
     ids = [value["id"] for value in changes.values_list("value", flat=True) if value]
     interview.conversation.attachments.filter(pk__in=ids).delete()
+    interview.answers.filter(key__in=paths).delete()
+
+
+def _strike_receipt(interview: Interview, answer: Answer) -> None:
+    if answer.receipt is not None:
+        redraw_message(interview.conversation, answer.receipt)
 
 
 def _gates_beside(gate: Row, sheet: AnswerSheet) -> list[Row]:
@@ -146,7 +155,7 @@ def _keep_findable(interview: Interview) -> None:
     sheet = sheet_of(interview)
     words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
     words += [value.shown for value in sheet.all_derived()]
-    interview.search_text = "\n".join([str(interview.pk), *interview.utm.values(), *words]).casefold()
+    interview.search_text = comparable("\n".join([str(interview.pk), *interview.utm.values(), *words]))
     for answer in sheet.answers.values():
         row = sheet.row(answer.key)
         journey_id = interview.journey_id if row and row.answer else None

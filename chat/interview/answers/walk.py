@@ -144,6 +144,9 @@ class Walk:
                 continue
             is_needed = len(entries) < group.fewest
             is_full = len(entries) >= group.repeat.max or (self._size > MAX_ITEMS and not stored)
+            if self._goes_on is PENDING:  # The entries that are needed will come, unless it ends here.
+                size = sum(isinstance(inner.item, Question) for inner in place.descendants())
+                self.pending_questions += max(group.fewest - len(entries), 0) * size + (not is_full)
             if self._goes_on is not True or (is_full and not is_needed):
                 break
             entry = Entry(path, group, len(entries) + 1, entries, is_needed)

@@ -3,14 +3,22 @@
 from functools import cached_property
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from django.utils.translation import gettext as _
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from chat.conversations import is_a_time_zone
 from chat.interview.definitions.outline import Outline
 from chat.interview.definitions.reports import ReportSpec
 from chat.interview.question_types.base.fields import AnyCase, Key, Line, Prose, Strict
 from chat.interview.question_types.base.registry import AnyItem
 
 MAX_HIDDEN_VALUES = 50
+
+
+def _is_known(time_zone: str) -> str:
+    if time_zone and not is_a_time_zone(time_zone):
+        raise ValueError(_("Write a time zone’s name, such as America/Chicago."))
+    return time_zone
 
 
 class JourneySpec(Strict):
@@ -29,6 +37,7 @@ class JourneySpec(Strict):
     model: Line = Field("", max_length=200)
     resume: bool = True
     files: bool = False
+    time_zone: Annotated[Line, AfterValidator(_is_known)] = ""  # For a browser that does not give its own.
     hidden: list[Key] = Field([], max_length=MAX_HIDDEN_VALUES)
     report: ReportSpec | None = None
     questions: list[AnyItem] = Field(min_length=1)

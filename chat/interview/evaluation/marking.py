@@ -10,7 +10,7 @@ from chat.conversations import trace_of
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.evaluation.player import Player, Wedged
 from chat.interview.evaluation.script import Respondent
-from chat.interview.interviewer.guided.model import ID as GUIDED
+from chat.interview.interviewer.guided import ID as GUIDED
 from chat.interview.models import Interview, Version
 
 # The other incidents are each a model call that gave no reply.

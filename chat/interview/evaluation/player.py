@@ -13,9 +13,11 @@ from django.utils.datastructures import MultiValueDict
 
 from chat import conversations
 from chat.conversations import Visitor, can_resume, open_cards, run_now
-from chat.interview.answers.answer_sheet import open_row, sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import Row
+from chat.interview.answers.storing import draft_answer
 from chat.interview.evaluation.script import Line, Mentions, Respondent, Say, Skip, Tap
+from chat.interview.interviewer.state import Change, State, state_of
 from chat.interview.models import Interview, Version
 from chat.interview.respondent.commands import confirm, skip_question, start_interview
 
@@ -64,17 +66,42 @@ class Player:
         self._has_retried = offers_retry and not self._has_retried
         if self._has_retried:
             conversations.resume(self.visitor, self.id)
-        elif interview.status == Interview.Status.REVIEW:
+        elif card and "offer" in card.input:
+            self._answer(card, button=[str(self._choose(state_of(interview)))])
+        elif interview.status == Interview.Status.REVIEW and not card:
             if self._at_review:
                 conversations.send_message(self.visitor, self.id, text=self._at_review.pop(0))
             else:
                 confirm(self.visitor, self.id, revision=interview.revision)
-        elif card or open_row(interview) or offers_retry:
+        elif card or state_of(interview).open_row or offers_retry:
             # A card that only clarifies is taken to be about the question in hand.
             on_card = sheet_of(interview).row(card.input["fieldName"]) if card else None
-            self._reply(on_card or open_row(interview) or sheet_of(interview).remaining[0], card)
+            self._reply(on_card or state_of(interview).open_row or sheet_of(interview).remaining[0], card)
         else:
             raise Wedged("Questions are left, but there is no question, card or Retry on the page.")
+
+    def _choose(self, state: State) -> int:
+        """Returns the button that is true, or that keeps an answer, or else "Something else"."""
+
+        def is_true(change: Change) -> bool:
+            row = state.sheet.row(change.path)
+            assert row
+            return self.respondent.facts[change.path].truth.holds(
+                draft_answer(row, change.outcome), state.shown(change)
+            )
+
+        def is_wrong_now(path: str) -> bool:
+            row = state.sheet.row(path)
+            return bool(
+                row and row.answer and not self.respondent.facts[path].truth.holds(row.answer, row.shown)
+            )
+
+        buttons = state.offers[0].buttons
+        for number, button in enumerate(buttons):
+            if (button.changes and all(map(is_true, button.changes))) or is_wrong_now(button.reopens):
+                return number
+        keeps = [number for number, button in enumerate(buttons) if not (button.changes or button.reopens)]
+        return keeps[0] if keeps else len(buttons)
 
     def _read_page(self) -> bool:
         """Renders it, since what a model says could break that too. Returns whether it offers Retry."""

@@ -19,7 +19,8 @@ from chat.interview.expressions.syntax import (
     Reference,
     write,
 )
-from chat.interview.expressions.values import BOOLEAN, DATE, NUMBER, TEXT, Kind, Type, as_text, comparable
+from chat.interview.expressions.values import BOOLEAN, DATE, NUMBER, TEXT, Kind, Type, as_text
+from chat.interview.reading.text import comparable
 
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 _SAMPLES = {Kind.DATE: "2027-03-04", Kind.TIME: "14:30", Kind.DATETIME: "2027-03-04T14:30"}

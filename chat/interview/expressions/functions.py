@@ -23,10 +23,10 @@ from chat.interview.expressions.values import (
     Type,
     as_number,
     as_text,
-    comparable,
     flatten,
     plain,
 )
+from chat.interview.reading.text import comparable
 
 _LONGEST_TEXT = 20_000
 

@@ -4,7 +4,6 @@ A value is None (no answer), a bool, a `Decimal`, a string, a `Range`, a `Pick`,
 Dates and times are ISO strings, which sort as they should.
 """
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
@@ -117,10 +116,6 @@ def as_text(value: Any, *, labels: bool = False) -> str:
         case Range():
             return ""
     return value or ""
-
-
-def comparable(text: str) -> str:
-    return unicodedata.normalize("NFC", text.casefold())
 
 
 def to_json(value: Any) -> Any:

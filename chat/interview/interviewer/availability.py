@@ -9,7 +9,8 @@ from django.utils import timezone
 from chat.agents import Step
 from chat.ai import Model, ModelError, get_model
 from chat.conf import setting
-from chat.interview.models import Interview, Version
+from chat.interview.interviewer.state import ModelUse
+from chat.interview.models import Version
 
 logger = logging.getLogger(__name__)
 
@@ -26,35 +27,30 @@ def model_for(version: Version) -> Model | None:
         return None
 
 
-def can_use_model(interview: Interview, step: Step) -> bool:
-    """Also notes on the interview why not, for the page to show."""
+def check_model(use: ModelUse, step: Step) -> tuple[bool, ModelUse]:
+    """Returns whether the model can take this step, and if not, notes why for the page to show."""
     if step.model is None:
-        interview.guided = Interview.Guided.NO_MODEL
-        return False
-    if 0 < setting("JOURNEY_INTERVIEW_MODEL_CALLS") <= interview.model_steps:
-        interview.guided = Interview.Guided.LIMIT
-        return False
+        return False, use.replace(guided="no-model")
+    if 0 < setting("JOURNEY_INTERVIEW_MODEL_CALLS") <= use.steps:
+        return False, use.replace(guided="limit")
     if step.failure:
-        return _note_failure(interview, step.failure)
-    if interview.guided != Interview.Guided.DOWN:
-        return True
+        return _after_failure(use, step.failure)
+    if use.guided != "down":
+        return True, use
     step.retries = 0
-    return interview.model_rests_until is None or interview.model_rests_until <= timezone.now()
+    return use.rests_until is None or use.rests_until <= timezone.now(), use
 
 
-def note_reply(interview: Interview) -> None:
-    interview.model_steps += 1
-    interview.model_failures, interview.model_rests_until, interview.guided = 0, None, ""
+def after_reply(use: ModelUse) -> ModelUse:
+    return use.replace(steps=use.steps + 1, failures=0, rests_until=None, guided="")
 
 
-def _note_failure(interview: Interview, failure: ModelError) -> bool:
+def _after_failure(use: ModelUse, failure: ModelError) -> tuple[bool, ModelUse]:
     if failure.kind == "cap":
-        interview.guided = Interview.Guided.LIMIT
-        return False
-    interview.model_failures += 1
+        return False, use.replace(guided="limit")
+    use = use.replace(failures=use.failures + 1)
     # One refused request does not mean that the model is down: the run fails, and offers Retry.
-    if failure.kind == "request" and interview.model_failures == 1:
-        return True
-    interview.guided = Interview.Guided.DOWN
-    interview.model_rests_until = timezone.now() + REST_AFTER_A_STALL if failure.kind == "stall" else None
-    return False
+    if failure.kind == "request" and use.failures == 1:
+        return True, use
+    rests_until = timezone.now() + REST_AFTER_A_STALL if failure.kind == "stall" else None
+    return False, use.replace(guided="down", rests_until=rests_until)

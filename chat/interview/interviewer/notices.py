@@ -2,22 +2,27 @@
 
 from typing import Any
 
-from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import DisplayItem, Row
+from chat.interview.interviewer.state import State, save_state, state_of
 from chat.interview.models import Interview
 from chat.interview.question_types.notice import Notice
 
 
-def take_unseen(interview: Interview, row: Row | None) -> list[dict[str, Any]]:
-    """Returns those that come before the row, or with None before the review, and marks them as seen."""
-    passages = sheet_of(interview).unseen_before(row, interview.seen)
-    interview.seen += [passage.path for passage in passages]
-    return [_as_shown(passage) for passage in passages]
+def unseen_before(state: State, row: Row | None) -> dict[str, dict[str, Any]]:
+    """Returns by path those that come before the row, or with None before the review."""
+    return {item.path: _as_shown(item) for item in state.sheet.unseen_before(row, state.seen)}
 
 
-def has_unseen_at_the_end(interview: Interview) -> bool:
-    sheet = sheet_of(interview)
-    return sheet.is_complete and bool(sheet.unseen_before(None, interview.seen))
+def take_closing_notices(interview: Interview) -> list[dict[str, Any]]:
+    """Returns those that come before the review, and marks them as seen."""
+    state = state_of(interview)
+    notices = unseen_before(state, None)
+    save_state(interview, state.replace(seen=(*state.seen, *notices)))
+    return list(notices.values())
+
+
+def has_closing_notices(state: State) -> bool:
+    return state.sheet.is_complete and bool(unseen_before(state, None))
 
 
 def _as_shown(passage: DisplayItem) -> dict[str, Any]:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from chat.agents import quote
-from chat.interview.answers.answer_sheet import open_row, sheet_of
+from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.rows import Row
 from chat.interview.definitions.outline import Place
 from chat.interview.definitions.publishing import spec_of
+from chat.interview.interviewer.state import save_state, state_of
 from chat.interview.models import Interview, Version
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.group import Group
@@ -51,6 +52,8 @@ limit.
 - A key such as medicines[0] asks whether there is that entry, and medicines[0].name is a question in it. \
 If they name several at once, record each under the next number.
 - When they skip a question or do not know, record that state. When they change an answer, record it again.
+- Cite just the words that give each value, and for text keep to their words. If the server reads those \
+words differently, or a stored answer would change, it asks the person itself.
 
 The server decides when the interview is complete, and then shows a review with a Confirm button. When \
 nothing is left to ask, close with one sentence that points to it. Do not list the answers or ask for \
@@ -90,12 +93,14 @@ def instructions_for(version: Version) -> str:
 
 def take_note(interview: Interview) -> list[str]:
     """What has changed since the model was last told, if anything."""
-    changed = _answers(interview, after=interview.noted_revision)
+    state = state_of(interview)
+    changed = _answers(interview, after=state.model.noted_revision)
     place = _place(interview)
     lines = [f"Answers now stored: {quote(changed)}"] if changed else []
-    if lines or place != interview.noted_place:
+    if lines or place != state.model.noted_place:
         lines.append(place)
-    interview.noted_revision, interview.noted_place = interview.revision, place
+    noted = state.model.replace(noted_revision=interview.revision, noted_place=place)
+    save_state(interview, state.replace(model=noted))
     return ["\n".join(lines)] if lines else []
 
 
@@ -117,9 +122,11 @@ def _manner(version: Version) -> str:
 
 
 def _place(interview: Interview) -> str:
-    sheet = sheet_of(interview)
+    state = state_of(interview)
+    sheet = state.sheet
     if listed := sheet.askable[:_LISTED]:
-        lines = [f"Open question: {interview.open_key}." if open_row(interview) else ""]
+        lines = [f"The person took back their answers to: {quote(state.undone)}.\n" if state.undone else ""]
+        lines.append(f"Open question: {state.open}." if state.open_row else "")
         lines.append(f"Left to ask, in order: {', '.join(row.path for row in listed)}.")
         if (
             len(listed) < len(sheet.remaining)

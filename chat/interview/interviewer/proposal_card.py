@@ -12,9 +12,11 @@ from chat.agents import Card, CardForm, Context, ToolError, quote
 from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.answers.rows import Row
-from chat.interview.interviewer.question_card import withdraw_stale_cards
+from chat.interview.interviewer.events import CardAnswered, Shown
 from chat.interview.interviewer.quotes import pattern_for
-from chat.interview.interviewer.record_tool import Recorded, read_recorded
+from chat.interview.interviewer.records import read_value
+from chat.interview.interviewer.state import Change
+from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.models import Answer, Interview
 from chat.interview.question_types.base.fields import Line
 from chat.interview.reading.outcomes import Unclear, Value
@@ -71,7 +73,7 @@ class ProposalCard(Card):
             arguments["answers"], key=lambda answer: sheet.spec.outline.sort_key(answer["key"])
         ):
             try:
-                row, value = _read(interview, sheet, proposed, text)
+                row, value = _read(sheet, proposed, text)
             except ToolError as problem:
                 dropped[proposed["key"]] = str(problem)
                 continue
@@ -80,7 +82,7 @@ class ProposalCard(Card):
             shown.append({**proposed, "value": value.value, **words})
         if not shown:
             raise ToolError(f"Nothing was shown: {quote(dropped)}")
-        interview.open_key = ""  # What is typed past this card answers no question.
+        carry_out(interview, Shown(""))  # What is typed past this card answers no question.
         interview.save()
         return {
             "lead": arguments["lead"],
@@ -91,13 +93,12 @@ class ProposalCard(Card):
 
     def on_answer(self, context: Context, shown: dict[str, Any], result: Any) -> None:
         interview = Interview.of(context.conversation)
-        interview.turn += 1
-        for answer in shown["answers"]:
-            # One that was left out may have been what made a later question apply.
-            row = sheet_of(interview).row(answer["key"]) if answer["key"] in result["confirmed"] else None
-            if row and isinstance(value := row.accept(Value(answer["value"])), Value):
-                storing.store(interview, row, value, said=answer["passage"], source=Answer.Source.FILE)
-        withdraw_stale_cards(interview, changed=result["confirmed"])
+        changes = [
+            Change(path=one["key"], value=one["value"], said=one["passage"], source=Answer.Source.FILE)
+            for one in shown["answers"]
+            if one["key"] in result["confirmed"]
+        ]
+        withdraw_stale_cards(interview, carry_out(interview, CardAnswered(changes=changes)), but=shown)
         interview.save()
 
 
@@ -120,9 +121,7 @@ def _text_of_files(context: Context) -> str | None:
     return "\n".join(texts)
 
 
-def _read(
-    interview: Interview, sheet: AnswerSheet, proposed: dict[str, Any], text: str | None
-) -> tuple[Row, Value]:
+def _read(sheet: AnswerSheet, proposed: dict[str, Any], text: str | None) -> tuple[Row, Value]:
     row = sheet.row(proposed["key"])
     if row is None:
         raise ToolError("There is no such question, or it does not apply.")
@@ -132,8 +131,7 @@ def _read(
         raise ToolError("Only the person can answer this, on its card.")
     if text is not None and not pattern_for(proposed["passage"]).search(text):
         raise ToolError("That passage is not in the file. Copy its words exactly.")
-    recorded = Recorded(key=row.path, said=proposed["passage"], value=proposed["value"])
-    reading = read_recorded(interview, row, recorded)
+    reading = row.accept(read_value(row.question, proposed["value"]))
     if not isinstance(reading, Value):
         raise ToolError(f"Unclear. Ask: {reading.question}" if isinstance(reading, Unclear) else "No value.")
     return row, reading

@@ -1,6 +1,6 @@
 """`askUser` in an interview: the server holds the card to its question, and stores what is entered on it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -9,12 +9,16 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, ValidationError
 
 from chat.agents import Card, CardForm, Context, ToolError, ask_user
-from chat.conversations import Conflict, Refusal, withdraw_cards
-from chat.interview.answers import storing
-from chat.interview.answers.answer_sheet import sheet_of
+from chat.conversations import Conflict, Refusal
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
-from chat.interview.interviewer.notices import take_unseen
+from chat.interview.answers.storing import draft_answer
+from chat.interview.interviewer.events import CardAnswered, Event, OfferAnswered, Shown
+from chat.interview.interviewer.notices import unseen_before
+from chat.interview.interviewer.offer_card import read_offer, show_offer
+from chat.interview.interviewer.receipts import issue_receipts, receipt_for
+from chat.interview.interviewer.state import Change, State, state_of
+from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.models import Answer, Interview
 from chat.interview.question_types.base.fields import Line
 from chat.interview.question_types.base.question import FormData
@@ -41,7 +45,7 @@ class QuestionInput(BaseModel):
 
 @dataclass(kw_only=True)
 class QuestionCard(Card):
-    """A card with a `control` asks one of the journey's questions. Any other is a plain `askUser`."""
+    """Draws a question with its `control`, an `offer` of readings, or else a plain `askUser`."""
 
     name: str = ask_user.name
     description: str = (
@@ -55,20 +59,24 @@ class QuestionCard(Card):
 
     def show(self, context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
         interview, path = Interview.of(context.conversation), arguments["fieldName"]
-        if sheet_of(interview).spec.outline.at(path) is None:
+        state = state_of(interview)
+        if state.offers and state.is_server_speaking:
+            return show_offer(state, arguments["lead"])
+        if state.sheet.spec.outline.at(path) is None:
             return _clarifying_card(context, arguments)
-        row = row_to_ask(interview, path)
-        suggested = [option["label"] for option in arguments["options"]]
-        interview.offered.pop(path, None)
-        question = row.question
+        row = _row_to_ask(state, path)
+        question, suggested = row.question, [option["label"] for option in arguments["options"]]
         if question.is_suggested and suggested and suggested != question.labels[:6]:
             options = ask_user.show(context, arguments)["options"]
-            question = question.with_suggestions(options)
-            interview.offered[path] = [option["label"] for option in options]
-        notices = take_unseen(interview, row)
-        interview.open_key = path
+            question, suggested = question.with_suggestions(options), [option["label"] for option in options]
+        else:
+            suggested = []
+        notices = unseen_before(state, row)
+        carry_out(interview, Shown(path, list(notices), suggested))
         interview.save()
         control = question.for_card()
+        if row.answer and row.answer.value is not None:
+            control["default"] = question.form_data(row.answer.value)
         return {
             "lead": arguments["lead"],
             "question": row.in_words(arguments["question"]),
@@ -78,7 +86,8 @@ class QuestionCard(Card):
             "allowOther": question.offers_other or not question.labels,
             "allowSkip": not question.required,
             "control": control,
-            "notices": notices,
+            "notices": list(notices.values()),
+            "keeps": row.shown,  # The answer that it has, if it was brought back to be changed.
             "entry": " · ".join(row.entry_names),
             "problem": row.problem,
             # The model has asked it just above, so the card need not repeat it.
@@ -101,14 +110,18 @@ class QuestionCard(Card):
     def read_submission(
         self, context: Context, shown: dict[str, Any], data: Any, files: Sequence[Any] = ()
     ) -> Any:
+        if "offer" in shown:
+            return read_offer(shown, form_data(data))
         if "control" not in shown:
             return super().read_submission(context, shown, data)
-        interview, data = Interview.of(context.conversation), form_data(data, files)
-        row = sheet_of(interview).row(shown["fieldName"])
+        state, data = state_of(Interview.of(context.conversation)), form_data(data, files)
+        row = state.sheet.row(shown["fieldName"])
         if row is None:
             raise Conflict(_("This card has closed. You can type your answer instead."))
+        if shown.get("keeps") and is_set(data, "keep"):
+            return {"fieldName": row.path, "selected": [], "entered": shown["keeps"], "kept": True}
         if not is_set(data, "skip"):
-            return _result(interview, row, data)
+            return _result(state, row, data)
         if row.question.required:
             raise Refusal(_("This question cannot be skipped."))
         other = {"other": data["other"]} if data.get("other") else {}
@@ -116,58 +129,26 @@ class QuestionCard(Card):
 
     def on_answer(self, context: Context, shown: dict[str, Any], result: Any) -> None:
         interview = Interview.of(context.conversation)
-        labels, other = result["selected"], result.get("other", "")
-        interview.turn += 1
-        is_stored = False
-        if row := sheet_of(interview).row(shown["fieldName"]):
-            reading = _reading_in(result, interview, row)
-            said = ", ".join(filter(None, [*labels, other, result.get("entered")]))
-            if isinstance(reading, Unclear) or storing.must_explain(interview, row, reading):
-                interview.unrecorded.append({"key": row.path, "text": said})
-            else:
-                is_tapped = labels or not said or (row.question.submits_on_tap and not other)
-                source = Answer.Source.TAPPED if is_tapped else Answer.Source.TYPED
-                storing.store(interview, row, reading, said=said, source=source)
-                withdraw_stale_cards(interview, changed=(), but=row.path)
-                is_stored = True
-        interview.needs_model |= bool(other) or not is_stored
+        action = carry_out(interview, _event(state_of(interview), shown, result))
+        stored = {change.path for change in action.changes}
+        issue_receipts(interview, [one["key"] for one in result.get("recorded", ()) if one["key"] in stored])
+        withdraw_stale_cards(interview, action, but=shown)
         interview.save()
 
 
 question_card = QuestionCard()
 
 
-def row_to_ask(interview: Interview, path: str) -> Row:
+def _row_to_ask(state: State, path: str) -> Row:
     """Returns the question, or raises `ToolError` if the model may not ask it now."""
-    sheet = sheet_of(interview)
-    row = sheet.row(path)
-    if row and row.answer:
+    row = state.sheet.row(path)
+    if row and row.answer and path != state.open:
         # Re-ask an answered question only after a typed message, and not in the turn that answered it.
-        if row.is_an_entry or not interview.needs_model or row.answer.turn == interview.turn:
+        if row.is_an_entry or not state.has_words or path in state.stored_now:
             raise ToolError(f"{path} is already settled. Ask a question that is still open.")
-    elif row not in sheet.askable:
+    elif row is None or not (row.answer or row in state.sheet.askable):
         raise ToolError(f"{path} does not apply, or its turn has not come. Ask one that is left to ask.")
-    assert row
     return row
-
-
-def withdraw_stale_cards(interview: Interview, *, changed: Collection[str], but: str = "") -> bool:
-    """Closes cards whose question was settled another way, has ceased to apply, or reads otherwise."""
-    sheet = sheet_of(interview)
-
-    def is_stale(call: Any) -> bool:
-        path = call.input["fieldName"] if call.name == question_card.name else ""
-        if path == but or sheet.spec.outline.at(path) is None:
-            return False
-        row = sheet.row(path)
-        if row is None or path in changed or (row.answer is None and row not in sheet.askable):
-            return True
-        can_change = row.place.pipes_answers or "filter" in row.place.expressions
-        return (
-            can_change and path not in interview.offered and call.input["control"] != row.question.for_card()
-        )
-
-    return withdraw_cards(interview.conversation, where=is_stale)
 
 
 def _clarifying_card(context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -180,34 +161,51 @@ def _clarifying_card(context: Context, arguments: dict[str, Any]) -> dict[str, A
     return ask_user.show(context, arguments)
 
 
-def _result(interview: Interview, row: Row, data: FormData) -> dict[str, Any]:
+def _result(state: State, row: Row, data: FormData) -> dict[str, Any]:
     """Returns the call's result, which has a `value` only where its labels and words would not give that."""
-    question = storing.as_asked(interview, row)
-    reading = read_entered(row, question, data)
+    question = state.question(row)
+    outcome = read_entered(row, question, data)
     result: dict[str, Any] = {"fieldName": row.path, "selected": question.labels_posted(data)}
-    if data.get("other") or isinstance(reading, NoValue):
+    is_unsure = isinstance(outcome, Unclear) and outcome.cause == "unsure"
+    if data.get("other") or isinstance(outcome, NoValue) or is_unsure:
         result["other"] = data.get("other") or data.get("text", "")
-    if isinstance(reading, Unclear):
+    if isinstance(outcome, Unclear):
         # Words that give no value go on to the conversation, as a message would. A control keeps its mistake.
-        is_talk = (
-            "other" in result and not data.get("selected") and (question.offers_other or not question.labels)
-        )
-        if reading.cause == "limit" or not is_talk:
-            raise Refusal(reading.question)
-    elif isinstance(reading, Value):
+        takes_words = question.offers_other or not question.labels
+        if outcome.cause == "limit" or not (result.get("other") and takes_words) or data.get("selected"):
+            raise Refusal(outcome.question)
+    elif isinstance(outcome, Value):
         if not result["selected"] and "other" not in result:
-            return {**result, "entered": question.show(reading.value), "value": reading.value}
-        if _reading_in(result, interview, row) != reading:
-            result["value"] = reading.value
+            return {**result, "entered": question.show(outcome.value), "value": outcome.value}
+        if _outcome_in(result, state, row) != outcome:
+            result["value"] = outcome.value
+        if not result["selected"] and (shown := row.show(draft_answer(row, outcome))) != result["other"]:
+            result["recorded"] = [receipt_for(row, shown)]
     return result
 
 
-def _reading_in(result: dict[str, Any], interview: Interview, row: Row) -> Outcome:
+def _event(state: State, shown: dict[str, Any], result: dict[str, Any]) -> Event:
+    if "offer" in shown:
+        return OfferAnswered(result["button"])
+    row, labels, other = state.sheet.row(shown["fieldName"]), result["selected"], result.get("other", "")
+    if row is None or "kept" in result:
+        return CardAnswered(row.path if row else "clarify", has_words=row is None)
+    outcome = _outcome_in(result, state, row)
+    said = ", ".join(filter(None, [*labels, other, result.get("entered")]))
+    # The tap is not counted yet, so a refusal that was explained on the last turn looks like a first one.
+    if isinstance(outcome, Unclear) or state.replace(turn=state.turn + 1).must_explain(row, outcome):
+        return CardAnswered(row.path, words=said, has_words=True)
+    is_tapped = labels or not said or (row.question.submits_on_tap and not other)
+    change = Change.of(
+        row, outcome, said=said, source=Answer.Source.TAPPED if is_tapped else Answer.Source.TYPED
+    )
+    return CardAnswered(row.path, [change], has_words=bool(other))
+
+
+def _outcome_in(result: dict[str, Any], state: State, row: Row) -> Outcome:
     if "value" in result:
         return Value(result["value"])
     if "skipped" in result:
         return NoValue("skipped")
-    if not result["selected"]:
-        return storing.read(interview, row, result["other"])
     data = FormData({"selected": result["selected"], "other": [result.get("other", "")]})
-    return read_entered(row, storing.as_asked(interview, row), data)
+    return read_entered(row, state.question(row), data)

@@ -2,20 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from chat.conversations import Conversation
+from chat.interview.interviewer.events import Quote
 from chat.interview.models import Answer
+from chat.interview.reading.text import EDGE
 
+_EDGE = rf"(?i:{EDGE})(?:(?<!\d)|(?![.,]?\d))(?:(?<!\d[.,])|(?!\d))"
 # Models straighten quotation marks and dashes when they quote.
 _LOOKALIKES = ("'‘’`´", '"“”„', "-‐‑–—")
-
-
-class Quote(NamedTuple):
-    words: str  # As the person wrote them.
-    source: str
-    message: str  # All that they sent with them.
-    is_latest: bool
 
 
 def find_quote(conversation: Conversation, quote: str) -> Quote | None:
@@ -31,7 +26,8 @@ def find_quote(conversation: Conversation, quote: str) -> Quote | None:
 
 def pattern_for(quote: str) -> re.Pattern[str]:
     words = ("".join(map(_any_lookalike, word)) for word in quote.split())
-    return re.compile(r"\s+".join(words), re.IGNORECASE)
+    # The "50" of "500" and the "no" of "know" were never said.
+    return re.compile(_EDGE + r"\s+".join(words) + _EDGE, re.IGNORECASE)
 
 
 def _any_lookalike(character: str) -> str:
@@ -44,4 +40,5 @@ def _everything_said(conversation: Conversation) -> Iterator[tuple[str, str]]:
         yield text, Answer.Source.TYPED
     for call in conversation.calls.filter(name="askUser", cause="").exclude(ended_at=None).order_by("-pk"):
         yield call.output.get("other") or call.output.get("entered", ""), Answer.Source.TYPED
-        yield ", ".join(call.output["selected"]), Answer.Source.TAPPED
+        if "button" not in call.output:  # An offer's labels are the server's words.
+            yield ", ".join(call.output["selected"]), Answer.Source.TAPPED

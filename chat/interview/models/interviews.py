@@ -1,13 +1,20 @@
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from chat.conversations import Conversation
 from chat.interview.models.journeys import Journey, Version
 
 UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
+_WHY_GUIDED = {
+    "no-model": _("No model is set up"),
+    "down": _("The model is unavailable"),
+    "limit": _("A limit was reached"),
+}
 _PATH_LENGTH = 500  # A key and an entry's number for each level of repeats.
 
 
@@ -18,11 +25,6 @@ class Interview(models.Model):
         IN_PROGRESS = "in_progress", _("In progress")
         REVIEW = "review", _("In review")
         COMPLETED = "completed", _("Completed")
-
-    class Guided(models.TextChoices):
-        NO_MODEL = "no-model", _("No model is set up")
-        DOWN = "down", _("The model is unavailable")
-        LIMIT = "limit", _("A limit was reached")
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
     version = models.ForeignKey(Version, models.PROTECT, related_name="interviews")
@@ -36,27 +38,16 @@ class Interview(models.Model):
     revision = models.PositiveIntegerField(default=0)  # Counts changes to the answers.
     started_at = models.DateTimeField(auto_now_add=True)
     completed_at = models.DateTimeField(null=True, blank=True)
+    started_on = models.DateField()  # By the person's clock. Expressions take it for today.
 
-    # Progress through the questions, each of which goes by its path.
-    open_key = models.CharField(max_length=_PATH_LENGTH, blank=True)
-    turn = models.PositiveIntegerField(default=0)  # Counts the person's messages and taps.
-    unrecorded = models.JSONField(default=list)  # What they typed that nothing has dealt with yet.
-    misses = models.PositiveIntegerField(default=0)  # Replies to the open question that settled nothing.
-    explained = models.JSONField(default=dict)  # By required question, the turn on which it was declined.
-    offered = models.JSONField(default=dict)  # By question, the labels that the model suggested.
-    refused = models.JSONField(default=dict)  # By question, why a value was refused, until its card says so.
-    seen = models.JSONField(default=list)  # The notices and headings that have been shown.
+    state = models.JSONField(default=dict)  # An `interviewer.state.State`.
+    # The open question, in a column that the dashboard's index can hold.
+    open_key = models.GeneratedField(
+        expression=Coalesce(KT("state__open"), Value(""), output_field=models.TextField()),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
 
-    # The model.
-    needs_model = models.BooleanField(default=False)  # This turn holds more than taps.
-    noted_revision = models.PositiveIntegerField(default=0)
-    noted_place = models.TextField(blank=True)
-    model_steps = models.PositiveIntegerField(default=0)
-    model_failures = models.PositiveIntegerField(default=0)  # In a row.
-    model_rests_until = models.DateTimeField(null=True, blank=True)
-    guided = models.CharField(max_length=8, choices=Guided, blank=True)
-
-    asked_in_prose = ""  # The question that the step just taken asked in words, and not on a card.
     cached_sheet: Any = None  # See `answers.answer_sheet.sheet_of`.
 
     class Meta:
@@ -71,6 +62,15 @@ class Interview(models.Model):
 
     def __str__(self) -> str:
         return str(self.conversation_id)
+
+    @property
+    def guided(self) -> str:
+        """Why guided mode stands in for the model, if it does."""
+        return str(self.state.get("model", {}).get("guided", ""))
+
+    @property
+    def why_guided(self) -> str:
+        return str(_WHY_GUIDED.get(self.guided, ""))
 
     @staticmethod
     def of(conversation: Conversation) -> "Interview":
@@ -112,7 +112,9 @@ class Answer(AnswerFields):
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="answers", db_index=False)
     key = models.CharField(max_length=_PATH_LENGTH)  # Its path, such as `children[1].age`.
     revision = models.PositiveIntegerField(default=0)
-    turn = models.PositiveIntegerField(default=0)
+    receipt = models.PositiveIntegerField(
+        null=True, blank=True
+    )  # The depth of the message that has its Undo.
     # For counting: its journey while its question applies, and its categories as JSON ("" for Other).
     counted_in = models.ForeignKey(
         Journey, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False

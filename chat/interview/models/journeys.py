@@ -103,6 +103,7 @@ class Version(models.Model):
     model = models.CharField(max_length=200, blank=True)
     resume = models.BooleanField(default=True)
     files = models.BooleanField(default=False)
+    time_zone = models.CharField(max_length=64, blank=True)
     hidden = models.JSONField(default=list, blank=True)
     report = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

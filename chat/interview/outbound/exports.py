@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from chat.interview.models import Interview, Journey
 from chat.interview.models.interviews import UTM_PARAMETERS
-from chat.interview.outbound.columns import Columns, cells_of
+from chat.interview.outbound.columns import ENDING, Columns, cells_of
 from chat.interview.outbound.payload import describe
 
 BATCH = 200
@@ -31,7 +31,11 @@ def export_csv(journey: Journey) -> Iterator[str]:
     columns = Columns(journey)
     fixed = ["id", "status", "started_at", "completed_at", *UTM_PARAMETERS]
     names = [f"{key}.{part}" if part else key for key, part in columns.headings]
-    header = [*fixed, *(f"answer.{name}" if name in fixed else name for name in names)]
+    taken = [*fixed, "ending"] if ENDING in names else fixed
+    header = [
+        *fixed,
+        *("ending" if name == ENDING else f"answer.{name}" if name in taken else name for name in names),
+    ]
     yield "\ufeff" + _csv([header])  # Excel reads UTF-8 only after this mark.
     for batch in _batches(journey, columns):
         yield _csv(_cells(interview, columns) for interview in batch)

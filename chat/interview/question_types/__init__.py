@@ -3,6 +3,6 @@
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.base.registry import register
-from chat.interview.reading.outcomes import Unclear, Value
+from chat.interview.reading.outcomes import Reading, Unclear, Value
 
-__all__ = ["Kind", "Question", "Type", "Unclear", "Value", "register"]
+__all__ = ["Kind", "Question", "Reading", "Type", "Unclear", "Value", "register"]

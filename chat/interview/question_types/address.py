@@ -8,7 +8,7 @@ from chat.interview.expressions.values import TEXT, Kind, Type
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import postal_addresses
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
+from chat.interview.reading.outcomes import Certainty, Found, Outcome, Reading, Unclear, Value
 from chat.interview.reading.text import tidy
 
 Part = Literal["street", "line2", "city", "region", "postcode", "country"]
@@ -37,11 +37,18 @@ class Address(Question):
     parts: list[Part] = ["street", "line2", "city", "region", "postcode", "country"]
     required_parts: list[Part] = ["street", "city"]
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         parts = postal_addresses.split(text)
         if parts is None:
             return Unclear("no_address", _("I can’t tell which part is which. Please fill in the boxes."))
-        return self.load(parts)
+        outcome = self.load(parts)
+        if isinstance(outcome, Unclear):
+            return outcome
+        is_sure = outcome.value.keys() == parts.keys() and postal_addresses.is_clear(text, parts)
+        return [Reading(outcome.value, certainty=Certainty.SURE if is_sure else Certainty.LIKELY)]
+
+    def own_words(self, value: Any) -> Sequence[str]:
+        return list(value.values())
 
     def read_control(self, data: FormData) -> Outcome:
         return self.load({part: data.get(part, "") for part in self.parts})
@@ -77,6 +84,9 @@ class Address(Question):
 
     def show(self, value: Any) -> str:
         return ", ".join(value[part] for part in _PARTS if part in value)
+
+    def as_typed(self, value: Any) -> str:
+        return "; ".join(f"{part}: {value[part]}" for part in _PARTS if part in value)
 
     @property
     def value_type(self) -> Type:

@@ -8,14 +8,27 @@ from pydantic import Field
 
 from chat.interview.expressions.values import Kind, Pick, Type
 from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import Tappable
 from chat.interview.reading import choice
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
-from chat.interview.reading.picks import exact_option
-from chat.interview.reading.speech import either, excerpt
-from chat.interview.reading.text import tidy
+from chat.interview.reading.asides import find_aside
+from chat.interview.reading.free_text import is_plain, may_be_talk, names_in
+from chat.interview.reading.no_value import says_no
+from chat.interview.reading.option_words import exact_option
+from chat.interview.reading.outcomes import (
+    Certainty,
+    Found,
+    NoValue,
+    Outcome,
+    Reading,
+    Unclear,
+    Unsure,
+    Value,
+)
+from chat.interview.reading.speech import excerpt
+from chat.interview.reading.text import fold, tidy
 
 
 @register
@@ -25,23 +38,37 @@ class Choice(Tappable):
     name = "choice"
     template = "interview/question_types/choice.html"
     longest_reply = 2000
-    reads_any_words = True
+    is_interpreted = True
 
     min: int | None = Field(None, ge=0)
     max: int | None = Field(None, ge=1)
 
-    def read(self, typed: str) -> Outcome:
+    def find(self, typed: str) -> Found | NoValue:
         text = tidy(typed)
         if doubt := self._unreadable(text):
             return doubt
-        if self.is_long:
-            return self._read_against_a_long_list(text)
-        if (label := exact_option(text, self.labels)) is not None:
-            return self._value_of([self._pick_for(label)])
-        outcome = choice.read(text, self.labels, multi=self.multi, allow_other=self.other)
-        if not isinstance(outcome, Value):
-            return outcome
-        return self._value_of([self._pick_for(pick) for pick in self._listed(outcome.value)])
+        if self.other and (own := choice.own_answer(text)):
+            return [Reading(self._value_of([{"other": own}]).value)]
+        found = self._find_in_a_long_list(text) if self.is_long else self._find_in_the_list(text)
+        if isinstance(found, NoValue):
+            return found
+        # Where the options are only suggestions, the person's own words are as good an answer.
+        is_own = self.suggest and not found and not may_be_talk(text)
+        if self.other and (is_plain(text) or is_own) and not says_no(fold(text)):
+            own = self._value_of([{"other": text}]).value
+            found.append(Reading(own) if is_own and is_plain(text) else Reading.fallback(own))
+        return found or Unclear("no_match", self._ask_again())
+
+    def when_unsure(self, text: str, unsure: Unsure) -> Value | Unclear:
+        is_own_answer = all(reading.is_fallback for reading in unsure.readings)
+        return self._value_of([{"other": text}]) if is_own_answer else super().when_unsure(text, unsure)
+
+    def read_likeliest(self, typed: str) -> Outcome:
+        if option := self.index.find(typed, label_first=True):
+            return self._value_of([option.value])
+        outcome = super().read_likeliest(typed)
+        is_own_answer = isinstance(outcome, Unclear) and outcome.cause == "no_match" and self.other
+        return self._value_of([{"other": tidy(typed)}]) if is_own_answer else outcome
 
     def read_control(self, data: FormData) -> Outcome:
         if data.get("text") and not self.other:
@@ -49,13 +76,17 @@ class Choice(Tappable):
         tapped, other = self.tapped(data), tidy(data.get("other", ""))
         if isinstance(tapped, Unclear):
             return tapped
-        if not tapped:
-            return self.read(other)
         picks: list[Any] = [option.value for option in tapped]
-        if other and self.multi:
-            extra = self.read(other)
-            picks += extra.value if isinstance(extra, Value) else [{"other": other}]
+        if other and (self.multi or not tapped):
+            # What is typed under Other is one answer, word for word, unless it only names options.
+            heard = self.hear(other)
+            if not tapped and (isinstance(heard, NoValue) or self._unreadable(other)):
+                return self.read(other)
+            picks += self._listed(heard.value) if isinstance(heard, Value) else [{"other": other}]
         return self._value_of(picks)
+
+    def own_words(self, value: Any) -> Sequence[str]:
+        return [pick["other"] for pick in self._listed(value) if isinstance(pick, dict)]
 
     def load(self, value: Any) -> Value | Unclear:
         picks: list[Any] = []
@@ -77,20 +108,20 @@ class Choice(Tappable):
         picks = self._listed(value)
         if self.exclusive_among(picks):
             return self.problem_with_exclusive(picks)  # Alone, it is a whole answer, whatever the fewest is.
-        return self.hint if limits.is_outside(len(picks), self.min, self.max) else ""
+        return self.hint if limits.is_outside(len(picks), self._fewest, self.max) else ""
 
     @property
     def hint(self) -> str:
         if not self.multi:
             return ""
-        if self.min and self.min == self.max:
-            return _("Pick %(count)d.") % {"count": self.min}
+        if self._fewest and self._fewest == self.max:
+            return _("Pick %(count)d.") % {"count": self.max}
         wordings = (
             _("Pick %(least)s to %(most)s."),
             _("Pick at least %(least)s."),
             _("Pick up to %(most)s."),
         )
-        return limits.in_words(self.min or None, self.max, str, wordings) or _("Pick all that apply.")
+        return limits.in_words(self._fewest or None, self.max, str, wordings) or _("Pick all that apply.")
 
     def errors(self) -> Iterator[tuple[str, str]]:
         if not self.options:
@@ -128,6 +159,11 @@ class Choice(Tappable):
     def counted_as(self, value: Any, said: str) -> Sequence[str]:
         return ["" if isinstance(pick, dict) else str(pick) for pick in self._listed(value)]
 
+    @property
+    def _fewest(self) -> int | None:
+        """A filter may leave fewer options than `min`."""
+        return min(self.min, len(self.options)) if self.min and not self.is_long else self.min
+
     def _listed(self, value: Any) -> list[Any]:
         return value if isinstance(value, list) else [value]
 
@@ -136,31 +172,50 @@ class Choice(Tappable):
             [pick for at, pick in enumerate(picks) if pick not in picks[:at]] if self.multi else picks[0]
         )
 
-    def _pick_for(self, label: Any) -> Any:
-        return label if isinstance(label, dict) else self.options[self.labels.index(label)].value
+    def _find_in_the_list(self, text: str) -> list[Reading] | NoValue:
+        if (label := exact_option(text, self.labels)) is not None:
+            return [Reading(self._value_of([self.options[self.labels.index(label)].value]).value)]
+        found = choice.read(text, self.labels, multi=self.multi)
+        if isinstance(found, NoValue):
+            return found
+        readings = []
+        for reading in found:
+            allowed = [pick for pick in reading.value if self.other or isinstance(pick, int)]
+            picks = [self.options[pick].value if isinstance(pick, int) else pick for pick in allowed]
+            readings += [replace(reading, value=self._value_of(picks).value)] if picks else []
+        return readings
 
-    def _read_against_a_long_list(self, text: str) -> Outcome:
-        """Takes only an option's very label or value. With thousands, a near miss may well be another."""
+    def _find_in_a_long_list(self, text: str) -> list[Reading] | NoValue:
+        """Finds options in a searched list. With thousands, only a label or a value in full is sure."""
         if option := self.index.find(text):
-            return self._value_of([option.value])
+            return [Reading(self._value_of([option.value]).value)]
         if declined := self.declined_by(text):
             return declined
-        picks: list[Any] = []
-        for name in re.split(r"\s*(?:[,;\n]| and )\s*", text, maxsplit=30) if self.multi else [text]:
-            near = self.matching(name)
-            label = exact_option(name, [option.label for option in near])
-            if len(same := [option for option in near if option.label == label]) == 1:
-                picks.append(same[0].value)
-            elif near:
-                names = [
-                    " ".join(filter(None, [o.label, o.description and f"({o.description})"])) for o in near
-                ]
-                return Unclear(
-                    "ambiguous_option", _("Did you mean %(options)s?") % {"options": either(names[:5])}
-                )
-            elif self.other:
-                picks.append({"other": name})
-            else:
-                question = _("I can’t find “%(text)s” in the list. Try searching for a part of it.")
-                return Unclear("no_match", question % {"text": excerpt(name)})
-        return self._value_of(picks)
+        names = re.split(r"\s*[,;\n]\s*", text, maxsplit=30) if self.multi else [text]
+        picks = [self._surely_named(name) for name in names]
+        if all(picks):
+            return [Reading(self._value_of([option.value for option in picks if option]).value)]
+        if len(names) > 1 or find_aside(text):
+            return []
+        near = self.matching(text if is_plain(text) else next(iter(names_in(text, "")), text))
+        return [
+            Reading(
+                self._value_of([option.value]).value,
+                certainty=Certainty.LIKELY,
+                label=f"{option.label} ({option.description})" if option.description else "",
+            )
+            for option in near
+        ]
+
+    def _surely_named(self, name: str) -> Option | None:
+        near = self.matching(name)
+        label = exact_option(name, [option.label for option in near])
+        same = [option for option in near if option.label == label]
+        return same[0] if len(same) == 1 else None
+
+    def _ask_again(self) -> str:
+        if self.is_long:
+            return _("I can’t find that in the list. Try searching for a part of it.")
+        if self.other:
+            return _("Which do you mean? Please pick one, or use Other.")
+        return _("Which of these is closest?")

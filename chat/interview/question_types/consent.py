@@ -7,19 +7,9 @@ from chat.interview.expressions.values import BOOLEAN, Type
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
-from chat.interview.reading.speech import COURTESY
-from chat.interview.reading.text import Glossary, fold, words
-
-# Only a whole message counts. "Sure, as long as…" is no consent.
-_REPLIES = Glossary(
-    {
-        True: "yes|agree|agreed|i agree|yes i agree|accept|i accept|yes i accept|i consent|yes i consent",
-        False: """
-            no|disagree|i disagree|decline|i decline|i don't agree|i do not agree|no i don't agree
-            i don't accept|i do not accept|i don't consent|i do not consent
-        """,
-    }
-)
+from chat.interview.reading.speech import without_courtesies
+from chat.interview.reading.text import fold, words
+from chat.interview.reading.vocabulary import phrases
 
 
 @register
@@ -31,10 +21,11 @@ class Consent(Question):
     needs_the_person = True
 
     def parse(self, text: str) -> Value | Unclear:
-        reply = _REPLIES.meanings.get(" ".join(words(COURTESY.remove(fold(text)))))
-        if reply is None or "?" in text:
+        # Only a whole message counts. "Sure, as long as…" is no consent.
+        reply = " ".join(words(without_courtesies(fold(text))))
+        if reply not in phrases("yes_no.agrees", "yes_no.disagrees") or "?" in text:
             return Unclear("no_consent", _("Please say “I agree” or “I don’t agree”."))
-        return Value(reply)
+        return Value(reply in phrases("yes_no.agrees"))
 
     def read_control(self, data: FormData) -> Outcome:
         return self.load(data.get("selected") or data.get("text", ""))

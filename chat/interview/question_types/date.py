@@ -9,7 +9,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import dates
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.outcomes import Found, NoValue
 
 
 @register
@@ -17,8 +17,8 @@ class Date(DayQuestion, WithShortcuts):
     name = "date"
     template = "interview/question_types/date.html"
 
-    def parse(self, text: str) -> Value | Unclear:
-        return dates.read(text, timezone.localdate())
+    def parse(self, text: str) -> Found:
+        return dates.read(text, timezone.localdate(), self.wording)
 
     def declined_by(self, text: str) -> NoValue | None:
         return read_no_value(text, next_is_an_answer=True)

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.utils import timezone
@@ -10,7 +11,7 @@ from chat.interview.question_types.base.days import DayQuestion
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.time import CLOCK
 from chat.interview.reading import dates, times
-from chat.interview.reading.outcomes import Unclear, Value
+from chat.interview.reading.outcomes import Found, Reading, Unclear
 
 
 @register
@@ -21,21 +22,24 @@ class DateTime(DayQuestion):
     template = "interview/question_types/date_time.html"
     answer_format = "4 March 2027, 2:30 pm"
 
-    def parse(self, text: str) -> Value | Unclear:
-        time: Value | Unclear
+    def parse(self, text: str) -> Found:
         if exact := re.fullmatch(rf"(\d{{4}}-\d\d-\d\d)[T ]({CLOCK})(:00)?", text):
-            day, time = dates.read(exact[1], timezone.localdate()), Value(exact[2])
-        elif parts := times.split_off(text):
-            day, time = dates.read(parts[0], timezone.localdate()), times.read(parts[1])
+            days, clocks = dates.read(exact[1], timezone.localdate()), [Reading(exact[2])]
         else:
+            days = dates.read(text, timezone.localdate(), self.wording)
+            found = times.read(times.times_beside_a_day(text))
+            clocks = [] if isinstance(found, Unclear) else found
+        if isinstance(days, Unclear) and days.cause == "no_such_date":
+            return days
+        if isinstance(days, Unclear) or not clocks:
             return Unclear(
                 "no_time", _("Please give both the day and the time, such as 4 March 2027, 2:30 pm.")
             )
-        if isinstance(day, Value) and isinstance(time, Value):
-            return Value(f"{day.value}T{time.value}")
-        doubt = day if isinstance(day, Unclear) else time
-        assert isinstance(doubt, Unclear)
-        return Unclear(doubt.cause, f"{doubt.question} {_('Please give the day and the time together.')}")
+        return [
+            replace(day, value=f"{day.value}T{clock.value}", certainty=max(day.certainty, clock.certainty))
+            for day in days
+            for clock in clocks
+        ]
 
     def show(self, value: Any) -> str:
         return f"{dates.show(value[:10])}, {times.show(value[11:])}"

@@ -2,7 +2,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import email
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.outcomes import Found, NoValue
 
 
 @register
@@ -11,7 +11,7 @@ class Email(WithShortcuts):
     template = "interview/question_types/email.html"
     is_distinctive = True
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         return email.read(text)
 
     def declined_by(self, text: str) -> NoValue | None:

@@ -6,3 +6,4 @@ from chat.interview.question_types.text import Text
 class LongText(Text):
     name = "long_text"
     template = "interview/question_types/long_text.html"
+    takes_paragraphs = True

@@ -26,6 +26,7 @@ class Matrix(ListQuestion):
 
     name = "matrix"
     template = "interview/question_types/matrix.html"
+    is_interpreted = True
     answer_format = "Row: option; Row: option"
     longest_reply = 20_000
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
@@ -10,10 +11,11 @@ from chat.interview.question_types.base import fields, limits
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
-from chat.interview.reading import money, periods
+from chat.interview.reading import money
 from chat.interview.reading.currencies import sign
-from chat.interview.reading.numerals import LIMIT, plain
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
+from chat.interview.reading.numerals import LIMIT, plain, without_doubt
+from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
+from chat.interview.reading.text import fold
 
 
 @register
@@ -38,13 +40,19 @@ class Money(WithShortcuts):
             raise ValueError(_("Write a currency’s code, such as USD or EUR."))
         return code.strip().upper()
 
-    def parse(self, text: str) -> Value | Unclear:
-        outcome = money.read(text, self.currency)
-        if isinstance(outcome, Unclear):
-            return outcome
-        if self.period and periods.named_in(text) - {self.period}:
-            return self._ask_for_the_period()
-        return self._in_own_terms(outcome.value)
+    def parse(self, text: str) -> Found:
+        # A journey may say "monthly budget" in its words alone.
+        named = {period.value for period in money.periods_in(fold(self.wording))}
+        found = money.read(text, self.currency, self.period or (named.pop() if len(named) == 1 else ""))
+        if isinstance(found, Unclear):
+            return found
+        own = [(reading, self._in_own_terms(reading.value)) for reading in found]
+        doubts = [outcome for _reading, outcome in own if isinstance(outcome, Unclear)]
+        readings = [replace(one, value=outcome.value) for one, outcome in own if isinstance(outcome, Value)]
+        return doubts[0] if doubts and len(readings) < 2 else readings
+
+    def in_place_of(self, value: Any, earlier: Any) -> Any:
+        return {**value, "currency": value["currency"] or earlier["currency"]}
 
     def load(self, value: Any) -> Value | Unclear:
         if isinstance(value, str):
@@ -79,14 +87,17 @@ class Money(WithShortcuts):
         yield from super().errors()
 
     def control_context(self, data: FormData) -> dict[str, Any]:
-        beside = {"sign": self.currency and sign(self.currency), "period": periods.in_words(self.period)}
+        beside = {"sign": self.currency and sign(self.currency), "period": money.period_in_words(self.period)}
         return {**super().control_context(data), **beside}
 
     def entry_for(self, value: Any) -> str:
-        return money.show({**value, "currency": None} if self.currency else value)
+        return without_doubt(money.show({**value, "currency": None} if self.currency else value))
 
     def show(self, value: Any) -> str:
-        return f"{money.show(value)} {periods.in_words(value.get('period', ''))}".strip()
+        return f"{money.show(value)} {money.period_in_words(value.get('period', ''))}".strip()
+
+    def as_typed(self, value: Any) -> str:
+        return without_doubt(self.show(value))
 
     @property
     def value_type(self) -> Type:
@@ -106,5 +117,5 @@ class Money(WithShortcuts):
 
     def _ask_for_the_period(self) -> Unclear:
         return Unclear(
-            "period", _("How much is that %(period)s?") % {"period": periods.in_words(self.period)}
+            "period", _("How much is that %(period)s?") % {"period": money.period_in_words(self.period)}
         )

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,8 +10,8 @@ from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import number
-from chat.interview.reading.numerals import LIMIT
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
+from chat.interview.reading.numerals import LIMIT, without_doubt
+from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
 
 
 @register
@@ -25,10 +24,8 @@ class Number(WithShortcuts):
     whole: bool = False
     unit: fields.Line = Field("", max_length=30)
 
-    def parse(self, text: str) -> Value | Unclear:
-        if self.unit:  # Or "5 m" would be five million.
-            text = re.sub(rf"(?<![^\W\d]){re.escape(self.unit)}(?!\w)", " ", text, flags=re.IGNORECASE)
-        return number.read(text)
+    def parse(self, text: str) -> Found:
+        return number.read(text, self.wording, self.unit, whole=self.whole)
 
     def read_entry(self, data: FormData) -> Outcome:
         """A browser's number field always posts a point, so "1.125" is not in doubt there."""
@@ -57,6 +54,9 @@ class Number(WithShortcuts):
 
     def show(self, value: Any) -> str:
         return f"{number.show(value)} {self.unit}".strip()
+
+    def as_typed(self, value: Any) -> str:
+        return without_doubt(self.show(value))
 
     @property
     def value_type(self) -> Type:

@@ -7,7 +7,7 @@ from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import phones
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.outcomes import Found, NoValue
 
 
 @register
@@ -27,7 +27,7 @@ class Phone(Question):
             raise ValueError(_("Write a country’s two-letter code, such as US or GB."))
         return code.strip().upper()
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         return phones.read(text, self.country)
 
     def declined_by(self, text: str) -> NoValue | None:

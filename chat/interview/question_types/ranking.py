@@ -18,6 +18,7 @@ class Ranking(ListQuestion):
 
     name = "ranking"
     template = "interview/question_types/ranking.html"
+    is_interpreted = True
     answer_format = "every option’s label, the first choice first"
     longest_reply = 10_000
 
@@ -30,10 +31,20 @@ class Ranking(ListQuestion):
     def read_control(self, data: FormData) -> Outcome:
         if "selected" in data:  # As a program posts it.
             return self.load(data.getlist("selected"))
-        places = {self._place_of(option, data) for option in self.options}
-        if len(places - {0}) < len(self.options):
+        places = {option.id: self._place_of(option, data) for option in self.options}
+        # Without JavaScript, changing one number leaves two the same. The changed one gets its place.
+        shown = {name: place for place, name in enumerate(data.getlist("shown"), 1)}
+        moved = {name: place for name, place in places.items() if place != shown.get(name)}
+        if (
+            0 in places.values()
+            or len(set(moved.values())) < len(moved)
+            or max(places.values()) > len(places)
+        ):
             return Unclear("no_order", _("Give each option a place of its own."))
-        return Value([option.value for option in sorted(self.options, key=lambda o: self._place_of(o, data))])
+        names = sorted(places.keys() - moved.keys(), key=places.__getitem__)
+        for name in sorted(moved, key=places.__getitem__):
+            names.insert(places[name] - 1, name)
+        return self.load(names)
 
     def load(self, value: Any) -> Value | Unclear:
         if not isinstance(value, list):

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -12,8 +11,9 @@ from chat.interview.question_types.base.fields import AnyCase, Line, simplest
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import number
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
-from chat.interview.reading.picks import exact_option
+from chat.interview.reading.option_words import exact_option
+from chat.interview.reading.outcomes import Found, Outcome, Reading, Unclear, Value
+from chat.interview.reading.vocabulary import pattern
 
 _MOST_POINTS = 101
 
@@ -22,6 +22,7 @@ _MOST_POINTS = 101
 class Scale(Question):
     name = "scale"
     template = "interview/question_types/scale.html"
+    is_interpreted = True
     worded_fields = {
         **Question.worded_fields,
         "min_label": Escaping.TEXT,
@@ -46,13 +47,17 @@ class Scale(Question):
     def points(self) -> range:
         return range(self.min, self.max + 1)
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         ends = {self.min_label: self.min, self.max_label: self.max}
         if label := exact_option(text, [label for label in ends if label]):
-            return Value(ends[label])
+            return [Reading(ends[label])]
         if set(text) <= set("★⭐️ "):
-            return Value(text.count("★") + text.count("⭐"))
-        return number.read(re.sub(rf"(?i)\s*(?:/|out of)\s*{self.max}\b", "", text))
+            return [Reading(text.count("★") + text.count("⭐"))]
+        return number.read(pattern(rf"(?i)\s*<scales.out_of>\s*{self.max}\b").sub("", text))
+
+    @property
+    def wording(self) -> str:
+        return f"{super().wording} {self.style}"
 
     def read_control(self, data: FormData) -> Outcome:
         return self.load(data.get("selected") or data.get("text", ""))

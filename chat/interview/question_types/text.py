@@ -1,6 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from django.utils.translation import gettext as _
 from pydantic import Field, field_validator
@@ -10,8 +10,9 @@ from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
+from chat.interview.reading import free_text
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Outcome, Value
+from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Value
 
 
 @register
@@ -19,7 +20,8 @@ class Text(WithShortcuts):
     name = "text"
     template = "interview/question_types/text.html"
     longest_reply = None
-    reads_any_words = True
+    is_free_text = True
+    takes_paragraphs: ClassVar[bool] = False
 
     min_length: int | None = Field(None, ge=0, le=20_000)
     max_length: int | None = Field(None, ge=1)
@@ -36,8 +38,13 @@ class Text(WithShortcuts):
             ) from None
         return pattern
 
-    def parse(self, text: str) -> Value:
-        return Value(text)
+    def parse(self, text: str) -> Found:
+        if self.pattern and not self.problem_with(text) and not any(map(str.isspace, text)):
+            return [Reading(text)]  # A code is not talk.
+        return free_text.read(text, self.wording, is_long=self.takes_paragraphs)
+
+    def own_words(self, value: Any) -> Sequence[str]:
+        return [value]
 
     def declined_by(self, text: str) -> NoValue | None:
         return read_no_value(text, may_be_a_name=True, next_is_an_answer=True)

@@ -10,7 +10,7 @@ from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import times
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
+from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
 
 CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]"
 
@@ -35,7 +35,7 @@ class Time(Question):
     min: TimeLimit | None = None
     max: TimeLimit | None = None
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         return times.read(text, lambda time: not self.problem_with(time))
 
     def read_control(self, data: FormData) -> Outcome:

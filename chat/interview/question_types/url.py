@@ -2,7 +2,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import url
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.outcomes import Found, NoValue
 
 
 @register
@@ -12,7 +12,7 @@ class Url(WithShortcuts):
     is_distinctive = True
     longest_reply = 2000
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         return url.read(text)
 
     def declined_by(self, text: str) -> NoValue | None:

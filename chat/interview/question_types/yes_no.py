@@ -8,7 +8,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import yes_no
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.outcomes import Found, NoValue, Unclear, Value
 
 _USUAL = ["Yes", "No"]
 
@@ -17,6 +17,7 @@ _USUAL = ["Yes", "No"]
 class YesNo(WithShortcuts):
     name = "yes_no"
     template = "interview/question_types/choice.html"
+    is_interpreted = True
 
     @model_validator(mode="before")
     @classmethod
@@ -27,7 +28,7 @@ class YesNo(WithShortcuts):
     def _without_the_usual_options(self, write: Any) -> Any:
         return {name: part for name, part in write(self).items() if (name, part) != ("options", _USUAL)}
 
-    def parse(self, text: str) -> Value | Unclear:
+    def parse(self, text: str) -> Found:
         return yes_no.read(text)
 
     def declined_by(self, text: str) -> NoValue | None:
@@ -37,6 +38,10 @@ class YesNo(WithShortcuts):
         if isinstance(value, str):
             return super().load(value)
         return Value(value) if isinstance(value, bool) else Unclear("type", _("This must be true or false."))
+
+    @property
+    def has_other_box(self) -> bool:
+        return False  # Nothing else could be stored.
 
     def show(self, value: Any) -> str:
         return yes_no.show(value)

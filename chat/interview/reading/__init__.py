@@ -1,4 +1,4 @@
-"""Turns what a person typed into a clean value, or into a question that names what is unclear.
+"""Turns typed text into values.
 
-The rule is the right value or a question, never a wrong value. Each question type calls its own reader.
+Each type's reader finds *readings*. `rule.decide` then says whether to store one, to offer them, or to ask.
 """

@@ -5,18 +5,11 @@ import re
 from django.utils.translation import gettext as _
 
 from .outcomes import Unclear
-from .speech import CORRECTIONS, COURTESY, NEGATIONS, excerpt
-from .text import Phrases, fold, narrow, words
+from .speech import content_words, excerpt
+from .text import fold, narrow
+from .vocabulary import own_phrases, pattern
 
 _RESERVED_ENDINGS = {"example", "test"}
-_LEAD_INS = Phrases("""
-    is|it's|its|at|to|on|use|try|see|visit|out|check|be|was|via|under|or|and|me|us|just|only|maybe|probably
-    yes|yeah|sure|ok|okay|now|think|mean|meant|that|that's|here|here's|from|for|have|got|we're|i'm|but|also
-    called|named|email's|site's|website's|mine's|reach|using|prefer|like|guess|say|instead|email|e-mail|mail
-    address|contact|website|homepage|page|site|web|url|link|domain|es|en|y|o|ist|lautet|unter|oder|und|est|c'est|sur|ou|et
-    é|e|op|of|это|или|и|сайт|почта
-""")
-_DOT = re.compile(r" ?[\[(]dot[\])] ?| (?:dot|punto|punkt|ponto|точка) ", re.IGNORECASE)
 _LOOSE_DOT = re.compile(r"(?<=\w)(?: \. ?|\. )(?=(?:com|org|net|io|co\.uk)\b(?![.@]\w))|(?<=\bwww) ?\. ")
 # Japanese, Chinese and Korean sentences run straight into an ASCII address.
 _SCRIPT_CHANGE = re.compile(r"(?<=[は是为])(?=[A-Za-z])|(?<=[a-z])(?=です|입니다)")
@@ -25,18 +18,20 @@ _SCRIPT_CHANGE = re.compile(r"(?<=[は是为])(?=[A-Za-z])|(?<=[a-z])(?=です|�
 def written_out(text: str) -> str:
     """The text on one line, with "acme dot com" and "acme .com" closed up."""
     text = " ".join(narrow(text).replace("\n", " ; ").split())
-    return _LOOSE_DOT.sub(".", _DOT.sub(".", _SCRIPT_CHANGE.sub(" ", text)))
+    return _LOOSE_DOT.sub(
+        ".",
+        pattern(r"(?i) ?[\[(]<addresses.dot>[\])] ?| <addresses.dot> ").sub(
+            ".", _SCRIPT_CHANGE.sub(" ", text)
+        ),
+    )
 
 
-def stray_word(before: str) -> str | None:
-    """The word before an address, when it may be the start of the address with a space typed in."""
-    match = re.search(r"(?:^| )([A-Za-zÀ-ɏ0-9][A-Za-zÀ-ɏ0-9'’._-]{0,40}) $", before)
-    # A full stop ends a sentence, unless that would be a sentence of one word: "sam. lee@…".
-    if not match or (match[1].endswith(".") and match.start() > 0):
-        return None
-    word = fold(match[1]).rstrip(".")
-    leads_in = any(word in phrases for phrases in (_LEAD_INS, COURTESY, CORRECTIONS, NEGATIONS))
-    return match[1].rstrip(".") if words(word) and not leads_in else None
+def stray_word(before: str) -> str:
+    """Returns the one word before an address, if it may be its start with a space typed in."""
+    match = re.fullmatch(r"([^\W_][\w'’-]{0,40})\.? ", before)
+    folded = fold(match[1]) if match else ""
+    is_common = folded in own_phrases("text.verbs", "text.sentence_words", "text.prepositions")
+    return match[1] if match and content_words(folded) and not is_common else ""
 
 
 def read_domain(name: str) -> str | Unclear:

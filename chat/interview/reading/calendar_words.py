@@ -8,6 +8,7 @@ from functools import cache
 from typing import Literal, TypeVar
 
 from .text import Phrases, fold
+from .vocabulary import glossary
 
 T = TypeVar("T")
 Unit = Literal["day", "week", "month", "year"]
@@ -17,12 +18,6 @@ ENGLISH = ("en",)
 WORLD = (*ENGLISH, *"es fr de it pt nl sv da pl cs ro tr id ru uk el ar he hi ja zh ko".split())  # noqa: SIM905
 
 _DAYS: dict[Unit, int] = {"day": 1, "week": 7, "month": 30, "year": 365}
-_INFORMAL_DAYS = {
-    0: "right away|immediately|tonight",
-    1: "tmrw|tmr|tomorow|tommorow|tommorrow|2moro",
-    2: "day after tomorrow",
-    -2: "day before yesterday",
-}
 
 
 @dataclass(frozen=True)
@@ -39,12 +34,14 @@ def calendar_words(languages: tuple[str, ...]) -> CalendarWords:
     from babel import Locale
     from babel.dates import format_timedelta, get_relative_name
 
-    months: dict[str, set[int]] = defaultdict(set, sept={9}, setiembre={9}, maerz={3}, mrz={3}, janner={1})
-    weekdays: dict[str, set[int]] = defaultdict(set, tues={1}, weds={2}, thur={3}, thurs={3})
+    months: dict[str, set[int]] = defaultdict(set)
+    weekdays: dict[str, set[int]] = defaultdict(set)
     offsets: dict[str, set[tuple[Unit, int]]] = defaultdict(set)
-    for days, listing in _INFORMAL_DAYS.items():
-        for phrase in listing.split("|"):
-            offsets[phrase].add(("day", days))
+    for names, table in [(months, "dates.months"), (weekdays, "dates.weekdays")]:
+        for name, meaning in glossary(table).meanings.items():
+            names[name].add(int(meaning))
+    for name, meaning in glossary("dates.days").meanings.items():
+        offsets[name].add(("day", int(meaning)))
     for locale in map(Locale, languages):
         for context in ("format", "stand-alone"):
             for width in ("wide", "abbreviated"):
@@ -54,8 +51,8 @@ def calendar_words(languages: tuple[str, ...]) -> CalendarWords:
                     for number, name in locale.days[context][width].items():
                         weekdays[fold(name).removesuffix("-feira")].add(number)
         for days in range(-2, 3):
-            if name := get_relative_name("day", days, locale=locale):
-                offsets[fold(name)].add(("day", days))
+            if relative := get_relative_name("day", days, locale=locale):
+                offsets[fold(relative)].add(("day", days))
         for unit, length in _DAYS.items():
             # These counts reach every plural form.
             for count in (1, 3, 5, 11, -1, -3, -5, -11):
@@ -64,7 +61,7 @@ def calendar_words(languages: tuple[str, ...]) -> CalendarWords:
                 if str(abs(count)) in phrase:
                     offsets[shape(phrase)].add((unit, 1 if count > 0 else -1))
     certain = _certain(offsets)
-    pattern = Phrases(certain).pattern.pattern.replace(r"\#", r" ?(?<![\d.,])\d{1,4} ?")
+    pattern = Phrases(certain).source.replace(r"\#", r" ?(?<![\d.,])\d{1,4} ?")
     return CalendarWords(_certain(months), _certain(weekdays), certain, re.compile(pattern))
 
 

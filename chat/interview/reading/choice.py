@@ -1,144 +1,150 @@
-"""One option or several, with anything else kept in the person's words as {"other": text}."""
+"""One option or several. A pick is an option's position, or the person's own words as {"other": text}."""
 
 import re
 from collections.abc import Sequence
-
-from django.utils.translation import gettext as _
+from dataclasses import replace
+from typing import Any
 
 from . import yes_no
-from .clauses import split_clauses
+from .free_text import is_plain, names_in
 from .no_value import read_no_value, says_no
-from .option_words import match_words
-from .outcomes import NoValue, Outcome, Unclear, Value
-from .picks import Heard, Pick, listen, means_none
+from .option_words import Named, exact_options, find_named, spelled_out
+from .outcomes import Certainty, NoValue, Reading
 from .positions import read_positions
-from .range_options import has_ranges, options_holding
-from .speech import COURTESY, NEGATIONS, either, excerpt
-from .text import fold, tidy, words
+from .range_options import find_holding, has_ranges
+from .speech import content_words, is_turned_down, negations_in, takes_back
+from .text import blank, fold, words
+from .vocabulary import pattern, phrases
 
-_MAX_ITEMS = 30
-_NONE_OF_THESE = re.compile(r"(?:none|neither)(?: of (?:these|those|them|the above))?")
-_NOT_ANY = re.compile(
-    r"(?:we |i )?(?:dont|do not|havent|have not|arent|are not|were not|not|no) .*\b(?:any|yet)"
-)
-_ANNOUNCES_OTHER = re.compile(r"^(?:(?:other|something else|none of th[eo]se) ?[:,-] (?=\w))+", re.IGNORECASE)
-_QUESTION = re.compile(
-    r"(?:what|whats|which|why|how|can you|could you|do you|huh|sorry)\b.*\?$|(?:what|why|huh|help)$"
-    r"|(?:what do you mean|i dont understand|(?:it )?depends)\b"
-)
+_TYPED_SEPARATOR = re.compile(r",(?!\d{3}\b)|[;\n、，；،•/+&]|[.!?]+(?: |$)|(?<=\s)-\s|^- ")
 
 
-def read(text: str, options: Sequence[str], *, multi: bool, allow_other: bool) -> Outcome:
-    outcome = _read(text, options, multi, allow_other)
-    if not isinstance(outcome, Value) or isinstance(outcome.value, str):
-        return outcome
-    # Words cut from a sentence may mean something else on their own, and so would change at the next edit.
-    if _read(tidy(show(outcome.value)), options, multi, allow_other) != outcome:
-        return _ask_again("no_match", options, allow_other)
-    return outcome
-
-
-def _read(text: str, options: Sequence[str], multi: bool, allow_other: bool) -> Outcome:
-    items = [clause.text for clause in split_clauses(text, options)]
-    if multi and items and set(items) <= set(options) and ", ".join(items) == text:
-        return Value(list(dict.fromkeys(items)))
-    if len(items) > _MAX_ITEMS + len(options):
-        return Unclear("too_long", _("That is a long list. Which of them matter most?"))
-    text = _ANNOUNCES_OTHER.sub("", text)
-    folded = fold(text)
-    bare = " ".join(words(COURTESY.remove(folded)))
-    nones = [label for label in options if means_none(label)]
+def read(text: str, labels: Sequence[str], *, multi: bool) -> list[Reading] | NoValue:
+    """Returns readings whose values are lists of picks. With none, the message names no option."""
+    if multi and (listed := exact_options(text, labels)):
+        return [Reading(listed)]
+    folded, spelled = fold(text), spelled_out(text)
+    named = find_named(spelled, labels)
     if declined := read_no_value(text):
-        label = _option_for(declined, folded, options)
-        return Value([label] if multi else label) if label else declined
-    if label := _yes_or_no_option(text, options):
-        return Value([label] if multi else label)
-    says_none = says_no(folded) or _NONE_OF_THESE.fullmatch(bare)
-    if says_none and len(nones) == 1:
-        return Value(nones if multi else nones[0])
-    if says_none or bare in ("other", "something else"):
-        return _ask_again("none_of_these", options, allow_other)
-    if (len(items) == 1 or not multi) and (holding := _ranges_holding(text, options)):
-        return Value(holding if multi else holding[0]) if len(holding) == 1 else _ask_between(holding)
-
-    if _QUESTION.match(folded):
-        return _ask_again("no_match", options, allow_other)
-
-    heard = listen(text, options, multi)
-    if len(nones) == 1 and _NOT_ANY.match(bare) and not (heard.picks or heard.refused):
-        return Value(nones if multi else nones[0])
-    picks = _settle(heard, options, multi, allow_other)
-    if isinstance(picks, Unclear):
-        return picks
-    labels = [pick for pick in picks if isinstance(pick, str)]
-    if multi and len(picks) > 1 and set(nones) & set(labels) and not text.startswith(show(picks)):
-        return Unclear("both", _("Which is right: %(options)s?") % {"options": either([*map(show, picks)])})
-    if labels and not multi:
-        return Value(labels[0])
-    if not multi and not (heard.refused and len(picks) == 1) and (picks or NEGATIONS.occur_in(folded)):
-        picks = [{"other": text}]
-    if not picks or (not allow_other and len(picks) > len(labels)):
-        return _ask_again("no_match", options, allow_other)
-    return Value(picks if multi else picks[0])
+        # Where there is an option "Not sure yet", "not sure" means it.
+        ways_out = [one.position for one in named if read_no_value(labels[one.position]) == declined]
+        return [Reading([ways_out[0]])] if ways_out else declined
+    nones = [at for at, label in enumerate(labels) if _means_none(label)]
+    if answers := _as_yes_or_no(text, labels, named):
+        return answers
+    if len(nones) == 1 and says_no(folded):
+        return [Reading(nones)]
+    is_numeric = has_ranges(labels)
+    places = read_positions(folded, len(labels), bare_numbers=not is_numeric)
+    if places and not any(one.is_whole for one in named):
+        return [Reading(places)] if multi else [Reading([place]) for place in places]
+    if is_numeric and (holding := find_holding(text, labels)):
+        by_words = [one for one in named if one.is_whole and not re.search(r"\d", labels[one.position])]
+        return [*(replace(one, value=[one.value]) for one in holding), *(_one(n, spelled) for n in by_words)]
+    if not multi:
+        return [_one(one, spelled) for one in named]
+    found = _several(text, spelled, labels, named)
+    if not found and len(nones) == 1 and not named and negations_in(folded):
+        return [Reading(nones, certainty=Certainty.LIKELY)]
+    return found
 
 
-def show(value: Pick | list[Pick]) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(show, value))
-    return value if isinstance(value, str) else value["other"]
+def own_answer(text: str) -> str:
+    """Returns the words after "Other:", if the message begins so."""
+    label, colon, rest = text.partition(":")
+    return rest.strip() if colon and fold(label) in phrases("options.other") else ""
 
 
-def _option_for(declined: NoValue, folded: str, options: Sequence[str]) -> str | None:
-    """Where there is an option "Not sure yet", "not sure" means it."""
-    ways_out = [label for label in options if read_no_value(label) == declined]
-    return next(iter(match_words(folded, ways_out).named), None)
+def _means_none(label: str) -> bool:
+    return says_no(fold(label)) or phrases("declining.nothing").start(fold(label))
 
 
-def _yes_or_no_option(text: str, options: Sequence[str]) -> str | None:
-    labels = {fold(label): label for label in options}
-    if len(text) > 30 or not {"yes", "no"} <= labels.keys():
-        return None
-    third_way = match_words(fold(text), [labels[key] for key in labels.keys() - {"yes", "no"}])
-    answer = yes_no.read(text)
-    if third_way.named or third_way.possible or not isinstance(answer, Value):
-        return None
-    return labels["yes" if answer.value else "no"]
+def _as_yes_or_no(text: str, labels: Sequence[str], named: list[Named]) -> list[Reading]:
+    """Reads "yep" as the option "Yes", unless the message names a third option."""
+    positions = {fold(label): at for at, label in enumerate(labels)}
+    by_answer = {answer: positions.get(fold(yes_no.show(answer))) for answer in (True, False)}
+    if None in by_answer.values() or any(one.position not in by_answer.values() for one in named):
+        return []
+    found = yes_no.read(text)
+    return [replace(one, value=[by_answer[one.value]]) for one in found] if isinstance(found, list) else []
 
 
-def _ranges_holding(text: str, options: Sequence[str]) -> list[str] | None:
-    if len(text) > 200 or not has_ranges(options):
-        return None
-    is_position = read_positions(fold(text), len(options), bare_numbers=False) is not None
-    return None if is_position else options_holding(text, options)
+def _one(named: Named, spelled: str) -> Reading:
+    for word in named.words:
+        spelled = blank(spelled, word.start, word.end)
+    first = named.words[0]
+    return Reading.at([named.position], spelled, first.start, first.end, is_sure=named.is_whole)
 
 
-def _settle(heard: Heard, options: Sequence[str], multi: bool, allow_other: bool) -> list[Pick] | Unclear:
-    """The picks that stand, unless the clauses left something open."""
-    picks = [pick for at, pick in enumerate(heard.picks) if pick not in (*heard.refused, *heard.picks[:at])]
-    labels = [pick for pick in picks if isinstance(pick, str)]
-    unsettled = [label for label in heard.possible if label not in heard.refused]
-    if unsettled and not set(unsettled) & set(labels):
-        return _ask_between(unsettled if multi else labels + unsettled)
-    if not picks and heard.refused:
-        return _ask_again("negated", [label for label in options if label not in heard.refused], allow_other)
-    if labels and {"other": "others"} in picks:
-        return Unclear("no_match", _("Which others? Please name them all."))
-    too_many = not multi and (len(labels) > 1 or heard.adds_other)
-    if labels and len(picks) > 1 and (heard.is_undecided or too_many):
-        question = _("Which is closest: %(options)s?") % {"options": either([show(pick) for pick in picks])}
-        return Unclear("several_values", question)
-    return picks
+def _several(text: str, spelled: str, labels: Sequence[str], named: list[Named]) -> list[Reading]:
+    """Reads a list. What it turns down is left out, and what is on no option is the person's own."""
+    rest = spelled
+    for word in (word for one in named for word in one.words):
+        rest = blank(rest, word.start, word.end)
+    wanted: list[Named] = []
+    refused: list[Named] = []
+    for previous, one in zip([None, *named], named, strict=False):
+        start, end = one.words[0].start, one.words[0].end
+        between = rest[previous.words[0].end : start] if previous else rest[:start]
+        goes_on = between.strip(" /") in {"", *phrases("speech.conjunctions").all}  # "Not X or Y".
+        if is_turned_down(between, _until_next(rest, end, named)) or (goes_on and previous in refused):
+            refused.append(one)
+        else:
+            wanted = [one] if previous and takes_back(between) else [*wanted, one]
+    picks: list[Any] = [one.position for one in wanted]
+    if (every := phrases("options.all").pattern.search(rest)) and not wanted:
+        ways_out = {one.position for one in refused} | {
+            at for at, name in enumerate(labels) if _is_way_out(name)
+        }
+        picks, rest = [at for at in range(len(labels)) if at not in ways_out], blank(rest, *every.span())
+    is_shared = len({one.words for one in wanted}) < len(wanted)  # "Ads" fits two options alike.
+    if is_shared:
+        return [Reading([pick], certainty=Certainty.LIKELY) for pick in picks]
+    others = [{"other": item} for item in _own_items(text, labels)]
+    if not picks:
+        is_a_list = len(others) > 1 and is_plain(text)
+        return [Reading.fallback(others)] if is_a_list else [_one(one, spelled) for one in refused]
+    is_mixed = len(picks) > 1 and any(_means_none(labels[pick]) for pick in picks)
+    is_sure = all(one.is_whole for one in wanted) and not (others or refused or is_mixed)
+    rest = pattern(r"<speech.conjunctions>|[+&]").sub(lambda word: word[0] if _is_or(word[0]) else " ", rest)
+    reading = Reading(
+        picks + others, after=f". {rest}", certainty=Certainty.SURE if is_sure else Certainty.LIKELY
+    )
+    return [reading, Reading.fallback(picks)]
 
 
-def _ask_between(labels: Sequence[str]) -> Unclear:
-    options = either(list(dict.fromkeys(labels)))
-    return Unclear("ambiguous_option", _("Did you mean %(options)s?") % {"options": options})
+def _is_or(word: str) -> bool:
+    return word in phrases("speech.alternatives")
 
 
-def _ask_again(cause: str, options: Sequence[str], allow_other: bool) -> Unclear:
-    if not options:
-        return Unclear(cause, _("What should I put instead?"))
-    if allow_other:
-        listed = ", ".join(map(excerpt, options[:8]))
-        return Unclear(cause, _("Which is it then: %(options)s, or something else?") % {"options": listed})
-    return Unclear(cause, _("Which of these is closest: %(options)s?") % {"options": either(options)})
+def _until_next(rest: str, end: int, named: list[Named]) -> str:
+    return rest[
+        end : min((one.words[0].start for one in named if one.words[0].start >= end), default=len(rest))
+    ]
+
+
+def _own_items(text: str, labels: Sequence[str]) -> list[str]:
+    """Returns the items of a list that name no option, without the words that lead into them."""
+    joiners = "|".join(map(re.escape, phrases("speech.conjunctions").all))
+    items = []
+    for part in _TYPED_SEPARATOR.split(text):
+        for item in map(str.strip, re.split(rf"(?i)(?:^|\s)(?:{joiners})\s", part)):
+            parts = item.split()
+            lead_in = max(at for at in range(len(parts) + 1) if not content_words(fold(" ".join(parts[:at]))))
+            item = " ".join(parts[lead_in:])
+            folded = fold(item)
+            is_spoken_for = find_named(spelled_out(item), labels) or phrases("options.all").occur_in(folded)
+            if content_words(folded) and not is_spoken_for and not negations_in(folded):
+                items += (
+                    [item] if is_plain(item) else names_in(item, "")[:1] if len(words(folded)) < 5 else []
+                )
+    return items
+
+
+def _is_way_out(label: str) -> bool:
+    """Returns whether a label is one that "all of them" leaves out."""
+    return (
+        _means_none(label)
+        or fold(label) in phrases("options.other", "options.all")
+        or bool(read_no_value(label))
+    )

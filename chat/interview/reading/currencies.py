@@ -5,6 +5,7 @@ from functools import cache
 
 from .speech import Mention
 from .text import LETTER, Glossary, fold
+from .vocabulary import glossary
 
 # A sign or word that several currencies share. The first is assumed, unless the sign is in ASKED.
 SHARED = {
@@ -22,56 +23,6 @@ SHARED = {
 }
 ASKED = {"peso", "krona", "franc", "riyal", "dinar", "shilling"}
 
-_NAMES = {
-    "$": "$|💲|dollar|dollars|dolars|dollers|bucks|dólar|dólares|dollari"
-    "|долларов|доллара|доллар|دولار|डॉलर|ドル|달러",
-    "¥": "¥",
-    "pound": "pound|pounds|libras|livres|pfund",
-    "rupee": "rs|rs.|rupee|rupees|rupaye|रुपये|रुपए|रु",
-    "dirham": "dirham|dirhams|dhs|درهم",
-    "peso": "peso|pesos",
-    "krona": "kr|kr.|krona|kronor|krone|kroner|kronen",
-    "franc": "franc|francs",
-    "riyal": "riyal|riyals|rial|rials|ريال",
-    "dinar": "dinar|dinars|دينار",
-    "shilling": "shilling|shillings",
-    "USD": "us$|u$s|$us|us dollars|u.s. dollars|american dollars|美元|美金",
-    "EUR": "euro|euros|eur|евро|يورو|ユーロ|欧元|유로|ευρώ",
-    "GBP": "quid|sterling|фунтов|英镑",
-    "CAD": "c$|can$|cdn|canadian",
-    "AUD": "au$|australian|aussie",
-    "SGD": "s$|sg$",
-    "MXN": "pesos mexicanos|mexican",
-    "COP": "pesos colombianos",
-    "ARS": "pesos argentinos",
-    "CLP": "pesos chilenos",
-    "BRL": "reais|reales",
-    "JPY": "yen|円|日元|jp¥",
-    "CNY": "yuan|rmb|renminbi|元|块|人民币",
-    "TWD": "台幣|新台幣",
-    "HKD": "港币|港幣|港元",
-    "KRW": "원",
-    "CHF": "franken|sfr|fr.|francs suisses",
-    "RUB": "₽|руб|руб.|рублей|рубля|рубль|ruble|rubles|rouble|roubles",
-    "UAH": "₴|грн|гривен|гривень|hryvnia",
-    "PLN": "zł|złoty|złotych|zlotys",
-    "CZK": "kč|korun",
-    "HUF": "forint",
-    "RON": "lei",
-    "TRY": "₺|tl|lira",
-    "ILS": "shekel|shekels|nis|שקל|שקלים",
-    "NGN": "₦|naira",
-    "ZAR": "rand",
-    "KES": "ksh",
-    "EGP": "e£|جنيه",
-    "SAR": "ريال سعودي",
-    "THB": "฿|baht|บาท",
-    "IDR": "rp|rp.|rupiah",
-    "MYR": "rm|ringgit",
-    "VND": "dong",
-    "BDT": "৳|taka",
-    "PEN": "soles|s/|s/.",
-}
 # Codes that are also words count in capitals, or at the end of an amount.
 _WORDLIKE = {"all", "try", "top", "mad", "cup", "pen", "sos", "bob", "gel", "mop", "ron", "cop", "rub", "bam"}
 _AFTER_AMOUNT = re.compile(
@@ -128,6 +79,6 @@ def _glossary() -> Glossary[str]:
     for code in sorted(in_use | {"BGN", "ANG"}):
         names = [code, sign(code), *(get_currency_name(code, count, english) for count in (1, 2))]
         listings[code] = "|".join(name for name in names if fold(name) not in SHARED)
-    for code, listing in _NAMES.items():
-        listings[code] = f"{listings.get(code, '')}|{listing}"
+    for name, code in glossary("money.currencies").meanings.items():
+        listings[code] = f"{listings.get(code, '')}|{name}"
     return Glossary(listings)

@@ -1,44 +1,53 @@
 """One day of the calendar."""
 
+import math
 import re
 from calendar import monthrange
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
-from typing import Any
 
-from django.utils.dates import MONTHS, WEEKDAYS
+from django.utils.dates import MONTHS
 from django.utils.translation import gettext as _
 
 from .calendar_words import ENGLISH, WORLD, CalendarWords, calendar_words
-from .outcomes import Unclear, Value
-from .relative_dates import find_relative, find_weekdays, spelled_plainly
-from .speech import HEDGES, Mention, ask_instead, ask_which, either, meant
-from .text import Phrases, fold, words
+from .number_words import with_digits
+from .outcomes import Certainty, Found, Reading, Unclear
+from .relative_dates import Days, find_relative, find_weekdays, moved, nearest
+from .speech import Mention, content_words
+from .text import blank, fold, words
+from .times import blank_times
+from .vocabulary import glossary, own_phrases, rewrite
 from .written_dates import Written, find_written
 
-_TIME = re.compile(
-    r"(?:(?<=\d)t|(?<![\d:]))\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?:z| ?[+-]\d\d:?\d\d)?"
-    r"|(?<![\d/.-])\d\d?(?:\.\d\d)? ?(?:[ap]m\b|[ap]\.m\.|uhr\b|oclock\b|h(?:\d\d)?\b)"
-)
-# Beside a date, these mean some other day than the one that is named.
-_SHIFTS = Phrases("""
-    before|after|prior|earlier|later|until|between|week|weeks|weekend|month|months|year|years|days|half
-    every|fortnight|or|vor|nach|avant|après|antes|después|depois|dopo|prima|до|после|semana|semaine|woche
-    неделе
-""")
-_ORDINAL = re.compile(
-    r"\b(?:(?:twenty|thirty)[ -])?(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf"
-    r"|[a-z]{3,5}teen|twentie|thirtie)th)\b"
-)
+
+class _NoDay(Exception):
+    """A date was written, and gives no day. Its argument is the `Unclear` that says why."""
 
 
-def read(text: str, today: date) -> Value | Unclear:
-    folded = _ORDINAL.sub(_ordinal_digits, _TIME.sub(" ", HEDGES.remove(fold(text))))
-    folded = re.sub(r"\b(?:primero|primeiro|premier|primo)\b", "1", " ".join(folded.split()))
-    outcome = _read(folded, calendar_words(ENGLISH), today)
-    if outcome is None or (isinstance(outcome, Unclear) and outcome.cause == "no_day"):
-        outcome = _read(folded, calendar_words(WORLD), today)
-    return outcome or _ask_for_day()
+def read(text: str, today: date, wording: str = "") -> Found:
+    """Finds each day. The question's `wording` says whether "March 4" is likelier to be past or to come."""
+    folded = rewrite("dates.rewrites", blank_times(with_digits(_ordinals_in_digits(fold(text)))))
+    folded = " ".join(folded.split())
+    doubt = _ask_for_day()
+    best: list[Reading] = []
+    # Other languages take a moment to load, so they are tried only if English leaves words over.
+    for languages, typos in [(ENGLISH, False), (WORLD, False), (ENGLISH, True)]:
+        names = calendar_words(languages)
+        try:
+            mentions = _find(folded, names, today, fold(wording), typos)
+        except _NoDay as error:
+            doubt = error.args[0]
+            continue
+        readings = list(_readings(folded, mentions, names, is_sure=not typos))
+        best = readings if _words_left(readings) < _words_left(best) else best
+        if not _words_left(best):
+            break
+    return best or doubt
+
+
+def _words_left(readings: list[Reading]) -> float:
+    return min((len(content_words(f"{one.before} {one.after}")) for one in readings), default=math.inf)
 
 
 def show(value: str) -> str:
@@ -46,99 +55,91 @@ def show(value: str) -> str:
     return _show(Written(day.year, day.month, day.day))
 
 
-def _read(text: str, names: CalendarWords, today: date) -> Value | Unclear | None:
-    if written := find_written(text, names, today):
-        return _read_written(text, written, names, today)
-    text = spelled_plainly(text)
-    if written := find_written(text, names, today):
-        return _read_written(text, written, names, today)
-    relative = sorted(find_relative(text, names, today), key=lambda mention: mention.start)
-    if not relative:
-        return None
-    candidates = meant(text, relative)
-    if not candidates:
-        return ask_instead(show(relative[0].value[0].isoformat()))
-    # "Tomorrow, Friday" names one day twice.
-    agreed = set.intersection(*map(set, candidates))
-    days = [day.isoformat() for day in sorted(agreed or set().union(*candidates))]
-    if len(days) > 1:
-        return _ask_which_reading([*map(show, days)]) if agreed else ask_which([*map(show, days)])
-    rest = _around(text, relative)
-    if any(word in names.weekdays for word in words(text)):
-        rest = re.sub(r"\b(?:next|last|this) week\b", "", rest)
-    names_month = any(word in names.months and len(word) > 3 for word in words(rest))
-    return _ask_for_day() if names_month or _moves_the_day(rest) else Value(days[0])
+def _find(text: str, names: CalendarWords, today: date, wording: str, typos: bool) -> list[Mention[Days]]:
+    is_a_birth = own_phrases("wording.birth").occur_in(wording)
+    is_past, is_to_come = (own_phrases(f"wording.looks_{way}").occur_in(wording) for way in ("back", "ahead"))
+    looks_back = is_a_birth or (is_past and not is_to_come)
+    written = find_written(text, names, today, typos=typos)
+    for day, match in glossary("dates.holidays").find(text):
+        year = re.match(r",? (\d{4})", text[match.end() :])
+        holiday = Written(int(year[1]) if year else None, *map(int, day.split("-")))
+        written.append(Mention((holiday,), match.start(), match.end() + (year.end() if year else 0)))
+    found = [Mention(_days(one.value, today, looks_back, is_a_birth), one.start, one.end) for one in written]
+    found = [moved(one, text) for one in [*found, *find_relative(text, names, today, looks_back)]]
+    kept: list[Mention[Days]] = []
+    for mention in sorted(found, key=lambda one: one.start - one.end):
+        if mention.value and not any(
+            mention.start < other.end and other.start < mention.end for other in kept
+        ):
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention.start)
 
 
-def _read_written(
-    text: str, written: list[Mention[tuple[Written, ...]]], names: CalendarWords, today: date
-) -> Value | Unclear:
-    candidates = meant(text, written)
-    if not candidates:
-        return ask_instead(_show(written[0].value[0]))
-    if len(candidates) > 1:
-        return ask_which([_show(readings[0]) for readings in candidates])
-    readings = candidates[0]
-    if len(readings) > 1 and all(reading.day and reading.month for reading in readings):
-        return _ask_which_reading([_show(reading) for reading in readings])
-    day = _as_date(readings[0], today)
-    if isinstance(day, Unclear):
-        return day
-    rest = _around(text, written)
-    if _moves_the_day(rest):
-        return _ask_for_day()
-    if any(weekday.value != day.weekday() for weekday in find_weekdays(rest, names)):
-        question = _("%(date)s is a %(weekday)s. Which day did you mean?")
-        return Unclear("weekday", question % {"date": _show(readings[0]), "weekday": WEEKDAYS[day.weekday()]})
-    return Value(day.isoformat())
+def _readings(
+    text: str, mentions: list[Mention[Days]], names: CalendarWords, is_sure: bool
+) -> Iterator[Reading]:
+    # In "Sunday 5 September", the weekday says the same thing again, or else is in doubt.
+    weekdays = [one for one in mentions if len(words(text[one.start : one.end])) == 1]
+    weekdays = [one for one in weekdays if any(find_weekdays(text[one.start : one.end], names))]
+    if len(weekdays) == 1 and len(mentions) == 2:
+        [weekday], [other] = weekdays, [one for one in mentions if one not in weekdays]
+        wanted = next(iter(weekday.value)).weekday()
+        if fitting := [day for day in other.value if day.weekday() == wanted]:
+            certainty = min(other.value[fitting[0]], Certainty.LIKELY)
+            text, mentions = (
+                blank(text, weekday.start, weekday.end),
+                [other._replace(value={fitting[0]: certainty})],
+            )
+        else:
+            mentions = [other, weekday._replace(value=dict.fromkeys(weekday.value, Certainty.FALLBACK))]
+    for mention in mentions:
+        for day, certainty in mention.value.items():
+            certainty = max(certainty, Certainty.SURE if is_sure else Certainty.LIKELY)
+            yield Reading(day.isoformat(), text[: mention.start], text[mention.end :], certainty)
 
 
-def _as_date(written: Written, today: date) -> date | Unclear:
+def _days(orders: tuple[Written, ...], today: date, looks_back: bool, is_a_birth: bool) -> Days:
+    days: Days = {}
+    for year, month, day in orders:
+        if year is None and is_a_birth:
+            raise _NoDay(Unclear("no_year", _("Which year is that? Please give the whole date.")))
+        fitting = []
+        for one in [year] if year else range(today.year - 4, today.year + 5):
+            with suppress(ValueError):
+                fitting += [date(one, month, day or 0)] if 1000 <= one <= today.year + 100 else []
+        certainty = Certainty.SURE if len(orders) == 1 else Certainty.LIKELY
+        days |= dict.fromkeys(fitting, certainty) if year else nearest(fitting, today, looks_back)
+    if not days:
+        raise _NoDay(_why_not(orders[0], today))
+    return days
+
+
+def _why_not(written: Written, today: date) -> Unclear:
     year, month, day = written
     if year is not None and not 1000 <= year <= today.year + 100:
         return Unclear("no_such_date", _("I read the year as %(year)d. Could you check it?") % {"year": year})
     if not 1 <= month <= 12:
-        return Unclear("no_such_date", _("That date isn't on the calendar. Which day did you mean?"))
+        return Unclear("no_such_date", _("That date isn’t on the calendar. Which day did you mean?"))
+    facts = {"month": _show(written._replace(day=None)), "length": monthrange(year or 2000, month)[1]}
     if day is None:
-        question = _("Which day in %(month)s? Please give the whole date.")
-        return Unclear("no_day", question % {"month": _show(written)})
-    length = monthrange(year or 2000, month)[1]
-    if not 1 <= day <= length:
-        question = _("%(month)s has %(length)d days. Which day did you mean?")
-        return Unclear(
-            "no_such_date", question % {"month": _show(written._replace(day=None)), "length": length}
-        )
-    if year is None:
-        years = either([_show(written._replace(year=today.year + ahead)) for ahead in (0, 1)])
-        return Unclear("no_year", _("Which year is that: %(dates)s, or another?") % {"dates": years})
-    return date(year, month, day)
+        return Unclear("no_day", _("Which day in %(month)s? Please give the whole date.") % facts)
+    return Unclear("no_such_date", _("%(month)s has %(length)d days. Which day did you mean?") % facts)
 
 
-def _around(text: str, mentions: Sequence[Mention[Any]]) -> str:
-    for mention in mentions:
-        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
-    return text
-
-
-def _moves_the_day(rest: str) -> bool:
-    return re.search(r"\d", rest) is not None or _SHIFTS.occur_in(rest.replace("or rather", ""))
-
-
-def _ordinal_digits(match: re.Match[str]) -> str:
+def _ordinals_in_digits(folded: str) -> str:
     from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
-    return str(alpha2digit(match[0], "en", threshold=0))
+    def in_digits(match: re.Match[str]) -> str:
+        digits = alpha2digit(match[0], "en", threshold=0)
+        return digits if re.fullmatch(r"\d\d?[a-z]{2}", digits) else match[0]
+
+    return re.sub(r"[a-z]+", in_digits, re.sub(r"[a-z]+ty[ -][a-z]+", in_digits, folded))
 
 
 def _show(written: Written) -> str:
     year = None if written.year is None else f"{written.year:04}"
-    return " ".join(
-        str(part) for part in (written.day, MONTHS.get(written.month, written.month), year) if part
-    )
-
-
-def _ask_which_reading(shown: list[str]) -> Unclear:
-    return Unclear("ambiguous_date", _("Is that %(dates)s?") % {"dates": either(shown)})
+    parts = (written.day, MONTHS.get(written.month, written.month), year)
+    return " ".join(str(part) for part in parts if part)
 
 
 def _ask_for_day() -> Unclear:

@@ -5,12 +5,13 @@ import re
 from django.utils.translation import gettext as _
 
 from .addresses import read_domain, stray_word, written_out
-from .outcomes import Unclear, Value
-from .speech import Mention, ask_instead, ask_which, either, excerpt, meant
+from .outcomes import Found, Reading, Unclear
+from .speech import excerpt
+from .text import fold
+from .vocabulary import own_phrases, pattern
 
-_BRACKETED_AT = re.compile(r" ?[\[({]at[\])}] ?", re.IGNORECASE)
-_SPOKEN_AT = re.compile(r"(\S+) (?:at|arroba) (?=[\w-]+\.\w)", re.IGNORECASE)
-_NOT_A_NAME = {"me", "us", "is", "it's", "its", "i'm", "we're", "are", "am", "work", "look", "out"}
+_BRACKETED_AT = r"(?i) ?[\[({]<addresses.at>[\])}] ?"
+_SPOKEN_AT = r"(?i)(\S+) <addresses.at> (?=[\w-]+\.\w)"
 _TOKEN = re.compile(r"[^\s<>()\[\]\"“”«»,;:]+")
 _MISTYPED_PROVIDERS = {
     typo: provider
@@ -24,28 +25,37 @@ _MISTYPED_PROVIDERS = {
 }
 
 
-def read(text: str) -> Value | Unclear:
-    text = _BRACKETED_AT.sub("@", written_out(text))
+def read(text: str) -> Found:
+    text = pattern(_BRACKETED_AT).sub("@", written_out(text))
     if "@" not in text:
-        text = _SPOKEN_AT.sub(lambda at: at[0] if at[1].lower() in _NOT_A_NAME else f"{at[1]}@", text)
-    text = re.sub(r" @ ?|@ ", "@", text)
-    found: list[Mention[str]] = []
+        not_names = own_phrases("text.pronouns", "text.sentence_words", "text.verbs", "text.prepositions")
+        text = pattern(_SPOKEN_AT).sub(lambda at: at[0] if fold(at[1]) in not_names else f"{at[1]}@", text)
+    # In "Ana Ruiz <ana@…>" the words before the address are its owner.
+    text = re.sub(r"^[^<>@]*<(?=[^<> ]+>$)|\bmailto:", "", re.sub(r" @ ?|@ ", "@", text))
+    readings: list[Reading] = []
+    doubt = Unclear("no_at", _("What is the full email address, with its @, such as name@example.com?"))
     for token in _TOKEN.finditer(text):
         if "@" not in token[0]:
             continue
         candidate = _unwrap(token[0])
         address = _read_address(candidate)
         if isinstance(address, Unclear):
-            return address
-        if doubt := _ask_about_name(text[: token.start()], address):
-            return doubt
-        found.append(Mention(address, token.start(), token.start() + len(candidate)))
-    if not found:
-        return Unclear("no_at", _("What is the full email address, with its @, such as name@example.com?"))
-    addresses = meant(text, found)
-    if not addresses:
-        return ask_instead(found[0].value)
-    return Value(addresses[0]) if len({one.lower() for one in addresses}) == 1 else ask_which(addresses)
+            doubt = address
+        else:
+            start = token.start() + token[0].index(candidate)
+            readings += _readings(address, text, start, start + len(candidate))
+    return readings or doubt
+
+
+def _readings(address: str, text: str, start: int, end: int) -> list[Reading]:
+    name, _at, domain = address.partition("@")
+    likelier = []
+    if provider := _MISTYPED_PROVIDERS.get(domain):
+        likelier = [f"{name}@{provider}"]
+    elif (word := stray_word(text[:start])) and word.islower():
+        joined = [_read_address(f"{word}{joiner}{address}") for joiner in (".", "")]
+        likelier, start = [one for one in joined if isinstance(one, str)], 0
+    return [Reading.at(one, text, start, end, is_sure=not likelier) for one in [*likelier, address]]
 
 
 def _unwrap(token: str) -> str:
@@ -70,21 +80,7 @@ def _read_address(candidate: str) -> str | Unclear:
     domain = read_domain(host)
     if isinstance(domain, Unclear):
         return domain
-    if provider := _MISTYPED_PROVIDERS.get(domain):
-        question = _("You wrote %(typed)s. Did you mean %(likely)s?")
-        return Unclear("typo", question % {"typed": domain, "likely": f"{name}@{provider}"})
     try:
         return validate_email(candidate, check_deliverability=False, test_environment=True).normalized
     except EmailNotValidError:
         return invalid
-
-
-def _ask_about_name(before: str, address: str) -> Unclear | None:
-    name = address.partition("@")[0]
-    comma = re.search(r"(?:^| )([\w.-]{1,40}),$", before)
-    word = stray_word(comma[1] + " " if comma else before)
-    # In "Ana Ruiz ana@…" the words before the address are its owner.
-    if not word or any(part.lower() in name.lower() for part in before.split()[-2:] if len(part) > 1):
-        return None
-    readings = either([f"{word}{name}@", f"{word}.{name}@", address])
-    return Unclear("space_in_name", _("Is it %(readings)s?") % {"readings": readings})

@@ -3,22 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from .speech import content_words
 from .text import EDGE, fold, words
+from .vocabulary import glossary, phrases
 
-_JOINERS = {
-    "then",
-    "and",
-    "first",
-    "second",
-    "third",
-    "next",
-    "last",
-    "lastly",
-    "finally",
-    "is",
-    "was",
-    "for",
-}
 _NUMBERING = re.compile(r"(?<!\S)\d\d?[.)](?= )")
 
 
@@ -33,7 +21,7 @@ def in_order(text: str, labels: Sequence[str]) -> list[str] | None:
     if not named and re.fullmatch(r"\d\d?(?:[ ,>]+\d\d?)+", folded):  # By their places on the card.
         places = [int(place) for place in re.findall(r"\d+", folded)]
         return [labels[place - 1] for place in places] if all(0 < p <= len(labels) for p in places) else None
-    is_out_of_order = "first" in words(" ".join(gaps[2:])) or "last" in words(" ".join(gaps[:-2]))
+    is_out_of_order = _names_place(gaps[2:], "1") or _names_place(gaps[:-2], "-1")
     return named if named and _are_joiners(gaps) and not is_out_of_order and "<" not in text else None
 
 
@@ -41,11 +29,8 @@ def by_row(text: str, rows: Sequence[str], options: Sequence[str]) -> dict[str, 
     """Reads "Food: good, service: poor", or "good, poor", or "all good". None if it says anything else."""
     folded = fold(text)
     named, gaps = _split(folded, [*rows, *options])
-    if (
-        len(named) == 1
-        and named[0] in options
-        and words(" ".join(gaps)) in (["all"], ["both"], ["for", "all"])
-    ):
+    is_for_all = " ".join(content_words(" ".join(gaps))) in phrases("options.all")
+    if len(named) == 1 and named[0] in options and is_for_all:
         return dict.fromkeys(rows, named)
     if not named or not _are_joiners(gaps):
         return None
@@ -73,4 +58,8 @@ def _split(folded: str, labels: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _are_joiners(gaps: Sequence[str]) -> bool:
-    return set(words(" ".join(gaps))) <= _JOINERS
+    return not words(phrases("options.sequence").remove(" ".join(gaps)))
+
+
+def _names_place(gaps: Sequence[str], place: str) -> bool:
+    return any(found == place for found, _match in glossary("options.places").find(" ".join(gaps)))

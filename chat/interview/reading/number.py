@@ -1,50 +1,38 @@
 """A single number."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from . import units
 from .no_value import says_nothing
 from .number_words import with_digits
-from .numerals import LIMIT, Numeral, Unreadable, find_numerals, show_decimal
-from .outcomes import Unclear, Value
-from .quantities import find_quantities, opens_a_range
-from .speech import HEDGES, ask_instead, ask_which, either
-from .text import fold
-
-# "3rd", "100s", "10^3", "half of 10" and "me and 2 others" hold a number that is not the answer.
-_NOT_A_COUNT = re.compile(
-    r"\d'?(?:st|nd|rd|th|s)\b|\^|⁄|\b0x|\de[+-]?\d|\b(?:half|twice|double|third)\b"
-    r"|\b(?:me|myself) (?:and|plus|\+) \d|(?:and|plus|\+) (?:me|myself)\b"
-)
+from .numerals import LIMIT, show_decimal
+from .outcomes import Found, Reading, Unclear
+from .quantities import Quantity, find_quantities
+from .speech import without_courtesies
+from .text import EDGE, fold, words
+from .vocabulary import glossary, pattern, phrases
 
 
-def read(text: str) -> Value | Unclear:
+def read(text: str, wording: str = "", unit: str = "", *, whole: bool = False) -> Found:
+    """Finds each number. One in another unit than the question's is also offered in the question's."""
     folded = fold(text)
     if says_nothing(folded):
-        return Value(0)
-    folded = re.sub(r"[$€£¥₹]", "¤", with_digits(HEDGES.remove(folded)))
-    try:
-        numerals = [] if _NOT_A_COUNT.search(folded) else find_numerals(folded)
-    except Unreadable:
-        numerals = []
-    quantities = find_quantities(folded, numerals)
-    if not quantities:
-        return Unclear("no_number", _("What number should I put? A rough one is fine."))
-    if doubt := ask_about_reading(numerals, show):
-        return doubt
-    quantity = quantities[0]
-    if len(quantities) > 1:
-        return ask_which([show(end) for each in quantities for end in each.ends])
-    if quantity.negated:
-        return ask_instead(show(quantity.ends[0]))
-    if not quantity.is_exact or opens_a_range(folded, quantity):
-        question = _("That is a range, and I need one number. Which is closest: %(ends)s, or another?")
-        return Unclear("range", question % {"ends": ", ".join(map(show, quantity.ends))})
-    number = quantity.ends[0]
-    return Value(int(number) if number == int(number) else float(number))
+        return [Reading(0)]
+    if " ".join(words(without_courtesies(folded))) in phrases("options.alone") and not unit:
+        return [Reading(1)]
+    if unit:  # Taken out first, or "5 m" would be five million.
+        folded = re.sub(rf"{EDGE}{re.escape(fold(unit))}{EDGE}", " ", folded)
+    folded = re.sub(r"[$€£¥₹]", "¤", with_digits(folded))
+    quantities = find_quantities(folded, text)
+    if any(abs(end) >= LIMIT for quantity in quantities for end in quantity.ends):
+        return too_large()
+    wanted = units.unit_in(unit or wording)
+    readings = [one for quantity in quantities for one in _readings(quantity, folded, wanted, unit, whole)]
+    return readings or Unclear("no_number", _("What number should I put? A rough one is fine."))
 
 
 def show(value: float | Decimal) -> str:
@@ -53,13 +41,32 @@ def show(value: float | Decimal) -> str:
     return show_decimal(number, grouped=abs(number) >= 10_000)
 
 
-def ask_about_reading(numerals: list[Numeral], write: Callable[[Decimal], str]) -> Unclear | None:
-    """The question to ask when one of the numbers is absurd, or can be read in two ways."""
-    for numeral in numerals:
-        if abs(numeral.value) >= LIMIT:
-            return Unclear("too_large", _("That is a very large number. Could you check it?"))
-        if numeral.rival is not None:
-            readings = either([write(numeral.value), write(numeral.rival)])
-            cause = "separator" if numeral.grouped_by_dot else "magnitude"
-            return Unclear(cause, _("Is that %(readings)s?") % {"readings": readings})
-    return None
+def too_large() -> Unclear:
+    return Unclear("too_large", _("That is a very large number. Could you check it?"))
+
+
+def _readings(quantity: Quantity, text: str, wanted: str, unit: str, whole: bool) -> Iterator[Reading]:
+    def reading(
+        number: Decimal, end: int = quantity.end, *, is_sure: bool = False, label: str = ""
+    ) -> Reading:
+        value = int(number) if number == int(number) else float(number)
+        return Reading.at(value, text, quantity.start, end, is_sure=is_sure, label=label)
+
+    rivals = [numeral.rival for numeral in quantity.numerals if numeral.rival is not None]
+    if rivals or not quantity.is_exact:
+        yield from map(reading, [*quantity.ends, *rivals])
+        return
+    [number] = quantity.ends
+    named = glossary("units").pattern.match(text, quantity.end + text.startswith(" ", quantity.end))
+    given = glossary("units").meanings[named[0]] if named else ""
+    if named and given == wanted:
+        yield reading(number, named.end(), is_sure=True)
+    elif named and (converted := units.convert(number, given, wanted)) is not None:
+        converted = round(converted, 0 if whole else 1)
+        in_own_unit = f"{show(converted)} {unit}".strip()
+        yield reading(converted, named.end(), label=f"{in_own_unit} ({show(number)} {named[0]})")
+        yield Reading.fallback(reading(number).value)
+    else:
+        if pattern("<numbers.and_me>").search(text):
+            yield reading(number + 1)
+        yield reading(number, is_sure=not pattern("<numbers.and_me>").search(text))

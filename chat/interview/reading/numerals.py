@@ -4,26 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from .number_words import MAGNITUDES
-from .text import LETTER, Phrases
+from .text import LETTER, fold
+from .vocabulary import glossary, pattern, phrases
 
 LIMIT = Decimal(10) ** 15
 
-_DIGITS = re.compile(r"\d{1,3}(?:[ '_]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+_DIGITS = re.compile(r"\d{1,3}(?:[ '_]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+|(?<!\S),\d+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}")
-_JOINER = re.compile(r" ?(?:and |e |y |et |und )?")
-_VAGUE = Phrases("""
-    few|couple|couple of|several|some|many|tens of|hundreds of|unos|varios|quelques|paar|alguns|qualche
-    несколько|пару|几|幾|数
-""")
-# A magnitude that is a number with nothing before it, as in "a thousand" and "mil euros".
-_STANDALONE = Phrases("""
-    hundred|thousand|million|billion|dozen|grand|lakh|crore|mil|mille|hundert|tausend|honderd|duizend|тысяча
-    тысячу|миллион|ألف|مليون|十|百|千|십|백|천|만
-""")
-_NEEDS_ARTICLE = {"grand", "만", "천", "백", "십"}
-_ENGLISH = Phrases("a|about|around|roughly|per|month|year|we|under|over|dollars|bucks|half")
-_IBERIAN = Phrases("de|al|por|mes|unos|uns|entre|hasta|até|menos|más|mais|personas|pessoas|y|e|mensuales")
+_FRACTION = re.compile(r" ([1-9])/([2-9]|1[06])(?![\d/])")
 
 
 @dataclass(frozen=True)
@@ -42,23 +30,26 @@ class Unreadable(Exception):
     """Digits or magnitudes that make no definite number, such as "1,2,3" and "a few thousand"."""
 
 
-def find_numerals(text: str, mil_is_thousand: bool = False) -> list[Numeral]:
-    """The numbers in folded text whose number words are already digits."""
+def find_numerals(text: str, typed: str) -> list[Numeral]:
+    """Returns the numbers in folded text whose number words are already digits."""
     found: list[Numeral] = []
     position = 0
-    starts = {match.start() for match in _DIGITS.finditer(text)}
-    starts |= {match.start() for match in _STANDALONE.pattern.finditer(text) if _stands_alone(text, match)}
+    if pattern("<numbers.vague> ?<numbers.standalone>").search(text):
+        raise Unreadable
+    starts = {
+        match.start() for find in (_DIGITS, pattern("<numbers.standalone>")) for match in find.finditer(text)
+    }
     for start in sorted(starts):
         # The digit of "B2B" or "Q4" is part of a name.
         if start < position or re.fullmatch(LETTER, text[start - 1 : start]):
             continue
-        numeral = _read_numeral(text, start)
-        if re.search(r"\bmil$|\dmil$", text[start : numeral.end]) and not mil_is_thousand:
-            numeral = _settle_mil(numeral, text)
-        if re.search(r"(?:^|[ (:=])(?:-¤?|¤ ?-|(?:minus|negative) ¤?)$", text[:start]) and not (
-            found and not text[position:start].strip(" ¤-")
-        ):
-            numeral = replace(numeral, value=-numeral.value, rival=numeral.rival and -numeral.rival)
+        numeral = _with_fraction(_read_numeral(text, start), text)
+        if re.search(r"\d ?mil$", text[start : numeral.end]):
+            numeral = _settle_mil(numeral, fold(typed))
+        is_signed = pattern(r"(?:^|[ (:=])(?:-¤?|¤ ?-|<numbers.minus> ¤?)$").search(text[:start])
+        if is_signed and not (found and not text[position:start].strip(" ¤-")):
+            rival = numeral.rival and -numeral.rival
+            numeral = replace(numeral, value=-numeral.value, rival=rival, start=is_signed.start())
         found.append(numeral)
         position = numeral.end
     return found
@@ -71,19 +62,19 @@ def plain(value: Decimal) -> str:
 
 def show_decimal(value: Decimal, *, grouped: bool = True, min_places: int = 0) -> str:
     whole, _point, places = f"{Decimal(plain(value)):{',' if grouped else ''}f}".partition(".")
-    # "1.234" would read back as a thousand or as one and a bit; "1.2340" cannot.
-    if len(places) == 3 and 0 < abs(int(value)) < 1000:
-        places += "0"
     return f"{whole}.{places.ljust(min_places, '0')}" if places else whole
 
 
-def _stands_alone(text: str, match: re.Match[str]) -> bool:
-    before = text[: match.start()].rstrip()
-    if any(vague.end() == len(before) for vague in _VAGUE.pattern.finditer(before)):
-        raise Unreadable
-    if match[0] in _NEEDS_ARTICLE:
-        return not before or re.search(r"\ba$", before) is not None
-    return True
+def without_doubt(text: str) -> str:
+    """Adds a zero to "1.234", which could be read as a thousand or as one and a bit."""
+    return re.sub(r"(?<![\d,.])[1-9]\d{0,2}\.\d{3}(?!\d)", r"\g<0>0", text)
+
+
+def _with_fraction(numeral: Numeral, text: str) -> Numeral:
+    part = _FRACTION.match(text, numeral.end)
+    if not part or int(part[1]) >= int(part[2]):
+        return numeral
+    return replace(numeral, value=numeral.value + round(Decimal(part[1]) / int(part[2]), 4), end=part.end())
 
 
 def _read_numeral(text: str, start: int) -> Numeral:
@@ -91,8 +82,8 @@ def _read_numeral(text: str, start: int) -> Numeral:
     first = _DIGITS.match(text, start)
     value, rival = _read_digits(first[0]) if first else (Decimal(1), None)
     terms, end, scale = [value], first.end() if first else start, 1
-    while magnitude := MAGNITUDES.pattern.match(text, end + text.startswith(" ", end)):
-        size = MAGNITUDES.meanings[magnitude[0]]
+    while magnitude := glossary("numbers.magnitudes").pattern.match(text, end + text.startswith(" ", end)):
+        size = _size_of(magnitude)
         if rival is not None:
             terms, rival = [rival], None
         terms, end, scale = _multiply(terms, size), magnitude.end(), size
@@ -107,6 +98,10 @@ def _read_numeral(text: str, start: int) -> Numeral:
     return Numeral(sum(terms, Decimal(0)), start, end, scale, rival, grouped_by_dot=rival is not None)
 
 
+def _size_of(magnitude: re.Match[str]) -> int:
+    return int(glossary("numbers.magnitudes").meanings[magnitude[0]])
+
+
 def _multiply(terms: list[Decimal], size: int) -> list[Decimal]:
     """A magnitude takes every smaller term before it: 200 and 50 in "two hundred and fifty thousand"."""
     *kept, taken = terms
@@ -117,14 +112,14 @@ def _multiply(terms: list[Decimal], size: int) -> list[Decimal]:
 
 def _remainder(text: str, magnitude: re.Match[str], size: int) -> tuple[Decimal, int] | None:
     """The smaller number that continues one after its magnitude, and where that ends."""
-    if magnitude[0] in ("k", "m", "mm", "b", "к", "dozen"):
+    if size == 12 or re.fullmatch(rf"{LETTER}{{1,2}}", magnitude[0]):  # "5k 300" is two numbers.
         return None
-    joiner = _JOINER.match(text, magnitude.end())
+    joiner = pattern(" ?(?:<numbers.and> )?").match(text, magnitude.end())
     assert joiner is not None
-    digits = re.compile(r"\d{1,7}(?![.,]?\d)").match(text, joiner.end())
+    digits = re.compile(r"\d{1,7}(?![.,]?\d)|0\.\d+").match(text, joiner.end())
     end = digits.end() if digits else magnitude.end()
-    following = MAGNITUDES.pattern.match(text, end + text.startswith(" ", end))
-    next_size = MAGNITUDES.meanings[following[0]] if following else 1
+    following = glossary("numbers.magnitudes").pattern.match(text, end + text.startswith(" ", end))
+    next_size = _size_of(following) if following else 1
     if not digits:
         # The 百 of "千百" is a term of its own.
         return (Decimal(1), end) if following and next_size < size else None
@@ -151,10 +146,8 @@ def _read_digits(digits: str) -> tuple[Decimal, Decimal | None]:
     return Decimal(f"{whole.replace(',', '')}.{places}"), None
 
 
-def _settle_mil(numeral: Numeral, text: str) -> Numeral:
-    """ "Mil" is a thousand in Spanish and Portuguese, and a million in English."""
-    if _IBERIAN.occur_in(text) or numeral.value >= 100_000 or not text[numeral.start].isdigit():
+def _settle_mil(numeral: Numeral, typed: str) -> Numeral:
+    """Reads "mil", which is a thousand in Spanish and Portuguese, and a million in English."""
+    if phrases("numbers.mil_is_a_thousand").occur_in(typed):
         return numeral
-    if _ENGLISH.occur_in(text):
-        return replace(numeral, value=numeral.value * 1000, scale=10**6)
-    return replace(numeral, rival=numeral.value * 1000)
+    return replace(numeral, value=numeral.value * 1000, scale=10**6, rival=numeral.value)

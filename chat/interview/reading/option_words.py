@@ -1,169 +1,135 @@
-"""Matches the words of one phrase to the words of the options, allowing for typos and short names."""
+"""Finds where a message names options, allowing for typos, short names and other forms of a word."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from .speech import COURTESY, NEGATIONS
-from .text import Phrases, fold, words
+from .speech import content_words, singular
+from .text import WORD, fold, tidy
+from .vocabulary import phrases, rewrite
 
-FILLER = Phrases("""
-    i|i'm|i'd|i'll|i've|we|we're|we've|we'd|we'll|it|it's|that|that's|this|our|my|us|a|an|the|is|are|am|be
-    was|do|does|doing|use|using|run|running|have|has|got|go|going|want|need|like|would|will|get|try|pick
-    choose|say|think|guess|suppose|sell|selling|advertise|with|on|in|of|for|to|at|by|via|as|mostly|mainly
-    primarily|just|only|also|too|some|bit|little|lot|lots|maybe|probably|definitely|basically|really
-    actually|currently|now|right|moment|so|far|kind|sort|type|pretty|much|more|yes|yeah|ok|okay|um|both|one
-    all|though|then|plus|most|spend|works|well|sometimes|occasionally|usually|often|generally|largely
-    especially|again|about|closest|best|fit|fits|option|answer|from|these|those|them|here|present|lately|etc
-    company|business|startup|firm|stuff|things|goal|main|model|industry|sector|space|somos|soy|usamos|un|una
-    el|la|los|en|de|solo|wir|sind|ein|eine|nutzen|nur|nous|sommes|utilisons|une|le|les|sur|uma|мы|только
-""")
-# Words that many labels could end in. They never pick an option while there is another word to go by.
-_GENERIC = Phrases("ad|advertising|marketing|campaign|service|based|other|yet|and|or")
-_SHORT_NAMES = {
-    "fb": "facebook",
-    "ig": "instagram",
-    "insta": "instagram",
-    "yt": "youtube",
-    "adword": "google",
-    "ecom": "ecommerce",
-    "ecomm": "ecommerce",
-    "asap": "immediately",
-}
+_TYPO = 80  # How alike two spellings must be, out of 100.
 
 
 @dataclass(frozen=True)
-class Match:
-    """`named` are meant, all of them. `possible` are candidates for a question. Both empty: no match."""
-
-    named: list[str] = field(default_factory=list)
-    possible: list[str] = field(default_factory=list)
+class Word:
+    stem: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
-class _Option:
-    label: str
-    vocabulary: frozenset[str]
-    # The whole label, and each name in it: "Meta (Facebook/Instagram)" has four.
-    names: tuple[frozenset[str], ...]
-    is_negative: bool
+class Named:
+    """An option, and the words of the message that name it."""
+
+    position: int
+    words: tuple[Word, ...]
+    is_whole: bool  # They give one of its names in full, and as it is spelled.
 
 
-def is_filler(folded: str) -> bool:
-    return not words(FILLER.remove(COURTESY.remove(folded)))
+def exact_option(text: str, labels: Sequence[str]) -> str | None:
+    """Returns the label that the text is, but for case, accents or a closing full stop."""
+    if text in labels:
+        return text
+    for same in (tidy, lambda label: fold(tidy(label)).strip(" .!\"'“”")):
+        typed = same(text)
+        if typed and len(found := [label for label in labels if same(label) == typed]) == 1:
+            return found[0]
+    return None
 
 
-def match_words(folded: str, labels: Sequence[str]) -> Match:
-    is_negative = NEGATIONS.occur_in(folded)
-    options = [option for option in map(_option, labels) if option.is_negative == is_negative]
-    vocabulary = frozenset().union(*(option.vocabulary for option in options))
-    typed = _spelled_as(vocabulary, _stems(COURTESY.remove(folded)))
-    content = [word for word in typed if word not in _FILLER_STEMS and word not in _GENERIC]
-    content = content or [word for word in typed if word not in _FILLER_STEMS]
-    known = {word for word in content if word in vocabulary}
-    if not known:
-        return Match()
-    if near := [option.label for option in options if _is_near(content, known, option)]:
-        return Match(named=near) if len(near) == 1 else Match(possible=near)
-    holding = [option for option in options if known <= option.vocabulary]
-    whole = [option for option in options if any(name <= set(typed) for name in option.names)]
-    if known == set(content):
-        best = [option for option in holding if option in whole] or holding
-        if len(best) > 1:
-            best = [option for option in best if option.names[0] <= set(typed)] or best
-        if best:
-            found = [option.label for option in best]
-            is_clear = len(found) == 1 and (best[0] in whole or not known <= _GENERIC.all)
-            return Match(named=found) if is_clear else Match(possible=found)
-        return _several(content, options)
-
-    # Some words are the person's own. "Niche marketplace" is a marketplace; "retail banking" is not retail.
-    modifies = any(
-        word in known and after in content and after not in known for word, after in pairwise(typed)
-    )
-    sure = [option for option in whole if not modifies or len(option.names[0] & set(typed)) > 1]
-    if len(sure) == 1 and sure[0] in holding:
-        return Match(named=[sure[0].label])
-    is_sentence = any(word in _FILLER_STEMS for word in typed)
-    if is_sentence or not holding or len(whole) > 1:
-        return Match(possible=[option.label for option in options if known & option.vocabulary])
-    return Match()
+def exact_options(text: str, labels: Sequence[str]) -> list[int]:
+    """Returns the positions of the labels, if the text is just those with commas between."""
+    rest, found = f"{fold(text)}, ", []
+    longest_first = sorted(enumerate(f"{fold(label)}, " for label in labels), key=lambda one: -len(one[1]))
+    while listed := next((one for one in longest_first if rest.startswith(one[1])), None):
+        found.append(listed[0])
+        rest = rest.removeprefix(listed[1])
+    return [] if rest else found
 
 
-def _is_near(content: list[str], known: set[str], option: _Option) -> bool:
-    """Whether one letter is all that differs from a label whose other words are there: "B2B sass"."""
-    from rapidfuzz.distance import OSA
-
-    strange, missing = set(content) - known, option.names[0] - known
-    if not (known <= option.names[0] and len(strange) == len(missing) == 1):
-        return False
-    word, wanted = min(strange), min(missing)
-    return len(word) >= 4 and min(OSA.distance(word, wanted), OSA.distance(word, wanted + "s")) == 1
+def spelled_out(text: str) -> str:
+    """Returns the folded text in which options are looked for. "C++" and "C#" are not "C"."""
+    folded = re.sub(r"(?<=[a-z])#", "sharp", re.sub(r"(?<=[a-z])\+\+", "plusplus", fold(text)))
+    return rewrite("options.rewrites", folded)
 
 
-def _several(content: list[str], options: list[_Option]) -> Match:
-    """Options named one after another, as in "google facebook"."""
-    owners = [[option.label for option in options if word in option.vocabulary] for word in content]
-    named = list(dict.fromkeys(labels[0] for labels in owners if len(labels) == 1))
-    if all(set(labels) & set(named) for labels in owners):
-        return Match(named=named)
-    return Match(possible=list(dict.fromkeys(label for labels in owners for label in labels)))
+def find_named(spelled: str, labels: Sequence[str]) -> list[Named]:
+    """Returns the options that the text names, in its order. One that a fuller match covers is left out."""
+    typed = [Word(singular(word[0]), *word.span()) for word in WORD.finditer(spelled)]
+    joined = [Word(singular(spelled[a.start : a.end] + b.stem), a.start, b.end) for a, b in pairwise(typed)]
+    found = [named for at, label in enumerate(labels) if (named := _match(at, label, [*joined, *typed]))]
+    for at, symbol in enumerate(map(fold, labels)):  # A label with no word in it, such as an emoji.
+        if symbol and not WORD.search(symbol) and (start := spelled.find(symbol)) >= 0:
+            found.append(Named(at, (Word(symbol, start, start + len(symbol)),), is_whole=True))
+
+    def covered(named: Named) -> set[int]:
+        return {at for word in named.words for at in range(word.start, word.end)}
+
+    def beats(one: Named, other: Named) -> bool:
+        return covered(one) > covered(other) or (
+            covered(one) == covered(other) and one.is_whole > other.is_whole
+        )
+
+    kept = [named for named in found if not any(beats(other, named) for other in found)]
+    return sorted(kept, key=lambda named: named.words[0].start)
 
 
-def _stems(folded: str) -> list[str]:
-    # "C++" and "C#" are not "C".
-    folded = re.sub(r"(?<=[a-z])#", "sharp", re.sub(r"(?<=[a-z])\+\+", "plusplus", folded))
-    folded = re.sub(r"\b(?:as soon as possible|right away|straight away)\b", "asap", folded)
-    stems = [re.sub(r"(?<=[a-z]{2})(?<!s)s$", "", re.sub(r"(?<=...)ies$", "y", w)) for w in words(folded)]
-    return [_SHORT_NAMES.get(stem, stem) for stem in stems]
+def _match(position: int, label: str, typed: list[Word]) -> Named | None:
+    names, pairs = _names(label)
+    stems = frozenset().union(*names)
+    exact: dict[Word, tuple[str, ...]] = {}
+    near: dict[Word, tuple[str, ...]] = {}
+    for word in typed:
+        if any(other.start <= word.start < other.end for other in exact):
+            continue
+        if word.stem in stems or word.stem in pairs:
+            exact[word] = (word.stem,) if word.stem in stems else pairs[word.stem]
+        elif word.end - word.start < len(word.stem) + 2 and content_words(word.stem):
+            near |= (
+                {word: alike} if (alike := tuple(s for s in sorted(stems) if _is_near(word.stem, s))) else {}
+            )
+    near = {w: stem for w, stem in near.items() if not any(w.start <= o.start < w.end for o in exact)}
+    said = {stem for found in exact.values() for stem in found}
+    is_whole = any(_telling(name) <= said for name in names)
+    hits = exact | near
+    if not (
+        is_whole or any(content_words(stem) and _telling({stem}, "") for s in hits.values() for stem in s)
+    ):
+        return None
+    # A small word belongs to the name only beside the rest of it.
+    telling = [word for word, found in hits.items() if is_whole or content_words(" ".join(found))]
+    anchors = [word for word in telling if _telling(set(hits[word]), "")] or telling
+    words = [
+        w
+        for w in hits
+        if w in anchors or any(-2 < w.start - a.end < 8 or 0 < a.start - w.end < 8 for a in anchors)
+    ]
+    return Named(position, tuple(sorted(words, key=lambda word: word.start)), is_whole and not near)
 
 
-_FILLER_STEMS = frozenset(stem for word in FILLER.all for stem in _stems(word))
+def _telling(stems: frozenset[str] | set[str], otherwise: str | None = None) -> set[str]:
+    """Returns the words that a name cannot do without. If all are generic, that is all of them."""
+    telling = {stem for stem in stems if stem not in phrases("options.generic")}
+    return telling or (set(stems) if otherwise is None else set())
 
 
 @lru_cache(maxsize=1024)
-def _option(label: str) -> _Option:
-    folded = re.sub(r"\be-(?=[a-z])", "e", fold(label))
-    stems = _stems(folded)
-    names = [frozenset(_stems(name)) for name in (folded, *re.split(r"[/(),]| or ", folded))]
-    joined = {first + second for first, second in pairwise(stems)}
-    return _Option(
-        label,
-        frozenset(stems) | joined,
-        tuple(name for name in names if name) or (frozenset([label]),),
-        NEGATIONS.occur_in(folded),
-    )
+def _names(label: str) -> tuple[list[frozenset[str]], dict[str, tuple[str, str]]]:
+    """Returns the label's names, and its words run together. "Meta (Facebook/Instagram)" has four names."""
+    spelled = spelled_out(label)
+    parts = [spelled, *re.split(r"[/()]| or ", spelled)]
+    names = [frozenset(map(singular, WORD.findall(part))) for part in parts]
+    pairs = {singular(a + b): (singular(a), singular(b)) for a, b in pairwise(WORD.findall(spelled))}
+    return [name for name in names if name] or [frozenset([label])], pairs
 
 
-def _spelled_as(vocabulary: frozenset[str], typed: list[str]) -> list[str]:
-    """The words, with "linked in" joined and "gogle" mended where the options spell them so."""
-    result: list[str] = []
-    for word in typed:
-        if result and result[-1] + word in vocabulary and not {result[-1], word} <= vocabulary:
-            result[-1] += word
-        elif word in vocabulary or word in _FILLER_STEMS:
-            result.append(word)
-        else:
-            near = [known for known in vocabulary if _root(word) == _root(known) or _is_typo(word, known)]
-            result.append(near[0] if len(near) == 1 else word)
-    return result
-
-
-def _root(word: str) -> str:
-    """What "generate" and "generation", or "consulting" and "consultant", have in common."""
-    return re.sub(r"(?<=.{5})(?:ion|ing|ancy|ant|ial|ed|e)$", "", word)
-
-
-def _is_typo(word: str, known: str) -> bool:
-    """Strict with short words, since "paint" is not "print" and "Austria" is not "Australia"."""
-    if word[0] != known[0] or not (word + known).isalpha():
-        return False
+def _is_near(word: str, known: str) -> bool:
     from rapidfuzz.distance import OSA
 
-    shorter = min(len(word), len(known))
-    if shorter >= 6:
-        return OSA.distance(word, known, score_cutoff=2) <= (2 if shorter >= 9 else 1)
-    slipped = set(word) == set(known) or (len(word) != len(known) and len(known) >= 6)
-    return shorter >= 3 and slipped and OSA.distance(word, known, score_cutoff=1) <= 1
+    if word[0] != known[0] or min(len(word), len(known)) < 3 or not (word + known).isalpha():
+        return False
+    is_related = rewrite("options.endings", word) == rewrite("options.endings", known)
+    return is_related or 100 * OSA.normalized_similarity(word, known) >= _TYPO

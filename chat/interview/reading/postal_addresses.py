@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from .text import fold
+from .vocabulary import own_phrases, phrases
 
 PARTS = ("street", "line2", "city", "region", "postcode", "country")
 
@@ -13,10 +14,6 @@ _POSTCODE = (
     r"|\d{2,5}-\d{3,4}|\d{3} \d\d|\d{4,6}"
 )
 _WITH_POSTCODE = re.compile(rf"(?:(\D*) )?({_POSTCODE})(?: (\D*))?", re.IGNORECASE)
-_UNIT = re.compile(r"(?:flat|apt|apartment|unit|suite|ste|floor|room|#)(?![a-z])", re.IGNORECASE)
-_INTRODUCTION = re.compile(
-    r"^(?:(?:my|our|the) address is|it['’]?s|(?:i|we) live (?:at|in)|at)\s+", re.IGNORECASE
-)
 
 
 def split(text: str) -> dict[str, str] | None:
@@ -24,13 +21,13 @@ def split(text: str) -> dict[str, str] | None:
     named = [_NAMED.fullmatch(piece.strip()) for piece in re.split(r"[;\n]", text) if piece.strip()]
     if all(named):
         return {found[1].lower(): found[2].strip() for found in named if found}
-    pieces = [
-        piece.strip(" .") for piece in re.split(r"[,;\n]", _INTRODUCTION.sub("", text)) if piece.strip(" .")
-    ]
+    pieces = [piece.strip(" .") for piece in re.split(r"[,;\n]", text) if piece.strip(" .")]
+    if pieces and (opening := phrases("addresses.introductions").pattern.match(fold(pieces[0]))):
+        pieces[0] = " ".join(pieces[0].split()[len(opening[0].split()) :])
     parts = {}
     if len(pieces) > 2 and _is_a_country(pieces[-1]):
         parts["country"] = pieces.pop()
-    if unit := next((piece for piece in pieces[:2] if _UNIT.match(piece)), None):
+    if unit := next((piece for piece in pieces[:2] if phrases("addresses.units").start(fold(piece))), None):
         parts["line2"] = unit
         pieces.remove(unit)
     if len(pieces) < 2 or not re.search(r"\d", pieces[0]):
@@ -39,12 +36,19 @@ def split(text: str) -> dict[str, str] | None:
     if found := _WITH_POSTCODE.fullmatch(places[-1]):
         parts["postcode"] = found[2].upper()
         places[-1:] = [words.strip() for words in (found[1], found[3]) if words]
-    # Of two places, the second is a region only if it is an abbreviation: "Springfield, IL".
-    if len(places) == 2 and re.fullmatch(r"[A-Z]{2,3}", places[1], re.IGNORECASE):
-        parts["region"] = places.pop().upper()
+    if len(places) == 2 and not re.search(r"\d", places[1]):
+        parts["region"] = places[1].upper() if len(places[1]) <= 3 else places[1]
+        places.pop()
     if len(places) != 1 or re.search(r"\d", places[0]):
         return None
     return {**parts, "city": places[0]}
+
+
+def is_clear(text: str, parts: dict[str, str]) -> bool:
+    """Returns whether the split is beyond doubt. In "Clifton, Bristol", the second place is no region."""
+    lower_case = " ".join(word for word in " ".join(parts.values()).split() if word.islower() or word == "I")
+    is_a_sentence = own_phrases("text.pronouns", "text.sentence_words").occur_in(fold(lower_case))
+    return bool(_NAMED.match(text)) or (len(parts.get("region", "")) <= 3 and not is_a_sentence)
 
 
 def _is_a_country(text: str) -> bool:
@@ -57,4 +61,4 @@ def _country_names() -> frozenset[str]:
 
     names = {fold(name) for code, name in Locale("en").territories.items() if str(code).isalpha()}
     # Georgia is also a state.
-    return frozenset(names - {"georgia"} | {"uk", "usa", "us", "england", "scotland", "wales", "uae"})
+    return frozenset(names - {"georgia"} | phrases("addresses.countries").all)

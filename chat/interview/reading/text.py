@@ -1,4 +1,4 @@
-"""Cleaning text for storage, folding it for comparison, and finding phrases in it."""
+"""Cleans text for storage, folds it for comparison, and finds phrases in it."""
 
 import re
 import unicodedata
@@ -47,8 +47,13 @@ def narrow(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(dict.fromkeys(map(ord, _JOINERS))).replace("。", ".")
 
 
+def comparable(text: str) -> str:
+    """Returns the text as values and labels are compared: normalised, and in any letter case."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+
+
 def fold(text: str) -> str:
-    """The text as it is compared: lower case, no accents, ASCII digits, plain punctuation, one line."""
+    """Returns the text as typed words are compared: no case or accents, ASCII digits, plain punctuation."""
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text.translate(_SPELLINGS)).casefold()
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
@@ -61,6 +66,11 @@ def words(folded: str) -> list[str]:
     return WORD.findall(folded)
 
 
+def blank(text: str, start: int, end: int) -> str:
+    """Returns the text with spaces in place of that span, so that other spans keep their positions."""
+    return text[:start] + " " * (end - start) + text[end:]
+
+
 def entries(listing: str) -> list[str]:
     """The folded entries of a word list, written with "|" or a line break between them."""
     return [fold(entry) for entry in re.split(r"[|\n]", listing) if entry.strip()]
@@ -69,16 +79,21 @@ def entries(listing: str) -> list[str]:
 class Phrases:
     """Phrases to find in folded text, as whole words and longest first."""
 
-    def __init__(self, listing: str | Iterable[str]) -> None:
-        self.all = frozenset(entries(listing) if isinstance(listing, str) else listing)
+    def __init__(self, folded: Iterable[str]) -> None:
+        self.all = frozenset(folded)
 
     def __contains__(self, folded: str) -> bool:
         return folded in self.all
 
     @cached_property
-    def pattern(self) -> re.Pattern[str]:
+    def source(self) -> str:
+        """A regular expression for any one of them."""
         longest_first = sorted(self.all, key=lambda phrase: (-len(phrase), phrase))
-        return re.compile(f"{EDGE}(?:{'|'.join(map(re.escape, longest_first))}){EDGE}")
+        return f"(?:{EDGE}(?:{'|'.join(map(re.escape, longest_first))}){EDGE})"
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.source)
 
     def occur_in(self, folded: str) -> bool:
         return self.pattern.search(folded) is not None

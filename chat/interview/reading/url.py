@@ -5,41 +5,45 @@ import re
 from django.utils.translation import gettext as _
 
 from .addresses import read_domain, stray_word, written_out
-from .outcomes import Unclear, Value
-from .speech import Mention, ask_instead, ask_which, excerpt, meant
+from .outcomes import Found, Reading, Unclear
+from .speech import excerpt
 
 _MISTYPED_SCHEME = re.compile(r"\bh?t{1,3}p(s?)(?:[:;] ?[/\\]{1,3}|//) ?(?:https?://)?", re.IGNORECASE)
 _TOKEN = re.compile(r"[^\s<>\"“”«»`]+")
 _PARTS = re.compile(r"(?:(https?)://|//)?([^/?#]*)(.*)", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"([a-z][a-z0-9+-]*):(?://|\\)|(javascript|data|vbscript|file|tel|about):", re.I)
-_LABEL = re.compile(r"^(?:web ?site|site|web|url|link):(?!/)", re.IGNORECASE)
 
 
-def read(text: str) -> Value | Unclear:
+def read(text: str) -> Found:
     text = _MISTYPED_SCHEME.sub(lambda match: f"http{match[1].lower()}://", written_out(text))
-    text = re.sub(r"\[[^\[\]]{0,200}\]\((?=http)", "(", _LABEL.sub("", text))
+    text = re.sub(r"\[[^\[\]]{0,200}\]\((?=http)", "(", text)
+    text = re.sub(r"(?<=[^\s/=])(?=https?://)", " ", text) if not text.startswith("http") else text
     text = re.sub(r"(\.[a-z]{2,6})[,;](?=[\w-]+\.[a-z]|http)", r"\1, ", text) if "?" not in text else text
-    found: list[Mention[str]] = []
+    readings: list[Reading] = []
     doubts: list[Unclear] = []
     for token in _TOKEN.finditer(text):
         candidate = _unwrap(token[0])
         if not re.search(r"\w\.+[\w-]|://", candidate) and not _OTHER_SCHEME.match(candidate):
             continue
         address = _read_address(candidate)
-        start = token.start() + token[0].index(candidate)
         if isinstance(address, Unclear):
             doubts.append(address)
         else:
-            found.append(Mention(address, start, start + len(candidate)))
-    if not found:
-        question = _("What is the full address, with its ending such as .com?")
-        return doubts[0] if doubts else Unclear("no_domain", question)
-    addresses = meant(text, found)
-    if not addresses:
-        return ask_instead(found[0].value)
-    if len({re.sub(r"^https?://(www\.)?|/$", "", address) for address in addresses}) > 1:
-        return ask_which(addresses)
-    return _ask_about_space(text, found[0]) or Value(addresses[0])
+            start = token.start() + token[0].index(candidate)
+            readings += _readings(address, text, start, start + len(candidate))
+    doubts.append(Unclear("no_domain", _("What is the full address, with its ending such as .com?")))
+    return readings or doubts[0]
+
+
+def _readings(address: str, text: str, start: int, end: int) -> list[Reading]:
+    typed, likelier = text[start:end], re.sub(r"(?<=//)(?:ww|w{4,})\.(?=[^/]+\.)", "www.", address, count=1)
+    word = stray_word(text[:start])
+    # "blue fern.com" is likelier to be one name than a sentence.
+    if word.islower() and word not in typed and not re.match(r"(?i)https?:|www\.", typed):
+        joined = _read_address(word + typed)
+        likelier, start = (joined, 0) if isinstance(joined, str) else (likelier, start)
+    addresses = list(dict.fromkeys([likelier, address]))
+    return [Reading.at(one, text, start, end, is_sure=len(addresses) == 1) for one in addresses]
 
 
 def _unwrap(token: str) -> str:
@@ -74,17 +78,4 @@ def _read_address(candidate: str) -> str | Unclear:
     domain = read_domain(name.removesuffix("."))
     if isinstance(domain, Unclear):
         return domain
-    if re.match(r"(?:ww|w{4,})\..+\.", domain):
-        question = _("You wrote %(typed)s. Did you mean %(likely)s?")
-        return Unclear("typo", question % {"typed": domain, "likely": "www." + domain.partition(".")[2]})
     return f"{(scheme or 'https').lower()}://{domain}{colon}{port}{rest}"
-
-
-def _ask_about_space(text: str, first: Mention[str]) -> Unclear | None:
-    """Catches "blue fern.com", which is likelier to be one name than a sentence."""
-    typed, before = text[first.start : first.end], text[: first.start]
-    word = stray_word(before)
-    if not word or re.match(r"https?:|www\.", typed, re.IGNORECASE) or word.lower() in typed.lower():
-        return None
-    question = _("An address can't have a space. Is it %(joined)s or %(alone)s?")
-    return Unclear("space_in_name", question % {"joined": excerpt(word + typed), "alone": excerpt(typed)})

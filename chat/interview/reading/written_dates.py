@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from django.utils.timezone import get_current_timezone_name
+
 from .calendar_words import ENGLISH, CalendarWords, calendar_words
 from .speech import Mention
 from .text import LETTER
+from .vocabulary import pattern, phrases
 
 
 class Written(NamedTuple):
@@ -24,20 +27,30 @@ _COMPACT = re.compile(r"(?<!\d)((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?) ?[-/. ] ?(\d\d?)(?: ?[-/. ] ?(\d{4})|[-/.](\d\d))(?![\d/])")
 _EASTERN_PART = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월](?: ?(\d\d?) ?[日号일])?")
 _NO_YEAR = re.compile(r"(?<![\d/.-])(\d\d?)[/.](\d\d?)(?![\d/])")
-_DAY = r"(\d\d?)(?:st|nd|rd|th|er|°|o|-?го)?"
-_DAY_BEFORE = re.compile(rf"(?<!\d){_DAY}[ ./-]{{0,2}}(?:day )?(?:of |de )?$")
-_DAY_AFTER = re.compile(rf"[ ./-]{{0,2}}(?:the )?{_DAY}(?!\d)")
-_YEAR_AFTER = re.compile(r"[ ,./-]{0,3}(?:of |in |del? )?(?:(\d{4})|'?(\d\d)|(this|next) year)(?![\d:])")
+DAY = r"(\d\d?)(?:<numbers.ordinal_endings>|°|o\b)?"
+_DAY_BEFORE = rf"(?<![\d:]){DAY}[ ./-]{{0,2}}(?:<dates.of> )?$"
+_DAY_AFTER = rf"[ ,./-]{{0,2}}(?:<dates.the> )?{DAY}(?![\d:])"
+_YEAR_AFTER = (
+    r"[ ,./-]{0,3}(?:<dates.of> )?(?:(\d{4})|'?(\d\d)(?![a-z]| [a-z])"
+    r"|(<dates.this>|<dates.next>|<dates.last>) <units.year>)(?![\d:])"
+)
 _YEAR_BEFORE = re.compile(r"(?<!\d)(\d{4})[ ,./-]{1,2}$")
 
 
-def find_written(text: str, names: CalendarWords, today: date) -> list[Mention[tuple[Written, ...]]]:
+def find_written(
+    text: str, names: CalendarWords, today: date, *, typos: bool
+) -> list[Mention[tuple[Written, ...]]]:
     """Each date in the text, with every way to read it."""
     found: list[Mention[tuple[Written, ...]]] = []
-    for mention in (*_numeric(text, today), *_named(text, names, today), *_partial(text)):
+    for mention in (*_numeric(text, today), *_named(text, names, today, typos), *_partial(text)):
         if not any(mention.start < other.end and other.start < mention.end for other in found):
             found.append(mention)
     return sorted(found, key=lambda mention: mention.start)
+
+
+def step_of(word: str) -> int:
+    """Returns 1 for "next", -1 for "last" and 0 for "this"."""
+    return (word in phrases("dates.next")) - (word in phrases("dates.last"))
 
 
 def _numeric(text: str, today: date) -> Iterator[Mention[tuple[Written, ...]]]:
@@ -56,27 +69,29 @@ def _partial(text: str) -> Iterator[Mention[tuple[Written, ...]]]:
         yield Mention(_both_orders(None, int(match[1]), int(match[2])), *match.span())
 
 
-def _named(text: str, names: CalendarWords, today: date) -> Iterator[Mention[tuple[Written, ...]]]:
+def _named(
+    text: str, names: CalendarWords, today: date, typos: bool
+) -> Iterator[Mention[tuple[Written, ...]]]:
     for word in re.finditer(rf"{LETTER}+", text):
-        month = names.months.get(word[0]) or _misspelled_month(word[0])
-        if month is None:
+        month = names.months.get(word[0]) or (_misspelled_month(word[0]) if typos else None)
+        if month is None or word[0] in phrases("dates.everyday"):
             continue
         start, end = word.span()
         day = year = None
-        if match := _DAY_BEFORE.search(text[:start]):
+        if match := pattern(_DAY_BEFORE).search(text[:start]):
             day, start = int(match[1]), match.start()
-        elif match := _DAY_AFTER.match(text, end):
+        elif match := pattern(_DAY_AFTER).match(text, end):
             day, end = int(match[1]), match.end()
-        if match := _YEAR_AFTER.match(text, end):
+        if match := pattern(_YEAR_AFTER).match(text, end):
             if match[3]:
-                year = today.year + (match[3] == "next")
+                year = today.year + step_of(match[3])
             else:
                 year = int(match[1]) if match[1] else _full_year(int(match[2]), today)
             end = match.end()
         elif match := _YEAR_BEFORE.search(text[:start]):
             year, start = int(match[1]), match.start()
-        if day is None and year and (last := re.search(r"\blast day of $", text[:start])):
-            day, start = monthrange(year, month)[1], last.start()
+        if day is None and (last := pattern("<dates.last_day> $").search(text[:start])):
+            day, start = monthrange(year or today.year, month)[1], last.start()
         # With no number beside it, "may" or "ago" is just a word.
         if day is not None or year is not None:
             yield Mention((Written(year, month, day),), start, end)
@@ -93,7 +108,16 @@ def _misspelled_month(word: str) -> int | None:
 
 def _both_orders(year: int | None, first: int, second: int) -> tuple[Written, ...]:
     orders = dict.fromkeys([Written(year, second, first), Written(year, first, second)])
+    if _writes_month_first(get_current_timezone_name()):
+        orders = dict.fromkeys(reversed(orders))
     return tuple(order for order in orders if order.month <= 12) or (Written(year, second, first),)
+
+
+def _writes_month_first(time_zone: str) -> bool:
+    """Returns the habit of the zone's country. With no country, English goes by that of the US."""
+    from babel.core import get_global
+
+    return get_global("zone_territories").get(time_zone, "001") in ("US", "PH", "001")
 
 
 def _full_year(short: int, today: date) -> int:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.conversations import (
@@ -18,9 +19,10 @@ from chat.conversations import (
     clean_text,
     locked,
 )
+from chat.interview.answers.walk import Walk
 from chat.interview.definitions.errors import FieldError, InvalidJourney
 from chat.interview.definitions.publishing import spec_of
-from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
+from chat.interview.models import Answer, DeviceLink, Journey, PersonalLink, Version
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.outcomes import Unclear, Value
@@ -83,6 +85,7 @@ def admit(
     utm: Mapping[str, str],
     hidden: Mapping[str, str] = {},
     secret: str = "",
+    time_zone: str = "",
 ) -> Conversation:
     """A personal link has one interview, which any later use of the link reopens."""
     link = find_link(version.journey, secret, lock=True) if secret else None
@@ -96,8 +99,9 @@ def admit(
         return conversation
     if version.consent and not consents:
         raise NoConsent(_("Please tick the box to agree before you start."))
+    prefill = link.prefill if link else {}
     conversation = start_interview(
-        visitor, version=version, utm=utm, hidden=hidden, prefill=link.prefill if link else {}
+        visitor, version=version, utm=utm, hidden=hidden, prefill=prefill, time_zone=time_zone
     )
     if link:
         link.interview_id = conversation.pk
@@ -126,16 +130,20 @@ def create_link(
 ) -> str:
     """Returns the secret."""
     assert journey.published
-    typed, unclear = {}, []
+    typed, answers, unclear = {}, {}, []
     for question in prefillable(journey.published):
         if text := clean_text(prefill.get(question.key, "")):
             reading = question.within_limits(question.read(text))
             if isinstance(reading, Unclear):
                 unclear.append(FieldError((question.key,), reading.question))
+            elif isinstance(reading, Value):
+                answers[question.key] = Answer(key=question.key, state="answered", value=reading.value)
             # "Tomorrow" means the day after the link was made.
             typed[question.key] = (
                 reading.value if question.is_relative and isinstance(reading, Value) else text
             )
+    walk = Walk(spec_of(journey.published).outline, answers, {}, timezone.localdate())
+    unclear += [FieldError((row.path,), row.problem) for row in walk.rows if row.problem]
     if unclear:
         raise InvalidJourney(unclear)
     secret = secrets.token_urlsafe(24)

@@ -33,7 +33,13 @@ def start_for_client(visitor: Visitor, body: dict[str, Any]) -> Conversation:
     hidden = admission.hidden_in(given, version)
     try:
         conversation = admission.admit(
-            visitor, version, consents=consents, utm={}, hidden=hidden, secret=secret
+            visitor,
+            version,
+            consents=consents,
+            utm={},
+            hidden=hidden,
+            secret=secret,
+            time_zone=str(body.get("timeZone") or ""),
         )
     except admission.NoConsent:
         raise Refusal(f"Send `consent: true` once the person has agreed to this: {version.consent}") from None

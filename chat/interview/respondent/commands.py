@@ -15,6 +15,8 @@ from chat.conversations import (
     Refusal,
     Visitor,
     clean_text,
+    count_message,
+    is_a_time_zone,
     locked,
     locked_for,
     locked_with_files,
@@ -24,13 +26,15 @@ from chat.conversations import (
     withdraw_cards,
 )
 from chat.interview.agent import Interviewer
-from chat.interview.answers import storing
-from chat.interview.answers.answer_sheet import interview_of, open_row, sheet_of
+from chat.interview.answers.answer_sheet import interview_of, sheet_of
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
 from chat.interview.interviewer.availability import model_for
-from chat.interview.interviewer.notices import has_unseen_at_the_end
-from chat.interview.interviewer.question_card import withdraw_stale_cards
+from chat.interview.interviewer.events import Confirmed, Edited, Event, Undone
+from chat.interview.interviewer.notices import has_closing_notices
+from chat.interview.interviewer.receipts import change_that_undoes
+from chat.interview.interviewer.state import Change, state_of
+from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.models import Answer, Interview, Version
 from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
@@ -61,10 +65,12 @@ def start_interview(
     utm: Mapping[str, str] = {},
     prefill: Mapping[str, str] = {},
     hidden: Mapping[str, str] = {},
+    time_zone: str = "",
 ) -> Conversation:
     """Starts an interview. It does not check access: call `admission.admit` for that."""
     options = {"version": version.pk, "utm": dict(utm), "prefill": prefill, "hidden": hidden}
-    return start_conversation(visitor, agent_name=Interviewer.name, options=options)
+    time_zone = time_zone if is_a_time_zone(time_zone) else version.time_zone
+    return start_conversation(visitor, agent_name=Interviewer.name, options=options, time_zone=time_zone)
 
 
 def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
@@ -72,7 +78,7 @@ def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
         row = find_row(interview, key)
         if row.question.required:
             raise Refusal(_("This question cannot be skipped."))
-        if row is open_row(interview):
+        if row is state_of(interview).open_row:
             _change(interview, row, NoValue("skipped"), said="", source=Answer.Source.TAPPED)
 
 
@@ -88,7 +94,7 @@ def correct_answer(
     with locked_with_files(visitor, conversation_id, uploads) as (conversation, files):
         interview, data = interview_of(conversation), form_data(posted, files)
         row = find_row(interview, key)
-        question = storing.as_asked(interview, row)
+        question = state_of(interview).question(row)
         # A radio button cannot be cleared, so new words beside one replace it. Old words give way to it.
         other = data.get("other") or (data.get("text", "") if question.offers_other else "")
         if "was" in data or (other and question.submits_on_tap):
@@ -117,8 +123,18 @@ def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
         row = find_row(interview, key)
         if row.question.needs_the_person:
             raise Refusal(_("Only the person can answer this one."))
-        _change(interview, row, storing.read(interview, row, text), said=text, source=Answer.Source.STAFF)
+        outcome = row.accept(state_of(interview).question(row).read(text))
+        _change(interview, row, outcome, said=text, source=Answer.Source.STAFF)
         interview.save()
+
+
+def undo(visitor: Visitor, conversation_id: UUID, *, key: str, receipt: int | None) -> None:
+    """Takes back the answer on a receipt. Once that answer has changed, its Undo does nothing."""
+    with locked_interview(visitor, conversation_id) as interview:
+        row = sheet_of(interview).row(key)
+        if row and row.answer and receipt is not None and row.answer.receipt == receipt:
+            count_message(conversation_id)
+            _carry_out(interview, Undone(change_that_undoes(row)))
 
 
 def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
@@ -140,6 +156,7 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
         if revision != interview.revision:
             raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
         interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
+        carry_out(interview, Confirmed())
         withdraw_cards(interview.conversation)
         announce(interview, "interview.completed")
         notify(interview)
@@ -156,10 +173,14 @@ def _change(interview: Interview, row: Row, reading: Outcome, *, said: str, sour
     """Stores an answer given outside the talk, which can settle the open question or make another apply."""
     if isinstance(reading, Unclear):
         raise Refusal(reading.question)
-    storing.store(interview, row, reading, said=said, source=source)
-    withdrew = withdraw_stale_cards(interview, changed=[row.path])
-    is_left_waiting = not open_row(interview) and (
-        sheet_of(interview).remaining or row.path == interview.open_key
-    )
-    if withdrew or is_left_waiting or has_unseen_at_the_end(interview):
+    _carry_out(interview, Edited(Change.of(row, reading, said=said, source=source)))
+
+
+def _carry_out(interview: Interview, event: Event) -> None:
+    """Carries out an event, and wakes the interviewer if the person would have nothing to do."""
+    was_open = state_of(interview).open_row
+    withdrew = withdraw_stale_cards(interview, carry_out(interview, event))
+    state = state_of(interview)
+    is_left_waiting = not state.open_row and (was_open or state.sheet.remaining)
+    if withdrew or is_left_waiting or state.is_due or has_closing_notices(state):
         wake(interview.conversation)

@@ -50,8 +50,12 @@ def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
             problem = refusal
 
     def show(visitor: Visitor) -> HttpResponse:
+        # A link with other hidden values is for someone else, such as a second child.
+        earlier = _interviews(visitor, journey).filter(
+            hidden__contains=admission.hidden_in(request.GET.dict(), version)
+        )
         context = {
-            "earlier": _interviews(visitor, journey).last() if version.resume and not link else None,
+            "earlier": earlier.last() if version.resume and not link else None,
             "is_open": is_open,
             "reopens": bool(link and link.interview_id),
             "problem": problem,
@@ -114,6 +118,7 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
         utm=utm,
         hidden=admission.hidden_in(request.GET.dict(), version),
         secret=secret,
+        time_zone=request.POST.get("time_zone", ""),
     )
 
 

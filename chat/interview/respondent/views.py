@@ -11,9 +11,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from chat.conversations import Conversation, Visitor, open_cards, snapshot
 from chat.interview.agent import Interviewer
-from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import interview_of, sheet_of
 from chat.interview.answers.erasure import erase_own
+from chat.interview.interviewer.state import state_of
 from chat.interview.models import Interview
 from chat.interview.question_types.base.question import FormData
 from chat.interview.respondent import commands
@@ -27,6 +27,11 @@ shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 @intent
 def skip(visitor: Visitor, conversation_id: UUID, form: QueryDict, key: str) -> None:
     commands.skip_question(visitor, conversation_id, key=key)
+
+
+@intent
+def undo(visitor: Visitor, conversation_id: UUID, form: QueryDict, key: str) -> None:
+    commands.undo(visitor, conversation_id, key=key, receipt=whole_number(form.get("receipt", "")))
 
 
 @intent
@@ -133,7 +138,7 @@ def erase(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 
 def _edit_form(interview: Interview, path: str, posted: FormData | None) -> dict[str, Any]:
     row = commands.find_row(interview, path)
-    question, answer = storing.as_asked(interview, row), row.answer
+    question, answer = state_of(interview).question(row), row.answer
     stored = FormData(question.form_data(answer.value) if answer and answer.value is not None else {})
     return {
         "row": row,

@@ -6,7 +6,8 @@ from django.forms import BoundField
 from django.utils.safestring import SafeString
 
 from chat.agents import render_markdown
-from chat.interview.models import Journey
+from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.models import Interview, Journey
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import load_item
@@ -43,6 +44,17 @@ def card_question(context: template.Context, call: Any) -> Item:
 def card_data(context: template.Context, call: Any) -> FormData:
     """Returns what a card's control starts with: the default, or what was posted if that was refused."""
     return _refused_form(context, call) or FormData(call.input["control"].get("default") or {})
+
+
+@register.simple_tag(takes_context=True)
+def receipts(context: template.Context, call: Any, depth: int) -> list[dict[str, Any]]:
+    """Returns a call's receipts. One whose answer has since been changed or undone `is_replaced`."""
+    answers = sheet_of(Interview.of(context["conversation"])).answers
+    current = {path for path, answer in answers.items() if answer.receipt == depth}
+    return [
+        {**one, "is_replaced": one.get("undo") and one["key"] not in current}
+        for one in call.output["recorded"]
+    ]
 
 
 @register.simple_tag(takes_context=True)

@@ -84,6 +84,11 @@ class JourneyForm(Part):
         [("model", _("The AI leads every turn")), ("quick", _("Quick: a tap brings the next card at once"))],
     )
     model = _text(_("Model"), _("Leave it empty for the site’s own. Or an alias, or provider:model."))
+    time_zone = _text(
+        _("Time zone"),
+        _("For “today” and “tomorrow”, when a browser does not give its own."),
+        placeholder="America/Chicago",
+    )
     files = _tick(_("People can attach files"))  # type: ignore[assignment]
     resume = _tick(_("Offer to resume (turn off for shared devices)"))
 

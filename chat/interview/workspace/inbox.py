@@ -16,11 +16,12 @@ from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
 
 from chat.agents import in_database
-from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.answer_sheet import ending_of, sheet_of
 from chat.interview.models import Answer, Interview, Journey
-from chat.interview.outbound.columns import Columns, columns_of
+from chat.interview.outbound.columns import ENDING, Columns, columns_of
 from chat.interview.outbound.exports import EXPORTS
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.text import comparable
 from chat.interview.workspace.pages import render_page
 
 PAGE_SIZE = 50
@@ -58,7 +59,7 @@ class Filters(forms.Form):
             return interviews.none()
         chosen = self.cleaned_data
         for word in list(smart_split(chosen["q"]))[:8]:
-            interviews = interviews.filter(search_text__contains=word.strip('"').casefold())
+            interviews = interviews.filter(search_text__contains=comparable(word.strip('"')))
         if chosen["status"]:
             interviews = interviews.filter(status=chosen["status"])
         if chosen["picked"]:
@@ -123,4 +124,6 @@ def _cells(interview: Interview) -> dict[str, dict[str, Any]]:
         listed = list(rows)
         is_answered = any(row.answer and row.answer.state == Answer.State.ANSWERED for row in listed)
         cells[key] = {"shown": ", ".join(row.shown for row in listed), "is_answered": is_answered}
+    if ending := ending_of(interview):
+        cells[ENDING] = {"shown": str(ending.item), "is_answered": True}
     return cells | {value.path: {"shown": value.shown, "is_answered": True} for value in sheet.derived()}

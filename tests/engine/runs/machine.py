@@ -1,7 +1,7 @@
 """A person, a model and a worker that all do anything at any moment, and what must hold regardless.
 
 The worker moves one commit at a time, so a failing example replays exactly. For a longer search:
-MACHINE_EXAMPLES=500 MACHINE_SEED=2 bin/test tests/conversation/test_machines.py
+MACHINE_EXAMPLES=500 MACHINE_SEED=2 bin/test tests/engine/runs/test_machines.py
 """
 
 import os

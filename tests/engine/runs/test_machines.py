@@ -120,7 +120,9 @@ class Interviewee(Machine):
     def check_inputs(self, conversation, messages, calls):
         super().check_inputs(conversation, messages, calls)
         heard = conversation.inputs.exclude(message=None).count() + len(self.answered)
-        assert conversation.interview.turn == heard, "The interviewer missed an input, or heard one twice."
+        assert conversation.interview.state.get("turn", 0) == heard, (
+            "The interviewer missed an input, or heard one twice."
+        )
         for key, labels in self.taps.items():
             stored = conversation.interview.answers.filter(key=key).values_list("history__said", flat=True)
             assert set(labels) <= set(stored), "A stored tap was lost."

@@ -8,7 +8,7 @@ from chat.interview.agent import Interviewer
 from chat.interview.evaluation import table
 from chat.interview.evaluation.marking import Result, evaluate
 from chat.interview.evaluation.script import Declined, Fact, Is, Mentions, Respondent, Say, Skip, aside, tap
-from chat.interview.interviewer import unrecorded_replies
+from chat.interview.interviewer import policy
 from chat.testing import HttpError, Turn
 from tests.interview.questions import CHANNELS, INDUSTRY, KIND, NAME, SITE
 from tests.support.interviewer import card, interviewer, record
@@ -84,7 +84,7 @@ def test_they_get_past_a_model_that_only_ever_clarifies(claude, play):
 
 
 def test_an_interview_that_goes_nowhere_is_wedged(claude, play, monkeypatch):
-    monkeypatch.setattr(unrecorded_replies, "MAX_TURNS_WITHOUT_ANSWER", 1000)
+    monkeypatch.setattr(policy, "MAX_TURNS_WITHOUT_ANSWER", 1000)
     claude.add(lambda prompt: record(next="name", say="Name?"))
     result = play(NAME, name=ACME)
     assert (result.ending, result.turns, result.missing) == ("wedged", 10, 1)
@@ -98,13 +98,13 @@ def test_a_page_with_nothing_to_answer_is_wedged(claude, play, monkeypatch):
 
 
 def test_a_crash_counts_even_if_retry_gets_past_it(play, monkeypatch):
-    review_step = unrecorded_replies.review_step
+    read_message = policy.read_message
 
     def fail_once(*arguments, **options):
-        monkeypatch.setattr(unrecorded_replies, "review_step", review_step)
+        monkeypatch.setattr(policy, "read_message", read_message)
         raise KeyError("a bug")
 
-    monkeypatch.setattr(unrecorded_replies, "review_step", fail_once)
+    monkeypatch.setattr(policy, "read_message", fail_once)
     result = play(NAME, name=ACME)
     assert (result.ending, result.right) == ("crashed", 1)
     assert "a bug" in result.remarks[0]

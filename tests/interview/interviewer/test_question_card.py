@@ -101,15 +101,15 @@ def test_text_typed_beside_a_pick_is_kept(start_journey):
     talk = start_journey(KIND, CHANNELS)
     talk.tap("Retail", other="mostly online")
     talk.tap("Social, paid", other="print, radio")
-    assert talk.answers == {"kind": "Retail", "channels": ["Social, paid", "Print", {"other": "radio"}]}
+    assert talk.answers == {"kind": "Retail", "channels": ["Social, paid", {"other": "print, radio"}]}
     assert talk.conversation.interview.answers.get(key="kind").said == "Retail, mostly online"
 
 
-def test_other_is_read_by_the_parser_and_an_unclear_one_is_asked_about(start_journey):
+def test_other_is_read_by_the_parser_and_an_unclear_one_is_offered(start_journey):
     talk = start_journey(BUDGET)
     talk.tap(other="$5k or €8k")
-    assert talk.answers == {}
-    assert "€8,000" in talk.shown[-2]
+    assert (talk.answers, talk.offered) == ({}, ["$5,000", "€8,000"])
+    talk.tap("Something else")
     talk.tap(other="about €8k")
     assert talk.answers == {"budget": {"amount": "8000", "currency": "EUR"}}
 

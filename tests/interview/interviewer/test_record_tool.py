@@ -50,14 +50,18 @@ def test_a_quote_may_straighten_quotation_marks(claude, start_journey):
 
 
 def test_lists_booleans_and_numbers_are_taken_as_values(claude, start_journey):
-    answers = ("channels", "all", ["Social, paid", "Radio"]), ("paid", "all", True), ("share", "all", 1.125)
+    answers = (
+        ("channels", "social and radio", ["Social, paid", "Radio"]),
+        ("paid", "yes", True),
+        ("share", "2.5", 2.5),
+    )
     claude.add(record(*answers, say="Done."))
     paid, share = (
         {"key": k, "type": t, "question": "?"} for k, t in [("paid", "yes_no"), ("share", "number")]
     )
     talk = start_journey(CHANNELS, paid, share)
-    talk.say("all of it")
-    assert talk.answers == {"channels": ["Social, paid", {"other": "Radio"}], "paid": True, "share": 1.125}
+    talk.say("social and radio; yes; 2.5")
+    assert talk.answers == {"channels": ["Social, paid", {"other": "Radio"}], "paid": True, "share": 2.5}
 
 
 def test_an_answer_can_open_a_question_that_the_same_call_answers(claude, start_journey):
@@ -67,11 +71,14 @@ def test_an_answer_can_open_a_question_that_the_same_call_answers(claude, start_
     assert talk.answers == {"kind": "B2B SaaS", "seats": 40}
 
 
-def test_a_correction_keeps_the_history(claude, start_journey):
+def test_a_settled_answer_changes_only_by_a_tap_and_keeps_its_history(claude, start_journey):
     claude.add(record(("name", "Acme"), say="Done."), record(("name", "Apex"), say="Changed."))
     talk = start_journey(NAME)
     talk.say("Acme")
     talk.say("sorry, Apex")
+    assert (talk.answers, talk.offered) == ({"name": "Acme"}, ["Change Company name to Apex", "Keep Acme"])
+    assert "Changed." not in talk.shown
+    talk.tap(button="0")
     answer = talk.conversation.interview.answers.get()
     assert [change.value for change in answer.history.all()] == ["Acme", "Apex"]
 
@@ -85,3 +92,45 @@ def test_a_required_question_takes_dont_know_only_after_the_person_has_been_told
     claude.add(Turn(record(unknown, say="Fine.")))
     talk.say("really, no idea")
     assert talk.answers == {"name": "unknown"}
+
+
+MONTHLY = {"key": "it", "type": "money", "question": "Budget?", "currency": "USD", "period": "month"}
+COUNT = {"key": "it", "type": "number", "question": "How many?"}
+
+
+@pytest.mark.parametrize(
+    ("question", "typed", "cited", "value", "offered"),
+    [
+        (COUNT, "we are 12", "12", 21, ["21", "12"]),
+        (COUNT, "me and the twins", "me and the twins", 3, ["3"]),
+        (COUNT, "certainly not 12", "12", 12, ["12"]),
+        (MONTHLY, "$60k a year", "$60k", "60000", ["$60,000 a month", "$5,000 a month ($60,000 a year)"]),
+        ({**KIND, "key": "it"}, "we are in retail", "retail", "Agency", ["Agency", "Retail"]),
+        ({**NAME, "key": "it"}, "Acme", "Acme", "Acme Holdings", ["Acme Holdings", "Acme"]),
+    ],
+)
+def test_a_value_that_the_cited_words_do_not_bear_out_is_offered(
+    claude, start_journey, question, typed, cited, value, offered
+):
+    claude.add(record(("it", cited, value), say="Noted."))
+    talk = start_journey(question, SITE)
+    talk.say(typed)
+    assert (talk.answers, talk.offered, len(claude.requests)) == ({}, offered, 1)
+    assert "Noted." not in talk.shown
+
+
+def test_the_model_may_match_words_to_an_option_that_the_reader_cannot(claude, start_journey):
+    claude.add(record(("kind", "a corner shop", "Retail"), say="Done."))
+    talk = start_journey(KIND)
+    talk.say("we run a corner shop")
+    assert talk.answers == {"kind": "Retail"}
+
+
+def test_the_model_cannot_put_back_an_undone_answer_from_the_same_words(claude, start_journey):
+    claude.add(record(("name", "Acme"), next="site", say="Site?"))
+    talk = start_journey(NAME, SITE)
+    talk.say("Acme")
+    talk.undo("name")
+    claude.add(record(("name", "Acme"), next="site", say="Site?"))
+    talk.say("let me think")
+    assert (talk.answers, talk.offered) == ({}, ["Acme"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chat.interview.interviewer.unrecorded_replies import MAX_TURNS_WITHOUT_ANSWER
+from chat.interview.interviewer.policy import MAX_TURNS_WITHOUT_ANSWER
 from tests.interview.questions import KIND, NAME, SITE
 from tests.support.interviewer import card, interviewer, record
 
@@ -48,6 +48,6 @@ def test_guided_mode_takes_a_turn_when_the_model_keeps_asking_and_never_records(
 def test_what_the_model_passes_over_is_read_as_guided_mode_would(claude, start_journey, messages, answers):
     claude.add(lambda prompt: "Lovely.")
     talk = start_journey(NAME, KIND)
-    for message in messages:
+    for message in [*messages, "yes"]:
         talk.say(message)
     assert talk.answers == answers

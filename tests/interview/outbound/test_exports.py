@@ -40,7 +40,7 @@ def test_batches_neither_drop_nor_repeat_interviews_that_started_together(start_
 
 def test_csv_suits_excel(start_journey, capsys):
     talk = start_journey(NAME, {"key": "n", "type": "number", "question": "?"})
-    talk.say('Söhne, "Ltd"\n@home')
+    talk.tap(text='Söhne, "Ltd"\n@home')
     talk.say("-1,500.5")
     text = export(capsys, "csv")
     assert text.startswith("\ufeffid,") and text.endswith(',"Söhne, ""Ltd""\n@home",-1500.5\r\n')

@@ -11,7 +11,7 @@ QUESTIONS = {"key": "name", "question": "Name?"}, {"key": "email", "type": "emai
 def complete(start_journey, notify):
     talk = start_journey(*QUESTIONS)
     Journey.objects.update(notify=notify)
-    talk.say("Acme\nBcc: other@example.org")
+    talk.tap(text="Acme\nBcc: other@example.org")
     talk.say("respondent@example.org")
     commands.confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
     return talk

@@ -89,6 +89,7 @@ def test_the_csv_export(talk):
         ("kids", '[{"name": "=Al", "fun": 4}]'),
         ("letter", "letter.txt"),
         ("letter.url", talk.answers["letter"]["url"]),
+        ("ending", "bye"),
     ]
 
 

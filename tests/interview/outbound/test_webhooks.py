@@ -59,6 +59,7 @@ def test_corrections_made_together_are_one_event(talk, endpoint, claude):
     confirm(talk)
     claude.add(record(("name", "Apex"), ("kind", "agency"), say="Changed."))
     talk.say("we are Apex, an agency")
+    talk.tap("Company name: Apex · Kind: Agency")
     commands.correct_as_staff(talk.id, key="name", text="Apex Ltd")
     _, by_person, by_staff = events(talk, endpoint)
     assert by_person["type"] == "interview.corrected"

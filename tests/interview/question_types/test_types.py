@@ -190,20 +190,19 @@ def test_typing_gives_the_value(type, typed, value):
         ("number", "47", "It must be from 0 m to 10 m."),
         ("number", "2.5", "whole number"),
         ("money", "€900", "in CAD"),
-        ("money", "60k a year", "How much is that a month?"),
+        ("money", "60k a year", "CA$5,000 a month (CA$60,000 a year)"),
         ("money", "over 5000", "no more than CA$9,000"),
         ("date", "1 May 2030", "from 1 January 2027 to 31 December 2027"),
         ("choice", "Nuts", "Pick 2 to 3."),
         ("choice", "Nuts, None of these", "“None of these” cannot go with any other option."),
         ("scale", "47", "It must be from 0 to 10."),
         ("phone", "0207 946", "not a valid phone number"),
-        ("time", "3:30", "Is that 3:30 am or 3:30 pm?"),
+        ("time", "3:30", "3:30 pm or 3:30 am?"),
         ("time", "25:00", "What time exactly?"),
-        ("time", "before 5pm", "What time exactly?"),
+        ("time", "before 5pm", "Did you mean 5:00 pm?"),
         ("datetime", "4 March 2027", "both the day and the time"),
         ("datetime", "4 March 2028 at 9am", "31 December 2027 or earlier"),
         ("address", "near the station, Leeds", "fill in the boxes"),
-        ("address", "9 Elm Row, Widcombe, Bath", "fill in the boxes"),
         ("address", "street: The Barn", "This is missing: Town or city."),
         ("ranking", "speed, price", "all 3"),
         ("ranking", "price last, speed, build quality", "in order"),
@@ -257,10 +256,24 @@ def test_a_long_list_is_searched_without_accents_or_exact_spelling(towns):
 
 def test_a_long_list_takes_only_the_very_label(towns):
     assert towns.read("sao joao") == Value("sj")
-    assert towns.read("Springfield").question == "Did you mean Springfield (IL) or Springfield (MA)?"
+    assert "Springfield (IL) or Springfield (MA)?" in towns.read("Springfield").question
     assert "Town 12" in towns.read("12").question
 
 
 def test_a_long_list_is_whole_neither_on_its_card_nor_for_the_model(towns):
     assert len(towns.for_card()["options"]) == 8
     assert len(str(towns.describe())) < 300
+
+
+def test_without_javascript_one_changed_number_moves_an_option_in_a_ranking():
+    places = {"place-Price": ["1"], "place-Speed": ["2"], "place-q": ["1"]}
+
+    moved = question("ranking").read_control(FormData({"shown": ["Price", "Speed", "q"], **places}))
+
+    assert moved == Value(["q", "Price", "Speed"])
+
+
+def test_a_number_is_shown_plainly_and_given_to_staff_in_a_form_that_reads_back():
+    asked = question("number", whole=False, unit="")
+
+    assert (asked.show(1.234), asked.read(asked.as_typed(1.234))) == ("1.234", Value(1.234))

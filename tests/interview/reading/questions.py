@@ -6,6 +6,7 @@ from unittest import mock
 from django.utils import timezone
 
 from chat.interview.question_types.base.registry import load_item
+from chat.interview.reading.outcomes import Unsure, Value
 
 QUESTION_TYPES = ("text", "number", "money", "url", "email", "date", "yes_no", "choice")
 
@@ -16,10 +17,15 @@ def question_of(type, options=(), multi=False, allow_other=True):
     return load_item({"key": "it", "question": "It?", "type": type, **settings})
 
 
-def parse(typed, type, *, options=(), today=None, **settings):
+def hear(typed, type, *, options=(), today=None, **settings):
     with mock.patch.object(timezone, "localdate", return_value=today or timezone.localdate()):
-        return question_of(type, tuple(options), **settings).read(typed)
+        return question_of(type, tuple(options), **settings).hear(typed)
+
+
+def likeliest(heard):
+    """Returns the value that is stored at once, or by a tap on the first reading."""
+    return Value(heard.readings[0].value) if isinstance(heard, Unsure) else heard
 
 
 def display(value, type):
-    return question_of(type).show(value)
+    return question_of(type).as_typed(value)

@@ -1,9 +1,9 @@
 """Loads the model-labelled answers in corpus/, one file per question type.
 
 A line is `typed => expected`. Expected is `?` for any question, `?cause` for one kind, `skipped`,
-`unknown`, or a value: money as `5000 USD`, `1000..5000` or `..1000 EUR`; picks as labels joined by ` | `,
-with `+` before the person's own words. `@one`, `@many` or `@closed` (one, with Other off) sets the options
-for the lines below it.
+`unknown`, a value that is stored, or `~` and the value that is offered first. Money is `5000 USD`,
+`1000..5000` or `..1000 EUR`. Picks are labels joined by ` | `, with `+` before the person's own words.
+`@one`, `@many` or `@closed` (one, with Other off) sets the options for the lines below it.
 """
 
 import json
@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
-from tests.interview.reading.questions import parse
+from chat.interview.reading.outcomes import NoValue, Unclear, Unsure, Value
+from tests.interview.reading.questions import hear, likeliest
 
 TODAY = date(2027, 6, 16)  # A Wednesday.
 
@@ -25,8 +25,8 @@ class Sample:
     options: list
     mode: str
 
-    def parse(self, typed=None):
-        return parse(
+    def hear(self, typed=None):
+        return hear(
             self.typed if typed is None else typed,
             self.type,
             options=self.options,
@@ -37,7 +37,9 @@ class Sample:
 
     def outcome(self):
         """What the parser made of it, with a question reduced to its cause."""
-        outcome = self.parse()
+        outcome = self.hear()
+        if isinstance(outcome, Unsure):
+            return "~", likeliest(outcome)
         if isinstance(outcome, Unclear):
             return "?" if self.expected == "?" else f"?{outcome.cause}"
         return outcome
@@ -47,20 +49,22 @@ class Sample:
             return self.expected
         if self.expected in ("skipped", "unknown"):
             return NoValue(self.expected)
-        return Value(self._expected_value())
+        if self.expected.startswith("~"):
+            return "~", Value(self._value(self.expected[1:]))
+        return Value(self._value(self.expected))
 
-    def _expected_value(self):
+    def _value(self, written):
         if self.type in ("number", "yes_no"):
-            return json.loads(self.expected)
+            return json.loads(written)
         if self.type == "money":
-            amount, _, currency = self.expected.partition(" ")
+            amount, _, currency = written.partition(" ")
             low, is_range, high = amount.partition("..")
             ends = {"min": low or None, "max": high or None} if is_range else {"amount": amount}
             return ends | {"currency": currency or None}
         if self.type == "choice":
-            picks = [{"other": pick[1:]} if pick[0] == "+" else pick for pick in self.expected.split(" | ")]
+            picks = [{"other": pick[1:]} if pick[0] == "+" else pick for pick in written.split(" | ")]
             return picks if self.mode == "@many" else picks[0]
-        return self.expected
+        return written
 
 
 def load(path):

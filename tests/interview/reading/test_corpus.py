@@ -1,7 +1,7 @@
 import pytest
 
 from chat.interview.reading.outcomes import Value
-from tests.interview.reading.questions import QUESTION_TYPES, display
+from tests.interview.reading.questions import QUESTION_TYPES, display, likeliest
 
 from .samples import SAMPLES
 
@@ -17,11 +17,11 @@ def test_the_corpus_covers_every_question_type():
 
 def test_every_value_in_the_corpus_reads_back_from_its_display():
     for sample in SAMPLES:
-        if isinstance(outcome := sample.parse(), Value):
-            assert sample.parse(display(outcome.value, sample.type)) == outcome, sample
+        if isinstance(outcome := sample.hear(), Value):
+            assert likeliest(sample.hear(display(outcome.value, sample.type))) == outcome, sample
 
 
 def test_invisible_characters_and_outer_space_change_nothing():
     for sample in SAMPLES:
         disguised = f"\ufeff \u200e{sample.typed[:1]}\u200b{sample.typed[1:]}\u00a0\n"
-        assert sample.parse(disguised) == sample.parse(), sample
+        assert sample.hear(disguised) == sample.hear(), sample

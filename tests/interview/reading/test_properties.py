@@ -6,8 +6,8 @@ from babel.numbers import list_currencies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chat.interview.reading.outcomes import NoValue, Unclear, Value
-from tests.interview.reading.questions import QUESTION_TYPES, display, parse
+from chat.interview.reading.outcomes import NoValue, Unclear, Unsure, Value
+from tests.interview.reading.questions import QUESTION_TYPES, display, hear, likeliest
 
 from .samples import SAMPLES, TODAY
 
@@ -25,7 +25,7 @@ currencies = st.sampled_from([None, "USD", "EUR", "JPY", "CAD", "CHF", "KWD", "S
 
 
 def reads_back(value, type, **question):
-    return parse(display(value, type), type, today=TODAY, **question) == Value(value)
+    return likeliest(hear(display(value, type), type, today=TODAY, **question)) == Value(value)
 
 
 @pytest.mark.parametrize("type", QUESTION_TYPES)
@@ -33,12 +33,17 @@ def reads_back(value, type, **question):
 @given(
     typed=any_text | answer_like, multi=st.booleans(), options=st.lists(st.sampled_from(LABELS), unique=True)
 )
-def test_any_string_ends_in_a_question_a_state_or_a_value_that_reads_back(type, typed, multi, options):
+def test_any_string_ends_in_a_question_an_offer_a_state_or_a_value_that_reads_back(
+    type, typed, multi, options
+):
     question = {"options": options, "multi": multi} if type == "choice" else {}
-    match parse(typed, type, today=TODAY, **question):
+    match hear(typed, type, today=TODAY, **question):
         case Value(value):
             assert b"\\u0000" not in json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
             assert reads_back(value, type, **question)
+        case Unsure(readings):
+            values = [json.dumps(reading.value, allow_nan=False) for reading in readings]
+            assert values and len(set(values)) == len(values)
         case Unclear(_, asked):
             assert "?" in asked
         case outcome:
@@ -59,7 +64,7 @@ def test_money_reads_back(ends, currency):
 
 
 def test_every_currency_that_is_recognised_reads_back():
-    values = [parse(f"1,500 {code}", "money") for code in list_currencies()]
+    values = [hear(f"1,500 {code}", "money") for code in list_currencies()]
     recognised = [one.value for one in values if isinstance(one, Value) and one.value["currency"]]
     assert len(recognised) > 140
     assert [value for value in recognised if not reads_back(value, "money")] == []

@@ -123,3 +123,17 @@ def test_a_prefill_waits_for_its_question_to_apply():
     publish_journey(KIND, {**BUDGET, "when": {"key": "kind"}})
     guest().post(personal_link({"budget": "$2k"}))
     assert Interview.objects.get().answers.get().key == "budget"
+
+
+def test_a_personal_link_cannot_fill_in_an_answer_that_fails_its_check():
+    age = {
+        "key": "age",
+        "type": "number",
+        "question": "Age?",
+        "check": "{age} > 17",
+        "message": "Adults only.",
+    }
+    publish_journey(age, format=2)
+
+    with pytest.raises(InvalidJourney, match="Adults only"):
+        personal_link({"age": "9"})

@@ -166,3 +166,12 @@ def test_confirming_a_stale_review_shows_the_page_again_with_the_reason(answered
     assert response.status_code == 409
     assert "Your answers have changed" in response.text
     assert "Confirm answers" in response.text
+
+
+def test_a_link_with_other_hidden_values_does_not_resume_the_last_interview():
+    publish_journey(COLOUR, format=2, hidden=["child"])
+    person = Person()
+    person.post(f"{START}?child=1", key=open_start_page(person))
+
+    assert "Resume" in person.get(START, child="1").text
+    assert "Resume" not in person.get(START, child="2").text

@@ -116,6 +116,7 @@ ROUTES = [
     Route("GET /c/{interview}/answers/food/", OWNER),
     Route("POST /c/{interview}/answers/food/", OWNER, text="Toffee", selected=""),
     Route("POST /c/{interview}/answers/more/skip/", OWNER),
+    Route("POST /c/{interview}/answers/more/undo/", OWNER),
     Route("GET /c/{interview}/answers/", READERS),
     Route("POST /c/{interview}/answers/food/search/", OWNER, find="a"),
     Route("GET /c/{with_entry}/answers/pets[0]/remove/", OWNER),

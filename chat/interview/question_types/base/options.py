@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 from pydantic import Field, StrictInt, model_serializer, model_validator
 
 from chat.interview.expressions.piping import Escaping
-from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number, comparable
+from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number
 from chat.interview.question_types.base.fields import Expression, Line, Number, Strict
 from chat.interview.question_types.base.images import Image
 from chat.interview.question_types.base.item import Fill
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.text import comparable
 
 MAX_OPTIONS = 10_000
 LONG_LIST = 40  # More options than this are searched, and not shown whole.

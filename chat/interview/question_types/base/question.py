@@ -8,12 +8,14 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from chat.interview.expressions.piping import Escaping
+from chat.interview.expressions.piping import Escaping, piped_in
 from chat.interview.expressions.values import TEXT, Kind, Type, as_number
 from chat.interview.question_types.base.fields import Expression, Line, Prose
 from chat.interview.question_types.base.item import Shown
 from chat.interview.reading.no_value import read_no_value
-from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
+from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Unclear, Unsure, Value
+from chat.interview.reading.rule import decide
+from chat.interview.reading.speech import either
 from chat.interview.reading.text import fold, tidy
 
 FormData = MultiValueDict[str, Any]
@@ -32,7 +34,9 @@ class Question(Shown):
     # Whether only the person can give it. It is then never prefilled, proposed, or put in a model's words.
     needs_the_person: ClassVar[bool] = False
     takes_a_file: ClassVar[bool] = False
-    reads_any_words: ClassVar[bool] = False  # Whether nearly any message could be its answer.
+    is_free_text: ClassVar[bool] = False  # Whether any message at all could be its answer.
+    # Whether a model may work the value out from words in which the reader finds none.
+    is_interpreted: ClassVar[bool] = False
     is_distinctive: ClassVar[bool] = False  # Whether its value can be picked out of a list of other answers.
 
     question: Line = Field(min_length=1, max_length=1000)
@@ -45,22 +49,53 @@ class Question(Shown):
 
     # From what a person types, what a control posts or what an export holds, to a value.
 
-    def parse(self, text: str) -> Value | Unclear:
-        """Reads typed text, which is neither blank nor a way of declining."""
-        raise NotImplementedError
+    def parse(self, text: str) -> Value | Found:
+        """Reads typed text, which is neither blank nor a way of declining.
 
-    def read(self, typed: str) -> Outcome:
-        """Reads a message. No string makes it raise."""
-        text = tidy(typed)
-        return self._unreadable(text) or self.declined_by(text) or self.parse(text)
+        A `Value` accounts for all of the text. Readings say which part each accounts for.
+        """
+        raise NotImplementedError
 
     def declined_by(self, text: str) -> NoValue | None:
         return read_no_value(text)
 
+    def find(self, typed: str) -> Found | NoValue:
+        """Returns the readings of a message. No string makes it raise."""
+        text = tidy(typed)
+        found = self._unreadable(text) or self.declined_by(text) or self.parse(text)
+        return [Reading(found.value)] if isinstance(found, Value) else found
+
+    def hear(self, typed: str) -> Outcome | Unsure:
+        """Reads a message in the conversation, where readings can be offered."""
+        return self._decide(self.find(typed))
+
+    def read(self, typed: str) -> Outcome:
+        """Reads words that were put in a field for this question, where nothing can be offered."""
+        heard = self.hear(typed)
+        return self.when_unsure(tidy(typed), heard) if isinstance(heard, Unsure) else heard
+
+    def read_likeliest(self, typed: str) -> Outcome:
+        """Reads words that stand for a value and are no message: an option, a prefill, a model's value."""
+        heard = self.hear(typed)
+        if not isinstance(heard, Unsure):
+            return heard
+        found = [reading for reading in heard.readings if not reading.is_fallback]
+        is_clear = len(found) == 1 and not self.is_free_text
+        return Value(found[0].value) if is_clear else self.when_unsure(tidy(typed), heard)
+
+    def when_unsure(self, text: str, unsure: Unsure) -> Value | Unclear:
+        if self.is_free_text:
+            return Value(text)
+        shown = [reading.label or self.show(reading.value) for reading in unsure.readings]
+        if fold(shown[0]) == fold(text):  # Asking would only give them their own words back.
+            return Value(unsure.readings[0].value)
+        readings = either(list(dict.fromkeys(shown)))
+        question = _("Did you mean %(readings)s? Please give just that.") % {"readings": readings}
+        return Unclear("unsure", question)
+
     def read_control(self, data: FormData) -> Outcome:
         """Reads what the control posted. What is entered in a control is never a way of declining."""
-        text = tidy(data.get("text", ""))
-        return self._unreadable(text) or self.parse(text)
+        return Question.load(self, data.get("text", ""))
 
     def load(self, value: Any) -> Value | Unclear:
         """Reads a value as the JSON export holds it."""
@@ -68,7 +103,23 @@ class Question(Shown):
             self.value_type.kind is not Kind.NUMBER or as_number(value) is None
         ):
             return Unclear("type", _("This must be text."))
-        return self._unreadable(text := tidy(str(value))) or self.parse(text)
+        text = tidy(str(value))
+        heard = self._unreadable(text) or self._decide(self.parse(text))
+        assert not isinstance(heard, NoValue)
+        return self.when_unsure(text, heard) if isinstance(heard, Unsure) else heard
+
+    @property
+    def wording(self) -> str:
+        """The question and its name, which say what kind of answer is expected."""
+        return f"{self.question} {self}"
+
+    def in_place_of(self, value: Any, earlier: Any) -> Any:
+        """Returns a correction, with whatever it leaves unsaid taken from the earlier answer."""
+        return value
+
+    def own_words(self, value: Any) -> Sequence[str]:
+        """Returns the parts of a value that are the person's own words, and so must be in a model's quote."""
+        return []
 
     # Limits.
 
@@ -86,6 +137,8 @@ class Question(Shown):
             outcome = self.within_limits(self.load(self.default))
             if isinstance(outcome, Unclear):
                 yield "default", outcome.question
+            elif isinstance(self.default, str) and piped_in(self.default):
+                yield "default", _("An answer cannot be piped into a default.")
             elif self.needs_the_person:
                 yield "default", _("Only the person can answer this, so it cannot have a default.")
 
@@ -108,6 +161,10 @@ class Question(Shown):
     @property
     def offers_other(self) -> bool:
         return False
+
+    @property
+    def has_other_box(self) -> bool:
+        return self.offers_other
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         """Returns what the control would post for this value, to fill it in."""
@@ -133,6 +190,10 @@ class Question(Shown):
 
     def show(self, value: Any) -> str:
         return str(value)
+
+    def as_typed(self, value: Any) -> str:
+        """Returns words that read back as this value, for a box in which staff correct it."""
+        return self.show(value)
 
     @property
     def value_type(self) -> Type:
@@ -193,6 +254,9 @@ class Question(Shown):
             "write the value as": self.answer_format,
             "settings": self.model_dump(mode="json", include=own - {"options"}, exclude_defaults=True),
         }
+
+    def _decide(self, found: Found | Outcome) -> Outcome | Unsure:
+        return decide(found, self.wording, self.show) if isinstance(found, list) else found
 
     def _unreadable(self, text: str) -> Unclear | None:
         if not text:

@@ -7,12 +7,12 @@ from typing import Any, Self
 from django.utils.translation import gettext as _
 
 from chat.interview.question_types.base.options import ListQuestion, Option
-from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.question_types.base.question import FormData
 from chat.interview.reading.long_lists import search
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
-from chat.interview.reading.picks import exact_option
+from chat.interview.reading.option_words import exact_option
+from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Unclear, Value
 from chat.interview.reading.positions import read_positions
-from chat.interview.reading.text import fold, tidy
+from chat.interview.reading.text import comparable, fold, tidy
 
 _SHOWN_MATCHES = 8
 
@@ -98,7 +98,7 @@ class Tappable(ListQuestion):
     def with_suggestions(self, options: Sequence[Mapping[str, Any]]) -> Self:
         """Returns the question with these options. One with a known label keeps its value and score."""
         suggested = [Option.model_validate(option) for option in options]
-        known = [self.index.by_label.get(option.label.casefold(), option) for option in suggested]
+        known = [self.index.by_label.get(comparable(option.label), option) for option in suggested]
         return self.replace(options=list({option.id: option for option in known}.values()))
 
     @property
@@ -125,9 +125,12 @@ class Tappable(ListQuestion):
 class WithShortcuts(Tappable):
     """A typed answer, for which any options are shortcuts: tapping one is like typing its value."""
 
-    def read(self, typed: str) -> Outcome:
+    def find(self, typed: str) -> Found | NoValue:
         option = self._named_in(tidy(typed))
-        return self._read_option(option) if option else super().read(typed)
+        if option is None:
+            return super().find(typed)
+        outcome = self._read_option(option)
+        return [Reading(outcome.value)] if isinstance(outcome, Value) else outcome
 
     def read_control(self, data: FormData) -> Outcome:
         if not self.options:
@@ -151,7 +154,7 @@ class WithShortcuts(Tappable):
         if not self.options:
             return {"text": [self.entry_for(value)]}
         [category] = self.counted_as(value, "")
-        return {"selected": [category]} if category else {"other": [self.show(value)]}
+        return {"selected": [category]} if category else {"other": [self.as_typed(value)]}
 
     def counted_as(self, value: Any, said: str) -> Sequence[str]:
         options = [option for option in self.options if option.label == said] or self.options
@@ -178,7 +181,7 @@ class WithShortcuts(Tappable):
         yield from super().errors()
 
     def _read_option(self, option: Option) -> Outcome:
-        return Question.read(self, option.id)
+        return self.replace(options=[]).read_likeliest(option.id)
 
     def _named_in(self, text: str) -> Option | None:
         labels = self.labels
@@ -187,5 +190,5 @@ class WithShortcuts(Tappable):
         if (label := exact_option(text, labels)) is not None:
             return self.options[labels.index(label)]
         places = read_positions(fold(text), len(labels), bare_numbers=False) if len(text) <= 100 else None
-        is_one = places and len(places) == 1 and 0 <= places[0] < len(labels) and not self.is_long
+        is_one = places and len(places) == 1 and not self.is_long
         return self.options[places[0]] if places and is_one else None

@@ -20,7 +20,8 @@ from chat.interview.definitions.importers.typeform.trees import TRUE, SampleAnsw
 from chat.interview.definitions.limits import MAX_LOGIC_LENGTH
 from chat.interview.expressions.evaluation import holds
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference, nodes_in, references
-from chat.interview.expressions.values import Kind, as_text, comparable
+from chat.interview.expressions.values import Kind, as_text
+from chat.interview.reading.text import comparable
 
 # Past these it tries fewer answers, which makes conditions longer but no less right.
 _MOST_COMBINATIONS = 100

@@ -10,8 +10,7 @@ from django.utils.translation import ngettext
 from chat.interview.definitions.importers.keys import is_readable, shorten
 from chat.interview.definitions.importers.typeform import markup
 from chat.interview.definitions.importers.typeform.source import Source
-from chat.interview.expressions.values import comparable
-from chat.interview.reading.text import fold
+from chat.interview.reading.text import comparable, fold
 
 LONGEST_LABEL = 200
 _LONGEST_VALUE = 255

@@ -14,7 +14,8 @@ from chat.interview.definitions.importers.typeform.form import LONGEST_CONSTANT,
 from chat.interview.definitions.importers.typeform.source import Source, clean, number_in, quoted
 from chat.interview.definitions.importers.typeform.trees import TRUE, all_of, any_of, call, negated
 from chat.interview.expressions.syntax import Literal, Node
-from chat.interview.expressions.values import Kind, as_text, comparable
+from chat.interview.expressions.values import Kind, as_text
+from chat.interview.reading.text import comparable
 
 _OPPOSITES = {
     "is_not": "is",

@@ -1,0 +1,26 @@
+"""Makes a conversation's language and time zone the active ones."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from zoneinfo import available_timezones
+
+from django.utils import timezone, translation
+
+from chat.models import Conversation
+
+_time_zones = cache(available_timezones)
+
+
+def is_a_time_zone(name: str) -> bool:
+    return name in _time_zones()
+
+
+@contextmanager
+def in_locale(conversation: Conversation) -> Iterator[None]:
+    """Activates them for the block. A conversation that has none takes the site's."""
+    with (
+        translation.override(conversation.language or translation.get_language()),
+        timezone.override(conversation.time_zone or None),
+    ):
+        yield

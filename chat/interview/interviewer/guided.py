@@ -1,0 +1,86 @@
+"""The server's own turns, as a model, so that the loop and the transcript treat them as they do Claude's."""
+
+import json
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.agents import ToolCall
+from chat.ai import Delta, Reply, Request, Text
+from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.expressions.piping import Escaping
+from chat.interview.interviewer import record_tool
+from chat.interview.interviewer.actions import Action, Ask
+from chat.interview.interviewer.notices import take_closing_notices
+from chat.interview.interviewer.question_card import question_card
+from chat.interview.interviewer.state import Offer, State
+from chat.interview.models import Interview
+
+ID = "guided"
+Part = Text | ToolCall
+
+
+@dataclass(frozen=True)
+class GuidedModel:
+    """Says what the policy has decided, with the calls that Claude would make."""
+
+    parts: tuple[Part, ...]
+    id: str = ID
+
+    @classmethod
+    def of(cls, action: Action) -> "GuidedModel":
+        state = action.state
+        receipts = [_record(state)] if state.receipts else []
+        match action.next:
+            case Ask(path):
+                return cls((*receipts, _card(state, path, lead=state.remark)))
+            case Offer(path=path):
+                return cls((*receipts, _card(state, path, lead=state.remark)))
+        return cls((_record(state, say=state.remark or _closing(state)),))
+
+    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
+        yield Reply(self.parts, "tool-calls")
+
+
+def opening(interview: Interview, state: State) -> Sequence[Part]:
+    sheet = sheet_of(interview)
+    greeting = sheet.spec.greeting
+    if sheet.spec.pipes_answers:
+        greeting = sheet.walk.top.fill(greeting, Escaping.MARKDOWN)
+    parts: list[Part] = [Text(greeting)] if greeting else []
+    if sheet.askable:
+        return [*parts, _card(state, sheet.askable[0].path)]
+    notices = [notice.get(name) for notice in take_closing_notices(interview) for name in ("text", "help")]
+    closing = _("Your answers are filled in already. Please look them over.") if sheet.rows else ""
+    return [*parts, *(Text(text) for text in [*notices, closing] if text)]
+
+
+def _closing(state: State) -> str:
+    if not state.has_reviewed:
+        return _("That’s everything. Please look over your answers.")
+    return _("That’s updated.") if state.stored_now else _("Nothing has changed.")
+
+
+def _record(state: State, **arguments: str) -> ToolCall:
+    """Returns a call that shows the receipts. Its answers, stored already, are for a model to read."""
+    rows = [row for path in state.receipts if (row := state.sheet.row(path))]
+    answers = [
+        {"key": row.path, "said": row.answer.said}
+        | ({"value": row.shown} if row.answer.value is not None else {"state": row.answer.state})
+        for row in rows
+        if row.answer
+    ]
+    return _call(record_tool.NAME, {"answers": answers, **arguments})
+
+
+def _card(state: State, path: str, *, lead: str = "") -> ToolCall:
+    row = state.sheet.row(path)
+    question = row.written if row and path != state.asked_in_prose else ""
+    arguments = {"lead": lead, "question": question, "fieldName": path}
+    return _call(question_card.name, {name: text for name, text in arguments.items() if text})
+
+
+def _call(name: str, arguments: dict[str, Any]) -> ToolCall:
+    return ToolCall("", name, json.dumps(arguments, ensure_ascii=False))  # The engine gives it an id.

@@ -1,0 +1,116 @@
+"""Makes the buttons of an offer, and carries out the one that the person chooses."""
+
+from collections.abc import Sequence
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from chat.interview.answers.rows import Row
+from chat.interview.interviewer.actions import Draft
+from chat.interview.interviewer.state import Button, Change, Offer, State
+from chat.interview.reading import yes_no
+from chat.interview.reading.outcomes import Reading, Unclear, Value
+from chat.interview.reading.positions import read_positions
+from chat.interview.reading.rule import decide
+from chat.interview.reading.speech import without_courtesies
+from chat.interview.reading.text import fold, tidy
+from chat.interview.reading.vocabulary import phrases
+
+_MOST_BUTTONS = 5
+
+
+def make_offer(buttons: Sequence[Button], path: str, *, is_talk: bool = False) -> Offer:
+    """Returns an offer with each label once. The last button is kept, since it may be their very words."""
+    distinct = list({button.label: button for button in reversed(buttons)}.values())
+    ordered = sorted(distinct, key=buttons.index)
+    return Offer(buttons=(*ordered[:-1][: _MOST_BUTTONS - 1], ordered[-1]), path=path, is_talk=is_talk)
+
+
+def button_for(state: State, change: Change, label: str = "") -> Button:
+    """Returns a button that stores the answer. It names the question, unless that is the open one."""
+    row = state.sheet.row(change.path)
+    assert row
+    words = {"label": row.label, "value": _short(label or state.shown(change))}
+    if row.path == state.open:
+        return Button(label=words["value"], changes=(change,))
+    wording = _("Change %(label)s to %(value)s") if row.answer else _("%(label)s: %(value)s")
+    return Button(label=wording % words, changes=(change,))
+
+
+def buttons_for(state: State, row: Row, readings: Sequence[Reading], said: str) -> list[Button]:
+    """Returns a button for each reading that would change the row's answer."""
+    earlier = row.answer.value if row.answer and row.path != state.open else None
+    values = [
+        one.value if earlier is None else row.question.in_place_of(one.value, earlier) for one in readings
+    ]
+    return [
+        button_for(state, Change.of(row, Value(value), said=said), reading.label)
+        for reading, value in zip(readings, values, strict=True)
+        if value != earlier
+    ]
+
+
+def button_for_all(state: State, changes: Sequence[Change]) -> Button:
+    rows = [(state.sheet.row(change.path), change) for change in changes]
+    labels = [f"{row.label}: {_short(state.shown(change))}" for row, change in rows if row]
+    return Button(label=" · ".join(labels), changes=tuple(changes))
+
+
+def button_to_reopen(row: Row) -> Button:
+    return Button(label=_("Edit %(label)s") % {"label": row.label}, reopens=row.path)
+
+
+def button_to_keep(row: Row) -> Button:
+    return Button(label=_("Keep %(value)s") % {"value": _short(row.shown)})
+
+
+def take(draft: Draft, index: int | None) -> None:
+    """Carries out a button of the first offer. None is "Something else"."""
+    if not draft.state.offers:
+        return
+    offer, *others = draft.state.offers
+    draft.update(offers=tuple(others))
+    if index is None or offer.buttons[index].reopens:
+        draft.say(then_ask=offer.path if index is None else offer.buttons[index].reopens)
+        return
+    for change in offer.buttons[index].changes:
+        row = draft.state.sheet.row(change.path)
+        outcome = row.accept(change.outcome) if row else None
+        if isinstance(outcome, Unclear):  # It no longer fits, with those stored before it.
+            draft.say(outcome.question)
+        elif outcome:
+            draft.store(change, with_receipt=True)
+
+
+def take_typed(draft: Draft, text: str) -> bool:
+    """Carries out "yes", "no", "the second one" or a button's label. Returns False for any other message."""
+    state, folded = draft.state, fold(tidy(text))
+    offer, row, bare = state.offers[0], state.open_row, without_courtesies(folded).strip(" .,!")
+    labels = [fold(button.label) for button in offer.buttons]
+    index: int | None
+    if folded in labels and not offer.is_talk:
+        index = labels.index(folded)
+    elif len(text) > 60:
+        return False
+    elif (places := read_positions(folded, len(labels) + 1, bare_numbers=False)) and len(places) == 1:
+        index = places[0] if places[0] < len(labels) else None
+    elif row and row.question.labels and isinstance(state.hear(row, text), Value):
+        return False  # To "Do you smoke?", a yes is a yes, whatever was offered.
+    elif bare in phrases("offers.accepts") or (not offer.is_talk and _is_a_plain_yes(text)):
+        index = 0
+    elif bare in phrases("offers.rejects"):
+        index = None
+    else:
+        return False
+    take(draft, index)
+    draft.update(is_due=True)
+    return True
+
+
+def _is_a_plain_yes(text: str) -> bool:
+    found = [] if text.isdecimal() else yes_no.read(text)
+    return isinstance(found, list) and bool(found) and decide(found, "", yes_no.show) == Value(True)
+
+
+def _short(text: str) -> str:
+    return Truncator(" ".join(text[:400].split())).chars(200)

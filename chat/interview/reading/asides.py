@@ -1,0 +1,34 @@
+"""Recognises what people say in place of an answer: a greeting, a question about the interview."""
+
+from .speech import content_words
+from .text import fold, words
+from .vocabulary import glossary, own_phrases, phrases
+
+_LONGEST = 16  # In words. A longer message is taken to be about the question.
+# These have everyday meanings too, so they count only beside this many other words. The rest count in any
+# question.
+_ONLY_ALONE = {"greeting": 1, "acknowledgement": 0, "back": 0, "stop": 1, "help": 0, "keep": 1, "wait": 3}
+
+
+def find_aside(text: str) -> str:
+    """Returns the key in the vocabulary's `asides`, or "question" for any other question, or nothing."""
+    folded = fold(text)
+    if len(words(folded)) > _LONGEST:
+        return ""
+    known = glossary("asides")
+    rest = [word for word in content_words(known.remove(folded)) if word != "?"]
+    rest = [word for word in rest if word not in own_phrases("text.pronouns", "text.sentence_words")]
+    found = sorted(known.find(folded), key=lambda pair: (pair[0] in _ONLY_ALONE, -len(pair[1][0])))
+    for kind, match in found:
+        allowed = _ONLY_ALONE.get(kind, 0) + 2 * (" " in match[0] and kind in ("back", "stop", "help"))
+        if len(rest) <= allowed or (kind not in _ONLY_ALONE and is_a_question(folded)):
+            return kind
+    return "question" if is_a_question(folded) else ""
+
+
+def without_asides(text: str) -> str:
+    return glossary("asides").remove(fold(text))
+
+
+def is_a_question(folded: str) -> bool:
+    return folded.rstrip(" !").endswith("?") or phrases("speech.question_openers").start(folded)
