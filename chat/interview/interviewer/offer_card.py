@@ -15,7 +15,7 @@ def show_offer(state: State, lead: str | None) -> dict[str, Any]:
     offer = state.offers[0]
     row, labels = state.sheet.row(offer.path), [button.label for button in offer.buttons]
     if offer.is_talk:
-        hint = _("If that was your answer, tap it.")
+        hint = _("Type your answer, or tap this if it was the answer.")
     else:
         hint = _("Did you mean this?") if len(labels) == 1 else _("Which did you mean?")
     return {
