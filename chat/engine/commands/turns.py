@@ -50,6 +50,7 @@ def add_input(
     if is_repeat(conversation, text=text, key=key):
         return False
     admit_turn(conversation)
+    text_limits.check_room(conversation, text)
     cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
     history.close_cards(conversation, reading.open_calls(conversation), cause)
     Input(

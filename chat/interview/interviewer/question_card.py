@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, ValidationError
 
 from chat.agents import Card, CardForm, Context, ToolError, ask_user
-from chat.conversations import Conflict, Refusal
+from chat.conversations import Conflict, Refusal, count_message
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
 from chat.interview.answers.storing import draft_answer
@@ -131,6 +131,8 @@ class QuestionCard(Card):
         interview = Interview.of(context.conversation)
         action = carry_out(interview, _event(state_of(interview), shown, result))
         stored = {change.path for change in action.changes}
+        if not stored:  # It brings the card back, so it could be sent for ever.
+            count_message(interview.pk)
         issue_receipts(interview, [one["key"] for one in result.get("recorded", ()) if one["key"] in stored])
         withdraw_stale_cards(interview, action, but=shown)
         interview.save()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from chat.conversations import (
     Conversation,
     NotFound,
     Refusal,
+    TooMany,
     Visitor,
     clean_text,
     count_message,
@@ -22,6 +24,7 @@ from chat.conversations import (
     locked_with_files,
     snapshot,
     start_conversation,
+    tally,
     wake,
     withdraw_cards,
 )
@@ -41,6 +44,8 @@ from chat.interview.outbound.webhooks import announce
 from chat.interview.question_types.base.question import FormData
 from chat.interview.reading.outcomes import NoValue, Outcome, Unclear
 from chat.interview.reports.building import request_report
+
+MAX_EDITS_A_DAY = 300
 
 
 @contextmanager
@@ -110,9 +115,11 @@ def correct_answer(
             reading = read_entered(row, question, data)
         typed = data.get("other") or data.get("text", "")
         said = ", ".join(filter(None, [*question.labels_posted(data), typed]))
-        _change(
-            interview, row, reading, said=said, source=Answer.Source.TYPED if typed else Answer.Source.TAPPED
-        )
+        if not uploads:  # Those were counted as they came in.
+            count_message(conversation_id)
+        _count_edit(interview)
+        source = Answer.Source.TYPED if typed else Answer.Source.TAPPED
+        _change(interview, row, reading, said=said, source=source)
         interview.save()
 
 
@@ -144,6 +151,7 @@ def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
             return  # A repeat.
         if row is None or not row.is_an_entry:
             raise NotFound(_("This interview has no such entry."))
+        count_message(conversation_id)
         _change(interview, row, row.accept(NoValue("skipped")), said="", source=Answer.Source.TAPPED)
 
 
@@ -167,6 +175,12 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
 def build_report(visitor: Visitor, conversation_id: UUID) -> None:
     with locked_interview(visitor, conversation_id) as interview:
         request_report(interview)
+
+
+def _count_edit(interview: Interview) -> None:
+    """Each Edit adds to an answer's history, so a day's are limited too."""
+    if tally(f"edit {interview.pk}", timedelta(days=1)) > MAX_EDITS_A_DAY:
+        raise TooMany(_("That is a lot of changes for one day. Please make the rest tomorrow."))
 
 
 def _change(interview: Interview, row: Row, reading: Outcome, *, said: str, source: str) -> None:

@@ -107,6 +107,7 @@ def all_answers(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
             "interview": interview,
             "sheet": sheet_of(interview),
             "owns": owns,
+            "is_unabridged": True,
         }
         return render(request, "interview/respondent/all_answers.html", context)
 

@@ -4,11 +4,14 @@ import json
 from typing import Annotated, Any, Literal
 
 from django.utils.datastructures import MultiValueDict
-from pydantic import BaseModel, Field, StrictBool
+from pydantic import BaseModel, Field, StrictBool, field_validator
 
 from chat.engine.core.text import clean_json
 from chat.engine.errors import Refusal
 from chat.models.clients import MAX_ID_LENGTH
+
+MAX_MESSAGES = 10_000
+MAX_OUTPUT_LENGTH = 200_000
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
 
@@ -28,6 +31,8 @@ class UIPart(BaseModel):
 
     def form_data(self) -> "MultiValueDict[str, Any]":
         """Returns a card's output as its form would have posted it."""
+        if len(_posted(self.output)) > MAX_OUTPUT_LENGTH:
+            raise Refusal(f"A card’s output can have up to {MAX_OUTPUT_LENGTH:,} characters.")
         try:
             output = clean_json(json.loads(self.output)) if isinstance(self.output, str) else self.output
         except (ValueError, RecursionError):
@@ -43,7 +48,7 @@ class UIPart(BaseModel):
 class UIMessage(BaseModel):
     id: Id | None = None
     role: Literal["system", "user", "assistant"]
-    parts: list[UIPart]
+    parts: list[UIPart] = Field(fail_fast=True)
 
     @property
     def text(self) -> str:
@@ -54,12 +59,19 @@ class UIMessage(BaseModel):
 
 class ChatBody(BaseModel, extra="allow"):
     id: Id = Field(pattern="^[^/]*$")  # It must fit in an address.
-    messages: list[UIMessage]
+    messages: list[UIMessage] = Field(fail_fast=True)
     trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
     messageId: Id | None = None
     agent: str | None = None
     options: dict[str, Any] = {}
     journey: str | None = None
+
+    @field_validator("messages", mode="before")
+    @classmethod
+    def _are_few_enough(cls, messages: Any) -> Any:
+        if isinstance(messages, list) and len(messages) > MAX_MESSAGES:
+            raise ValueError(f"send up to {MAX_MESSAGES:,}. Only the last two are read, so the rest can be left out")
+        return messages
 
     @property
     def said(self) -> UIMessage | None:
@@ -71,4 +83,4 @@ class ChatBody(BaseModel, extra="allow"):
 
 
 def _posted(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

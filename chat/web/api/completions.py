@@ -36,7 +36,8 @@ class CompletionBody(BaseModel):
 
 @endpoint("POST")
 async def completion(request: HttpRequest, caller: Caller) -> HttpResponseBase:
-    return await _stream_text(caller, read_body(request, CompletionBody).prompt)
+    body = await in_database_for_request(read_body, request, CompletionBody)  # Off the event loop.
+    return await _stream_text(caller, body.prompt)
 
 
 @endpoint("POST")
@@ -44,7 +45,7 @@ async def typed_object(request: HttpRequest, caller: Caller, name: str) -> HttpR
     """Streams JSON for the named schema. The request's body is the prompt: a string, or any other JSON."""
     if name not in (schemas := setting("JOURNEY_OBJECTS")):
         raise NotFound(f"There is no such schema. Known: {', '.join(schemas) or 'none'}.")
-    given = read_json(request)
+    given = await in_database_for_request(read_json, request)
     prompt = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
     return await _stream_text(caller, prompt, import_string(schemas[name]))
 

@@ -21,6 +21,8 @@ from chat.web.api.tokens import authenticate
 
 BodyT = TypeVar("BodyT", bound=BaseModel)
 
+MAX_VALUES = 200_000
+
 # Any origin is safe, since a caller must hold a token.
 _HEADERS = {
     "Access-Control-Allow-Origin": "*",
@@ -81,6 +83,9 @@ def stream(pieces: AsyncIterator[str], content_type: str, headers: dict[str, str
 
 
 def read_json(request: HttpRequest) -> Any:
+    # A value costs a hundred times its bytes, and there cannot be more of them than of these marks.
+    if sum(map(request.body.count, b",[{")) > MAX_VALUES:
+        raise Refusal(f"The body has too many messages or other values: the limit is {MAX_VALUES:,}.")
     try:
         return clean_json(json.loads(request.body))
     except ValueError as error:

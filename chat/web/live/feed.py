@@ -14,7 +14,7 @@ from chat.engine.threads import in_database_for_socket
 from chat.web.live.access import Access
 from chat.web.live.blocks import BlockStream
 from chat.web.live.fragments import message_frames, morph, render_earlier, render_regions, tail
-from chat.web.live.page import PAGE_SIZE, Page, open_page
+from chat.web.live.page import Page, open_page
 from chat.web.live.pieces import show_draft
 
 # Well under the interval at which a provider's stream is read, so that deltas are not delayed twice.
@@ -74,14 +74,13 @@ class Feed:
         conversation = page.conversation
         changed = conversation.messages.filter(current=True, revision__gt=self.revision)
         start = changed.aggregate(first=Min("depth"))["first"]
-        is_whole = conversation.rewound_revision > self.revision or (
-            start is not None and conversation.length - start > PAGE_SIZE
-        )
-        if start is None and not is_whole:
+        is_rewound = conversation.rewound_revision > self.revision
+        if start is None and not is_rewound:
             return []
-        start = 0 if is_whole else start
-        messages = page.messages(since=start)
-        frames = list(message_frames(messages, start, page.context()))
+        messages = page.messages(since=0 if is_rewound else start)
+        # If more than a page has changed, the last page takes the place of all that is shown.
+        is_whole = is_rewound or messages[0].depth > start
+        frames = list(message_frames(messages, 0 if is_whole else start, page.context()))
         if is_whole:
             frames[0] += morph("earlier", render_earlier(page, messages))
         self.shape = ()

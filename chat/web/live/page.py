@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
+from django.utils.html import escape
 
 from chat.engine.access.visitors import Visitor
 from chat.engine.agents.agent import Agent, Context
@@ -19,7 +21,8 @@ from chat.engine.transcript.locking import snapshot
 from chat.models import Conversation
 from chat.web.live.pieces import Shown, show_message
 
-PAGE_SIZE = 50
+PAGE_SIZE = 50  # In messages.
+PAGE_LENGTH = 200_000  # In characters. A page of long messages has fewer.
 
 
 @dataclass
@@ -43,12 +46,14 @@ class Page:
         return {"conversation": self.conversation, "agent": self.agent, "owns": self.owns}
 
     def messages(self, *, since: int = 0, before: int | None = None) -> list[Shown]:
-        """Returns the last `PAGE_SIZE` messages in that range of depths."""
+        """Returns the last page of messages in that range of depths."""
         before = self.conversation.length if before is None else min(before, self.conversation.length)
         since = max(since, before - PAGE_SIZE)
         rows = reading.between(self.conversation, since, before)
         calls = reading.calls_by_message(rows)
         shown = [show_message(r, calls[r.pk], self.agent, with_reasoning=self.with_reasoning) for r in rows]
+        lengths = accumulate(map(_length, reversed(shown)))
+        shown = shown[-max(sum(length <= PAGE_LENGTH for length in lengths), 1) :]
         if shown and self.conversation.rewound_revision:
             self._find_siblings(shown)
         return shown
@@ -76,6 +81,12 @@ class Page:
             children[parent].append(pk)
         for item, row in zip(shown, rows, strict=True):
             item.siblings = children[row.parent_id]
+
+
+def _length(message: Shown) -> int:
+    """Returns about how much of the page it takes: its words as HTML, and what was entered on its cards."""
+    entered = [piece.call.output for piece in message.pieces if piece.call and piece.call.interactive]
+    return sum(len(escape(words)) for words in [*(piece.text for piece in message.pieces), *entered])
 
 
 @contextmanager

@@ -4,10 +4,11 @@ import threading
 import time
 
 import psycopg
-from django.db import connection
+from django.db import connection, transaction
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from psycopg_pool import PoolTimeout
 
 from chat.engine.events.hub import relay_is_connected
 from chat.engine.runs.recovery import STALLED_SECONDS
@@ -42,19 +43,33 @@ class _Probe:
                     "SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - %s * interval '1s'",
                     [STALLED_SECONDS],
                 )
-                return {"database": "ok", "worker": "ok" if workers.rowcount else "down"}
+                worker = "ok" if workers.rowcount else "down"
+            return {"database": "busy" if _is_pool_spent() else "ok", "worker": worker}
         except psycopg.Error:
             return {"database": "down", "worker": "unknown"}
+
+
+def _is_pool_spent() -> bool:
+    """Returns whether a request would wait in vain for one of this process's connections."""
+    pool = getattr(connection, "pool", None)
+    if pool is None or pool.get_stats()["pool_size"] < pool.max_size:
+        return False
+    try:
+        pool.putconn(pool.getconn(TIMEOUT_SECONDS))
+    except PoolTimeout:
+        return True
+    return False
 
 
 _probe = _Probe()
 
 
+@transaction.non_atomic_requests
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
     report = _probe()
-    status = 200 if report["worker"] == "ok" else 503
+    status = 200 if report["database"] == report["worker"] == "ok" else 503
     # Without Redis replies arrive whole instead of streaming, which is no reason to turn people away.
     if (is_connected := relay_is_connected()) is not None:
         report["redis"] = "ok" if is_connected else "down"
