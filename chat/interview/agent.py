@@ -10,6 +10,7 @@ from chat.ai import Text
 from chat.conversations import open_cards
 from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.entered import file_value
 from chat.interview.interviewer import availability, guided, record_tool
 from chat.interview.interviewer.actions import LetModelSpeak
 from chat.interview.interviewer.availability import model_for
@@ -101,7 +102,7 @@ class Interviewer(Agent):
         has_model, use = availability.check_model(state.model, step)
         save_state(interview, state.replace(model=use))
         sent = [
-            Sent(said.text, said.crossed, [_as_answer(file) for file in said.files]) for said in step.said
+            Sent(said.text, said.crossed, [file_value(file) for file in said.files]) for said in step.said
         ]
         action = carry_out(interview, Turn(sent, has_model, model_has_finished=bool(step.overruled)))
         if isinstance(action.next, LetModelSpeak):
@@ -122,7 +123,7 @@ class Interviewer(Agent):
     def goes_on(self, context: Context, ending: Ending) -> bool:
         """Keeps a run going until the person has a card to answer, or has seen all that the end brings."""
         state = state_of(Interview.of(context.conversation))
-        is_owed = state.is_due or state.offers or state.receipts or has_closing_notices(state)
+        is_owed = state.server_speaks_next or state.offers or state.receipts or has_closing_notices(state)
         return bool(is_owed or state.open_row or not state.sheet.is_complete)
 
     def slot_context(self, context: Context) -> dict[str, Any]:
@@ -136,10 +137,6 @@ class Interviewer(Agent):
             "reports": Reports(interview),
             "skippable": row if has_skip and not open_cards(context.conversation) else None,
         }
-
-
-def _as_answer(file: Any) -> dict[str, Any]:
-    return {"id": file.id, "name": file.name, "media_type": file.media_type, "size": file.size}
 
 
 def _replied(state: State, result: StepResult, *, by_model: bool) -> Replied:

@@ -39,6 +39,7 @@ def test_one_sentence_visibly_fills_three_answers_and_saying_so_corrects_one(pag
     expect(page.locator(".recorded li")).to_have_count(3)
     expect(chat.panel).to_contain_text("3 of 12")
     chat.reply("Site?", "make that €8k")
+    chat.button("Change Monthly ad budget to €8,000").click()
     expect(chat.panel).to_contain_text("€8,000")
 
 

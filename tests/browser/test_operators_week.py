@@ -41,7 +41,7 @@ def test_an_operators_week(page, new_page, start_server, endpoint, mailbox):
     press("Preview")
     page.get_by_label("I agree").check()
     press("Start")
-    Chat(page).reply("What is your name?", "Just testing")
+    Chat(page).reply("What is your name?", "Pat Example")
     Chat(page).sees("Where does it hurt?")
 
     # Publish, with a logo, a webhook and an address for mail.

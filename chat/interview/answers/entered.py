@@ -15,11 +15,13 @@ def form_data(posted: FormData, files: Sequence[Any] = ()) -> FormData:
     """Returns the fields as text that can be stored, and under "files" the values of the attachments."""
     lists = posted.lists()
     data = FormData({name: [clean_text(str(text)) for text in texts] for name, texts in lists})
-    data.setlist(
-        "files",
-        [{"id": str(f.pk), "name": f.name, "media_type": f.media_type, "size": f.size} for f in files],
-    )
+    data.setlist("files", list(map(file_value, files)))
     return data
+
+
+def file_value(file: Any) -> dict[str, Any]:
+    """Returns an attachment, or a message's file, as a file question stores it."""
+    return {"id": str(file.id), "name": file.name, "media_type": file.media_type, "size": file.size}
 
 
 def is_set(data: FormData, name: str) -> bool:

@@ -100,7 +100,7 @@ class Player:
         for number, button in enumerate(buttons):
             if (button.changes and all(map(is_true, button.changes))) or is_wrong_now(button.reopens):
                 return number
-        keeps = [number for number, button in enumerate(buttons) if not (button.changes or button.reopens)]
+        keeps = [number for number, button in enumerate(buttons) if button.keeps]
         return keeps[0] if keeps else len(buttons)
 
     def _read_page(self) -> bool:

@@ -68,7 +68,7 @@ class Draft:
             sheet = state.sheet.with_answer(
                 draft_answer(row, Value(REMOVED) if is_removal else change.outcome)
             )
-            with_receipt &= not row.is_an_entry
+            with_receipt &= not row.is_an_entry and state.is_new(change)
         self.changes.append(change)
         self.update(
             sheet=sheet,
@@ -76,15 +76,15 @@ class Draft:
             receipts=(*state.receipts, path)
             if with_receipt and path not in state.receipts
             else state.receipts,
-            stored_now=(*state.stored_now, path),
+            stored_this_turn=(*state.stored_this_turn, path),
             undone=tuple(other for other in state.undone if other != path),
-            misses=0,
+            turns_since_answer=0,
         )
 
     def say(self, *sentences: str, then_ask: str = "") -> None:
         """Has the server speak next, and then ask that question, or else the open one."""
         remark = " ".join(filter(None, sentences))
-        self.update(is_due=True, remark=remark, open=then_ask or self.state.open)
+        self.update(server_speaks_next=True, remark=remark, open=then_ask or self.state.open)
 
     def offer(self, offer: Offer, remark: str = "") -> None:
-        self.update(offers=(*self.state.offers, offer), is_due=True, remark=remark)
+        self.update(offers=(*self.state.offers, offer), server_speaks_next=True, remark=remark)

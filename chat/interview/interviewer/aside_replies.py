@@ -9,16 +9,22 @@ from chat.interview.interviewer.state import State
 
 
 def reply_to(aside: str, state: State, row: Row | None) -> str:
-    """Takes a key of the vocabulary's `asides`, or "question" for a question that is none of those."""
+    """Returns the reply to a key of the vocabulary's `asides`, or to "question", which is any other."""
     spec = state.sheet.spec
-    names = {"title": _as_text(spec.title), "who": _as_text(spec.name) or _("the people who run this site")}
+    names = {"title": as_text(spec.title), "who": as_text(spec.name) or _("the people who run this site")}
     match aside:
         case "greeting":
             return _("Hello!")
         case "wait":
             return _("Take your time. Your answers so far are saved.")
         case "acknowledgement" | "keep":
-            return _("Here is the question.") if row else _("When you are ready, look over your answers.")
+            return _("Here is the question.") if row or state.sheet.remaining else what_is_left_to_do(state)
+        case "person":
+            return _("I’m a program, and can’t put you through. Please contact %(who)s directly.") % names
+        case "erase":
+            return _("To delete all that you have given, open your answers and choose “Erase everything”.")
+        case "how_back":
+            return _("Say “go back”, or open your answers and press Edit beside any of them.")
         case "identity":
             return (
                 _("This is “%(title)s”, a form from %(who)s. I’m a program that asks its questions.") % names
@@ -37,6 +43,8 @@ def reply_to(aside: str, state: State, row: Row | None) -> str:
             return _("There is no earlier answer to go back to.")
         case "skip" if row:
             return _how_to_skip(row)
+        case "stop" if not state.sheet.remaining:
+            return what_is_left_to_do(state)
         case "stop":
             return _(
                 "You can stop at any time. Your answers so far are saved, and you can go on from this page."
@@ -44,6 +52,13 @@ def reply_to(aside: str, state: State, row: Row | None) -> str:
         case "help" if row:
             return _("Answer on the card or type it. You can also say “skip”, “go back” or “why”.")
     return _("I can’t answer that, since I can only ask this form’s questions.")
+
+
+def what_is_left_to_do(state: State) -> str:
+    """Returns what to say once every question is answered."""
+    if state.has_confirmed:
+        return _("Your answers are in, and there is nothing more to do.")
+    return _("When your answers are right, press Confirm to send them.")
 
 
 def _how_much_is_left(state: State) -> str:
@@ -72,5 +87,5 @@ def _how_to_skip(row: Row) -> str:
     return _("This one is required, but if you can’t say, tell me “don’t know”.")
 
 
-def _as_text(words: str) -> str:
+def as_text(words: str) -> str:
     return Escaping.MARKDOWN.escape(words)

@@ -74,8 +74,12 @@ class Quote(NamedTuple):
 
     words: str
     source: str
-    message: str  # All that they sent with them.
-    is_latest: bool
+    before: str  # The rest of what they sent with them.
+    after: str
+
+    @property
+    def message(self) -> str:
+        return self.before + self.words + self.after
 
 
 class Record(NamedTuple):

@@ -34,9 +34,7 @@ class GuidedModel:
         state = action.state
         receipts = [_record(state)] if state.receipts else []
         match action.next:
-            case Ask(path):
-                return cls((*receipts, _card(state, path, lead=state.remark)))
-            case Offer(path=path):
+            case Ask(path) | Offer(path=path):
                 return cls((*receipts, _card(state, path, lead=state.remark)))
         return cls((_record(state, say=state.remark or _closing(state)),))
 
@@ -60,7 +58,7 @@ def opening(interview: Interview, state: State) -> Sequence[Part]:
 def _closing(state: State) -> str:
     if not state.has_reviewed:
         return _("That’s everything. Please look over your answers.")
-    return _("That’s updated.") if state.stored_now else _("Nothing has changed.")
+    return _("That’s updated.") if state.stored_this_turn else _("Nothing has changed.")
 
 
 def _record(state: State, **arguments: str) -> ToolCall:

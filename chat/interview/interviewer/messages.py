@@ -1,17 +1,31 @@
 """Reads a typed message with no model: stores what it plainly says, offers what it may say, or asks."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.rows import Row
 from chat.interview.interviewer import corrections, offers
 from chat.interview.interviewer.actions import Draft
-from chat.interview.interviewer.aside_replies import reply_to
+from chat.interview.interviewer.aside_replies import as_text, reply_to, what_is_left_to_do
+from chat.interview.interviewer.corrections import Corrections
 from chat.interview.interviewer.several_answers import split_answers
 from chat.interview.interviewer.state import Button, Change, Message, State
 from chat.interview.reading.asides import find_aside, without_asides
-from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Unsure, Value
+from chat.interview.reading.free_text import is_a_paragraph
+from chat.interview.reading.outcomes import NoValue, Outcome, Reading, Unclear, Unsure, Value
+from chat.interview.reading.subjects import is_approval
 
 Heard = Outcome | Unsure | None
+
+
+class Candidates(NamedTuple):
+    """What a message may be, if it is not plainly the open question's answer."""
+
+    likely: Sequence[Button]  # The likeliest first.
+    fallbacks: Sequence[Button]
+    aside: str
 
 
 def read_message(draft: Draft, message: Message, *, after_model: bool = False) -> None:
@@ -26,54 +40,78 @@ def read_message(draft: Draft, message: Message, *, after_model: bool = False) -
     if labelled := corrections.find_labelled(state, row, text):
         _settle(draft, *labelled, said=text)
         return
-
-    heard = state.hear(row, text) if row else None
-    is_final = isinstance(heard, NoValue) or (isinstance(heard, Value) and not _could_hide_others(row, text))
-    changes = corrections.after_going_back(state, message.may_change, text)
-    if not (is_final or changes.buttons):
-        changes = corrections.find(state, row, text)
-    several = split_answers(state, row, text) if row and not is_final else []
-    if row and isinstance(heard, Value | NoValue) and not (changes.buttons or several):
+    heard = _hear(state, row, text) if row else None
+    others = _about_other_questions(state, row, heard, message)
+    if row and isinstance(heard, Value | NoValue) and not others.buttons:
         _settle(draft, row, heard, said=text)
         return
+    found = _candidates(state, row, heard, text, others)
+    is_refused = isinstance(heard, Unclear) and heard.cause == "limit"
+    if found.likely or is_refused or not after_model:
+        _respond(draft, row, heard, found)
 
-    aside = "" if changes.buttons or several else _aside_in(state, row, text)
-    likely, fallbacks = _own_buttons(state, row, heard, text, is_aside=aside not in ("", "question"))
-    if row and row.question.is_free_text and (several or changes.is_likeliest):
-        likely = []  # The names in it are parts of what those buttons already account for.
+
+def _hear(state: State, row: Row, text: str) -> Heard:
+    """Reads the message as the row's answer. What would replace an answer must be more than plausible."""
+    heard = state.hear(row, text)
+    if row.answer and (isinstance(heard, NoValue) or (row.question.is_free_text and is_approval(text))):
+        return None
+    if row.answer and row.question.is_free_text and isinstance(heard, Value):
+        is_sure = corrections.is_a_new_name(text) or is_a_paragraph(text)
+        return heard if is_sure else Unsure((Reading.fallback(heard.value),))
+    return heard
+
+
+def _about_other_questions(state: State, row: Row | None, heard: Heard, message: Message) -> Corrections:
+    """Returns buttons that change earlier answers, or that answer later questions too."""
+    text = message.text
+    if (gone_back := corrections.after_going_back(state, message.may_change, text)).buttons:
+        return gone_back
+    could_hide_them = row is not None and row.question.is_free_text and not is_a_paragraph(text)
+    if isinstance(heard, NoValue) or (isinstance(heard, Value) and not could_hide_them):
+        return Corrections()
+    earlier, later = corrections.find(state, row, text), split_answers(state, row, text) if row else []
+    buttons = [*earlier.buttons, *later] if earlier.is_likeliest else [*later, *earlier.buttons]
+    return Corrections(buttons, earlier.is_likeliest or bool(later))
+
+
+def _candidates(state: State, row: Row | None, heard: Heard, text: str, others: Corrections) -> Candidates:
+    aside = "" if others.buttons else _aside_in(state, row, text)
+    if row and row.answer and heard is None:
+        aside = "keep"
+    own, fallbacks = _own_buttons(state, row, heard, text, is_aside=aside not in ("", "question"))
     if aside == "back" and (previous := corrections.previous_row(state)):
-        changes, aside = corrections.Found([offers.button_to_reopen(previous)], True), ""
-    ordered = (
-        [*changes.buttons, *several, *likely]
-        if changes.is_likeliest
-        else [*several, *likely, *changes.buttons]
+        return Candidates([offers.button_to_reopen(previous)], fallbacks, "")
+    if not others.is_likeliest:
+        return Candidates([*own, *others.buttons], fallbacks, aside)
+    # The names in a text are parts of what the other buttons already account for.
+    return Candidates(
+        [*others.buttons, *([] if row and row.question.is_free_text else own)], fallbacks, aside
     )
-    if after_model and not ordered and not (isinstance(heard, Unclear) and heard.cause == "limit"):
-        return
-    if ordered and not (likely or several or fallbacks) and len(ordered) == 1 and ordered[0].reopens:
-        draft.say(then_ask=ordered[0].reopens)
-    elif aside == "keep" and row and row.answer:
+
+
+def _respond(draft: Draft, row: Row | None, heard: Heard, found: Candidates) -> None:
+    state, buttons = draft.state, [*found.likely, *found.fallbacks]
+    if found.aside and not found.likely:
+        draft.update(turns_since_answer=max(state.turns_since_answer - 1, 0))  # It was no try at an answer.
+    if len(buttons) == 1 and buttons[0].reopens:
+        draft.say(then_ask=buttons[0].reopens)
+    elif found.aside == "keep" and row and row.answer:
         draft.update(open="")
         draft.say(_("I’ve left it as it was."))
-    elif ordered or fallbacks:
-        remark = reply_to(aside, state, row) if aside and not ordered else ""
-        if row is None and (named := state.sheet.row(ordered[0].reopens or ordered[0].changes[0].path)):
-            offer = offers.make_offer([*ordered, offers.button_to_keep(named)], named.path)
-        else:
-            offer = offers.make_offer([*ordered, *fallbacks], message.path, is_talk=bool(remark))
+    elif buttons:
+        remark = reply_to(found.aside, state, row) if found.aside and not found.likely else ""
+        about = row or state.sheet.row(buttons[0].reopens or buttons[0].changes[0].path)
+        assert about
+        keep = [offers.button_to_keep(about)] if about.answer else []
         draft.update(offers=())
-        draft.offer(offer, remark)
-    elif aside:
-        draft.say(reply_to(aside, state, row))
+        draft.offer(offers.make_offer([*buttons, *keep], about.path, is_talk=bool(remark)), remark)
+    elif found.aside:
+        draft.say(reply_to(found.aside, state, row))
     elif row and isinstance(heard, Unclear):
         _ask_again(draft, row, heard)
     elif not state.offers:
-        draft.say(_about_a_stray_message(state))
-
-
-def _could_hide_others(row: Row | None, text: str) -> bool:
-    """Returns whether a short text that reads as an answer may be about other questions too."""
-    return row is not None and row.question.is_free_text and len(text.split()) <= 14
+        draft.say(*_about_a_stray_message(state))
 
 
 def _aside_in(state: State, row: Row | None, text: str) -> str:
@@ -118,7 +156,9 @@ def _ask_again(draft: Draft, row: Row, doubt: Unclear) -> None:
         draft.say(doubt.question, _("“%(label)s” is unchanged.") % {"label": row.label})
         return
     can_decline = doubt.cause != "limit" and isinstance(row.accept(NoValue("unknown")), NoValue)
-    way_out = _("You can also say “don’t know”.") if can_decline and draft.state.misses > 1 else ""
+    way_out = (
+        _("You can also say “don’t know”.") if can_decline and draft.state.turns_since_answer > 1 else ""
+    )
     draft.say(doubt.question, way_out, then_ask=row.path)
 
 
@@ -130,10 +170,10 @@ def _about_files(text: str) -> list[str]:
     return [kept, _("I haven’t taken the words with it as an answer.") if text else ""]
 
 
-def _about_a_stray_message(state: State) -> str:
+def _about_a_stray_message(state: State) -> list[str]:
     if state.sheet.remaining:
-        return _("Your last message came before this question, so I haven’t taken it as the answer.")
+        return [_("Your last message came before this question, so I haven’t taken it as the answer.")]
     if not state.sheet.settled:
-        return _("There is nothing more to answer.")
+        return [_("There is nothing more to answer.")]
     advice = _("Nothing has changed. To change an answer, use Edit, or type it like this: “%(label)s: …”.")
-    return advice % {"label": state.sheet.settled[0].label}
+    return [advice % {"label": as_text(state.sheet.settled[0].label)}, what_is_left_to_do(state)]

@@ -48,5 +48,6 @@ def read_offer(shown: dict[str, Any], data: FormData) -> dict[str, Any]:
 
 
 def _receipts(state: State, button: Button) -> list[dict[str, Any]]:
-    rows = [(state.sheet.row(change.path), change) for change in button.changes]
-    return [receipt_for(row, state.shown(change)) for row, change in rows if row and not row.is_an_entry]
+    rows = [(row, change) for change in button.changes if (row := state.sheet.row(change.path))]
+    new = [(row, change) for row, change in rows if state.is_new(change) and not row.is_an_entry]
+    return [receipt_for(row, state.shown(change)) for row, change in new]

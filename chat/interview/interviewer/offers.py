@@ -1,5 +1,6 @@
 """Makes the buttons of an offer, and carries out the one that the person chooses."""
 
+import re
 from collections.abc import Sequence
 
 from django.utils.text import Truncator
@@ -14,7 +15,7 @@ from chat.interview.reading.positions import read_positions
 from chat.interview.reading.rule import decide
 from chat.interview.reading.speech import without_courtesies
 from chat.interview.reading.text import fold, tidy
-from chat.interview.reading.vocabulary import phrases
+from chat.interview.reading.vocabulary import own_phrases, phrases
 
 _MOST_BUTTONS = 5
 
@@ -70,6 +71,10 @@ def take(draft: Draft, index: int | None) -> None:
         return
     offer, *others = draft.state.offers
     draft.update(offers=tuple(others))
+    if index is not None and offer.buttons[index].keeps:
+        draft.update(
+            open="" if draft.state.open == offer.path else draft.state.open
+        )  # They keep what it was.
     if index is None or offer.buttons[index].reopens:
         draft.say(then_ask=offer.path if index is None else offer.buttons[index].reopens)
         return
@@ -85,31 +90,49 @@ def take(draft: Draft, index: int | None) -> None:
 def take_typed(draft: Draft, text: str) -> bool:
     """Carries out "yes", "no", "the second one" or a button's label. Returns False for any other message."""
     state, folded = draft.state, fold(tidy(text))
-    offer, row, bare = state.offers[0], state.open_row, without_courtesies(folded).strip(" .,!")
+    offer, bare = state.offers[0], without_courtesies(folded).strip(" .,!")
     labels = [fold(button.label) for button in offer.buttons]
     index: int | None
     if folded in labels and not offer.is_talk:
         index = labels.index(folded)
-    elif len(text) > 60:
+    elif len(text) > 60 or _answers_the_question(state, text):
         return False
-    elif (places := read_positions(folded, len(labels) + 1, bare_numbers=False)) and len(places) == 1:
-        index = places[0] if places[0] < len(labels) else None
-    elif row and row.question.labels and isinstance(state.hear(row, text), Value):
-        return False  # To "Do you smoke?", a yes is a yes, whatever was offered.
-    elif bare in phrases("offers.accepts") or (not offer.is_talk and _is_a_plain_yes(text)):
-        index = 0
+    elif (places := read_positions(folded, len(labels), bare_numbers=False)) and len(places) == 1:
+        index = places[0]
     elif bare in phrases("offers.rejects"):
         index = None
+    elif offer.is_talk and bare in phrases("offers.accepts") and _may_be_a_name(offer.buttons[0].label):
+        index = 0  # "Hey You" may be a name. After "hang on", a yes only says that they are back.
+    elif not offer.is_talk and (bare in phrases("offers.accepts") or _is_a_plain_yes(text)):
+        index = 0
     else:
         return False
     take(draft, index)
-    draft.update(is_due=True)
+    draft.update(server_speaks_next=True)
     return True
+
+
+def _answers_the_question(state: State, text: str) -> bool:
+    """Returns whether it is a new answer to the question whose readings are on offer.
+
+    To "Do you smoke?", a no is a no, whatever was offered. To a date, "the 2nd" is a day.
+    """
+    row, first = state.open_row, state.offers[0].buttons[0]
+    if row is None or row.question.is_free_text or not any(one.path == row.path for one in first.changes):
+        return False
+    if read_positions(fold(text), _MOST_BUTTONS, bare_numbers=False):
+        return bool(re.search(r"\d\w\w\W*$", text)) and not isinstance(state.hear(row, text), Unclear)
+    return bool(row.question.labels) and isinstance(state.hear(row, text), Value)
+
+
+def _may_be_a_name(text: str) -> bool:
+    return text.istitle() and " " in text
 
 
 def _is_a_plain_yes(text: str) -> bool:
     found = [] if text.isdecimal() else yes_no.read(text)
-    return isinstance(found, list) and bool(found) and decide(found, "", yes_no.show) == Value(True)
+    is_a_yes = isinstance(found, list) and bool(found) and decide(found, "", yes_no.show) == Value(True)
+    return is_a_yes or fold(text).strip(" .!") in own_phrases("yes_no.weak")
 
 
 def _short(text: str) -> str:

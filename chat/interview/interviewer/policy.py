@@ -1,9 +1,10 @@
-"""Decides what an interview does next. It is pure, and needs no database."""
+"""Decides what an interview does next. It changes nothing, and reads no database."""
 
 from django.utils.translation import gettext as _
 
 from chat.interview.interviewer import offers, records
 from chat.interview.interviewer.actions import Action, Ask, Draft, End, LetModelSpeak, Next, Review
+from chat.interview.interviewer.aside_replies import as_text
 from chat.interview.interviewer.events import (
     CardAnswered,
     Confirmed,
@@ -20,6 +21,7 @@ from chat.interview.interviewer.events import (
 from chat.interview.interviewer.messages import read_message
 from chat.interview.interviewer.state import Change, Message, State
 from chat.interview.reading.outcomes import NoValue, Unclear, Value
+from chat.interview.reading.speech import excerpt
 
 MAX_TURNS_WITHOUT_ANSWER = 5
 
@@ -42,10 +44,10 @@ def next_action(state: State, event: Event) -> Action:
         case Undone(change):
             _drop_offers(draft)
             draft.store(change)
-            draft.update(undone=(*draft.state.undone, change.path), stored_now=())
-            draft.say(_("That’s undone."), then_ask=change.path if change.state == "open" else "")
+            draft.update(undone=(*draft.state.undone, change.path), stored_this_turn=())
+            _say_undone(draft, change)
         case Confirmed():
-            draft.update(offers=(), open="")
+            draft.update(offers=(), open="", has_confirmed=True)
         case Shown(path, notices, suggested):
             others = {other: labels for other, labels in state.suggested.items() if other != path}
             suggestions = others | {path: list(suggested)} if suggested else others
@@ -70,7 +72,7 @@ def _what_the_server_shows(state: State) -> Next:
 def _take_turn(draft: Draft, turn: Turn) -> bool:
     """Returns whether the model speaks. If it does not, the server reads the messages itself."""
     for sent in turn.sent:
-        _hear(draft, sent)
+        _queue_message(draft, sent)
     if turn.sent and _is_stuck(draft.state):
         # Messages pile up behind clarifying cards. The newest is the one that they stand by.
         draft.update(unread=draft.state.unread[-len(turn.sent) :])
@@ -84,7 +86,12 @@ def _take_turn(draft: Draft, turn: Turn) -> bool:
 
 
 def _needs_the_model(state: State, turn: Turn) -> bool:
-    if state.is_due or state.offers or _is_stuck(state) or (turn.model_has_finished and not turn.sent):
+    if (
+        state.server_speaks_next
+        or state.offers
+        or _is_stuck(state)
+        or (turn.model_has_finished and not turn.sent)
+    ):
         return False
     if state.has_words or not state.sheet.askable:
         return state.has_words
@@ -92,23 +99,37 @@ def _needs_the_model(state: State, turn: Turn) -> bool:
     return state.sheet.spec.pace != "quick" or not question.labels or question.is_suggested
 
 
+def _say_undone(draft: Draft, change: Change) -> None:
+    row = draft.state.sheet.row(change.path)
+    if row and row.answer:
+        names = {"label": as_text(row.label), "value": as_text(excerpt(row.shown))}
+        draft.say(_("That’s undone. “%(label)s” is %(value)s again.") % names)
+    else:
+        draft.say(_("That’s undone."), then_ask=change.path)
+
+
 def _is_stuck(state: State) -> bool:
-    """A model can ask and clarify for ever without recording, and the person has no way past that."""
+    """Returns whether the model has asked and clarified for so long that the server must take a turn."""
     has_files = any(message.has_files for message in state.unread)  # Only the model can read those.
-    return state.misses >= MAX_TURNS_WITHOUT_ANSWER and not (has_files or state.sheet.is_complete)
+    return state.turns_since_answer >= MAX_TURNS_WITHOUT_ANSWER and not (has_files or state.sheet.is_complete)
 
 
 def _count_turn(draft: Draft) -> None:
     state = draft.state
-    draft.update(turn=state.turn + 1, misses=state.misses + 1, stored_now=(), asked_in_prose="")
+    draft.update(
+        turn=state.turn + 1,
+        turns_since_answer=state.turns_since_answer + 1,
+        stored_this_turn=(),
+        asked_in_prose="",
+    )
 
 
 def _drop_offers(draft: Draft) -> None:
-    """An offer was made for the answers as they stood, so it does not outlive a change to them."""
+    """Withdraws the offers, which were made for the answers as they stood."""
     draft.update(offers=())
 
 
-def _hear(draft: Draft, sent: Sent) -> None:
+def _queue_message(draft: Draft, sent: Sent) -> None:
     """Notes a message under the open question, unless it answers an offer or brings a wanted file."""
     _count_turn(draft)
     state = draft.state
@@ -153,11 +174,11 @@ def _take_reply(draft: Draft, reply: Replied) -> None:
     state = draft.state
     draft.update(asked_in_prose=reply.asked_in_prose)
     if not reply.by_model:
-        draft.update(is_due=False, remark="", is_server_speaking=False, has_words=False)
+        draft.update(server_speaks_next=False, remark="", is_server_speaking=False, has_words=False)
     else:
         _note_declines(draft)
         # A call that was rejected, or that repeats an old answer, has dealt with nothing.
-        if state.is_due or reply.is_dealt_with or (reply.has_records and state.stored_now):
+        if state.server_speaks_next or reply.is_dealt_with or (reply.has_records and state.stored_this_turn):
             draft.update(unread=())
         elif reply.is_over and not reply.is_clarifying:
             for message in state.unread:
@@ -168,12 +189,17 @@ def _take_reply(draft: Draft, reply: Replied) -> None:
         if (
             reply.is_over and draft.state.receipts
         ):  # They were stored by a call that failed, and so showed nothing.
-            draft.update(is_due=True)
-    draft.update(has_reviewed=state.has_reviewed or (state.sheet.is_complete and not draft.state.is_due))
+            draft.update(server_speaks_next=True)
+    draft.update(
+        has_confirmed=state.has_confirmed and not any(row.question.required for row in state.sheet.remaining)
+    )
+    draft.update(
+        has_reviewed=state.has_reviewed or (state.sheet.is_complete and not draft.state.server_speaks_next)
+    )
 
 
 def _note_declines(draft: Draft) -> None:
-    """The model has had its chance to say why a required question matters, so a second refusal stands."""
+    """Notes each refusal of a required question that the model has replied to, so that a second stands."""
     for message in draft.state.unread:
         state, row = draft.state, draft.state.sheet.row(message.path)
         if row and row.question.required and isinstance(state.hear(row, message.text), NoValue):

@@ -12,7 +12,6 @@ from chat.agents import Card, CardForm, Context, ToolError, ask_user
 from chat.conversations import Conflict, Refusal, count_message
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
-from chat.interview.answers.storing import draft_answer
 from chat.interview.interviewer.events import CardAnswered, Event, OfferAnswered, Shown
 from chat.interview.interviewer.notices import unseen_before
 from chat.interview.interviewer.offer_card import read_offer, show_offer
@@ -145,8 +144,7 @@ def _row_to_ask(state: State, path: str) -> Row:
     """Returns the question, or raises `ToolError` if the model may not ask it now."""
     row = state.sheet.row(path)
     if row and row.answer and path != state.open:
-        # Re-ask an answered question only after a typed message, and not in the turn that answered it.
-        if row.is_an_entry or not state.has_words or path in state.stored_now:
+        if not state.may_ask_again(row):
             raise ToolError(f"{path} is already settled. Ask a question that is still open.")
     elif row is None or not (row.answer or row in state.sheet.askable):
         raise ToolError(f"{path} does not apply, or its turn has not come. Ask one that is left to ask.")
@@ -181,7 +179,12 @@ def _result(state: State, row: Row, data: FormData) -> dict[str, Any]:
             return {**result, "entered": question.show(outcome.value), "value": outcome.value}
         if _outcome_in(result, state, row) != outcome:
             result["value"] = outcome.value
-        if not result["selected"] and (shown := row.show(draft_answer(row, outcome))) != result["other"]:
+        change = Change.of(row, outcome)
+        if (
+            not result["selected"]
+            and state.is_new(change)
+            and (shown := state.shown(change)) != result["other"]
+        ):
             result["recorded"] = [receipt_for(row, shown)]
     return result
 

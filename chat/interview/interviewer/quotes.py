@@ -18,9 +18,9 @@ def find_quote(conversation: Conversation, quote: str) -> Quote | None:
     if not quote.split():
         return None
     pattern = pattern_for(quote)
-    for number, (text, source) in enumerate(_everything_said(conversation)):
+    for text, source in _everything_said(conversation):
         if found := pattern.search(text):
-            return Quote(found[0], source, text, is_latest=number == 0)
+            return Quote(found[0], source, text[: found.start()], text[found.end() :])
     return None
 
 

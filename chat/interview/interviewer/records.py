@@ -8,12 +8,11 @@ from chat.interview.answers.rows import Row
 from chat.interview.answers.storing import draft_answer
 from chat.interview.interviewer import offers
 from chat.interview.interviewer.actions import Draft
-from chat.interview.interviewer.events import Quote, Record, Recorded
+from chat.interview.interviewer.citations import doubt_about
+from chat.interview.interviewer.events import Record, Recorded
 from chat.interview.interviewer.state import Button, Change, State
 from chat.interview.question_types.base.question import Question
-from chat.interview.reading.outcomes import NoValue, Outcome, Reading, Unclear, Value
-from chat.interview.reading.speech import first_clause, is_turned_down, last_clause
-from chat.interview.reading.text import fold, words
+from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
 
 _OFFERED = "The server is asking the person to confirm it. Do not record it again."
 
@@ -26,10 +25,13 @@ def take(draft: Draft, recorded: Recorded) -> None:
             draft.rejections[record.path] = problem
     _join_corrections(draft)
     if not draft.rejections and outline.at(recorded.asks):
-        if draft.state.replace(open=recorded.asks).open_row:
-            draft.update(open=recorded.asks)
+        state, row = draft.state, draft.state.sheet.row(recorded.asks)
+        if row and (state.may_ask_again(row) if row.answer else row in state.sheet.askable):
+            draft.update(open=row.path)
         else:
-            draft.rejections["next"] = f"{recorded.asks} does not apply, or its turn has not come."
+            draft.rejections["next"] = (
+                f"{recorded.asks} is settled, does not apply, or its turn has not come."
+            )
 
 
 def read_value(question: Question, value: object) -> Outcome:
@@ -53,8 +55,10 @@ def _take_one(draft: Draft, record: Record) -> str:
     if quote is None:
         return "The person never said that. Copy their words exactly."
     question = state.question(row)
+    # The questions that were open when the cited message was sent, if that is still to be dealt with.
+    sent_at = [message.path for message in state.unread if message.text == quote.message]
     if question.needs_the_person:
-        if not quote.is_latest or row.path != state.open:
+        if row.path not in sent_at:
             return "Only the person can answer this, once they have been shown its card."
         outcome = row.accept(question.read(quote.message))
     elif record.state != "answered":
@@ -79,13 +83,17 @@ def _take_one(draft: Draft, record: Record) -> str:
     for gate in gates:
         draft.store(Change(path=gate, value=True, said=quote.words, source=quote.source))
     state, change = draft.state, Change.of(row, outcome, said=quote.words, source=quote.source)
-    rivals = None if question.needs_the_person else _rivals(question, outcome, quote)
-    is_unasked = row.answer is not None and row.path != state.open
-    if rivals is None and not is_unasked and (quote.is_latest or row.path not in state.undone):
+    doubt = None if question.needs_the_person else doubt_about(question, outcome, quote)
+    is_unasked = row.answer is not None and row.path not in sent_at
+    if doubt is None and not is_unasked and (sent_at or row.path not in state.undone):
         draft.store(change, with_receipt=True)
         return ""
     asked = state if row.answer else state.replace(open=row.path)
-    allowed = [reading for reading in rivals or () if isinstance(row.accept(Value(reading.value)), Value)]
+    allowed = [
+        reading
+        for reading in (doubt.rivals if doubt else ())
+        if isinstance(row.accept(Value(reading.value)), Value)
+    ]
     buttons = [offers.button_for(asked, change), *offers.buttons_for(asked, row, allowed, quote.words)]
     draft.offer(
         offers.make_offer([*buttons, *([offers.button_to_keep(row)] if is_unasked else [])], row.path)
@@ -96,7 +104,7 @@ def _take_one(draft: Draft, record: Record) -> str:
 def _join_corrections(draft: Draft) -> None:
     """Makes one offer of several that each only ask whether to change an answer, so that one tap does."""
     waiting = draft.state.offers
-    if len(waiting) > 1 and all(len(one.buttons) == 2 and not one.buttons[1].changes for one in waiting):
+    if len(waiting) > 1 and all(len(one.buttons) == 2 and one.buttons[1].keeps for one in waiting):
         each = [offer.buttons[0] for offer in waiting]
         every = offers.button_for_all(draft.state, [change for one in each for change in one.changes])
         draft.update(offers=(offers.make_offer([every, *each, Button(label=_("Keep my answers"))], ""),))
@@ -112,48 +120,3 @@ def _find_row(state: State, record: Record) -> tuple[Row | None, list[str]]:
                 gates.append(gate.path)
                 sheet = sheet.with_answer(draft_answer(gate, Value(True)))
     return sheet.row(record.path), gates
-
-
-def _rivals(question: Question, outcome: Value | NoValue, quote: Quote) -> list[Reading] | None:
-    """Returns what else the cited words could mean, if they put the value in doubt. Otherwise None."""
-    value = outcome.value if isinstance(outcome, Value) else None
-    own_words = [] if value is None else question.own_words(value)
-    if not all(
-        f" {' '.join(words(fold(part)))} " in f" {' '.join(words(fold(quote.words)))} " for part in own_words
-    ):
-        found = question.find(quote.words)
-        return found[:2] if isinstance(found, list) else []
-    if question.is_free_text:
-        return None
-
-    def agrees(reading: Reading) -> bool:
-        if own_words:  # A model may give them capitals.
-            return fold(question.show(reading.value)) == fold(question.show(value))
-        return bool(reading.value == value)
-
-    cited = _found(question, quote.words)
-    if rivals := [one for one in cited if not (agrees(one) or _is_turned_down(one))]:
-        return rivals
-    # A quote may stop short of the words that change it: "60k" of "60k a year".
-    before, _words, after = quote.message.partition(quote.words)
-    around = _found(question, f"{last_clause(fold(before) + ' ')}{quote.words} {_rest_of_sentence(after)}")
-    same = list(filter(agrees, around))
-    if value is not None and same and all(map(_is_turned_down, same)):
-        return []
-    if value is not None and cited and around and not same and not isinstance(value, list):
-        return [reading for reading in around if not _is_turned_down(reading)]
-    return None if cited or own_words or value is None or question.is_interpreted else []
-
-
-def _rest_of_sentence(after: str) -> str:
-    """Returns the rest of the clause, or of the sentence if that turns the value down."""
-    return fold(after) if is_turned_down("", fold(after)) else first_clause(fold(after))
-
-
-def _found(question: Question, text: str) -> list[Reading]:
-    found = question.find(text)
-    return [reading for reading in found if not reading.is_fallback] if isinstance(found, list) else []
-
-
-def _is_turned_down(reading: Reading) -> bool:
-    return is_turned_down(fold(reading.before), fold(reading.after))

@@ -48,6 +48,10 @@ class Button(_Frozen):
     changes: tuple[Change, ...] = ()
     reopens: str = ""  # The path of a settled question, whose card it brings back.
 
+    @property
+    def keeps(self) -> bool:
+        return not (self.changes or self.reopens)
+
 
 class Offer(_Frozen):
     """Readings of a message for the person to choose from, the likeliest first."""
@@ -86,9 +90,10 @@ class State(_Frozen):
     seen: tuple[str, ...] = ()  # Notices and headings.
     suggested: dict[str, list[str]] = {}  # The labels that the model gave a question.
     has_reviewed: bool = False
+    has_confirmed: bool = False
 
     # What the server owes them, before the model may speak again.
-    is_due: bool = False
+    server_speaks_next: bool = False
     remark: str = ""
     receipts: tuple[str, ...] = ()
     is_server_speaking: bool = False
@@ -98,8 +103,8 @@ class State(_Frozen):
     turn: int = 0
     unread: tuple[Message, ...] = ()  # Kept until something has dealt with them.
     has_words: bool = False  # Whether this turn holds more than taps.
-    stored_now: tuple[str, ...] = ()
-    misses: int = 0  # Turns since an answer was stored.
+    stored_this_turn: tuple[str, ...] = ()
+    turns_since_answer: int = 0
     explained: dict[str, int] = {}  # The turn on which a required question was first declined.
     undone: tuple[str, ...] = ()
 
@@ -132,6 +137,17 @@ class State(_Frozen):
         """Returns whether to say why first. A required question does so once, and then takes a refusal."""
         is_declined = row.question.required and isinstance(outcome, NoValue)
         return is_declined and self.explained.get(row.path, self.turn) == self.turn
+
+    def may_ask_again(self, row: Row) -> bool:
+        """Returns whether a model may bring back a settled question, as it may after words about it."""
+        return self.has_words and not row.is_an_entry and row.path not in self.stored_this_turn
+
+    def is_new(self, change: Change) -> bool:
+        """Returns whether the change differs from what is stored. Only such a one has anything to undo."""
+        row = self.sheet.row(change.path)
+        assert row
+        new = draft_answer(row, change.outcome)
+        return not row.answer or (row.answer.state, row.answer.value) != (new.state, new.value)
 
     def shown(self, change: Change) -> str:
         """Returns the answer that the change would store, in words."""

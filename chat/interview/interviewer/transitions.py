@@ -32,7 +32,7 @@ def carry_out(interview: Interview, event: Event) -> Action:
 def withdraw_stale_cards(interview: Interview, action: Action, *, but: Any = None) -> bool:
     """Closes the cards that the action has overtaken, except the one that shows `but`. Returns if it did."""
     state, changed = state_of(interview), {change.path for change in action.changes}
-    is_interrupting = state.is_due and not state.is_server_speaking
+    is_interrupting = state.server_speaks_next and not state.is_server_speaking
     if not (changed or is_interrupting):
         return False
     return withdraw_cards(

@@ -15,13 +15,14 @@ UPDATE interview_interview interview SET
         ) THEN open_key END,
         'suggested', offered,
         'has_reviewed', status <> 'in_progress',
+        'has_confirmed', status = 'completed',
         'turn', turn,
         'unread', (
             SELECT jsonb_agg(message - 'key' || jsonb_build_object('path', message -> 'key'))
             FROM jsonb_array_elements(unrecorded) message
         ),
         'has_words', needs_model,
-        'misses', misses,
+        'turns_since_answer', misses,
         'explained', explained,
         'model', jsonb_build_object(
             'guided', guided,

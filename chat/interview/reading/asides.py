@@ -5,9 +5,11 @@ from .text import fold, words
 from .vocabulary import glossary, own_phrases, phrases
 
 _LONGEST = 16  # In words. A longer message is taken to be about the question.
-# These have everyday meanings too, so they count only beside this many other words. The rest count in any
-# question.
-_ONLY_ALONE = {"greeting": 1, "acknowledgement": 0, "back": 0, "stop": 1, "help": 0, "keep": 1, "wait": 3}
+# These have everyday meanings too, so they count only beside this many other words. The other kinds count
+# when they are the whole message, or are in a question.
+_ONLY_ALONE = {"greeting": 1, "acknowledgement": 0, "back": 0, "stop": 0, "help": 0, "keep": 1, "wait": 3}
+# A phrase of several words is less likely to be there by chance, so it may have more beside it.
+_BESIDE_A_PHRASE = {"back": 2, "stop": 3, "help": 2, "person": 3, "erase": 2}
 
 
 def find_aside(text: str) -> str:
@@ -20,7 +22,11 @@ def find_aside(text: str) -> str:
     rest = [word for word in rest if word not in own_phrases("text.pronouns", "text.sentence_words")]
     found = sorted(known.find(folded), key=lambda pair: (pair[0] in _ONLY_ALONE, -len(pair[1][0])))
     for kind, match in found:
-        allowed = _ONLY_ALONE.get(kind, 0) + 2 * (" " in match[0] and kind in ("back", "stop", "help"))
+        allowed = _ONLY_ALONE.get(kind, 0)
+        if " " in match[0]:
+            allowed = _BESIDE_A_PHRASE.get(kind, allowed)
+        elif kind == "greeting" and match.start():  # "Pain in the morning".
+            allowed = 0
         if len(rest) <= allowed or (kind not in _ONLY_ALONE and is_a_question(folded)):
             return kind
     return "question" if is_a_question(folded) else ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .asides import find_aside, is_a_question, without_asides
 from .number_words import with_digits
 from .outcomes import Certainty, Reading
-from .speech import content_words, singular
+from .speech import content_words, is_turned_down, singular
 from .text import fold, words
 from .vocabulary import glossary, own_phrases, pattern, phrases
 
@@ -16,6 +16,8 @@ _LONGEST_NAME = 8  # In words.
 _PARAGRAPH = 14  # From this many words, a statement is an answer however it begins.
 _TOKEN = re.compile(r"[^\s,;!?\"“”]+|[,;!?]")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]")
+# "72 not 70", "actually the 4th".
+_CORRECTING = r"\d\S*,? <speech.negations> \W?\d|<speech.second_thoughts> (?:\w+ )?\W?\d"
 _ABBREVIATED = r"(?:<text.abbreviations>|\.\w|^\w)\.$"
 
 
@@ -53,7 +55,9 @@ def read(text: str, wording: str, *, is_long: bool) -> list[Reading]:
     names = names_in(text, wording) if find_aside(text) in ("", "question", "greeting") else []
     rest = set(content_words(without_asides(text)))
     names = [name for name in names if rest & set(words(fold(name))) and not _is_a_pronoun(name)]
-    return [*(Reading(name, certainty=Certainty.LIKELY) for name in names[:3] if name != text), as_typed]
+    names = [name for name in names if name != text and not _is_turned_down(name, text)]
+    likely = [text, *names] if names and _may_be_one_name(text) else names
+    return [*(Reading(name, certainty=Certainty.LIKELY) for name in likely[:3]), as_typed]
 
 
 def may_be_talk(text: str, wording: str = "") -> bool:
@@ -62,28 +66,42 @@ def may_be_talk(text: str, wording: str = "") -> bool:
     if _is_a_yes_or_no(folded):
         return not own_phrases("wording.yes_or_no").start(wording)
     statements = [part for part in re.split(r"(?<=[.!?]) ", folded) if not is_a_question(part)]
-    is_correcting = phrases("speech.clear_corrections").occur_in(" ".join(folded.split()[:8]))
-    if len(" ".join(statements).split()) >= _PARAGRAPH:
-        return is_correcting and len(folded.split()) < 3 * _PARAGRAPH
-    is_addressed = pattern(r"<text.addressing>|^<text.verbs> <text.objects>").search(folded) is not None
+    if is_a_paragraph(" ".join(statements)):
+        return phrases("speech.opening_corrections").occur_in(" ".join(folded.split()[:5]))
+    is_correcting = phrases("speech.clear_corrections").occur_in(folded) or corrects_a_figure(folded)
+    # "*Anne" corrects a spelling.
+    is_addressed = (
+        pattern(r"^\*\w[^*]*$|<text.addressing>|^<text.verbs> <text.objects>").search(folded) is not None
+    )
     has_a_question = len(" ".join(statements)) < len(folded)
-    return is_correcting or is_addressed or has_a_question or bool(find_aside(text))
+    return bool(is_correcting or is_addressed or has_a_question or find_aside(text))
+
+
+def corrects_a_figure(folded: str) -> bool:
+    return pattern(_CORRECTING).search(folded) is not None
+
+
+def is_a_paragraph(text: str) -> bool:
+    return len(text.split()) >= _PARAGRAPH
 
 
 def is_plain(text: str, wording: str = "") -> bool:
     """Returns whether it is a name or a short phrase, with no sign of a sentence."""
     tokens = [token for token in _tokens(text) if token.is_a_word]
-    if not tokens:
-        return "?" not in text
-    if may_be_talk(text, wording) or _introduced(text):
+    if not words(text):
+        return False
+    if may_be_talk(text, wording) or _introduced(text) or _holds_another_value(text, wording):
         return False
     if _is_a_yes_or_no(fold(text)):
         return True
-    folded, is_titled = fold(text), all(t.has_a_capital or _is(t, "name_links") for t in tokens[1:])
+    is_titled = all(token.has_a_capital or _is(token, "name_links") for token in tokens[1:])
+    # The "IT" of "IT manager" and the "US" of "US sales" are no pronouns.
+    folded = fold(text if text.isupper() else re.sub(r"\b[A-Z]{2,}\b", "x", text))
     if len(tokens) > 1 and is_titled and any(token.has_a_capital for token in tokens[1:]):
         # "Will Smith" is a name, but "To Diego" and "I'm Diego" hold one.
         is_set_off = text[tokens[0].end] in ",.!" and _is_common(tokens[0])
-        is_led_in = is_set_off or _is(tokens[0], "prepositions", "verbs", "lead_ins")
+        is_a_verb = _is(tokens[0], "verbs") and not _is(tokens[1], "name_links")  # "Head of Sales".
+        is_led_in = is_set_off or is_a_verb or _is(tokens[0], "prepositions", "lead_ins")
         return not (is_led_in or own_phrases("text.pronouns").occur_in(folded))
     if len(tokens) > _LONGEST_NAME or any(token.opens_a_sentence for token in tokens[1:]):
         return False
@@ -130,6 +148,31 @@ def _is(token: Token, *kinds: str) -> bool:
 def _is_common(token: Token) -> bool:
     kinds = ("pronouns", "sentence_words", "lead_ins", "prepositions", "articles", "verbs", "name_links")
     return _is(token, *kinds) or token.folded in phrases("speech.courtesies", "speech.second_thoughts")
+
+
+def _holds_another_value(text: str, wording: str) -> bool:
+    """Returns whether it has an amount, a measure, a date or an email that the question does not ask for."""
+    measure = rf"\d ?(?:{glossary('units').pattern.pattern})"
+    found = re.search(rf"[$€£]\d|\w@\w+\.|\d \w+ (?:19|20)\d\d|{measure}", fold(text))
+    if found and found[0][-1].isalpha() and found[0] not in text:
+        return False  # The M of "3M" is no metre.
+    return bool(found and wording and not own_phrases("wording.value").occur_in(wording))
+
+
+def _may_be_one_name(text: str) -> bool:
+    """Returns whether only small words lack a capital, as in "Department for Work and Pensions"."""
+    first, *others = _tokens(text)
+    is_joined = all(token.has_a_capital or _is(token, "name_links", "name_joiners") for token in others)
+    return (
+        first.has_a_capital
+        and is_joined
+        and not _is(first, "pronouns", "sentence_words", "verbs", "prepositions", "lead_ins")
+    )
+
+
+def _is_turned_down(name: str, text: str) -> bool:
+    before, _name, _after = text.partition(name)
+    return is_turned_down(fold(before), "")
 
 
 def _is_a_pronoun(name: str) -> bool:

@@ -28,7 +28,10 @@ def read(text: str, currency: str = "", period: str = "") -> Found:
     """Finds each amount. With the `currency` CAD, "$" means CAD. One for another `period` is converted."""
     folded = fold(text)
     if says_nothing(folded) or " ".join(words(folded)) in phrases("money.free"):
-        return [Reading({"amount": "0", "currency": None})]
+        certainty = (
+            Certainty.SURE if says_nothing(folded) else Certainty.LIKELY
+        )  # "No budget" may be no limit.
+        return [Reading({"amount": "0", "currency": None}, certainty=certainty)]
     folded = re.sub(r"(?<=\d)[.,/]-(?!\d)", " ", rewrite("money.rewrites", with_digits(folded)))
     marked, currencies = mark_currencies(folded, text)
     quantities = [one for one in find_quantities(marked, text) if _may_be_money(one, marked)]

@@ -30,7 +30,8 @@ def read(text: str, wording: str = "", unit: str = "", *, whole: bool = False) -
     quantities = find_quantities(folded, text)
     if any(abs(end) >= LIMIT for quantity in quantities for end in quantity.ends):
         return too_large()
-    wanted = units.unit_in(unit or wording)
+    asks_an_age = not unit and phrases("wording.age").occur_in(fold(wording))
+    wanted = units.unit_in(unit or wording) or ("year" if asks_an_age else "")
     readings = [one for quantity in quantities for one in _readings(quantity, folded, wanted, unit, whole)]
     return readings or Unclear("no_number", _("What number should I put? A rough one is fine."))
 
@@ -69,4 +70,6 @@ def _readings(quantity: Quantity, text: str, wanted: str, unit: str, whole: bool
     else:
         if pattern("<numbers.and_me>").search(text):
             yield reading(number + 1)
-        yield reading(number, is_sure=not pattern("<numbers.and_me>").search(text))
+        # Where there is a unit, the "m" of "6m" and the "k" of "70k" may be one.
+        is_scaled = wanted and re.search(r"\d ?[km]$", text[: quantity.end])
+        yield reading(number, is_sure=not (is_scaled or pattern("<numbers.and_me>").search(text)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from .asides import without_asides
 from .speech import content_words, negations_in, singular
 from .text import Phrases, fold, words
 from .vocabulary import own_phrases, phrases
@@ -49,6 +50,11 @@ def after_last(text: str, marks: frozenset[str] | Phrases) -> tuple[str, bool]:
     return rest.lstrip(" ,").rstrip(" .!"), linked > start
 
 
+def is_a_remark(text: str) -> bool:
+    """Returns whether it may only pass judgement on an answer, for it or against."""
+    return is_approval(text) or own_phrases("speech.verdicts").occur_in(fold(text))
+
+
 def is_approval(text: str) -> bool:
     """Returns whether it only says that something is fine."""
     folded = fold(text)
@@ -56,5 +62,5 @@ def is_approval(text: str) -> bool:
     return (
         approving.occur_in(folded)
         and not negations_in(folded)
-        and not content_words(approving.remove(folded))
+        and not content_words(without_asides(approving.remove(folded)))
     )

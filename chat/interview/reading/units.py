@@ -9,7 +9,8 @@ from .vocabulary import glossary
 _KINDS = [
     {"day": "1", "minute": "0.000694444444", "hour": "0.041666666667", "week": "7", "fortnight": "14"}
     | {"month": "30.416666666667", "quarter": "91.25", "year": "365"},
-    {"gram": "1", "kilogram": "1000", "ounce": "28.3495", "pound": "453.592", "stone": "6350.29"},
+    {"gram": "1", "kilogram": "1000", "ounce": "28.3495", "pound": "453.592", "stone": "6350.29"}
+    | {"milligram": "0.001", "microgram": "0.000001"},
     {"metre": "1", "centimetre": "0.01", "kilometre": "1000", "inch": "0.0254", "foot": "0.3048"}
     | {"mile": "1609.34"},
 ]

@@ -19,13 +19,15 @@ def read(text: str) -> Found:
         return [Reading.at(answer, folded, start, end, is_sure=False) for answer, start, end in said]
     if said:
         answer, first, _end = said[0]
+        is_weak = all(folded[start:end].strip() in own_phrases("yes_no.weak") for _answer, start, end in said)
         for _answer, start, end in said:
             folded = blank(folded, start, end)
         # "No, I don't" repeats the question's verb, and its own negation.
         echoes = ["yes_no.echoes", *([] if answer else ["speech.negations"])]
         before = own_phrases("yes_no.echoes").remove(folded[:first])
         rest = f"{before} {own_phrases(*echoes).remove(folded[first:])}"
-        return [Reading(answer, after=f". {rest}"), Reading.fallback(not answer)]
+        certainty = Certainty.LIKELY if is_weak else Certainty.SURE
+        return [Reading(answer, after=f". {rest}", certainty=certainty), Reading.fallback(not answer)]
     if (leaning := _leaning(folded)) is not None:
         return [Reading(leaning, certainty=Certainty.LIKELY), Reading.fallback(not leaning)]
     return Unclear("not_yes_or_no", _("Is that a yes or a no?"))

@@ -141,7 +141,10 @@ def undo(visitor: Visitor, conversation_id: UUID, *, key: str, receipt: int | No
         row = sheet_of(interview).row(key)
         if row and row.answer and receipt is not None and row.answer.receipt == receipt:
             count_message(conversation_id)
-            _carry_out(interview, Undone(change_that_undoes(row)))
+            change = change_that_undoes(row)
+            if change.state == "open" and interview.status == Interview.Status.COMPLETED:
+                raise Refusal(_("Your answers are already in. To change this one, use Edit."))
+            _carry_out(interview, Undone(change))
 
 
 def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
@@ -196,5 +199,5 @@ def _carry_out(interview: Interview, event: Event) -> None:
     withdrew = withdraw_stale_cards(interview, carry_out(interview, event))
     state = state_of(interview)
     is_left_waiting = not state.open_row and (was_open or state.sheet.remaining)
-    if withdrew or is_left_waiting or state.is_due or has_closing_notices(state):
+    if withdrew or is_left_waiting or state.server_speaks_next or has_closing_notices(state):
         wake(interview.conversation)

@@ -11,14 +11,23 @@ from chat.conversations import Refusal
 from chat.testing import HttpError
 from tests.engine.runs.machine import among, explore, picks
 from tests.interview.questions import BUDGET, KIND, NAME, SITE, labels
-from tests.support.interviewer import interviewer
+from tests.support.interviewer import interviewer, record
 from tests.support.talk import publish_journey
 
 SEATS = {"key": "seats", "type": "number", "question": "Seats?", "when": "{kind} = 'B2B SaaS'", "max": 500}
 SORRY = {"key": "sorry", "type": "ending", "when": "{kind} = 'Agency'", "text": "We do not serve agencies."}
-QUESTIONS = (NAME, KIND, SORRY, SEATS, BUDGET, SITE)
-CLEAN = {"name": "Acme", "kind": "B2B SaaS", "seats": "12", "budget": "$300", "site": "acme.com"}
+PAYS = {"key": "pays", "type": "yes_no", "question": "Do you pay?"}
+QUESTIONS = (NAME, KIND, SORRY, SEATS, BUDGET, PAYS, SITE)
+CLEAN = {
+    "name": "Acme",
+    "kind": "B2B SaaS",
+    "seats": "12",
+    "budget": "$300",
+    "pays": "yes",
+    "site": "acme.com",
+}
 GOING_BACK = ("go back", "I got the budget wrong")
+MISHEARD = ("Apex", "Retail", "77")
 MESSAGES = (
     *CLEAN.values(),
     *GOING_BACK,
@@ -66,7 +75,14 @@ class Respondent(RuleBasedStateMachine):
 
     @rule(is_down=st.booleans())
     def outage(self, is_down):
-        self.claude.reset((lambda prompt: HttpError(529)) if is_down else interviewer)
+        self.claude.reset((lambda prompt: HttpError(529)) if is_down else self.model)
+
+    @staticmethod
+    def model(prompt):
+        """For some messages it records the words under every question, and asks the first again."""
+        if not prompt.said or prompt.said[0] not in MISHEARD:
+            return interviewer(prompt)
+        return record(*((key, prompt.said[0]) for key in CLEAN), next="name", say="Noted.")
 
     @rule(pick=picks)
     def republish(self, pick):
@@ -77,9 +93,13 @@ class Respondent(RuleBasedStateMachine):
 
     @rule(text=st.sampled_from(MESSAGES))
     def type(self, text):
-        goes_back = text in (*GOING_BACK, "sorry, I meant 80") or bool(self.talk.offered)
+        goes_back = text in (*GOING_BACK, *MISHEARD, "sorry, I meant 80") or bool(self.talk.offered)
         with self.may_change(*self.on_the_card, may_go_back=goes_back):
             self.talk.say(text)
+
+    @rule(text=st.sampled_from(MISHEARD))
+    def type_what_the_model_mishears(self, text):
+        self.type(text)
 
     @rule(pick=picks)
     def tap(self, pick):
@@ -111,7 +131,7 @@ class Respondent(RuleBasedStateMachine):
     def teardown(self):
         if sys.exception() is None:
             for _ in range(len(QUESTIONS) + 2):
-                if self.talk.offered:
+                while self.talk.offered:
                     self.talk.tap("Something else")
                 if self.talk.cards:
                     self.talk.say(CLEAN[self.talk.cards[0].input["fieldName"]])

@@ -37,7 +37,7 @@ def test_at_the_review_typing_only_corrects(start_journey):
     talk = start_journey(NAME)
     talk.say("Acme")
     talk.say("thanks a lot")
-    assert talk.answers == {"name": "Acme"} and "use Edit" in talk.shown[-1]
+    assert talk.answers == {"name": "Acme"} and "press Confirm" in talk.shown[-1]
     talk.say("the name is Apex")
     talk.tap("Change Company name to Apex")
     assert (talk.answers, talk.shown[-1]) == ({"name": "Apex"}, "That’s updated.")

@@ -33,6 +33,15 @@ def after_two_answers(*later):
         (FIRM, "birch ltd", "birch ltd"),
         (FIRM, "Birch, Inc.", "Birch, Inc."),
         (FIRM, "Studio, 54", "Studio, 54"),
+        (FIRM, "3M", "3M"),
+        (FIRM, "Head of Sales", "Head of Sales"),
+        (STORY, "Pain in the morning", "Pain in the morning"),
+        (
+            STORY,
+            f"Something is wrong with the roof. {PARAGRAPH}",
+            f"Something is wrong with the roof. {PARAGRAPH}",
+        ),
+        (ask("age", "number", question="How old are you?"), "34 years", "34"),
         (STORY, PARAGRAPH, PARAGRAPH),
         (STORY, "A new roof", "A new roof"),
         (BUDGET, "about $900 a month", "$900"),
@@ -57,6 +66,13 @@ def test_a_clean_value_is_stored_in_one_step_with_a_receipt(question, typed, sto
         (FIRM, "Our firm is called Birch Ltd", ["Birch Ltd", "Our firm is called Birch Ltd"]),
         (FIRM, "Probably Birch Ltd", ["Birch Ltd", "Probably Birch Ltd"]),
         (FIRM, "Hey You", ["Hey You"]),
+        (FIRM, "Pets at Large", ["Pets at Large"]),
+        (FIRM, "Birch, 6 years", ["Birch"]),
+        (FIRM, "£150", ["£150"]),
+        (STORY, "I need to go, I'll finish this later", ["I need to go, I'll finish this later"]),
+        (SMOKES, "no problem", ["Yes", "No"]),
+        (ask("pay", "money", question="What salary do you expect?"), "currently 80k", ["80,000"]),
+        (ask("dose", "number", unit="mg"), "1g", ["1000 mg (1 g)"]),
         (BUDGET, "$24k a year", ["$2,000 a month ($24,000 a year)", "$24,000 a month"]),
         (BUDGET, "150 a week", ["650 a month (150 a week)", "150 a month"]),
         (CHANNEL, "is radio any good?", ["Radio"]),
@@ -103,6 +119,9 @@ def test_a_message_with_no_reading_gets_the_card_again(question, typed, remark):
         ("why do you ask?", "It heads the quote."),
         ("go back", "no earlier answer"),
         ("do I have to answer?", "This one is required"),
+        ("how do I go back", "press Edit"),
+        ("please delete my data", "Erase everything"),
+        ("can I talk to a person", "contact Fernway"),
         ("can I stop?", "You can stop at any time."),
         ("what will the weather be?", "I can’t answer that"),
     ],
@@ -145,8 +164,21 @@ def test_an_offer_can_be_answered_by_typing(reply, answers, coming):
     assert (talk.answers, talk.next) == (answers, Ask(coming))
 
 
-def test_coming_back_from_a_pause_does_not_store_the_request_for_it():
-    assert Dialogue(FIRM, BUDGET).say("hold on", "ok").answers == {}
+@pytest.mark.parametrize(
+    ("question", "back"), [(FIRM, "ok"), (FIRM, "yes"), (SMOKES, "ok"), (SMOKES, "right")]
+)
+def test_coming_back_from_a_pause_stores_nothing(question, back):
+    assert Dialogue(question, BUDGET).say("hold on", back).answers == {}
+
+
+def test_a_yes_to_a_correction_is_not_the_answer_to_a_yes_or_no_question():
+    talk = after_two_answers(SMOKES).say("make the budget 800", "yes")
+
+    assert (talk.answers, talk.next) == ({"firm": "Birch", "budget": "$800"}, Ask("smokes"))
+
+
+def test_a_day_that_is_typed_at_an_offer_of_days_is_not_a_buttons_place():
+    assert Dialogue(DAY, GOAL).say("the 9th please", "the 2nd").offered[0] == "2 July 2027"
 
 
 @pytest.mark.parametrize("open_question", [GOAL, STORY, DAY])
@@ -175,8 +207,21 @@ def test_a_value_typed_after_asking_to_go_back_is_not_taken_for_the_open_questio
     assert (talk.offered, "goal" in talk.answers) == (["Change Budget to $700", "700"], False)
 
 
-def test_an_answer_that_was_brought_back_can_be_left_as_it_is():
-    talk = after_two_answers(DAY).say("go back", "never mind")
+@pytest.mark.parametrize("typed", ["looks good", "add the Ltd", "£120 a night", "skip"])
+def test_a_remark_does_not_replace_a_text_that_was_brought_back(typed):
+    assert Dialogue(FIRM, DAY).enter("Birch").say("go back", typed).answers == {"firm": "Birch"}
+
+
+def test_a_label_that_the_open_question_shares_changes_nothing_without_a_tap():
+    referee = ask("referee", "email", question="Your referee’s email?")
+    talk = Dialogue(ask("email", "email"), referee).enter("a@example.org").say("Email: b@example.org")
+
+    assert talk.answers["email"] == "a@example.org"
+
+
+@pytest.mark.parametrize("typed", ["never mind", "skip"])
+def test_an_answer_that_was_brought_back_can_be_left_as_it_is(typed):
+    talk = after_two_answers(DAY).say("go back", typed)
 
     assert (talk.answers["budget"], talk.next) == ("$500", Ask("day"))
 
@@ -186,6 +231,11 @@ def test_an_answer_that_was_brought_back_can_be_left_as_it_is():
     [
         "Company name looks right to me",
         "Company name: looks fine",
+        "Company name: Wrong",
+        "Company name: Needs changing",
+        "Company name: Confirmed",
+        "Budget: not sure",
+        "no",
         "Company name is what my partner chose",
         "Budget 700 would be nice",
         "the name is Alder",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from chat.interview.respondent.commands import start_interview
+from chat.conversations import Refusal
+from chat.interview.respondent.commands import confirm, start_interview
 from tests.interview.questions import BUDGET, KIND, NAME, SEATS, SITE
 from tests.support.dom import parse
 from tests.support.interviewer import record
@@ -30,7 +31,9 @@ def receipts(talk):
 
 def press_undo(talk, receipt):
     form = receipt.find("form")
-    response = talk.person.post(form.attributes["action"], receipt=form.find("button").attributes["value"])
+    response = talk.person.post(
+        form.attributes["action"], htmx=True, receipt=form.find("button").attributes["value"]
+    )
     assert response.status_code < 400
     talk.run()
 
@@ -97,4 +100,41 @@ def test_a_tapped_reading_and_a_models_record_have_the_same_receipt(start_journe
     assert receipt.text == "Company name: Acme Undo"
 
     press_undo(talk, receipt)
+    assert (talk.answers, talk.shown[-1]) == ({}, "? Name?")
+
+
+def test_the_same_value_again_has_no_receipt_of_its_own(start_journey):
+    talk = start_journey(KIND, SITE)
+    talk.tap("Retail")
+    talk.say("go back")
+    talk.say("retail")
+
+    assert (receipts(talk), talk.shown[-1]) == ([], "? Site?")
+
+
+def test_undo_does_not_take_back_an_interview_that_was_confirmed(start_journey):
+    talk = start_journey(NAME)
+    talk.say("Acme")
+    confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
+
+    with pytest.raises(Refusal, match="use Edit"):
+        talk.undo("name")
+    talk.say("thanks, bye")
+    assert "Your answers are in" in talk.shown[-1]
+
+
+def test_words_from_a_page_that_is_behind_do_not_answer_a_question_that_it_never_showed(start_journey):
+    talk = start_journey(NAME, {"key": "town", "question": "Town?"})
+    talk.say("Acme")
+    seen = (
+        parse(talk.person.get(f"/c/{talk.id}/").text)
+        .find("#composer")
+        .find("noscript")
+        .find("input")
+        .attributes["value"]
+    )
+    talk.undo("name")
+    talk.send("Leeds", seen=int(seen))
+    talk.run()
+
     assert (talk.answers, talk.shown[-1]) == ({}, "? Name?")

@@ -104,6 +104,18 @@ COUNT = {"key": "it", "type": "number", "question": "How many?"}
         (COUNT, "we are 12", "12", 21, ["21", "12"]),
         (COUNT, "me and the twins", "me and the twins", 3, ["3"]),
         (COUNT, "certainly not 12", "12", 12, ["12"]),
+        (COUNT, "Our 2012 office is gone. Certainly not 12", "12", 12, ["12"]),
+        (COUNT, "me and my two kids", "two", 2, ["2", "3"]),
+        (COUNT, "4 or 5", "4", 4, ["4", "5"]),
+        (COUNT, "3, no wait, 4", "3", 3, ["3", "4"]),
+        ({**COUNT, "unit": "kg"}, "I am 180cm", "180", 180, ["180 kg"]),
+        (MONTHLY, "£70k", "70k", "70000", ["$70,000 a month"]),
+        (MONTHLY, "45 an hour", "45", "45", ["$45 a month"]),
+        ({**COUNT, "type": "yes_no"}, "I don't smoke", "smoke", True, ["Yes"]),
+        ({**COUNT, "type": "yes_no"}, "hello there", "hello there", True, ["Yes"]),
+        ({**KIND, "key": "it"}, "anything but retail", "retail", "Retail", ["Retail"]),
+        ({**NAME, "key": "it"}, "I am not allergic to nuts", "nuts", "nuts", ["nuts"]),
+        ({**NAME, "key": "it"}, "hang on", "hang on", "hang on", ["hang on"]),
         (MONTHLY, "$60k a year", "$60k", "60000", ["$60,000 a month", "$5,000 a month ($60,000 a year)"]),
         ({**KIND, "key": "it"}, "we are in retail", "retail", "Agency", ["Agency", "Retail"]),
         ({**NAME, "key": "it"}, "Acme", "Acme", "Acme Holdings", ["Acme Holdings", "Acme"]),
@@ -134,3 +146,21 @@ def test_the_model_cannot_put_back_an_undone_answer_from_the_same_words(claude, 
     claude.add(record(("name", "Acme"), next="site", say="Site?"))
     talk.say("let me think")
     assert (talk.answers, talk.offered) == ({}, ["Acme"])
+
+
+def test_the_model_cannot_consent_with_a_yes_to_another_question(claude, start_journey):
+    claude.add(record(("it", "yes"), next="terms"), record(("terms", "yes"), say="Done."), "Do you agree?")
+    talk = start_journey(
+        {**COUNT, "type": "yes_no"}, {"key": "terms", "type": "consent", "question": "Agreed?"}
+    )
+    talk.say("yes")
+    assert talk.answers == {"it": True}
+
+
+def test_the_model_cannot_open_a_settled_question_and_answer_it_itself(claude, start_journey):
+    talk = start_journey(NAME, SITE)
+    claude.add(record(next="site", say="Site?"))
+    talk.tap(text="Acme")
+    claude.add(record(next="name"), record(("name", "Apex"), next="site", say="Site?"))
+    talk.say("our rival is Apex")
+    assert (talk.answers, talk.offered[-1]) == ({"name": "Acme"}, "Keep Acme")
