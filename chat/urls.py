@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.web.views import chats, files, health, intents, pages, traces
+from chat.web.views import chats, downloads, files, health, intents, pages, traces
 
 app_name = "chat"
 
@@ -10,6 +10,8 @@ conversation_patterns = [
     path("calls/<slug:call_id>/", intents.answer, name="answer"),
     path("files/<uuid:file_id>/", files.download, name="file"),
     path("calls/<slug:call_id>/decision/", intents.decide, name="decide"),
+    path("chat.md", downloads.chat, {"suffix": "md"}, name="markdown"),
+    path("chat.json", downloads.chat, {"suffix": "json"}, name="json"),
     path("trace/", traces.recent, name="trace"),
     path("trace.json", traces.export, name="trace_json"),
     path("stop/", intents.stop, name="stop"),

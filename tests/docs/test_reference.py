@@ -16,6 +16,17 @@ from tests.web.views.test_routes import all_routes
 MB = 1024 * 1024
 LIMITS = {
     "Message length": "chat.engine.access.text_limits:MAX_MESSAGE_LENGTH",
+    "Queued messages": "chat.engine.access.text_limits:MAX_QUEUED",
+    "Queued length": "chat.engine.access.text_limits:MAX_QUEUED_LENGTH",
+    "A guest's messages": "chat.engine.access.text_limits:MAX_GUEST_MESSAGES",
+    "A guest's text": "chat.engine.access.text_limits:MAX_GUEST_LENGTH",
+    "Edits": "chat.interview.respondent.commands:MAX_EDITS_A_DAY",
+    "Form fields": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
+    "API values": "chat.web.api.endpoints:MAX_VALUES",
+    "API messages": "chat.web.api.body:MAX_MESSAGES",
+    "Card output": "chat.web.api.body:MAX_OUTPUT_LENGTH",
+    "Image side": "chat.engine.files.images:MAX_SIDE",
+    "Decoded size": "chat.engine.files.images:MAX_DECODED_BYTES",
     "Title length": "chat.engine.commands.chat_list:MAX_TITLE_LENGTH",
     "Client's id": "chat.models.clients:MAX_ID_LENGTH",
     "Request size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,

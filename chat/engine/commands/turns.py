@@ -26,8 +26,15 @@ from chat.models import Conversation, Input, Titling, ToolCall
 
 
 def send_message(
-    visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "", files: Uploads = ()
+    visitor: Visitor,
+    conversation_id: UUID,
+    *,
+    text: str,
+    key: str = "",
+    files: Uploads = (),
+    seen: int | None = None,
 ) -> None:
+    """Sends a message. `seen` is how many messages its page showed, if that page is not kept up to date."""
     if files:
         conversation = _owned(visitor, conversation_id)
         agent = agent_of(conversation)
@@ -36,14 +43,15 @@ def send_message(
     with receive(conversation_id, files) as received, locked_for(visitor, conversation_id) as conversation:
         key = key and key + received.digest
         parts = [attachment.part for attachment in received.attachments]
-        if add_input(conversation, text=text, key=key, files=parts) and parts:
+        is_early = seen is not None and seen < conversation.length
+        if add_input(conversation, text=text, key=key, files=parts, is_early=is_early) and parts:
             admit(conversation, received.attachments)
 
 
 def add_input(
     conversation: Conversation, *, text: str, key: str, files: Sequence[File] = (), is_early: bool = False
 ) -> bool:
-    """Returns False for a repeat. What is early was written before the opening turn could be read."""
+    """Returns False for a repeat. What is early was written before the latest turn could be read."""
     text = text_limits.clean_text(text)
     if not text and not files:
         raise Refusal(_("Type a message first."))

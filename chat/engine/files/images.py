@@ -59,7 +59,9 @@ def _bytes_a_pixel(image: "Image") -> int:
 
 
 def _too_large(limit: int) -> Unusable:
-    return Unusable(_("This image has more than %(limit)d megapixels. Attach a smaller copy.") % {"limit": limit})
+    return Unusable(
+        _("This image has more than %(limit)d megapixels. Attach a smaller copy.") % {"limit": limit}
+    )
 
 
 def _scaled_down(image: "Image", side: int) -> "Image":

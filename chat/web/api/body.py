@@ -70,7 +70,9 @@ class ChatBody(BaseModel, extra="allow"):
     @classmethod
     def _are_few_enough(cls, messages: Any) -> Any:
         if isinstance(messages, list) and len(messages) > MAX_MESSAGES:
-            raise ValueError(f"send up to {MAX_MESSAGES:,}. Only the last two are read, so the rest can be left out")
+            raise ValueError(
+                f"send up to {MAX_MESSAGES:,}. Only the last two are read, so the rest can be left out"
+            )
         return messages
 
     @property

@@ -48,15 +48,16 @@ class Page:
     def messages(self, *, since: int = 0, before: int | None = None) -> list[Shown]:
         """Returns the last page of messages in that range of depths."""
         before = self.conversation.length if before is None else min(before, self.conversation.length)
-        since = max(since, before - PAGE_SIZE)
-        rows = reading.between(self.conversation, since, before)
-        calls = reading.calls_by_message(rows)
-        shown = [show_message(r, calls[r.pk], self.agent, with_reasoning=self.with_reasoning) for r in rows]
+        shown = self._between(max(since, before - PAGE_SIZE), before)
         lengths = accumulate(map(_length, reversed(shown)))
         shown = shown[-max(sum(length <= PAGE_LENGTH for length in lengths), 1) :]
         if shown and self.conversation.rewound_revision:
             self._find_siblings(shown)
         return shown
+
+    def every_message(self) -> Iterator[Shown]:
+        for start in range(0, self.conversation.length, PAGE_SIZE):
+            yield from self._between(start, start + PAGE_SIZE)
 
     def regions_context(self) -> dict[str, Any]:
         """Returns the template context for the parts of the page around the messages."""
@@ -72,6 +73,11 @@ class Page:
             "unanswered": head is not None and head.role == "user",
             "earlier_reply": head.children.order_by("pk").last() if head and resumable else None,
         }
+
+    def _between(self, start: int, end: int) -> list[Shown]:
+        rows = reading.between(self.conversation, start, end)
+        calls = reading.calls_by_message(rows)
+        return [show_message(r, calls[r.pk], self.agent, with_reasoning=self.with_reasoning) for r in rows]
 
     def _find_siblings(self, shown: list[Shown]) -> None:
         rows = [item.stored for item in shown if item.stored]

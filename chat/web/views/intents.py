@@ -63,7 +63,8 @@ def intent(command: Callable[..., None]) -> AsyncView:
 @intent
 def send(visitor: Visitor, conversation_id: UUID, form: QueryDict, files: Uploads) -> None:
     text, key = form.get("text", ""), form.get("key", "")
-    turns.send_message(visitor, conversation_id, text=text, key=key, files=files)
+    seen = whole_number(form.get("seen", ""))
+    turns.send_message(visitor, conversation_id, text=text, key=key, files=files, seen=seen)
 
 
 @intent

@@ -5,10 +5,11 @@ import zlib
 from io import BytesIO
 
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageChops, ImageCms
 
 from chat.engine.files.checking import check, tidy_name
 from chat.engine.files.content import Unusable
+from chat.engine.files.images import read_image
 from tests.engine.files.samples import image, pdf, saved
 
 WESTERN = "Café Müller – budget: €5,000 a month. “Naïve” ads."
@@ -142,6 +143,8 @@ REFUSED = {
     "half a JPEG": (saved(Image.frombytes("RGB", (99, 99), NOISE), "JPEG")[:2000], "damaged"),
     "half a PNG": (image()[:50], "damaged"),
     "large": (claiming(8000, 8000), "megapixels"),
+    "one pixel wide": (claiming(1, 50_000_000), "30,000 pixels long"),
+    "too much to decode": (claiming(7000, 7000), "39 megapixels"),
     "a bomb": (claiming(60_000, 60_000), "megapixels"),
     "a scan": (image("TIFF", save_all=True, append_images=[Image.new("RGB", (4, 4))]), "several pages"),
     "HEIC": (b"\0\0\0\x18ftypheic" + bytes(20), "Export it as a JPEG"),
@@ -174,3 +177,12 @@ def test_what_a_model_cannot_read_is_refused_with_the_reason(case):
 )
 def test_a_name_is_one_short_honest_line(name, tidy):
     assert tidy_name(name) == tidy
+
+
+def test_scaling_by_strips_gives_the_picture_that_scaling_it_whole_would():
+    whole = Image.radial_gradient("L").resize((2500, 2900)).convert("RGB")
+    whole.save(data := BytesIO(), "BMP")
+
+    scaled = Image.open(BytesIO(read_image(data.getvalue(), "BMP", side=300).data))
+
+    assert ImageChops.difference(scaled, whole.resize((259, 300))).convert("L").getextrema()[1] <= 1

@@ -325,3 +325,19 @@ def test_an_edit_or_a_regeneration_cannot_take_another_message_with_it(api, crow
     ]
 
     assert [attempt.status_code for attempt in attempts] == [409, 409]
+
+
+@pytest.mark.parametrize(
+    ("messages", "cause"),
+    [
+        ([{}] * 300_000, "the limit is 200,000"),
+        ([{}] * 10_001, "send up to 10,000"),
+        ([{}] * 9000, "messages.0.role"),
+    ],
+    ids=["values", "messages", "invalid"],
+)
+def test_a_long_list_of_messages_is_refused_by_count_or_at_its_first_fault(api, messages, cause):
+    response = api.attempt(*messages)
+
+    assert response.status_code == 400 and cause in response.json()["error"]
+    assert "messages.1" not in response.json()["error"]

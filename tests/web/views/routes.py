@@ -90,6 +90,8 @@ ROUTES = [
     Route("GET /c/{chat_with_file}/files/{file}/", READERS),
     Route("POST /c/{asking_chat}/calls/{card}/", OWNER, selected="This"),
     Route("POST /c/{approving_chat}/calls/gated/decision/", OWNER, decision="deny", reason="No"),
+    Route("GET /c/{chat}/chat.md", READERS),
+    Route("GET /c/{interview}/chat.json", READERS),
     Route("GET /c/{chat}/trace/", READING_STAFF),
     Route("GET /c/{chat}/trace.json", READING_STAFF),
     Route("POST /c/{working_chat}/stop/", OWNER, run=""),
