@@ -36,26 +36,26 @@ def forget_peak(server):
     Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
 
 
-async def longest_wait(server, is_over):
+async def longest_wait(other, stylesheet, is_over):
     """Asks for a stylesheet over and over. The event loop serves it, so this shows when that is held up."""
     waits = []
-    async with Client(server.url) as other:
-        while not waits or not is_over.is_set():
-            began = time.monotonic()
-            assert (await other.get("/static/chat/css/layout.css")).status == 200
-            waits.append(time.monotonic() - began)
-            await asyncio.sleep(0.01)
-        assert (await other.get("/j/limits/")).status == 200
+    while not waits or not is_over.is_set():
+        began = time.monotonic()
+        assert (await other.get(stylesheet)).status == 200
+        waits.append(time.monotonic() - began)
+        await asyncio.sleep(0.01)
+    assert (await other.get("/j/limits/")).status == 200
     return max(waits)
 
 
 async def attempt(server, token, prepare, size):
-    async with Client(server.url) as client, asyncio.timeout(TIME_CAP):
+    async with Client(server.url) as client, Client(server.url) as other:
+        stylesheet = re.search(r'/static/[^"]+\.css', (await other.get("/j/limits/")).text)[0]
         send = await prepare(Scene(client, token), size)
         forget_peak(server)
         before, is_over = megabytes(server, "VmRSS"), asyncio.Event()
-        waiting = asyncio.create_task(longest_wait(server, is_over))
-        status = await send()
+        waiting = asyncio.create_task(longest_wait(other, stylesheet, is_over))
+        status = await asyncio.wait_for(send(), TIME_CAP)
         is_over.set()
         return status, megabytes(server, "VmHWM") - before, await waiting
 

@@ -30,8 +30,8 @@ async def test_slow_readers_of_a_long_conversation_hold_no_connection(shared_ser
         for _ in range(3):
             await guest.post(f"{path}messages/", {"text": "Hello"}, htmx=False)
         # The download is then too large for the buffers on the way to take it all.
-        grow = "UPDATE chat_message SET content = replace(content, 'Hello', repeat('a ', 500000)) WHERE role = 'user'"
-        shared_server.query(grow)
+        grow = "replace(content, 'Hello', repeat('a ', 500000))"
+        shared_server.query(f"UPDATE chat_message SET content = {grow} WHERE role = 'user'")
         with ExitStack() as readers:
             for _ in range(12):
                 readers.enter_context(
