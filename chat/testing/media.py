@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+from collections.abc import Iterator
 from io import BytesIO
 
 from chat.testing.content import Json, blocks_of
@@ -13,21 +14,40 @@ _MAX_IMAGE_LENGTH = 10 * 1024 * 1024
 _MANY_IMAGES = 20
 
 
+class _Unreadable(Exception):
+    pass
+
+
 def check_media(messages: list[Json]) -> None:
-    sides: list[int] = []
+    sides: dict[str, int] = {}
+    unreadable: dict[str, str] = {}
     pages = 0
-    for index, message in enumerate(messages):
-        for position, outer in enumerate(blocks_of(message["content"])):
-            path = f"messages.{index}.content.{position}.source"
-            for block in blocks_of(outer.get("content", [])) if outer["type"] == "tool_result" else [outer]:
-                if block["type"] == "image":
-                    sides.append(_longest_side(block["source"], path))
-                elif block["type"] == "document":
-                    pages += _pages(block["source"], path)
+    for path, block in _blocks(messages):
+        try:
+            if block["type"] == "image":
+                sides[path] = _longest_side(block["source"], f"{path}.source")
+            elif block["type"] == "document":
+                pages += _pages(block["source"], f"{path}.source")
+        except _Unreadable as problem:
+            unreadable[path] = f"{path}.source: {problem}"
+    if unreadable:
+        raise Rejected("; ".join(unreadable.values()), code="media_processing_failed", paths=list(unreadable))
     require(len(sides) <= _MAX_IMAGES, "messages", f"at most {_MAX_IMAGES} images allowed")
     require(pages <= _MAX_PAGES, "messages", f"at most {_MAX_PAGES} PDF pages allowed")
     limit = 2000 if len(sides) > _MANY_IMAGES else 8000
-    require(max(sides, default=0) <= limit, "messages", f"image dimensions exceed {limit} pixels")
+    if too_large := [path for path, side in sides.items() if side > limit]:
+        message = f"messages: image dimensions exceed {limit} pixels"
+        raise Rejected(message, code="image_dimensions_too_large", paths=too_large)
+
+
+def _blocks(messages: list[Json]) -> Iterator[tuple[str, Json]]:
+    for index, message in enumerate(messages):
+        for position, block in enumerate(blocks_of(message["content"])):
+            path = f"messages.{index}.content.{position}"
+            yield path, block
+            if block["type"] == "tool_result":
+                for place, inner in enumerate(blocks_of(block.get("content", []))):
+                    yield f"{path}.content.{place}", inner
 
 
 def _longest_side(source: Json, path: str) -> int:
@@ -39,8 +59,9 @@ def _longest_side(source: Json, path: str) -> int:
         image = Image.open(content)
         image.load()
     except Exception:
-        raise Rejected(f"{path}: could not process image") from None
-    require(image.get_format_mimetype() == source["media_type"], path, "image does not match `media_type`")
+        raise _Unreadable("could not process image") from None
+    if image.get_format_mimetype() != source["media_type"]:
+        raise _Unreadable("image does not match `media_type`")
     return max(image.size)
 
 
@@ -56,7 +77,8 @@ def _pages(source: Json, path: str) -> int:
         pages = 0 if reader.is_encrypted else len(reader.pages)
     except Exception:
         pages = 0
-    require(pages, path, "the PDF is not valid, or is password protected")
+    if not pages:
+        raise _Unreadable("the PDF is not valid, or is password protected")
     return pages
 
 

@@ -1,8 +1,13 @@
 """The subset of JSON Schema that the API accepts for structured output."""
 
-from chat.testing.content import Json
-from chat.testing.rejection import require
+import json
+import re
+from graphlib import CycleError, TopologicalSorter
 
+from chat.testing.content import Json
+from chat.testing.rejection import Rejected, require
+
+_REFERENCE = re.compile(r'"#/\$defs/([^"]+)"')
 _UNSUPPORTED = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "maxItems", "oneOf", "not"),
@@ -14,11 +19,18 @@ def check_output_format(output_format: Json) -> None:
     require(output_format.get("type") == "json_schema", path, "type must be 'json_schema'")
     require(isinstance(output_format.get("schema"), dict), path, "schema must be an object")
     _check(output_format["schema"], f"{path}.schema")
+    definitions = output_format["schema"].get("$defs", {})
+    uses = {name: _REFERENCE.findall(json.dumps(schema)) for name, schema in definitions.items()}
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError:
+        raise Rejected(f"{path}.schema: recursive schemas are not supported") from None
 
 
 def _check(schema: Json, path: str) -> None:
     unsupported = sorted(schema.keys() & _UNSUPPORTED)
     require(not unsupported, path, f"{', '.join(unsupported)} is not supported")
+    require(schema.keys() & {"type", "enum", "const", "anyOf", "allOf", "$ref"}, path, "a type is required")
     require(schema.get("minItems", 0) <= 1, path, "minItems must be 0 or 1")
     if schema.get("type") == "object":
         require(schema.get("additionalProperties") is False, path, "additionalProperties must be false")

@@ -45,6 +45,7 @@ class Playback:
         self._index = -1
         self._is_in_text = False
         self._output_tokens = 0
+        self.reported = Usage()  # By the events so far.
 
     async def play(self) -> AsyncGenerator[Json | Fault, None]:
         """Yields events. A fault is the last thing yielded, and is the caller's to carry out."""
@@ -63,7 +64,8 @@ class Playback:
             if not isinstance(pieces.pop(0), Hold):
                 return
         message = {"id": f"msg_{secrets.token_hex(12)}", "type": "message", "role": "assistant"}
-        usage = _wire_usage(replace(self._usage, output_tokens=1))
+        self.reported = replace(self._usage, output_tokens=1)
+        usage = _wire_usage(self.reported)
         start = {**message, "model": self._body["model"], "content": [], "stop_reason": None, "usage": usage}
         yield {"type": "message_start", "message": start}
         yield {"type": "ping"}
@@ -121,6 +123,7 @@ class Playback:
         has_calls = any(isinstance(piece, ToolUse) for piece in self._pieces)
         stop = self._turn.stop or ("tool-calls" if has_calls else "end")
         output_tokens = self._usage.output_tokens if self._turn.usage else self._output_tokens
+        self.reported = replace(self.reported, output_tokens=output_tokens)
         searches = sum(isinstance(p, Block) and p.content.get("name") == "web_search" for p in self._pieces)
         yield {
             "type": "message_delta",
@@ -150,7 +153,8 @@ def error_response(error: HttpError) -> tuple[Json, dict[str, str]]:
     """Returns the body and the headers that the API would send for this error."""
     fallback = "api_error" if error.status >= 500 else "invalid_request_error"
     kind = next((name for name, status in STATUS_OF_TYPE.items() if status == error.status), fallback)
-    details = {"details": {"error_code": error.code}} if error.code else {}
+    paths = {"paths": list(error.paths)} if error.paths else {}
+    details = {"details": {"error_code": error.code, **paths}} if error.code else {}
     headers = {} if error.retry_after is None else {"retry-after": str(error.retry_after)}
     return {"type": "error", "error": {"type": kind, "message": error.message, **details}}, headers
 

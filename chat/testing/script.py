@@ -4,6 +4,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable
 
+from chat.engine.core.model import Usage
 from chat.testing.cache import PromptCache
 from chat.testing.content import Json
 from chat.testing.playback import Playback
@@ -35,17 +36,25 @@ class Scripted:
     def unplayed(self) -> int:
         return len(self._turns)
 
+    @property
+    def usage(self) -> Usage:
+        """All the tokens that have been reported, in broken replies too."""
+        return sum((playback.reported for playback in self._played), Usage())
+
     def _begin(self, script: tuple[Script, ...]) -> None:
         self.rejections: list[str] = []  # Why requests were refused. Scripted failures are not among them.
         self.hung_up = Signal()  # Set when a client leaves in the middle of a reply.
         self._turns: deque[Turn] = deque()
+        self._played: list[Playback] = []
         self._function = None
         self._cache = PromptCache()
         self.add(*script)
 
     def _answer(self, body: Json, prompt: Prompt) -> Playback:
         turn = self._next_turn(prompt)
-        return Playback(turn, body, self._cache.use(body), prose_as_thinking=self.prose_as_thinking)
+        playback = Playback(turn, body, self._cache.use(body), prose_as_thinking=self.prose_as_thinking)
+        self._played.append(playback)
+        return playback
 
     def _next_turn(self, prompt: Prompt) -> Turn:
         if self._turns:

@@ -5,9 +5,10 @@ from contextlib import aclosing
 
 from chat.engine.core.model import Delta, ModelError, Reply, Request
 from chat.engine.providers.anthropic.decoding import Decoder
-from chat.engine.providers.anthropic.encoding import encode_request
+from chat.engine.providers.anthropic.encoding import encode_request, file_ids_at
 from chat.engine.providers.errors import from_response
 from chat.testing.checker import check_request
+from chat.testing.content import Json
 from chat.testing.playback import Fault, Playback, error_response
 from chat.testing.prompt import Prompt
 from chat.testing.rejection import Rejected
@@ -31,30 +32,32 @@ class ScriptedModel(Scripted):
         self.requests = []
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
-        decoder = Decoder(self.id)
+        decoder, prompt = Decoder(self.id, request.so_far), Prompt.from_request(request)
+        self.requests.append(prompt)
+        body = encode_request(request, self.id)
         try:
-            async with aclosing(self._accept(request).play()) as events:
+            async with aclosing(self._accept(body, prompt).play()) as events:
                 async for event in events:
                     if not isinstance(event, dict):
                         raise _failure(event)
                     for delta in decoder.feed([json.dumps(event)]):
                         yield delta
+        except ModelError as error:
+            error.file_ids = file_ids_at(error.paths, body, request)
+            raise
         except (asyncio.CancelledError, GeneratorExit):
             self.hung_up.set()
             raise
         assert decoder.reply
         yield decoder.reply
 
-    def _accept(self, request: Request) -> Playback:
-        prompt = Prompt.from_request(request)
-        self.requests.append(prompt)
-        body = encode_request(request, self.id)
+    def _accept(self, body: Json, prompt: Prompt) -> Playback:
         try:
             check_request(body)
             return self._answer(body, prompt)
         except Rejected as rejection:
             self.rejections.append(str(rejection))
-            raise _failure(HttpError(rejection.status, str(rejection))) from rejection
+            raise _failure(rejection.response) from rejection
 
 
 def _failure(fault: Fault) -> ModelError:

@@ -116,7 +116,7 @@ class StandIn(Scripted):
 
     def _refuse(self, rejection: Rejected) -> web.Response:
         self.rejections.append(str(rejection))
-        return _failure(HttpError(rejection.status, str(rejection)))
+        return _failure(rejection.response)
 
     async def _respond(self, request: web.Request, playback: Playback) -> web.StreamResponse:
         response = web.StreamResponse(headers={"content-type": "text/event-stream; charset=utf-8"})

@@ -1,6 +1,6 @@
 """What a script is made of."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -42,6 +42,7 @@ class HttpError:
     _: KW_ONLY
     retry_after: float | str | None = None
     code: str = ""
+    paths: Sequence[str] = ()  # The blocks at fault, such as "messages.0.content.1".
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from chat.testing.rejection import Rejected, require
 from tests.engine.files.samples import image
 
 Name = Annotated[str, Field(pattern=r"^[a-zA-Z0-9_-]{1,64}$")]
+EXTENSIONS = {"extra_content", "reasoning_content", "reasoning_details"}
 FINISH_REASONS = {
     "end_turn": "stop",
     "tool_use": "tool_calls",
@@ -37,6 +38,7 @@ class Call(Closed):
     id: str = Field(min_length=1, max_length=40)
     type: Literal["function"]
     function: Invocation
+    extra_content: dict = {}
 
 
 class Content(Closed):
@@ -51,6 +53,8 @@ class Turn(Closed):
     content: str | list[Content]
     tool_calls: list[Call] = Field([], min_length=1)
     tool_call_id: str = ""
+    reasoning_content: str = ""
+    reasoning_details: list[dict] = []
 
 
 class Function(Closed):
@@ -71,7 +75,7 @@ class Body(Closed):
     stream_options: dict[Literal["include_usage"], bool] = {}
     max_tokens: int | None = None
     max_completion_tokens: int | None = None
-    reasoning_effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
+    reasoning_effort: Literal["none", "low", "medium", "high", "xhigh", "max"] | None = None
     stop: list[str] = Field([], max_length=4)
     temperature: float = Field(1, ge=0, le=2)
     top_p: float = 1
@@ -114,6 +118,8 @@ def as_message(turn):
 
 
 class OpenAIStandIn(StandIn):
+    extensions = {"reasoning_content"}  # The fields beyond OpenAI's own that it takes in a message.
+
     def __init__(self, *script):
         super().__init__(*script)
         self.unsupported = []  # Fields that it refuses, as a model that lacks them would.
@@ -123,6 +129,12 @@ class OpenAIStandIn(StandIn):
     @property
     def base_url(self):
         return f"{self.url}/v1"
+
+    def check_dialect(self, document):
+        """Raises `Rejected` for a request that breaks this server's own rules."""
+
+    def in_dialect(self, chunk, said):
+        """Changes a chunk, in place, to what this server would send."""
 
     def _routes(self):
         return [
@@ -142,7 +154,11 @@ class OpenAIStandIn(StandIn):
         return document
 
     def _accept(self, request, content):
-        body = check(self._admit(request, content))
+        body = check(document := self._admit(request, content))
+        for item in [*body.messages, *(call for turn in body.messages for call in turn.tool_calls)]:
+            for name in item.model_fields_set & (EXTENSIONS - self.extensions):
+                raise Rejected(f"messages: property '{name}' is unsupported")
+        self.check_dialect(document)
         system = "".join(turn.content for turn in body.messages if turn.role == "system")
         tools = [ToolSpec(t.function.name, t.function.description, t.function.parameters) for t in body.tools]
         messages = [as_message(turn) for turn in body.messages if turn.role != "system"]
@@ -153,7 +169,9 @@ class OpenAIStandIn(StandIn):
         return Playback(turn, played, self._cache.use({**played, "messages": [HI]}), prose_as_thinking=False)
 
     async def _write(self, response, event):
-        for chunk in chunks_for(event, response.setdefault(SAID, {"calls": -1})):
+        for chunk in chunks_for(event, said := response.setdefault(SAID, {"calls": -1})):
+            if isinstance(chunk, dict):
+                self.in_dialect(chunk, said)
             data = chunk if isinstance(chunk, str) else json.dumps(chunk, ensure_ascii=False)
             await self._send(response, f"data: {data}\n\n")
 
@@ -210,6 +228,7 @@ def chunks_for(event, said):
                 "completion_tokens": event["usage"]["output_tokens"],
                 "prompt_tokens_details": {"cached_tokens": read, "cache_write_tokens": written},
             }
+            usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
             yield {"choices": [], "usage": usage}
         case {"type": "message_stop"}:
             yield "[DONE]"

@@ -60,3 +60,18 @@ def test_a_bad_image_or_document_is_rejected(blocks, words):
 def test_an_image_in_a_result_is_checked_too():
     with pytest.raises(Rejected, match="could not process"):
         check_request(body(HI, assistant(use("a")), user(result("a", content=[picture(b"Words")]))))
+
+
+@pytest.mark.parametrize(
+    ("bad", "code"),
+    [
+        (document(b"%PDF-"), "media_processing_failed"),
+        (picture(image(size=(8001, 1))), "image_dimensions_too_large"),
+    ],
+)
+def test_a_refusal_has_the_apis_code_and_the_place_of_each_block_at_fault(bad, code):
+    with pytest.raises(Rejected) as caught:
+        check_request(body(user(bad, WIDE, bad)))
+
+    response = caught.value.response
+    assert (response.code, response.paths) == (code, ["messages.0.content.0", "messages.0.content.2"])

@@ -1,8 +1,9 @@
 """The files in a transcript: finding them, filling them in, and leaving them out."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from chat.engine.core.model import ModelError, Request
 from chat.engine.core.parts import File, Message, Note, Part
 from chat.engine.core.text import quote
 
@@ -11,13 +12,39 @@ def files_in(messages: Iterable[Message]) -> list[File]:
     return [part for message in messages for part in message.parts if isinstance(part, File)]
 
 
-def suspects(messages: Sequence[Message], model_id: str) -> list[File]:
-    """Returns the files that may have caused a request to be refused.
+class FileSearch:
+    """Finds the files behind a refusal that names none, by sending the request without each group in turn.
 
-    They are the ones that this model has yet to accept or, if there are none, all of them.
+    It stores nothing, so a refusal that had another cause costs no file.
     """
-    accepted = max((index for index, message in enumerate(messages) if message.model == model_id), default=0)
-    return files_in(messages[accepted:]) or files_in(messages)
+
+    def __init__(self) -> None:
+        self.left_out: Sequence[File] = ()
+        self.reason = ""
+        self._untried: Iterator[Sequence[File]] | None = None
+
+    def advance(self, request: Request, model_id: str, error: ModelError) -> bool:
+        """Moves on to the next group. Returns False if there is none."""
+        if self._untried is None:
+            self._untried, self.reason = _suspects(request.messages, model_id), str(error)
+        self.left_out = next(self._untried, ())
+        return bool(self.left_out)
+
+    def apply(self, request: Request) -> Request:
+        if not self.left_out:
+            return request
+        messages = without(request.messages, [file.id for file in self.left_out])
+        # Earlier thinking is bound to the files that came before it.
+        return replace(request, messages=[message.without_reasoning() for message in messages])
+
+
+def _suspects(messages: Sequence[Message], model_id: str) -> Iterator[Sequence[File]]:
+    """Yields the files that this provider has yet to accept, then the others, and then both."""
+    provider = model_id.partition(":")[0]
+    replies = [index for index, message in enumerate(messages) if message.model.partition(":")[0] == provider]
+    accepted = max(replies, default=0)
+    new, old = files_in(messages[accepted:]), files_in(messages[:accepted])
+    yield from (new, old, old + new) if new and old else (new or old,)
 
 
 def filled(messages: Iterable[Message], data: Mapping[str, str]) -> list[Message]:

@@ -26,7 +26,7 @@ class TextResult:
     text: str  # Of the last step.
     ending: Ending
     calls: Sequence[Call]
-    usage: Usage
+    usage: Usage  # Of the replies that finished. The spending caps count broken ones too.
     warnings: Sequence[str]
 
 

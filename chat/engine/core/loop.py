@@ -12,11 +12,11 @@ from chat.engine.core.agent import BaseAgent, ContextT
 from chat.engine.core.calls import Call, Cause
 from chat.engine.core.compaction import find_cut, summary_request
 from chat.engine.core.execution import execute_all, next_batch
-from chat.engine.core.files import files_in, suspects
+from chat.engine.core.files import FileSearch, files_in
 from chat.engine.core.intake import check_reply
 from chat.engine.core.journal import Journal
 from chat.engine.core.model import CallSettings, Delta, Model, ModelError, Reply, Request
-from chat.engine.core.parts import text_of
+from chat.engine.core.parts import File, text_of
 from chat.engine.core.retry import Backoff
 from chat.engine.core.steps import Ending, Step, StepResult
 from chat.engine.core.telemetry import Telemetry
@@ -78,10 +78,11 @@ class Loop(Generic[ContextT]):
 
     async def _ask(self, ask: _Ask) -> Reply:
         request, retries_made, has_rebound = await self._within_budget(ask), 0, False
+        search = FileSearch()
         while True:
             request = await self.journal.load_files(request)
             try:
-                return await self._stream(ask.model, request)
+                reply = await self._stream(ask.model, search.apply(request))
             except ModelError as error:
                 self.journal.discard_draft()
                 if error.kind == "binding" and not has_rebound:
@@ -89,8 +90,11 @@ class Loop(Generic[ContextT]):
                     request = await self.journal.commit(
                         partial(self._retry_without_reasoning, request, error)
                     )
-                elif error.may_be_a_file and files_in(request.messages):
-                    request = await self.journal.commit(partial(self._leave_out, ask.model, request, error))
+                elif refused := [file for file in files_in(request.messages) if file.id in error.file_ids]:
+                    request = await self.journal.commit(partial(self._leave_out, refused, request, error))
+                    search = FileSearch()
+                elif error.may_be_a_file and search.advance(request, ask.model.id, error):
+                    continue
                 elif error.retryable and retries_made < ask.retries:
                     delay = self.backoff.delay(error, retries_made)
                     retries_made += 1
@@ -98,6 +102,10 @@ class Loop(Generic[ContextT]):
                     await asyncio.sleep(delay)
                 else:
                     raise
+            else:
+                if search.left_out:
+                    await self.journal.commit(partial(self.journal.leave_out, search.left_out, search.reason))
+                return reply
 
     async def _within_budget(self, ask: _Ask) -> Request:
         if not (cut := find_cut(ask.request, ask.context_budget)):
@@ -152,12 +160,12 @@ class Loop(Generic[ContextT]):
         self.journal.drop_reasoning(str(error))
         return self.journal.request(request.settings)
 
-    def _leave_out(self, model: Model, request: Request, error: ModelError) -> Request:
-        """Drops the files that may have caused the error, and returns the request without them.
+    def _leave_out(self, files: Sequence[File], request: Request, error: ModelError) -> Request:
+        """Drops the files that the provider refused, and returns the request without them.
 
         Files are sent on every turn, so one that is refused would fail every later turn.
         """
-        self.journal.leave_out(suspects(request.messages, model.id), str(error))
+        self.journal.leave_out(files, str(error))
         return self.journal.request(request.settings)
 
     def _record(self, reply: Reply) -> _Move:

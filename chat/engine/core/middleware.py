@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from chat.engine.core.files import files_in
 from chat.engine.core.model import Delta, Model, ModelError, Reply, Request
 
 logger = logging.getLogger(__name__)
@@ -66,8 +65,7 @@ class Fallback(Middleware):
             return
         except ModelError as error:
             # The loop handles these errors itself, and only it can discard what has streamed.
-            is_a_file = error.may_be_a_file and files_in(request.messages)
-            if has_begun or is_a_file or error.kind in ("binding", "cap"):
+            if has_begun or error.file_ids or error.kind in ("binding", "cap"):
                 raise
             logger.warning("%s failed, so %s answers: %s", self.model.id, self.other.id, error)
         async with aclosing(self.other.stream(request)) as events:
@@ -75,6 +73,13 @@ class Fallback(Middleware):
                 yield (
                     replace(event, model=event.model or self.other.id) if isinstance(event, Reply) else event
                 )
+
+
+def innermost(model: Model) -> list[Model]:
+    """Returns the models beneath all of a model's middleware, fallbacks included."""
+    if not isinstance(model, Middleware):
+        return [model]
+    return innermost(model.model) + (innermost(model.other) if isinstance(model, Fallback) else [])
 
 
 def wrap_innermost(model: Model, wrap: Wrap) -> Model:

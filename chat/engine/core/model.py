@@ -63,20 +63,6 @@ class ToolSpec:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
-    instructions: str
-    messages: Sequence[Message]
-    tools: Sequence[ToolSpec] = ()
-    settings: CallSettings = field(default_factory=CallSettings)
-
-    @property
-    def new_parts(self) -> list[Part]:
-        """The parts that were added since the model's last reply."""
-        newest_first = list(takewhile(lambda message: message.role != "assistant", reversed(self.messages)))
-        return [part for message in reversed(newest_first) for part in message.parts]
-
-
-@dataclass(frozen=True, slots=True)
 class Usage:
     input_tokens: int = 0  # Those neither read from the cache nor written to it.
     output_tokens: int = 0
@@ -89,6 +75,32 @@ class Usage:
     @property
     def total(self) -> int:
         return self.input_tokens + self.output_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+@dataclass(slots=True)
+class UsageSoFar:
+    """What a provider has reported of a call. It is kept up to date, for a call that ends with no reply."""
+
+    usage: Usage = Usage()
+    web_searches: int = 0
+    has_begun: bool = False  # The provider took the request, and so charges for it.
+    has_output: bool = False  # `usage` counts all of the output.
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    instructions: str
+    messages: Sequence[Message]
+    tools: Sequence[ToolSpec] = ()
+    settings: CallSettings = field(default_factory=CallSettings)
+    # Set by the meter, for the provider to fill in.
+    so_far: UsageSoFar | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    @property
+    def new_parts(self) -> list[Part]:
+        """The parts that were added since the model's last reply."""
+        newest_first = list(takewhile(lambda message: message.role != "assistant", reversed(self.messages)))
+        return [part for message in reversed(newest_first) for part in message.parts]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +123,7 @@ class Reply:
     web_searches: int = 0
     seconds: float = field(default=0, compare=False)
     first_token_seconds: float | None = field(default=None, compare=False)
+    charge_id: int | None = field(default=None, compare=False)  # Its entry in the spending ledger.
 
 
 class ModelError(Exception):
@@ -123,14 +136,10 @@ class ModelError(Exception):
         self.kind = kind
         self.retry_after = retry_after
         self.status = status
-
-    @property
-    def may_be_a_file(self) -> bool:
-        """Whether a file could be the cause.
-
-        That is so if the error is about what the request holds, rather than, say, an unknown model.
-        """
-        return self.kind == "request" and self.status in (400, 413)
+        # False if the provider has put it down to something else.
+        self.may_be_a_file = kind == "request" and status in (400, 413)
+        self.paths: Sequence[str] = ()  # The places in the request's body that the provider blames.
+        self.file_ids: Sequence[str] = ()  # The files at those places.
 
     @property
     def retryable(self) -> bool:

@@ -23,7 +23,14 @@ STATUS_OF_TYPE = {
     "timeout_error": 504,
     "overloaded_error": 529,
 }
-_BILLING_CODE = re.compile("spend_limit_reached|billing|insufficient_quota")
+_QUOTA_CODE = re.compile("(spend|usage)_limit_(reached|exceeded)|insufficient_quota|credit_balance_exhausted")
+# Anthropic's codes for a fault that leaving out a file can cure.
+_FILE_CODES = (
+    "media_processing_failed",
+    "image_dimensions_too_large",
+    "document_text_limit_exceeded",
+    "request_body_too_large_after_decoding",
+)
 # These two come as plain 400s, so only their wording tells them apart.
 _BILLING_WORDS = re.compile("credit balance|usage limit|spend(ing)? (limit|cap)", re.IGNORECASE)
 _BINDING_WORDS = re.compile(
@@ -34,15 +41,24 @@ _BINDING_WORDS = re.compile(
 
 
 def from_response(status: int, body: object, headers: Mapping[str, str]) -> ModelError:
+    if isinstance(body, list) and body:  # Gemini wraps its error in a list.
+        body = body[0]
     error = _field(body, "error") or body  # OpenAI's SDK has unwrapped it already.
     message = str(_field(error, "message") or body or "No message.")[:500]
-    code = str(_field(_field(error, "details"), "error_code") or _field(error, "code") or "")
+    details = _field(error, "details")
+    cause = _field(details, "error_code")  # Only Anthropic's. The others' `code` is often a catch-all.
+    code = str(cause or _field(error, "code") or "")
     if status == 500 and "not supported" in message:  # How llama.cpp refuses an image.
         status = 400
     label = " ".join(str(word) for word in (status, _field(error, "type"), code) if word)
     request_id = f" (request {headers['request-id']})" if "request-id" in headers else ""
     detail = clean(f"{label}: {message}{request_id}")
-    return ModelError(_kind(status, code, message), detail, retry_after=_retry_after(headers), status=status)
+    kind = "billing" if _QUOTA_CODE.search(label) else _kind(status, code, message)
+    failure = ModelError(kind, detail, retry_after=_retry_after(headers), status=status)
+    failure.may_be_a_file &= not cause or cause in _FILE_CODES
+    if failure.may_be_a_file and isinstance(paths := _field(details, "paths"), list):
+        failure.paths = paths
+    return failure
 
 
 def from_event(event: Mapping[str, Any]) -> ModelError:
@@ -50,7 +66,8 @@ def from_event(event: Mapping[str, Any]) -> ModelError:
     kind, code = _field(event.get("error"), "type"), _field(event.get("error"), "code")
     status = code if isinstance(code, int) and 400 <= code < 600 else STATUS_OF_TYPE.get(kind, 500)
     error = from_response(status, event, {})
-    return ModelError(error.kind, f"In the stream, {error}", status=status)
+    error.args = (f"In the stream, {error}",)
+    return error
 
 
 def unreadable(error: Exception) -> ModelError:
@@ -80,13 +97,15 @@ def from_exception(error: Exception, stall_seconds: float) -> ModelError:
 def _is_silence(error: BaseException | None) -> bool:
     from aiohttp import SocketTimeoutError
 
-    return error is not None and (isinstance(error, SocketTimeoutError) or _is_silence(error.__cause__))
+    # A client from a factory may use httpx's own transport, which raises `ReadTimeout`.
+    is_timeout = isinstance(error, SocketTimeoutError) or type(error).__name__ == "ReadTimeout"
+    return error is not None and (is_timeout or _is_silence(error.__cause__))
 
 
 def _kind(status: int, code: str, message: str) -> FailureKind:
     if status >= 500:
         return "busy"
-    if status == 402 or _BILLING_CODE.search(code) or (status == 400 and _BILLING_WORDS.search(message)):
+    if status == 402 or "billing" in code or (status == 400 and _BILLING_WORDS.search(message)):
         return "billing"
     if status == 400 and _BINDING_WORDS.search(message):
         return "binding"

@@ -55,6 +55,6 @@ def _split(model_id: str) -> tuple[str, str]:
     provider, _, name = model_id.partition(":")
     if not provider or not name or any(character.isspace() for character in model_id):
         raise ValueError(
-            f"The model id {model_id!r} must be 'provider:model', such as 'anthropic:claude-opus-5-6'."
+            f"The model id {model_id!r} must be 'provider:model', such as 'anthropic:claude-sonnet-5-6'."
         )
     return provider, name

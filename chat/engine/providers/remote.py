@@ -1,45 +1,42 @@
-"""What the wire formats share: options, a paced stream, and leaving out what a model refuses."""
+"""What the wire formats share: options, a paced stream, and asking again after a refusal."""
 
 import asyncio
 import logging
-import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Iterable, Mapping
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
-from chat.engine.core.model import Delta, ModelError, Reply, Request
+from chat.engine.core.model import Delta, ModelError, Reply, Request, UsageSoFar
 from chat.engine.providers.errors import from_exception, stalled
+from chat.engine.providers.fixes import Fix, Json
 from chat.engine.providers.pacing import Pacer
 from chat.engine.providers.sse import EventReader
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Json = dict[str, Any]
 
 CONNECT_SECONDS = 10
 _BODY_END_SECONDS = 0.01
 
-# By model, the fields that it has refused with a 400. Each has its value, since another may be accepted.
-_refused: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
+# The fixes that have worked, in order, by address, model and whether the request has tools.
+_known_fixes: dict[tuple[str, str, bool], list[Fix]] = defaultdict(list)
 
 
 class Decoder(Protocol):
     reply: Reply | None
+    so_far: UsageSoFar
 
     def feed(self, events: Iterable[str]) -> list[Delta]: ...
 
 
 @dataclass(frozen=True)
 class RemoteModel(ABC):
-    # The fields of a request that a model may lack, and the words by which its error names each.
-    OPTIONAL: ClassVar[Mapping[str, str]]
-
     provider: str
     name: str
     api_key: str = field(default="", repr=False)
@@ -82,37 +79,40 @@ class RemoteModel(ABC):
         """Returns the request's body, and the names of whatever the format has no place for."""
 
     @abstractmethod
-    def send(self, body: Json) -> AsyncGenerator[Delta | Reply, None]: ...
+    def send(self, body: Json, request: Request) -> AsyncGenerator[Delta | Reply, None]: ...
+
+    @abstractmethod
+    def find_fix(self, body: Json, refusal: str) -> Fix | None:
+        """Returns a change to the body that may get past the model's refusal, if one is known."""
 
     async def check(self) -> None:
         """Loads the SDK. Where checking the key is free, it also raises `ModelError` for a bad one."""
         await self.client()
 
-    def leave_out(self, body: Json, name: str) -> list[str]:
-        """Removes a field that the model refuses from the body. Returns the names of the settings lost."""
-        del body[name]
-        return [name]
-
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         await self.client()  # Encoding may use the SDK, which this loads off the event loop.
-        refused = _refused[self.base_url, self.name]
+        known = _known_fixes[self.base_url, self.name, bool(request.tools)]
+        fixes, has_answered = list(known), False
         while True:
             body, lacking = self.encode(request)
-            for name in self.OPTIONAL:
-                if name in body and (name, repr(body[name])) in refused:
-                    lacking += self.leave_out(body, name)
-            suspects = {(name, repr(body[name])) for name in self.OPTIONAL if name in body} - refused
+            for earlier in fixes:
+                lacking += earlier.apply(body)
             try:
-                async with aclosing(self.send(body)) as events:
+                async with aclosing(self.send(body, request)) as events:
                     async for event in events:
-                        suspects.clear()
+                        if not has_answered:
+                            has_answered = True
+                            known += [fix for fix in fixes if fix.is_remembered and fix not in known]
                         yield self._warned(event, lacking) if isinstance(event, Reply) else event
                 return
             except ModelError as error:
-                blamed = {pair for pair in suspects if re.search(self.OPTIONAL[pair[0]], str(error))}
-                if error.kind != "request" or not blamed:
+                # A try that was charged for is not repeated here, where the meter would miss it.
+                was_charged = has_answered or (request.so_far and request.so_far.usage.total)
+                is_refusal = error.kind == "request" and not was_charged
+                fix = self.find_fix(body, str(error)) if is_refusal else None
+                if fix is None or fix in fixes:
                     raise
-                refused |= blamed
+                fixes.append(fix)
 
     async def read(self, request: Any, decoder: Decoder) -> AsyncGenerator[Delta | Reply, None]:
         """Sends a request, and yields its deltas and then its reply.
@@ -126,9 +126,7 @@ class RemoteModel(ABC):
             pacer = stack.enter_context(Pacer(response.http_response))
             while decoder.reply is None:
                 await pacer.rest()
-                chunk = await _read(chunks, self.stall_seconds)
-                if chunk is None:
-                    raise ended_early()
+                chunk = await read_next(chunks, self.stall_seconds, decoder.so_far)
                 deltas = decoder.feed(reader.feed(chunk))
                 pacer.note_read(len(chunk), deltas)
                 for delta in deltas:
@@ -142,10 +140,6 @@ class RemoteModel(ABC):
         return replace(reply, warnings=tuple(_warning(self.id, name) for name in lacking))
 
 
-def ended_early() -> ModelError:
-    return ModelError("connection", "The response ended before the message did.")
-
-
 async def within(seconds: float, network_call: Awaitable[T]) -> T:
     try:
         async with asyncio.timeout(seconds):
@@ -156,15 +150,22 @@ async def within(seconds: float, network_call: Awaitable[T]) -> T:
         raise from_exception(error, seconds) from error
 
 
-async def _read(chunks: AsyncIterator[bytes], seconds: float) -> bytes | None:
-    """Returns the next chunk, or None at the end.
+async def read_next(stream: AsyncIterator[T], seconds: float, so_far: UsageSoFar) -> T:
+    """Returns the next piece of an unfinished reply. Raises `ModelError` if there is none.
 
-    The transport enforces the timeout, which costs far less than `asyncio.timeout` on each frame.
+    The transport enforces the timeout. That costs far less than `asyncio.timeout` on each frame, and it sees
+    the pings that an SDK hides.
     """
     try:
-        return await anext(chunks, None)
+        return await anext(stream)
+    except StopAsyncIteration:
+        so_far.has_begun = True
+        raise ModelError("connection", "The response ended before the message did.") from None
     except Exception as error:
-        raise from_exception(error, seconds) from error
+        failure = from_exception(error, seconds)
+        # A broken connection can lose events that had arrived, the report of usage among them.
+        so_far.has_begun |= failure.kind == "connection"
+        raise failure from error
 
 
 @lru_cache(1000)  # So that it is logged once.

@@ -156,15 +156,63 @@ def test_a_file_that_the_api_refuses_is_left_out_and_earlier_ones_stay(talk, cla
     assert (sent(claude), talk.conversation.files_just_left_out) == (["good.txt"], [])
 
 
-def test_while_refusals_go_on_every_file_is_left_out_and_then_the_run_can_be_retried(talk, claude):
+def test_a_refusal_that_outlasts_every_file_costs_none(talk, claude):
     attach(talk, upload("old.txt"))
-    claude.add(*[HttpError(400)] * 3)
+    claude.add(*[HttpError(400)] * 4)
     attach(talk, upload("new.txt"))
     assert (talk.ending, talk.can_resume, sent(claude)) == ("failed", True, [])
+    talk.resume()
+    talk.run()
+    assert (talk.ending, sent(claude), talk.conversation.epoch) == ("done", ["old.txt", "new.txt"], 0)
+
+
+def test_an_older_file_that_is_now_refused_does_not_take_the_new_one_with_it(talk, claude):
+    attach(talk, upload("old.txt"))
+    claude.add(*[HttpError(400)] * 2)
+    attach(talk, upload("new.txt"))
+    talk.say("And?")
+    assert (talk.ending, sent(claude)) == ("done", ["new.txt"])
+
+
+def test_a_change_of_model_does_not_put_accepted_files_under_suspicion(talk, claude, settings):
+    attach(talk, upload("good.txt"))
+    settings.JOURNEY_MODEL = "anthropic:another"
+    claude.add(HttpError(400))
+    attach(talk, upload("bad.txt"))
+    assert (talk.ending, sent(claude)) == ("done", ["good.txt"])
+
+
+def test_only_the_file_that_the_api_names_is_left_out(talk, claude):
+    attach(talk, upload("old.txt"))
+
+    def refuse_the_picture(prompt):
+        blocks = claude.requests[-1]["messages"][2]["content"]
+        paths = [f"messages.2.content.{n}" for n, block in enumerate(blocks) if block["type"] == "image"]
+        return HttpError(400, code="media_processing_failed", paths=paths) if paths else THOUGHTFUL
+
+    claude.add(refuse_the_picture)
+    attach(talk, upload("a.txt"), upload("logo.png", image()), upload("b.txt"))
+    assert (talk.ending, sent(claude), len(claude.requests)) == ("done", ["old.txt", "a.txt", "b.txt"], 3)
+    assert talk.conversation.files_just_left_out == ["logo.png"]
+
+
+def test_a_refusal_that_is_not_about_files_goes_to_the_fallback_with_them(talk, claude, gpt, settings):
+    settings.JOURNEY_MODELS = {"sturdy": {"model": "anthropic:claude", "fallback": "local:small"}}
+    settings.JOURNEY_MODEL = "sturdy"
+    claude.add(lambda prompt: HttpError(400))
+    gpt.add("I see.")
+    attach(talk, upload())
+    assert (talk.ending, talk.conversation.files_left_out) == ("done", {})
 
 
 @pytest.mark.parametrize(
-    "error", [HttpError(404), HttpError(401), HttpError(400, "Your credit balance is too low")]
+    "error",
+    [
+        HttpError(404),
+        HttpError(401),
+        HttpError(400, "Your credit balance is too low"),
+        HttpError(400, code="inference_geo_required"),
+    ],
 )
 def test_a_failure_that_is_not_about_content_costs_no_file(talk, claude, error):
     claude.add(error)

@@ -3,7 +3,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from chat.engine.providers.errors import from_response
+from chat.engine.providers.errors import from_event, from_response
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,21 @@ def test_the_page_of_a_proxy_is_shortened_and_made_fit_to_store():
     assert str(error).startswith("502: <html>\ufffd")
     assert str(error).endswith("(request req_1)")
     assert len(str(error)) < 600
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"code": "credit_balance_exhausted"},
+        {"code": "project_spend_limit_exceeded"},
+        {"code": "organization_spend_limit_exceeded"},
+        {"code": "organization_usage_limit_exceeded"},
+        {"type": "insufficient_quota", "code": "a_new_one"},
+    ],
+)
+def test_a_spent_quota_is_not_retried_as_busy(error):
+    assert (from_response(429, error, {}).kind, from_event({"error": error}).kind) == ("billing", "billing")
+
+
+def test_an_error_inside_a_list_is_read():
+    assert str(from_response(400, [{"error": {"message": "No."}}], {})) == "400: No."

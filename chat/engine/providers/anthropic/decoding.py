@@ -1,11 +1,11 @@
 """Gathers the events of one streamed message into deltas and a reply."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Literal
 
-from chat.engine.core.model import Delta, ModelError, Reply, StopReason, Usage
+from chat.engine.core.model import Delta, ModelError, Reply, StopReason, UsageSoFar
 from chat.engine.core.parts import Opaque, Part, Reasoning, Text, ToolCall
 from chat.engine.providers.anthropic.encoding import THINKING_TYPES, Block
 from chat.engine.providers.anthropic.sources import sources_in
@@ -71,14 +71,13 @@ class _Growing:
 
 
 class Decoder:
-    def __init__(self, model_id: str) -> None:
+    def __init__(self, model_id: str, so_far: UsageSoFar | None = None) -> None:
+        self.so_far = so_far or UsageSoFar()
         self.reply: Reply | None = None  # Set by `message_stop`, and by nothing else.
         self._model_id = model_id
         self._blocks: dict[int, _Growing] = {}
         self._changed: dict[int, _Growing] = {}
-        self._usage: dict[str, int] = {}
         self._stop_reason: str | None = None
-        self._searches = 0
 
     def feed(self, events: Iterable[str]) -> list[Delta]:
         """Takes the data of events that arrived together. Returns one delta for each part that grew."""
@@ -101,10 +100,12 @@ class Decoder:
             case "content_block_stop":
                 self._blocks[event["index"]].is_closed = True
             case "message_start":
-                self._count(event["message"].get("usage"))
+                self.so_far.has_begun = True
+                self._count(event["message"].get("usage") or {})
             case "message_delta":
                 self._stop_reason = event["delta"].get("stop_reason") or self._stop_reason
-                self._count(event.get("usage"))
+                self._count(event.get("usage") or {})
+                self.so_far.has_output = bool(self._stop_reason and event.get("usage"))
             case "message_stop":
                 self.reply = self._finish()
             case "error":
@@ -119,6 +120,8 @@ class Decoder:
         growing = _Growing(last.index + (not goes_on) if last else 0, block)
         if block["type"] in ("text", "thinking") and block.get(block["type"]):
             growing.pieces.append(block[block["type"]])
+        if block["type"] == "server_tool_use" and block.get("name") == "web_search":
+            self.so_far.web_searches += 1  # The API's own count comes only at the end.
         self._blocks[wire_index] = self._changed[id(growing)] = growing
 
     def _extend(self, growing: _Growing, delta: dict[str, Any]) -> None:
@@ -132,12 +135,13 @@ class Decoder:
         elif delta["type"] == "citations_delta":
             block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
 
-    def _count(self, usage: dict[str, Any] | None) -> None:
-        for theirs, ours in _USAGE_FIELDS.items():
-            if usage and isinstance(usage.get(theirs), int):
-                self._usage[ours] = usage[theirs]  # The counts are cumulative.
-        searches = ((usage or {}).get("server_tool_use") or {}).get("web_search_requests")
-        self._searches = searches if isinstance(searches, int) else self._searches
+    def _count(self, usage: dict[str, Any]) -> None:
+        counts = {
+            ours: usage[name] for name, ours in _USAGE_FIELDS.items() if isinstance(usage.get(name), int)
+        }
+        self.so_far.usage = replace(self.so_far.usage, **counts)  # The counts are cumulative.
+        if isinstance(searches := (usage.get("server_tool_use") or {}).get("web_search_requests"), int):
+            self.so_far.web_searches = searches
 
     def _finish(self) -> Reply:
         if self._stop_reason == "schema_enforcement_failed":
@@ -151,7 +155,8 @@ class Decoder:
         blocks = self._blocks.values()
         parts = [_joined(list(run)) for _, run in groupby(blocks, key=lambda growing: growing.index)]
         parts += sources_in([growing.block for growing in blocks])
-        return Reply(tuple(parts), reason, Usage(**self._usage), self._model_id, web_searches=self._searches)
+        usage, searches = self.so_far.usage, self.so_far.web_searches
+        return Reply(tuple(parts), reason, usage, self._model_id, web_searches=searches)
 
 
 def _joined(run: list[_Growing]) -> Part:

@@ -7,9 +7,11 @@ the prompt cache and signed thinking depend on.
 from collections.abc import Sequence
 from typing import Any
 
+from chat.engine.core.files import files_in
 from chat.engine.core.model import SAMPLING, CallSettings, Request, ToolSpec
 from chat.engine.core.parts import File, Message, Note, Opaque, Part, Reasoning, Text, ToolCall, ToolResult
 from chat.engine.core.text import is_blank, quote
+from chat.engine.providers.anthropic.output_format import output_format
 from chat.engine.providers.notes import defuse, wrap_note
 from chat.engine.providers.schema import plain_schema
 from chat.engine.providers.tool_calls import call_input, valid_tool_name
@@ -42,7 +44,7 @@ def encode_request(
     if settings.effort:
         body["output_config"] = {"effort": settings.effort}
     if settings.output_schema:
-        body.setdefault("output_config", {})["format"] = _output_format(settings.output_schema)
+        body.setdefault("output_config", {})["format"] = output_format(settings.output_schema)
     if settings.stop_sequences:
         body["stop_sequences"] = list(settings.stop_sequences)
     if request.tools:
@@ -71,11 +73,16 @@ def mark_last_block(body: dict[str, Any]) -> None:
         last["content"][-1]["cache_control"] = marker
 
 
-def _output_format(schema: dict[str, Any]) -> Block:
-    # The API enforces only a subset of JSON Schema, and the SDK moves the rest into descriptions.
-    from anthropic import transform_schema
-
-    return {"type": "json_schema", "schema": transform_schema(plain_schema(schema))}
+def file_ids_at(paths: Sequence[str], body: dict[str, Any], request: Request) -> list[str]:
+    """Returns the ids of the files at these places in the body, such as `messages.0.content.1`."""
+    places = [
+        f"messages.{index}.content.{position}"
+        for index, message in enumerate(body["messages"])
+        for position, block in enumerate(message["content"])
+        if block.get("type") in ("image", "document")
+    ]
+    files = zip(places, files_in(request.messages), strict=False)
+    return [file.id for place, file in files if place in paths]
 
 
 def _tool(spec: ToolSpec) -> Block:
@@ -164,7 +171,8 @@ def _without_last_thinking(blocks: list[Block]) -> list[Block]:
 
 def _assistant_blocks(part: Part, *, is_ours: bool) -> list[Block]:
     raw = part.raw if is_ours and isinstance(part, Text | Reasoning | ToolCall | Opaque) else ""
-    if raw and (block := load_object(raw)):
+    # A provider may have spoken another format when it wrote this.
+    if raw and (block := load_object(raw)) and block.keys() & {"type", "run"}:
         return list(block["run"]) if "run" in block and isinstance(part, Text) else [block]
     if isinstance(part, ToolCall):
         name = valid_tool_name(part.name)

@@ -6,22 +6,24 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from chat.engine.core.model import Delta, Reply, Request
+from chat.engine.core.model import Delta, ModelError, Reply, Request
 from chat.engine.providers.anthropic.decoding import Decoder
-from chat.engine.providers.anthropic.encoding import encode_request, mark_last_block, unsupported_in
+from chat.engine.providers.anthropic.encoding import (
+    encode_request,
+    file_ids_at,
+    mark_last_block,
+    unsupported_in,
+)
+from chat.engine.providers.anthropic.fixes import find_fix
 from chat.engine.providers.clients import get_client
-from chat.engine.providers.remote import CONNECT_SECONDS, Json, RemoteModel, ended_early, within
+from chat.engine.providers.fixes import Fix, Json
+from chat.engine.providers.remote import CONNECT_SECONDS, RemoteModel, read_next, within
 
 _CHECK_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class AnthropicModel(RemoteModel):
-    OPTIONAL = {
-        "thinking": r"(?i)adaptive thinking is not supported|does not support (adaptive )?thinking",
-        "output_config": r"(?i)not support.{0,20}effort|effort.{0,40}not supported",
-    }
-
     base_url: str = "https://api.anthropic.com"
     cache_ttl: str = "5m"
     client_factory: str | Callable[[], Any] = ""  # Returns one of the SDK's async clients.
@@ -54,38 +56,35 @@ class AnthropicModel(RemoteModel):
             mark_last_block(body)
         return body, unsupported_in(request.settings)
 
-    def leave_out(self, body: Json, name: str) -> list[str]:
-        if name == "thinking":
-            return super().leave_out(body, name)
-        config = {key: value for key, value in body.pop(name).items() if key != "effort"}
-        body.update({name: config} if config else {})
-        return ["effort"]
+    def find_fix(self, body: Json, refusal: str) -> Fix | None:
+        return find_fix(body, refusal)
 
-    async def send(self, body: Json) -> AsyncGenerator[Delta | Reply, None]:
-        client, decoder = await self.client(), Decoder(self.id)
+    async def send(self, body: Json, request: Request) -> AsyncGenerator[Delta | Reply, None]:
+        client, decoder = await self.client(), Decoder(self.id, request.so_far)
+        arguments = {**body, "timeout": _timeouts(read=self.stall_seconds)}
         if self.client_factory:
-            events = self._read_typed(client, body, decoder)
+            events = self._read_typed(client, arguments, decoder)
         else:
-            timeout = _timeouts(read=self.stall_seconds)
-            events = self.read(
-                client.messages.with_streaming_response.create(**body, timeout=timeout), decoder
-            )
-        async with aclosing(events):
-            async for event in events:
-                yield event
+            events = self.read(client.messages.with_streaming_response.create(**arguments), decoder)
+        try:
+            async with aclosing(events):
+                async for event in events:
+                    yield event
+        except ModelError as error:
+            error.file_ids = file_ids_at(error.paths, body, request)
+            raise
 
     async def _read_typed(
-        self, client: Any, body: Json, decoder: Decoder
+        self, client: Any, arguments: Json, decoder: Decoder
     ) -> AsyncGenerator[Delta | Reply, None]:
         """Streams the reply through the SDK's typed events.
 
         This is slower than `read`, but the SDK decodes the framing, which on Bedrock is not server-sent
         events.
         """
-        async with await within(self.stall_seconds, client.messages.create(**body)) as events:
+        async with await within(self.stall_seconds, client.messages.create(**arguments)) as events:
             while decoder.reply is None:
-                if (event := await within(self.stall_seconds, anext(events, None))) is None:
-                    raise ended_early()
+                event = await read_next(events, self.stall_seconds, decoder.so_far)
                 for delta in decoder.feed([event.to_json(indent=None, warnings=False)]):
                     yield delta
         yield decoder.reply

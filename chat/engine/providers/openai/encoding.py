@@ -3,17 +3,18 @@
 from typing import Any
 
 from chat.engine.core.model import SAMPLING, Request, ToolSpec
-from chat.engine.core.parts import File, Message, Note, Text, ToolCall, ToolResult, text_of
+from chat.engine.core.parts import File, Message, Note, Reasoning, Text, ToolCall, ToolResult, text_of
 from chat.engine.core.text import is_blank, quote
 from chat.engine.providers.notes import defuse, wrap_note
+from chat.engine.providers.openai.reasoning import fields_in
 from chat.engine.providers.schema import plain_schema
 from chat.engine.providers.tool_calls import call_input, valid_tool_name
-from chat.engine.providers.wire_json import dump, encodable
+from chat.engine.providers.wire_json import dump, encodable, load_object
 
 Json = dict[str, Any]
 
 
-def encode_request(request: Request, model: str) -> Json:
+def encode_request(request: Request, model: str, *, provider: str = "openai") -> Json:
     settings = request.settings
     system = [] if is_blank(request.instructions) else [{"role": "system", "content": request.instructions}]
     body: Json = {
@@ -21,7 +22,7 @@ def encode_request(request: Request, model: str) -> Json:
         "max_tokens": settings.output_limit,
         "stream": True,
         "stream_options": {"include_usage": True},
-        "messages": system + _messages(request),
+        "messages": system + _messages(request, f"{provider}:{model}"),
         **{name: value for name, value in settings.chosen.items() if name in SAMPLING},
     }
     if settings.effort:
@@ -44,14 +45,14 @@ def _tool(spec: ToolSpec) -> Json:
     return {"type": "function", "function": function}
 
 
-def _messages(request: Request) -> list[Json]:
+def _messages(request: Request, model_id: str) -> list[Json]:
     """Returns the messages in the API's format, with adjacent user turns joined.
 
     Many models' templates insist that roles alternate.
     """
     joined: list[Json] = []
     for message in request.messages:
-        for encoded in _from_person(message) if message.role == "user" else _from_model(message):
+        for encoded in _from_person(message) if message.role == "user" else _from_model(message, model_id):
             if joined and joined[-1]["role"] == encoded["role"] == "user":
                 joined[-1]["content"] += encoded["content"]
             else:
@@ -90,16 +91,23 @@ def _file(file: File) -> Json:
     return {"type": "file", "file": {"filename": file.name, "file_data": address}}
 
 
-def _from_model(message: Message) -> list[Json]:
+def _from_model(message: Message, model_id: str) -> list[Json]:
+    # Not by provider alone, since a router serves many makers' models, which refuse each other's signatures.
+    is_own = message.model == model_id
     encoded: Json = {"role": "assistant", "content": encodable(text_of(message.parts))}
-    if calls := [_call(part) for part in message.parts if isinstance(part, ToolCall)]:
+    if calls := [_call(part, is_own=is_own) for part in message.parts if isinstance(part, ToolCall)]:
         encoded["tool_calls"] = calls
+    for part in message.parts:
+        if is_own and isinstance(part, Reasoning):
+            encoded |= fields_in(part.raw)
     return [encoded] if calls or encoded["content"] else []
 
 
-def _call(part: ToolCall) -> Json:
+def _call(part: ToolCall, *, is_own: bool) -> Json:
     function = {"name": valid_tool_name(part.name), "arguments": dump(call_input(part.arguments))}
-    return {"id": part.id, "type": "function", "function": function}
+    call = {"id": part.id, "type": "function", "function": function}
+    extra = (load_object(part.raw) or {}).get("extra_content") if is_own and part.raw else None
+    return {**call, "extra_content": extra} if extra else call
 
 
 def _text(text: str) -> Json:

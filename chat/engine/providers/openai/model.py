@@ -4,40 +4,25 @@ import base64
 import binascii
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from chat.engine.core.model import Delta, ModelError, Reply, Request, Usage
-from chat.engine.core.parts import Message
-from chat.engine.core.size import estimate_input, estimate_message
+from chat.engine.core.model import Delta, ModelError, Reply, Request
 from chat.engine.providers.clients import get_client
+from chat.engine.providers.fixes import Fix, Json
 from chat.engine.providers.openai.decoding import Decoder
 from chat.engine.providers.openai.encoding import encode_request
-from chat.engine.providers.remote import CONNECT_SECONDS, Json, RemoteModel, within
+from chat.engine.providers.openai.fixes import find_fix
+from chat.engine.providers.remote import CONNECT_SECONDS, RemoteModel, within
 
 OPENAI_URL = "https://api.openai.com/v1"
 IMAGE_SECONDS = 180
 _TEXTS_A_REQUEST = 100
-_SETTING_NAMES = {
-    "reasoning_effort": "effort",
-    "stop": "stop_sequences",
-    "max_completion_tokens": "that max_output_tokens",
-}
 
 
 @dataclass(frozen=True)
 class OpenAIModel(RemoteModel):
-    OPTIONAL = {
-        **dict.fromkeys(["max_tokens", "max_completion_tokens"], "max_(completion_)?tokens"),
-        "reasoning_effort": r"reasoning.effort|does not support thinking",
-        "stop": r"['\"`]stop['\"`]",
-        "stream_options": "stream_options",
-        "tool_choice": r"tool.choice",
-        **{name: rf"\b{name}\b" for name in ("temperature", "top_p", "seed")},
-        **{name: name for name in ("presence_penalty", "frequency_penalty")},
-    }
-
     base_url: str = OPENAI_URL
 
     def __post_init__(self) -> None:
@@ -53,29 +38,17 @@ class OpenAIModel(RemoteModel):
         return await get_client(_build, self.api_key, self.base_url)
 
     def encode(self, request: Request) -> tuple[Json, list[str]]:
-        return encode_request(request, self.name), [spec.name for spec in request.tools if spec.hosted]
+        body = encode_request(request, self.name, provider=self.provider)
+        return body, [spec.name for spec in request.tools if spec.hosted]
 
-    def leave_out(self, body: Json, name: str) -> list[str]:
-        if name != "max_tokens":
-            del body[name]
-            return [_SETTING_NAMES.get(name, name)]
-        body["max_completion_tokens"] = body.pop(name)  # OpenAI's newer name, which Ollama would ignore.
-        return []
+    def find_fix(self, body: Json, refusal: str) -> Fix | None:
+        return find_fix(body, refusal)
 
-    async def send(self, body: Json) -> AsyncGenerator[Delta | Reply, None]:
+    async def send(self, body: Json, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         completions = (await self.client()).chat.completions.with_streaming_response
-        request = completions.create(**body, timeout=_timeouts(read=self.stall_seconds))
-        async with aclosing(self.read(request, Decoder(self.id))) as events:
+        response = completions.create(**body, timeout=_timeouts(read=self.stall_seconds))
+        async with aclosing(self.read(response, Decoder(self.id, request.so_far))) as events:
             async for event in events:
-                yield event
-
-    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
-        async with aclosing(super().stream(request)) as events:
-            async for event in events:
-                # Estimate missing usage, for the spending caps.
-                if isinstance(event, Reply) and not event.usage.total:
-                    said = estimate_message(Message("assistant", event.parts))
-                    event = replace(event, usage=Usage(estimate_input(request), said))
                 yield event
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:

@@ -1,5 +1,6 @@
 """What only Anthropic's provider does. The rest is in `test_contract.py`."""
 
+import asyncio
 import json
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from anthropic import AsyncAnthropicVertex
 from chat.engine.core.model import CallSettings, ToolSpec
 from chat.engine.core.steps import Ending, Said
 from chat.engine.providers.registry import get_model
-from chat.testing import Block, ErrorEvent, HttpError, StandIn, Thinking, ToolUse, Truncate, Turn
+from chat.testing import Block, ErrorEvent, HttpError, Stall, StandIn, Thinking, ToolUse, Truncate, Turn
 from tests.engine.core.agents import ADD, make_loop
 from tests.engine.providers.support import HI, collect, failure_of, model_for
 
@@ -74,6 +75,14 @@ async def test_a_model_that_cannot_think_adaptively_is_asked_without(api):
 class Vertex(StandIn):
     """Vertex AI names the model in the path, and has no automatic caching."""
 
+    pings = 0  # A tenth of a second apart, while it thinks.
+
+    async def _write(self, response, event):
+        await super()._write(response, event)
+        for _ in range(self.pings if event["type"] == "ping" else 0):
+            await asyncio.sleep(0.1)
+            await super()._write(response, event)
+
     def _routes(self):
         return [web.post("/projects/p/locations/r/publishers/anthropic/models/{name}", self._messages)]
 
@@ -118,3 +127,13 @@ async def test_a_client_from_a_factory_fails_in_the_same_ways_and_does_not_retry
     api.add(turn)
 
     assert ((await failure_of(collect(model))).kind, len(api.requests)) == (kind, 1)
+
+
+async def test_a_client_from_a_factory_waits_through_pings_and_not_through_silence(vertex):
+    api, model = vertex
+    api.add("Hi", Turn("Hel", Stall()))
+    api.pings, model = 9, replace(model, stall_seconds=0.6)
+
+    assert (await collect(model))[1].parts[0].text == "Hi"
+    api.pings = 0
+    assert (await failure_of(collect(model))).kind == "stall"

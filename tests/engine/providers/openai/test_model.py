@@ -9,7 +9,6 @@ from chat.engine.core.model import CallSettings, ModelError, ToolSpec
 from chat.engine.core.parts import Reasoning, Text, ToolCall
 from chat.engine.core.tools import web_search
 from chat.engine.providers.openai.decoding import Decoder
-from chat.testing import HttpError
 from tests.engine.providers.support import HI, collect, model_for
 
 
@@ -70,7 +69,8 @@ def test_whole_calls_that_share_an_index_and_stop_like_text_are_still_calls():
 def test_reasoning_is_read_under_either_name_and_a_refusal_is_one():
     reply = decode({"reasoning": "H"}, {"reasoning_content": "m"}, {"refusal": "No."})
 
-    assert (reply.parts, reply.stop_reason) == ((Reasoning("Hm"), Text("No.")), "refusal")
+    assert [(type(part), part.text) for part in reply.parts] == [(Reasoning, "Hm"), (Text, "No.")]
+    assert reply.stop_reason == "refusal"
 
 
 @pytest.mark.parametrize("finish_reason", [None, "error"])
@@ -85,9 +85,18 @@ def test_an_unreadable_chunk_is_a_garbled_reply(data):
         Decoder("local:any").feed([data])
 
 
-async def test_an_output_limit_beyond_the_models_is_left_to_the_model(gpt):
-    gpt.add(*[HttpError(400, "max_tokens is too large: 16000.")] * 2, "Hi")
+@pytest.mark.parametrize("second", ["b", "a"])
+def test_calls_with_one_index_and_no_ids_stay_apart(second):
+    pieces = [{"name": "a"}, {"arguments": '{"a":1}'}, {"name": second}, {"arguments": '{"b":1}'}]
 
-    _, reply = await collect(model_for(gpt))
+    reply = decode(*({"tool_calls": [{"index": 0, "function": piece}]} for piece in pieces))
 
-    assert "max_" not in str(gpt.requests[-1]) and "max_output_tokens" in reply.warnings[0]
+    assert [(call.name, call.arguments) for call in reply.parts] == [("a", '{"a":1}'), (second, '{"b":1}')]
+
+
+def test_a_name_that_is_repeated_with_each_piece_starts_no_call():
+    pieces = [{"name": "a", "arguments": text} for text in ('{"a":', "1}")]
+
+    [call] = decode(*({"tool_calls": [{"index": 0, "function": piece}]} for piece in pieces)).parts
+
+    assert call.arguments == '{"a":1}'
