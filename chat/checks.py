@@ -20,7 +20,8 @@ from chat.asgi import ChatApplication
 from chat.conf import setting
 from chat.engine.agents.model_aliases import get_model
 from chat.engine.agents.registry import agents
-from chat.engine.spending.prices import own_prices
+from chat.engine.core.middleware import innermost
+from chat.engine.spending.prices import has_prices, own_prices
 
 _APPS = ["django.contrib.auth", "django.contrib.staticfiles"]
 _MIDDLEWARE = [
@@ -38,6 +39,27 @@ def check_project(**_: Any) -> list[checks.CheckMessage]:
         checks.Error(problem, id=f"chat.E{number:03}")
         for number, find in enumerate(finders, 1)
         for problem in find()
+    ]
+
+
+@checks.register("chat")
+def check_prices(**_: Any) -> list[checks.CheckMessage]:
+    """Warns of each model in the settings that is set up and has no price."""
+    try:
+        names = ["", *setting("JOURNEY_MODELS"), *(agent.model for agent in agents().values())]
+        if setting("JOURNEY_TITLE_MODEL") != "none":
+            names.append(setting("JOURNEY_TITLE_MODEL"))
+        ids = {inner.id for name in names if (model := get_model(name)) for inner in innermost(model)}
+        unpriced = sorted(model_id for model_id in ids if ":" in model_id and not has_prices(model_id))
+    except (ImproperlyConfigured, ImportError):
+        return []  # `check_project` reports it.
+    return [
+        checks.Warning(
+            f"{model_id} has no price, so only the token caps limit it.",
+            hint="Give its prices in JOURNEY_PRICES. For a model that is free, give 0.",
+            id="chat.W001",
+        )
+        for model_id in unpriced
     ]
 
 

@@ -22,7 +22,7 @@ CAPS = {
 }
 DEFAULTS: dict[str, Any] = {
     "JOURNEY_AGENTS": ["chat.assistant.Assistant"],
-    "JOURNEY_MODEL": "anthropic:claude-opus-5-6",
+    "JOURNEY_MODEL": "anthropic:claude-sonnet-5-6",
     "JOURNEY_MODELS": {},
     "JOURNEY_PROVIDERS": {},
     "JOURNEY_TITLE_MODEL": "",

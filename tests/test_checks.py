@@ -1,6 +1,6 @@
 import pytest
 
-from chat.checks import check_project
+from chat.checks import check_prices, check_project
 
 
 def test_journeys_own_settings_pass():
@@ -32,3 +32,25 @@ def test_a_missing_context_processor_is_named(settings):
     settings.TEMPLATES = [{**settings.TEMPLATES[0], "OPTIONS": {}}]
 
     assert "context_processors.request" in check_project()[0].msg
+
+
+def test_each_model_that_is_set_up_and_has_no_price_gets_a_warning(settings):
+    settings.JOURNEY_PROVIDERS = {
+        "anthropic": {"api_key": "key"},
+        "local": {"base_url": "http://127.0.0.1/v1"},
+    }
+    settings.JOURNEY_MODELS = {
+        "sturdy": {"model": "local:free", "fallback": "local:big"},
+        "keyless": "openai:homemade",
+    }
+    settings.JOURNEY_PRICES = {"local:free": {"input": 0, "output": 0}}
+
+    assert [(warning.id, warning.msg.split()[0]) for warning in check_prices()] == [
+        ("chat.W001", "local:big")
+    ]
+
+
+def test_a_mistake_in_the_prices_is_left_to_the_check_that_names_it(settings):
+    settings.JOURNEY_PROVIDERS, settings.JOURNEY_PRICES = {"anthropic": {"api_key": "key"}}, [4]
+
+    assert (check_prices(), len(check_project())) == ([], 1)

@@ -4,12 +4,13 @@ They use subqueries, since joins would multiply the rows.
 """
 
 from django.contrib.auth import get_user_model
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 from django.utils.text import smart_split
 
 from chat.engine.core.steps import Ending
 from chat.engine.core.text import clean
+from chat.engine.spending.totals import tokens_of_each
 from chat.models import Conversation, Input, Message, ToolCall
 
 # Anything shorter, such as "cafe", would match ids by chance.
@@ -19,15 +20,14 @@ _SHORTEST_ID = 8
 def with_counts(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
     """Annotates each conversation with its `state`, `message_count` and `token_count`.
 
-    It counts the messages that the person sees, and the tokens of every branch.
+    It counts the messages that the person sees, and every token in the ledger.
     """
     messages = Message.objects.filter(conversation=OuterRef("pk")).values("conversation")
     seen = messages.filter(Q(role="assistant") | Q(from_person=True), current=True)
-    tokens = F("input_tokens") + F("output_tokens") + F("cache_read_tokens") + F("cache_write_tokens")
     open_calls = ToolCall.objects.filter(conversation=OuterRef("pk"), ended_at=None, message__current=True)
     return conversations.annotate(
         message_count=Coalesce(Subquery(seen.annotate(total=Count("pk")).values("total")), 0),
-        token_count=Coalesce(Subquery(messages.annotate(total=Sum(tokens)).values("total")), 0),
+        token_count=tokens_of_each(),
         state=Case(
             When(last_run__ending="", then=Value("working")),
             When(last_run__ending=Ending.FAILED, then=Value("failed")),

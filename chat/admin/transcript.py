@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from chat.admin.labels import CAUSES, ENDINGS
 from chat.engine.agents.agent import Agent
 from chat.engine.agents.ask_user import ask_user
 from chat.engine.core.calls import Call, ToolState
-from chat.engine.core.model import Usage
 from chat.engine.core.parts import Note, ToolCall
 from chat.engine.transcript import reading
 from chat.models import Conversation, Message
@@ -55,7 +54,6 @@ def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, An
         "waiting": reading.waiting(conversation),
         "runs": [(run, ENDINGS.get(run.ending, run.ending)) for run in runs],
         "incident_count": sum(len(run.incidents.all()) for run in runs),
-        "usage": Usage(*map(sum, zip(*(astuple(message.usage) for message in messages), strict=True))),
         "models": sorted({message.model for message in messages if message.model}),
         "tools": [(spec, _pretty(spec.schema)) for spec in conversation.setup.specs],
     }

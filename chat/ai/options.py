@@ -64,8 +64,9 @@ def arguments_for(options: Options) -> dict[str, Any]:
     model = get_model(name) if isinstance(name, str) else name
     if model is None:
         raise ModelError("no-model", f"The provider of {name or setting('JOURNEY_MODEL')} has no key.")
+    caps = options.get("caps") or (caps_for_user(user) if user else [Cap("site")])
     return {
-        "model": metered(model, options.get("caps") or (caps_for_user(user) if user else [Cap("site")])),
+        "model": metered(model, caps, options.get("conversation")),
         "settings": CallSettings(**{name: given[name] for name in SETTINGS if name in given}),
         "backoff": backoff(options.get("retries", 2)),
         "telemetry": telemetry(conversation=str(options.get("conversation", ""))),

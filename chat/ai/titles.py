@@ -9,6 +9,7 @@ from procrastinate.contrib.django import app
 
 from chat.ai.calls import generate_text
 from chat.conf import setting
+from chat.engine.agents.agent import Context
 from chat.engine.agents.registry import agent_of
 from chat.engine.core.model import ModelError
 from chat.engine.core.parts import text_of
@@ -54,10 +55,12 @@ def _request(conversation_id: UUID) -> dict[str, Any] | None:
     opening = [f"{role}: {quote(text[:1000])}" for role, text in said if text][:2]
     if conversation.titling != Titling.REQUESTED or not opening:
         return None
+    agent = agent_of(conversation)
     return {
         "prompt": "\n".join(opening),
-        "model": setting("JOURNEY_TITLE_MODEL") or agent_of(conversation).model,
-        "user": conversation.user,
+        "model": setting("JOURNEY_TITLE_MODEL") or agent.model,
+        "caps": agent.caps(Context(conversation, agent)),
+        "conversation": conversation.pk,
     }
 
 

@@ -2,7 +2,7 @@ from chat.models.attachments import Attachment
 from chat.models.clients import ClientChat, ClientMessage, Token
 from chat.models.conversations import Claim, Conversation, Setup, Titling
 from chat.models.runs import Incident, Run
-from chat.models.spending import Account, CapAlert
+from chat.models.spending import Account, CapAlert, Charge
 from chat.models.tallies import Tally
 from chat.models.transcript import Input, Message, Summary, ToolCall
 
@@ -10,6 +10,7 @@ __all__ = [
     "Account",
     "Attachment",
     "CapAlert",
+    "Charge",
     "Claim",
     "ClientChat",
     "ClientMessage",

@@ -9,6 +9,7 @@ from chat.engine.core.parts import Part, Text, load_parts
 from chat.models.conversations import Conversation
 from chat.models.fields import JSONText
 from chat.models.runs import Run
+from chat.models.spending import Charge
 
 
 class Message(models.Model):
@@ -30,6 +31,9 @@ class Message(models.Model):
     output_tokens = models.PositiveIntegerField(default=0)
     cache_read_tokens = models.PositiveIntegerField(default=0)
     cache_write_tokens = models.PositiveIntegerField(default=0)
+    charge = models.ForeignKey(
+        Charge, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
     settings = JSONText(default=dict)
     seconds = models.FloatField(default=0)
     first_token_seconds = models.FloatField(null=True)

@@ -1,12 +1,15 @@
 import json
+from decimal import Decimal
 from typing import Any
 
 from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
+from django.template.defaultfilters import floatformat
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from chat.admin.transcript import transcript_context
 from chat.engine.agents.registry import agent_of, offered_to
@@ -52,6 +55,15 @@ def todays_cap_alerts() -> list[str]:
 @register.filter
 def pretty(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.filter
+def dollars(cost: Decimal | None, places: int = 4) -> str:
+    """Formats a cost. Only what was free is shown as zero."""
+    if cost is None:
+        return _("unpriced")
+    least = Decimal(10) ** -places
+    return f"< ${floatformat(least, places)}" if 0 < cost < least else f"${floatformat(cost, places)}"
 
 
 @register.simple_tag

@@ -1,6 +1,8 @@
 """Conversations in any state, written by the engine's own functions with no worker."""
 
 import json
+from dataclasses import asdict
+from decimal import Decimal
 
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.urls import reverse
@@ -16,14 +18,16 @@ from chat.engine.core.parts import Text, ToolCall
 from chat.engine.core.steps import Ending
 from chat.engine.runs.journal import PostgresJournal
 from chat.engine.runs.lifecycle import end_run
+from chat.engine.spending import ledger
 from chat.engine.transcript import reading
 from chat.engine.transcript.locking import locked
 from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.models import Journey
 from chat.interview.respondent.commands import start_interview
-from chat.models import Conversation
+from chat.models import Charge, Conversation
 
 LIST = "/admin/chat/conversation/"
+MODEL = "anthropic:scripted"
 NO_USAGE = Usage()
 
 
@@ -78,7 +82,10 @@ class Record:
         with locked(self.id) as conversation:
             journal = self._journal(conversation)
             journal.open_step(notes, with_waiting=True)
-            reply = Reply(parts, stop, usage, "anthropic:scripted")
+            charge = Charge(conversation=conversation, run=journal.run, model=MODEL, **asdict(usage))
+            charge.outcome, charge.estimated_tokens, charge.web_searches = "replied", 0, 0
+            ledger.settle(ledger.Reservation([], 0, Decimal(0)), charge)
+            reply = Reply(parts, stop, usage, MODEL, charge_id=charge.pk)
             journal.record(check_reply(journal.agent, reply, journal.knows_call))
             end_run(conversation, Ending.WAITING if reading.open_calls(conversation) else Ending.DONE)
         return self

@@ -160,5 +160,5 @@ async def test_a_mistake_in_the_options_is_named(model, options, words):
 
 
 async def test_with_no_key_the_error_names_the_model():
-    with pytest.raises(ai.ModelError, match="anthropic:claude-opus-5-6 has no key"):
+    with pytest.raises(ai.ModelError, match="anthropic:claude-sonnet-5-6 has no key"):
         await ai.generate_text("Hi")

@@ -16,6 +16,8 @@ from tests.support.server import Server
 
 RELEASE = Path(__file__).parent / "3f63311"
 SITE = json.loads((RELEASE / "site.json").read_text())
+CARRIED_OVER = """SELECT input_tokens + output_tokens + cache_read_tokens + cache_write_tokens, cost
+    FROM chat_charge ORDER BY 1"""
 
 
 def interviewer_or_editor(prompt):
@@ -43,6 +45,7 @@ def upgraded(request, django_db_setup):
         server.query("UPDATE interview_webhook SET url = %s", endpoint.url)
         server.run("migrate")
         server.exported = json.loads(server.run("export_answers", "studio"))
-        server.endpoint = endpoint
+        server.endpoint, server.claude = endpoint, claude
+        server.carried_over = server.query(CARRIED_OVER)
         yield server.start()
         assert claude.rejections == []

@@ -21,6 +21,7 @@ REPLIES = {
     "When do you start?": "4 June 2027",
     "Do you have a website?": "example.org",
 }
+OPUS_SIGNATURE = "0fa73092edf5.161dbf1502f97ca5..69e70706606e46b2"
 FINISHED = {
     "budget": {"amount": "2000", "currency": "USD"},
     "invoice": True,
@@ -81,6 +82,15 @@ async def test_a_card_with_the_models_own_options_takes_a_tap(upgraded):
     async with person(upgraded, "at the model's card") as (client, path):
         await submit(client, path, selected="Logistics")
         assert (await finish(client, path)).items() >= {"trade": "Logistics", **FINISHED}.items()
+
+    if "ANTHROPIC_API_KEY" in upgraded.env:  # Opus began this one, and its thinking is still sent.
+        followers = {body["model"] for body in upgraded.claude.requests if OPUS_SIGNATURE in str(body)}
+        assert followers == {"claude-sonnet-5-6"}
+
+
+def test_each_conversation_starts_the_ledger_with_what_it_had_spent(upgraded):
+    # Two interviews, from their accounts, and the editor's chat, from its messages. None had a price.
+    assert upgraded.carried_over == [(2247, None), (2460, None), (4738, None)]
 
 
 async def test_an_open_question_takes_a_typed_answer(upgraded):

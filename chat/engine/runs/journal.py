@@ -189,7 +189,7 @@ class PostgresJournal:
         return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
 
     def meter(self, model: Model) -> Model:
-        return metered(model, self.agent.caps(self.context))
+        return metered(model, self.agent.caps(self.context), self.conversation.pk, self.run.pk)
 
     def knows_call(self, call_id: str) -> bool:
         return reading.find_call(self.conversation, call_id) is not None

@@ -1,4 +1,4 @@
-"""Reserves and settles, on all of a call's accounts at once.
+"""Writes the ledger: reserves and settles a call, on all of its accounts at once.
 
 The SQL is written by hand. Every model call on the site waits for the site's account, twice, and the ORM
 can neither upsert an increment nor update in a set order. It would hold that row for three statements
@@ -12,12 +12,15 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
+from django.utils import timezone
 
 from chat.engine.access.visitors import not_found
 from chat.engine.core.model import ModelError
 from chat.engine.spending.alerts import tell_staff_once
 from chat.engine.spending.caps import Cap
-from chat.models import Account
+from chat.models import Account, Charge, Conversation
+
+_CHARGE_COLUMNS = [field.attname for field in Charge._meta.fields if not field.primary_key]
 
 
 @dataclass(frozen=True)
@@ -44,27 +47,41 @@ def reserve(caps: Sequence[Cap], tokens: int, cost: Decimal) -> Reservation:
     raise ModelError("cap", f"A spending cap was reached: {', '.join(cap.scope for cap in full)}.")
 
 
-def settle(reservation: Reservation, tokens: int, cost: Decimal | None) -> None:
-    table = Account._meta.db_table
+def settle(reservation: Reservation, charge: Charge) -> None:
+    """Releases the reservation and adds the charge to its accounts.
+
+    The same statement stores the charge and sets its `pk`, if it has a conversation and any tokens.
+    """
+    table, tokens = Account._meta.db_table, charge.usage.total
     # Locked in the same order as by `reserve`, or the two could deadlock.
-    _execute(
+    stored = _execute(
         f"""WITH locked AS MATERIALIZED (
             SELECT id FROM {table} WHERE id = ANY(%(accounts)s) ORDER BY scope, key FOR NO KEY UPDATE
+        ), settled AS (
+            UPDATE {table} SET
+                tokens = tokens + %(used)s,
+                cost = cost + %(spent)s,
+                unpriced_tokens = unpriced_tokens + %(unpriced)s,
+                reserved_tokens = reserved_tokens - %(reserved_tokens)s,
+                reserved_cost = reserved_cost - %(reserved_cost)s
+            WHERE id IN (SELECT id FROM locked)
         )
-        UPDATE {table} SET
-            tokens = tokens + %(used)s,
-            cost = cost + %(spent)s,
-            unpriced_tokens = unpriced_tokens + %(unpriced)s,
-            reserved_tokens = reserved_tokens - %(tokens)s,
-            reserved_cost = reserved_cost - %(cost)s
-        WHERE id IN (SELECT id FROM locked)""",
+        INSERT INTO {Charge._meta.db_table} ({", ".join(_CHARGE_COLUMNS)})
+        SELECT {", ".join(f"%({name})s" for name in _CHARGE_COLUMNS)}
+        FROM {Conversation._meta.db_table} WHERE id = %(conversation_id)s AND %(used)s > 0
+        RETURNING id""",
         {
-            **vars(reservation),
+            **{name: getattr(charge, name) for name in _CHARGE_COLUMNS},
+            "created_at": timezone.now(),
+            "accounts": reservation.accounts,
+            "reserved_tokens": reservation.tokens,
+            "reserved_cost": reservation.cost,
             "used": tokens,
-            "spent": cost or 0,
-            "unpriced": tokens if cost is None else 0,
+            "spent": charge.cost or 0,
+            "unpriced": tokens if charge.cost is None else 0,
         },
     )
+    charge.pk = stored[0][0] if stored else None
 
 
 def forget_old_accounts(before: date) -> None:

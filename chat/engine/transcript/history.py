@@ -65,6 +65,7 @@ def record(
         seconds=reply.seconds,
         first_token_seconds=reply.first_token_seconds,
         settings=settings or {},
+        charge_id=reply.charge_id,
         **asdict(reply.usage),
     )
     for call in result.calls:

@@ -47,6 +47,7 @@ def evaluate(respondent: Respondent, version: Version, runner: asyncio.Runner) -
     result.turns, result.repeated = player.turns, player.repeated
     trace = trace_of(player.interview.conversation)
     result.transcript = _transcript(trace)
+    result.tokens, result.cost = trace["spending"]["tokens"], trace["spending"]["cost"]
     _count_work(result, trace["runs"])
     _mark_answers(result, respondent, player.interview)
     return result
@@ -59,10 +60,6 @@ def _count_work(result: Result, runs: list[dict[str, Any]]) -> None:
     failures = [incident for incident in incidents if incident["kind"] not in _NOT_CALLS]
     result.model_calls = len(calls) + len(failures)
     result.guided_steps = sum(step["model"] == GUIDED for step in steps)
-    tokens = [sum(call["usage"].values()) for call in calls]
-    result.tokens = sum(tokens)
-    costs = [call["cost"] for call, used in zip(calls, tokens, strict=True) if used]
-    result.cost = None if None in costs else sum(costs, Decimal(0))
     if failures:
         result.remarks.append(
             f"{len(failures)} of the model calls failed. The first: {failures[0]['detail']}"

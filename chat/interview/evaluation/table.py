@@ -25,7 +25,7 @@ def total(results: Sequence[Result]) -> str:
 def _figures(results: Sequence[Result]) -> list[str]:
     counts = [f"{sum(getattr(result, name) for result in results):,}" for name in _COUNTS]
     costs = [result.cost for result in results]
-    return [*counts, "unknown" if None in costs else f"${sum(filter(None, costs), Decimal(0)):.4f}"]
+    return [*counts, "unpriced" if None in costs else f"${sum(filter(None, costs), Decimal(0)):.4f}"]
 
 
 def _line(name: str, cells: Sequence[str], ending: str) -> str:

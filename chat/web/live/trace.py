@@ -8,9 +8,9 @@ from typing import Any
 from django.utils import timezone
 
 from chat.engine.errors import Forbidden
-from chat.engine.spending.prices import cost_of
+from chat.engine.spending.totals import total_of
 from chat.engine.transcript.working_memory import remembered
-from chat.models import Conversation, Message, Run, ToolCall
+from chat.models import Charge, Conversation, Message, Run, ToolCall
 from chat.web.live.page import Page
 
 
@@ -21,7 +21,13 @@ def trace_for(page: Page, *, last: int | None = None) -> dict[str, Any]:
 
 
 def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str, Any]:
-    """Returns what each run did, or each of the `last` few."""
+    """Returns what each run did, or each of the `last` few, and what the whole conversation has cost."""
+    charges = list(conversation.charges.order_by("pk"))
+    charges_by_run = defaultdict(list)
+    for charge in charges:
+        charges_by_run[charge.run_id].append(charge)
+    # Clearing a chat deletes its runs, and leaves their charges.
+    kept = set(conversation.runs.values_list("pk", flat=True))
     runs = list(conversation.runs.order_by("-pk").prefetch_related("incidents")[:last])[::-1]
     messages = defaultdict(list)
     for message in conversation.messages.filter(run__in=runs).order_by("pk").prefetch_related("calls"):
@@ -35,17 +41,20 @@ def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str
         "working_memory": [asdict(entity) for entity in remembered(conversation)],
         "summaries": list(conversation.summaries.order_by("pk").values("text", "created_at")),
         "opening": [part for message in conversation.messages.filter(run=None) for part in _content(message)],
-        "runs": [_run(run, messages[run.pk]) for run in runs],
+        "runs": [_run(run, messages[run.pk], charges_by_run[run.pk]) for run in runs],
+        "other_charges": [_charge(charge) for charge in charges if charge.run_id not in kept],
+        "spending": asdict(total_of(charges)),
     }
 
 
-def _run(run: Run, messages: list[Message]) -> dict[str, Any]:
+def _run(run: Run, messages: list[Message], charges: list[Charge]) -> dict[str, Any]:
     steps, sent = [], []
+    unmatched: dict[int | None, Charge] = {charge.pk: charge for charge in charges}
     for message in messages:
         if message.role == "user":
             sent += _content(message)
         else:
-            steps.append(_step(message, sent))
+            steps.append(_step(message, sent, unmatched.pop(message.charge_id, None)))
             sent = []
     return {
         "id": run.pk,
@@ -55,6 +64,7 @@ def _run(run: Run, messages: list[Message]) -> dict[str, Any]:
         "seconds": ((run.ended_at or timezone.now()) - run.created_at).total_seconds(),
         "attempts": run.attempt,
         "steps": steps,
+        "other_charges": [_charge(charge) for charge in unmatched.values()],
         "sent_unanswered": sent,
         "incidents": [
             {"kind": i.kind, "detail": i.detail, "retry_in": i.retry_in, "at": i.created_at}
@@ -63,9 +73,8 @@ def _run(run: Run, messages: list[Message]) -> dict[str, Any]:
     }
 
 
-def _step(message: Message, sent: list[dict[str, Any]]) -> dict[str, Any]:
+def _step(message: Message, sent: list[dict[str, Any]], charge: Charge | None) -> dict[str, Any]:
     """Returns the trace of one model call. `sent` is what its request added to the one before."""
-    usage = message.usage
     return {
         "model": message.model,
         "settings": message.settings,
@@ -75,9 +84,23 @@ def _step(message: Message, sent: list[dict[str, Any]]) -> dict[str, Any]:
         "sent": sent,
         "reply": _content(message),
         "stop_reason": message.stop_reason,
-        "usage": asdict(usage),
-        "cost": cost_of(message.model, usage, at=message.created_at) if usage.total else None,
+        "usage": asdict(charge.usage if charge else message.usage),
+        "cost": charge.cost if charge else None,
+        "is_charged": charge is not None,
         "calls": [_call(call) for call in message.calls.all()],
+    }
+
+
+def _charge(charge: Charge) -> dict[str, Any]:
+    """Returns the trace of a model call that is no step, such as a failed try, a summary or a title."""
+    return {
+        "model": charge.model,
+        "outcome": charge.outcome,
+        "at": charge.created_at,
+        "usage": asdict(charge.usage),
+        "estimated_tokens": charge.estimated_tokens,
+        "web_searches": charge.web_searches,
+        "cost": charge.cost,
     }
 
 

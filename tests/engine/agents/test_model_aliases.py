@@ -94,7 +94,8 @@ def test_the_fallback_answers_at_once_under_its_own_name_and_price(claude, gpt, 
     sturdy.say("Hi")
 
     assert (sturdy.shown[-1], authors(sturdy), len(claude.requests)) == ("Here.", ["local:small"], 1)
-    assert Account.objects.get(scope="site").cost == Decimal(3)
+    first_try = claude.usage.total * Decimal(9) / 1_000_000
+    assert Account.objects.get(scope="site").cost == pytest.approx(3 + first_try, abs=first_try / 4)
 
 
 def test_a_reply_that_has_begun_is_tried_again_by_its_own_model(claude, gpt, sturdy):
@@ -138,3 +139,17 @@ def test_naming_a_provider_or_an_option_keeps_the_key_in_the_environment(setting
     settings.JOURNEY_PROVIDERS = {"anthropic": {"cache_ttl": "1h"}}
 
     assert (get_model().api_key, get_model().cache_ttl) == ("from-the-environment", "1h")
+
+
+@pytest.mark.parametrize("refusals", [[], [HttpError(400, "Invalid `signature` in `thinking` block")]])
+def test_a_chat_that_opus_began_goes_on_with_the_default_model(claude, start_chat, settings, refusals):
+    default, settings.JOURNEY_MODEL = settings.JOURNEY_MODEL, "anthropic:claude-opus-5-6"
+    claude.add(Turn(Thinking("Hm"), CARD), *refusals, "Tea it is.")
+    talk = start_chat()
+    talk.say("Hi")
+
+    settings.JOURNEY_MODEL = default
+    talk.tap("Tea")
+
+    assert authors(talk) == ["anthropic:claude-opus-5-6", "anthropic:claude-sonnet-5-6"]
+    assert ("signature" in str(claude.requests[-1])) == (not refusals)

@@ -45,7 +45,7 @@ def test_a_run_has_its_steps_and_tools_inside_it_and_none_of_their_words(spans, 
     failed, step, tool, _, run = spans()
     assert [span.name for span in (run, step, tool)] == [
         "invoke_agent editor",
-        "chat claude-opus-5-6",
+        "chat claude-sonnet-5-6",
         "execute_tool search_site",
     ]
     assert {span.parent.span_id for span in spans()[:-1]} == {run.context.span_id}

@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
+from chat.conf import DEFAULTS
 from chat.engine.core.model import Usage
 from chat.engine.spending.prices import cost_of
 
@@ -29,9 +30,37 @@ def test_the_setting_overrides_the_list_and_can_say_that_a_model_is_free(setting
     assert (cost_of(LISTED, USAGE), cost_of("anthropic:local", USAGE)) == (Decimal("0.01"), 0)
 
 
-def test_a_cache_price_that_is_left_out_is_unknown_once_it_is_needed(settings):
-    settings.JOURNEY_PRICES = {LISTED: {"input": 1, "output": 10}}
-    assert (cost_of(LISTED, Usage(1000, 100)), cost_of(LISTED, USAGE)) == (Decimal("0.002"), None)
+@pytest.mark.parametrize(
+    ("options", "cost"),
+    [
+        ({"format": "anthropic"}, "0.0055"),
+        ({"format": "anthropic", "cache_ttl": "1h"}, "0.007"),
+        ({}, "0.014"),
+    ],
+)
+def test_a_cache_price_that_is_left_out_follows_from_the_inputs(settings, options, cost):
+    settings.JOURNEY_PROVIDERS = {"work": options}
+    settings.JOURNEY_PRICES = {"work:big": {"input": 1, "output": 10}}
+    assert cost_of("work:big", USAGE) == Decimal(cost)
+
+
+def test_the_default_model_is_sonnet_and_has_a_price():
+    assert DEFAULTS["JOURNEY_MODEL"] == "anthropic:claude-sonnet-5-6"
+    assert cost_of(DEFAULTS["JOURNEY_MODEL"], Usage(1000, 100)) == Decimal("0.003")
+
+
+@pytest.mark.parametrize(
+    ("options", "listed"),
+    [
+        ({"base_url": "https://api.openai.com/v1"}, "openai:gpt-4o"),
+        ({"format": "anthropic", "base_url": "https://gateway.example"}, LISTED),
+    ],
+)
+def test_a_provider_under_another_name_has_its_sellers_prices(settings, options, listed):
+    settings.JOURNEY_PROVIDERS = {"work": options}
+    assert (
+        cost_of(f"work:{listed.partition(':')[2]}", Usage(1000, 100)) == cost_of(listed, Usage(1000, 100)) > 0
+    )
 
 
 @pytest.mark.parametrize(

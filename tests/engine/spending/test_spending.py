@@ -72,8 +72,8 @@ def test_a_dropped_try_counts_and_a_refused_one_does_not(claude, start_chat):
     wait_for(lambda: talk.draft)
     hold.release()
     worker.finish()
-    assert 11 + 50 < account().tokens < 1000
-    assert (account().reserved_tokens, account().unpriced_tokens) == (0, account().tokens)
+    assert account().tokens == claude.usage.total - 1 + 55  # The words that arrived replace a count of one.
+    assert account().reserved_tokens == 0
 
 
 def test_a_stopped_call_counts(claude, start_chat):

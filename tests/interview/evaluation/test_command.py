@@ -90,6 +90,6 @@ def test_a_server_on_the_same_database_sees_nothing_of_it(claude, start_server):
             assert process.wait(60) == 0, output
         finally:
             process.terminate()
-    assert "unknown  1 of 1 finished" in output
+    assert "unpriced  1 of 1 finished" in output
     assert (server.query(SCHEMAS), server.query(traces)) == ([], [(0,)])
     assert not any(prompt.settings.output_schema for prompt in claude.prompts)

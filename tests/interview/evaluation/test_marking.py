@@ -110,7 +110,7 @@ def test_a_crash_counts_even_if_retry_gets_past_it(play, monkeypatch):
     assert "a bug" in result.remarks[0]
 
 
-def test_one_unknown_cost_makes_the_total_unknown():
+def test_one_unpriced_result_makes_the_total_unpriced():
     priced, unpriced = Result("a", cost=Decimal("0.25")), Result("b", "wedged")
     assert "$0.5000  2 of 2 finished" in table.total([priced, priced])
-    assert "unknown  1 of 2 finished" in table.total([priced, unpriced])
+    assert "unpriced  1 of 2 finished" in table.total([priced, unpriced])

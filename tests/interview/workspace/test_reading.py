@@ -87,14 +87,14 @@ def test_an_answer_that_no_longer_applies_is_not_counted(talks, journey):
     ]
 
 
-def test_an_unknown_price_shows_as_unknown_and_never_as_zero(operator, talks, journey):
+def test_an_unknown_price_shows_as_unpriced_and_never_as_zero(operator, talks, journey):
     Account.objects.create(
         scope="interview", key="a", day="0001-01-01", conversation_id=talks[0].id, cost=Decimal("0.3")
     )
     assert "$0.100" in operator.get(page_of(journey, "dashboard/")).text
     Account.objects.update(unpriced_tokens=1)
     page = operator.get(page_of(journey, "dashboard/")).text
-    assert "Unknown" in page and "$0." not in page
+    assert "Unpriced" in page and "$0." not in page
 
 
 def test_staff_correct_a_value_and_the_persons_words_stay_beside_it(operator, talks, journey):
