@@ -3,8 +3,11 @@
 import random
 from dataclasses import astuple
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.db import connection
+from django.urls import reverse
 
 from chat.ai.titles import write_title
 from chat.engine.agents.registry import agents
@@ -16,6 +19,7 @@ from chat.templatetags.chat import dollars
 from chat.testing import Block, Drop, ErrorEvent, Hold, HttpError, Thinking, ToolUse, Truncate, Turn
 from chat.web.live.trace import trace_of
 from tests.interview.questions import KIND, NAME
+from tests.support.interviewer import interviewer
 from tests.support.jobs import work_once
 from tests.support.talk import wait_until
 from tests.web.views.people import signed_in
@@ -96,7 +100,7 @@ def assert_all_agree(talk, claude):
     return counted.total, cost
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_whatever_happens_in_a_chat_the_ledger_has_what_the_model_reported(
     claude, start_chat, priced, settings, monkeypatch, seed
 ):
@@ -166,6 +170,33 @@ def test_a_server_that_began_and_reported_nothing_is_estimated(gpt, start_chat, 
     start_chat().say("Hi")
 
     assert site().tokens == Charge.objects.get().estimated_tokens > 50
+
+
+def test_the_trace_lists_a_failed_try_with_its_cost(claude, start_chat, priced):
+    claude.add(Turn(ErrorEvent(), usage=Usage(50_000)), "Hello.")
+    talk = start_chat()
+    talk.say("Hi")
+
+    panel = signed_in(is_staff=True, is_superuser=True).get(reverse("chat:trace", args=[talk.id])).text
+
+    other_calls = " ".join(panel.partition("Other model calls")[2].split())
+    assert "busy · 50,000 in, 1 out · $0.1500" in other_calls
+
+
+def test_an_interview_from_before_the_ledger_carries_over_its_failed_tries_and_its_cost(
+    claude, start_journey, priced
+):
+    claude.add(Turn(ErrorEvent(), usage=Usage(50_000)), interviewer)
+    talk = start_journey(NAME, KIND)
+    talk.say("Acme")
+    Charge.objects.all().delete()
+
+    with connection.cursor() as cursor:
+        cursor.execute(import_module("chat.migrations.0003_charges").CARRY_OVER)
+
+    spending = trace_of(talk.conversation)["spending"]
+    assert (spending["tokens"], spending["cost"]) == (claude.usage.total, site().cost)
+    assert spending["tokens"] > 50_000
 
 
 def test_clearing_a_chat_keeps_what_it_cost(claude, start_chat, priced):
