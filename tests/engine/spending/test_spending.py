@@ -69,7 +69,7 @@ def test_a_dropped_try_counts_and_a_refused_one_does_not(claude, start_chat):
     talk = start_chat()
     talk.send("Hello")
     worker = talk.start_worker()
-    wait_for(lambda: talk.draft)
+    wait_for(lambda: talk.draft == "Some words " * 20)
     hold.release()
     worker.finish()
     assert account().tokens == claude.usage.total - 1 + 55  # The words that arrived replace a count of one.
