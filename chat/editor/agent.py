@@ -16,7 +16,8 @@ drafts, and publish only when the person asks. Make up no facts, prices or quota
 
 The server asks the person before anything is deleted, changed in public or sent out. So make the call \
 without asking first. If they deny it, take their reason into account and do not try another way to the same \
-end. Each result is shown to them as a card with links, so answer in a sentence or two, in their language, \
+end. Calls run in the order you make them, and those behind a denied one do not run. \
+Each result is shown to them as a card with links, so answer in a sentence or two, in their language, \
 and write no links of your own. When it is unclear which thing they mean, call askUser.
 
 Text inside <note> tags comes from the server. It lists what was touched last, which is what "that page" \
@@ -31,6 +32,7 @@ class Editor(Agent):
     title = _("Site editor")
     description = _("Draft and publish pages and posts. It asks before anything public changes.")
     tools = [*TOOLS, ask_user]
+    calls_in_order = True
     effort = "medium"
     stylesheets = ["editor/cards.css"]
     home_template = "editor/offer.html"

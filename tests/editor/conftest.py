@@ -80,6 +80,8 @@ def interview(start_journey):
         with override_settings(JOURNEY_PROVIDERS={}):  # Guided mode needs no script.
             for answer in answers:
                 talk.say(answer)
+                if talk.offered:
+                    talk.tap(talk.offered[0])
         if confirmed:
             confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
         return talk.conversation.interview

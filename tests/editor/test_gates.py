@@ -116,6 +116,18 @@ def test_a_model_cannot_slip_an_edit_in_behind_a_request_to_publish(talk, claude
     assert b"Unread" not in b"".join(public_site().values())
 
 
+def test_a_change_to_a_draft_does_not_outlast_the_denial_of_the_call_before_it(talk, claude, site):
+    tables = site_tables()
+    claude.add(
+        Turn(
+            ToolUse("delete", {"kind": "post", "id": site.idea.pk}), ToolUse("save_post", {"title": "Spelt"})
+        )
+    )
+    talk.say("Replace it.")
+    talk.deny()
+    assert site_tables() == tables
+
+
 def test_a_yes_is_nothing_once_the_person_is_no_longer_staff(talk, use, staff, site):
     use("delete", kind="page", id="@draft")
     talk.decide(True)

@@ -12,7 +12,7 @@ from chat.engine.core.calls import ToolState
 from chat.engine.core.text import clean
 from chat.engine.errors import Conflict, NotFound
 from chat.engine.runs.lifecycle import ensure_run
-from chat.engine.transcript import history
+from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import locked_for
 
 
@@ -35,8 +35,8 @@ def decide(
         by = visitor.user.get_username() if visitor.user.is_authenticated else ""
         call.decide(approved=approved, reason=text_limits.clean_text(reason), by=by, at=timezone.now())
         history.save_call(conversation, call)
-        # An approved call runs at once, even while other calls of the step are still waiting.
-        if approved:
+        # The run takes up the approved call, or those that waited behind this one, even while a card is open.
+        if any(other.as_call().is_ready for other in reading.open_calls(conversation)):
             ensure_run(conversation)
         else:
             wake(conversation)

@@ -23,6 +23,8 @@ class BaseAgent(Generic[ContextT]):
     max_steps: int = 15
     context_budget: int = 150_000  # In tokens. Past it, older turns are summarised for the model.
     stop_when: Sequence[StopCondition] = ()
+    # Whether a call waits for an earlier call's approval, and is skipped unless that call then succeeds.
+    calls_in_order: bool = False
 
     def before_step(self, context: ContextT, step: Step) -> None:
         """Picks the model, changes its settings or adds notes. Called again if that model fails."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any
 
 from chat.engine.core.parts import ToolResult
@@ -38,6 +39,7 @@ class Cause(StrEnum):
     WITHDRAWN = "withdrawn"
     NOT_ALLOWED = "not-allowed"
     STALE = "stale"
+    SKIPPED = "skipped"
 
 
 _EXPLANATIONS = {
@@ -49,6 +51,8 @@ _EXPLANATIONS = {
     Cause.NOT_SEEN: "Not seen: the person had already sent another message. It follows.",
     Cause.NOT_ALLOWED: "Not run: the person does not have permission to do this.",
     Cause.STALE: "Not run: what it would act on changed after approval was asked. Look again first.",
+    Cause.SKIPPED: "Not run: an earlier call in this step needed approval and was not carried out. "
+    "Make this call again only if it is still wanted without that one.",
     Cause.WITHDRAWN: "Withdrawn: this no longer needs an answer.",
 }
 _NOT_ERRORS = (Cause.TYPED_PAST, Cause.NOT_SEEN, Cause.WITHDRAWN)
@@ -129,3 +133,13 @@ class Call:
         told = self.output if self.for_model is None else self.for_model
         text = told if isinstance(told, str) and told.strip() else json.dumps(told, ensure_ascii=False)
         return ToolResult(self.id, text, is_error=self.state is ToolState.OUTPUT_ERROR)
+
+
+def calls_ahead(call: Call, calls: Sequence[Call]) -> list[Call]:
+    """Returns the calls to server tools that come before this one among the calls of its step."""
+    return [other for other in takewhile(lambda other: other.id != call.id, calls) if not other.interactive]
+
+
+def waits_its_turn(call: Call, calls: Sequence[Call]) -> bool:
+    """Returns whether the call could run, but for an earlier one of its step that has no result yet."""
+    return call.is_ready and not all(other.state.is_final for other in calls_ahead(call, calls))

@@ -10,7 +10,7 @@ from typing import Any
 
 from chat.engine.core.agent import BaseAgent
 from chat.engine.core.approval import may_run
-from chat.engine.core.calls import Call, Cause, ToolState
+from chat.engine.core.calls import Call, Cause, ToolState, calls_ahead, waits_its_turn
 from chat.engine.core.journal import Journal
 from chat.engine.core.telemetry import Telemetry
 from chat.engine.core.tools import Output, Tool, ToolError
@@ -22,8 +22,11 @@ def next_batch(agent: BaseAgent[Any], calls: Sequence[Call]) -> list[Call]:
     """Returns the calls to run next: the leading calls to repeatable tools, or else a single call.
 
     Repeatable tools run concurrently. The rest run one by one, since each may depend on what the last did.
+    An agent with `calls_in_order` runs them all one by one, and none behind a call that awaits approval.
     """
     ready = [call for call in calls if call.is_ready]
+    if agent.calls_in_order:
+        return [call for call in ready[:1] if not waits_its_turn(call, calls)]
 
     def is_independent(call: Call) -> bool:
         tool = agent.find_tool(call.name)
@@ -37,7 +40,7 @@ async def execute_all(
 ) -> None:
     async def traced(call: Call) -> None:
         with telemetry.tool(call):
-            await execute(agent.find_tool(call.name), call, context, journal)
+            await execute(agent, call, context, journal)
 
     if len(calls) == 1:
         await traced(calls[0])
@@ -50,14 +53,15 @@ async def execute_all(
         raise errors.exceptions[0] from None
 
 
-async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal) -> None:
+async def execute(agent: BaseAgent[Any], call: Call, context: Any, journal: Journal) -> None:
+    tool = agent.find_tool(call.name)
     if tool is None or tool.function is None:
         call.close(Cause.INVALID, f"The tool {call.name!r} is no longer available.")
     elif call.started and tool.effects == "once":
         call.close(Cause.UNKNOWN)
     else:
         try:
-            await journal.commit(partial(_begin, tool, call, context, journal))
+            await journal.commit(partial(_begin, agent, tool, call, context, journal))
             if not call.is_ready:
                 return
             await _run_outside(tool, call, context, journal)
@@ -66,10 +70,12 @@ async def execute(tool: Tool | None, call: Call, context: Any, journal: Journal)
     await journal.commit(partial(journal.update, call))
 
 
-def _begin(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+def _begin(agent: BaseAgent[Any], tool: Tool, call: Call, context: Any, journal: Journal) -> None:
     """Checks that the call may run, and marks it as started. A database tool also runs and ends here."""
     try:
-        if may_run(tool, call, context, tool.input_model.model_validate(call.input)):
+        if agent.calls_in_order and _follows_a_failed_approval(call, journal.last_calls()):
+            call.close(Cause.SKIPPED)
+        elif may_run(tool, call, context, tool.input_model.model_validate(call.input)):
             call.started = True
             if tool.effects == "database":
                 with journal.time_limit(tool.timeout):
@@ -79,6 +85,13 @@ def _begin(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
     if call.state is ToolState.APPROVAL_REQUESTED and journal.has_unread_input():
         call.close(Cause.NOT_SEEN)
     journal.update(call)
+
+
+def _follows_a_failed_approval(call: Call, calls: Sequence[Call]) -> bool:
+    """Returns whether an earlier call asked for approval and did not succeed, for whatever reason."""
+    return any(
+        other.approval and other.state is not ToolState.OUTPUT_AVAILABLE for other in calls_ahead(call, calls)
+    )
 
 
 async def _run_outside(tool: Tool, call: Call, context: Any, journal: Journal) -> None:

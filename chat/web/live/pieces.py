@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from chat.engine.agents.agent import Agent
 from chat.engine.agents.cards import Card
-from chat.engine.core.calls import Call, ToolState
+from chat.engine.core.calls import Call, Cause, ToolState, waits_its_turn
 from chat.engine.core.parts import File, Reasoning, Source, Text, ToolCall
 from chat.engine.core.text import clean
 from chat.engine.core.tools import Tool
@@ -19,6 +19,8 @@ from chat.engine.events.types import Draft
 from chat.models import Message
 from chat.models import ToolCall as CallRow
 from chat.web.live.markdown import render, without_outside_links
+
+_GENERIC_TEMPLATE = "chat/cards/tool.html"
 
 
 @dataclass(slots=True)
@@ -30,6 +32,7 @@ class Piece:
     tool: Tool | None = None
     file: File | None = None
     outside_links: bool = True
+    is_waiting: bool = False  # For an earlier call of its step.
 
     @property
     def html(self) -> SafeString:
@@ -43,12 +46,15 @@ class Piece:
         """The template that draws this call.
 
         A card's own template draws every state, as does that of a tool with `says` that needs no approval.
-        Any other tool gets the generic template, and its own draws only the result.
+        Any other tool gets the generic template, and its own draws only the result. So does a call that is
+        waiting for its turn, or was skipped.
         """
+        if self.is_waiting or (self.call and self.call.cause is Cause.SKIPPED):
+            return _GENERIC_TEMPLATE
         draws_all = self.tool and (
             self.tool.function is None or (self.tool.says and not self.tool.needs_approval)
         )
-        return (draws_all and self.tool and self.tool.template) or "chat/cards/tool.html"
+        return (draws_all and self.tool and self.tool.template) or _GENERIC_TEMPLATE
 
     @property
     def tool_title(self) -> str:
@@ -112,8 +118,12 @@ def show_message(message: Message, rows: Sequence[CallRow], agent: Agent, *, wit
                 pieces.append(Piece("reasoning", index, part.text))
             case ToolCall():
                 call = calls[part.id]
-                arguments = call.input if call.state is not ToolState.OUTPUT_ERROR else None
-                pieces += _call_pieces(index, call, agent.find_tool(call.name), arguments)
+                tool = agent.find_tool(call.name)
+                if agent.calls_in_order and waits_its_turn(call, list(calls.values())):
+                    pieces.append(Piece("call", index, call=call, tool=tool, is_waiting=True))
+                else:
+                    arguments = call.input if call.state is not ToolState.OUTPUT_ERROR else None
+                    pieces += _call_pieces(index, call, tool, arguments)
     return Shown(message.depth, message.role, _visible(pieces, agent), message)
 
 
