@@ -28,5 +28,13 @@ def render(text: str, *, is_public: bool) -> SafeString:
 
 
 def outside_addresses(texts: Iterable[str]) -> list[str]:
+    return [address for address in _addresses(texts) if not _LOCAL.match(address)]
+
+
+def local_addresses(texts: Iterable[str]) -> list[str]:
+    return [address for address in _addresses(texts) if _LOCAL.match(address)]
+
+
+def _addresses(texts: Iterable[str]) -> list[str]:
     found = (link["address"] for text in texts for link in _LINK.finditer(render_markdown(text)))
-    return list(dict.fromkeys(unescape(address) for address in found if not _LOCAL.match(address)))
+    return list(dict.fromkeys(map(unescape, found)))

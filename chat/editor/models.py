@@ -156,6 +156,10 @@ class MenuItem(models.Model):
     def __str__(self) -> str:
         return self.label
 
+    @staticmethod
+    def shown() -> list["MenuItem"]:
+        return [item for item in MenuItem.objects.select_related("page") if item.is_public]
+
     @property
     def url(self) -> str:
         return self.page.get_absolute_url() if self.page else reverse("editor:posts")

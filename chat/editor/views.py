@@ -18,7 +18,8 @@ def home(request: HttpRequest) -> HttpResponse:
     pages = Page.objects.filter(state=State.PUBLISHED)
     if front := pages.filter(slug=HOME).first():
         return _show_page(request, front)
-    return _show(request, "index", pages=pages.order_by("title"), posts=_published_posts()[:5])
+    # Ties are broken here and for posts, or saving a row unchanged could move it in the list.
+    return _show(request, "index", pages=pages.order_by("title", "slug"), posts=_published_posts()[:5])
 
 
 @require_safe
@@ -55,7 +56,7 @@ def image(request: HttpRequest, image_id: int) -> HttpResponse:
 
 
 def _published_posts() -> QuerySet[Post]:
-    return Post.objects.filter(state=State.PUBLISHED).defer("body").order_by("-published_at")
+    return Post.objects.filter(state=State.PUBLISHED).defer("body").order_by("-published_at", "slug")
 
 
 def _image_without_bytes() -> Any:
@@ -67,5 +68,4 @@ def _show_page(request: HttpRequest, page: Page) -> HttpResponse:
 
 
 def _show(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
-    menu = [item for item in MenuItem.objects.select_related("page") if item.is_public]
-    return render(request, f"editor/site/{name}.html", {"menu": menu, **context})
+    return render(request, f"editor/site/{name}.html", {"menu": MenuItem.shown(), **context})

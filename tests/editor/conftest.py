@@ -76,12 +76,15 @@ def told(claude):
 @pytest.fixture
 def interview(start_journey):
     def finish(*answers, confirmed=True):
-        talk = start_journey(*({"key": f"q{n}", "question": f"Question {n}?"} for n in range(len(answers))))
+        talk = start_journey(
+            *(
+                {"key": f"q{n}", "question": f"Question {n}?", "type": "long_text"}
+                for n in range(len(answers))
+            )
+        )
         with override_settings(JOURNEY_PROVIDERS={}):  # Guided mode needs no script.
             for answer in answers:
                 talk.say(answer)
-                if talk.offered:
-                    talk.tap(talk.offered[0])
         if confirmed:
             confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
         return talk.conversation.interview

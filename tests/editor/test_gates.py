@@ -25,7 +25,7 @@ PUBLIC = [
     ("set_menu", {"items": [{"label": "Prices", "page_id": "@public"}]}, "“Prices” (/site/pricing/)?"),
     ("delete", {"kind": "page", "id": "@public"}, "Delete the page “Pricing” and its 2 sections?"),
     ("delete", {"kind": "sections", "id": "@public", "section_ids": ["@cakes"]}, "the section “Cakes” from"),
-    ("delete", {"kind": "image", "id": "@shown"}, "shown on “Pricing”? This changes the public site."),
+    ("delete", {"kind": "image", "id": "@shown"}, "shown on “Pricing”?"),
 ]
 PRIVATE = [
     ("save_page", {"title": "Home", "sections": [{"body": "Hello", "image_id": "@hidden"}]}, "add_section"),

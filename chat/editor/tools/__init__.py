@@ -21,3 +21,5 @@ TOOLS = [
     read_interview,
     http_post,
 ]
+# These write nothing to the site, so they are not tried first or asked about.
+READ_ONLY = [search_site, read, find_interviews, read_interview]

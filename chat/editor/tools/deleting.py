@@ -7,8 +7,7 @@ from pydantic import Field, model_validator
 
 from chat.agents import Context, Output, ToolError, tool
 from chat.editor.access import may
-from chat.editor.models import Image, Page, Section, lock_site
-from chat.editor.tools.entries import refuse_if_drafts_only
+from chat.editor.models import Image, Page, Section
 from chat.editor.tools.previews import TEMPLATE, entity, preview
 from chat.editor.tools.records import Id, Input, Kind, get, get_item, stamp
 
@@ -46,7 +45,6 @@ def _is_allowed(context: Context, request: Delete) -> bool:
 
 
 def _describe(context: Context, request: Delete) -> str:
-    lock_site()
     item = get_item(request.item_kind, request.id)
     words = {"kind": item._meta.verbose_name, "title": item.title}
     if request.kind == "sections":
@@ -69,9 +67,6 @@ def _describe(context: Context, request: Delete) -> str:
         }
     else:
         sentence = _("Delete the %(kind)s “%(title)s”?") % words
-    if item.is_public:
-        refuse_if_drafts_only(context)
-        sentence += " " + _("This changes the public site.")
     return sentence
 
 

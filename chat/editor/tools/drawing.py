@@ -8,7 +8,6 @@ from chat.ai import ModelError
 from chat.ai import generate_image as draw
 from chat.editor.access import may
 from chat.editor.models import Image
-from chat.editor.tools.entries import refuse_if_drafts_only
 from chat.editor.tools.previews import TEMPLATE, saved
 from chat.editor.tools.records import Input, quoted
 
@@ -24,7 +23,6 @@ def image_model() -> str:
 
 
 def _describe(context: Context, request: GenerateImage) -> str:
-    refuse_if_drafts_only(context)
     if not image_model():
         raise ToolError("No image model is set up on this site.")
     sentence = _(

@@ -1,4 +1,4 @@
-"""What saving a page and saving a post share: when a person is asked, and in what words."""
+"""What saving a page and saving a post share: their fields, and the words in which a person is asked."""
 
 from collections.abc import Iterable
 from typing import Literal, TypeVar
@@ -7,9 +7,8 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from chat.agents import Context, ToolError
 from chat.editor.links import outside_addresses
-from chat.editor.models import Page, Post, State, lock_site
+from chat.editor.models import Page, Post, State
 from chat.editor.tools.records import Id, Input, check, get
 
 Entry = TypeVar("Entry", Page, Post)
@@ -23,12 +22,6 @@ class SaveEntry(Input):
     state: Literal["draft", "published", "archived"] | None = Field(None, description="A new one is a draft.")
 
 
-def is_public_change(model: type[Entry], request: SaveEntry) -> bool:
-    lock_site()
-    is_public = model.objects.filter(pk=request.id or 0, state=State.PUBLISHED).exists()
-    return is_public or request.state == State.PUBLISHED
-
-
 def changed(model: type[Entry], request: SaveEntry, **more: object) -> Entry:
     """Returns the page or post as the request would leave it: validated, but not saved."""
     entry = get(model, request.id) if request.id else model(slug=slugify(request.title or "")[:80])
@@ -39,18 +32,12 @@ def changed(model: type[Entry], request: SaveEntry, **more: object) -> Entry:
     return entry
 
 
-def refuse_if_drafts_only(context: Context) -> None:
-    if context.options.drafts_only:
-        raise ToolError("This chat is for drafts only. Nothing public can change, and nothing can be sent.")
-
-
-def question(context: Context, entry: Page | Post, texts: Iterable[str]) -> str:
+def question(entry: Page | Post, texts: Iterable[str]) -> str:
     """Returns the question that asks the person to approve a public change.
 
     `entry` is the page or post after the change. `texts` is all of its Markdown, whose outside links are
     listed because the call's arguments may not show them.
     """
-    refuse_if_drafts_only(context)
     before = type(entry).objects.filter(pk=entry.pk or 0, state=State.PUBLISHED).first()
     if before is None:
         sentence = _("Publish the %(kind)s “%(title)s” at %(url)s, for anyone to see?")

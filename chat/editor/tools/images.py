@@ -6,10 +6,9 @@ from pydantic import Field, model_validator
 
 from chat.agents import Context, Output, ToolError, tool
 from chat.editor.access import may
-from chat.editor.models import Image, lock_site
-from chat.editor.tools.entries import refuse_if_drafts_only
+from chat.editor.models import Image
 from chat.editor.tools.previews import TEMPLATE, saved
-from chat.editor.tools.records import Id, Input, check, get, quoted, rows_of, stamp
+from chat.editor.tools.records import Id, Input, check, get, quoted, stamp
 
 
 class SaveImage(Input):
@@ -41,14 +40,7 @@ def _is_allowed(context: Context, request: SaveImage) -> bool:
     return may(context.user, "editor.change_image" if request.id else "editor.add_image")
 
 
-def _is_public_change(context: Context, request: SaveImage) -> bool:
-    lock_site()
-    image = rows_of(Image).filter(pk=request.id or 0).first()
-    return bool(image and image.is_public and image.alt != request.alt)
-
-
 def _describe(context: Context, request: SaveImage) -> str:
-    refuse_if_drafts_only(context)
     image = get(Image, request.id)
     entries = ", ".join(f"“{entry}”" for entry in image.shown_on if entry.is_public)
     sentence = _("Change the alt text of the image “%(title)s”, which visitors see on %(entries)s?")
@@ -58,7 +50,6 @@ def _describe(context: Context, request: SaveImage) -> str:
 @tool(
     effects="database",
     allowed=_is_allowed,
-    needs_approval=_is_public_change,
     summary=_describe,
     target=lambda context, request: stamp("image", request.id),
     progress=gettext_noop("Saving the image…"),

@@ -8,7 +8,6 @@ from pydantic import Field
 from chat.agents import Context, Entity, Output, tool
 from chat.editor.access import may
 from chat.editor.models import MenuItem, Page, lock_site
-from chat.editor.tools.entries import refuse_if_drafts_only
 from chat.editor.tools.previews import TEMPLATE
 from chat.editor.tools.records import Id, Input, get, menu_in_full, quoted
 
@@ -41,8 +40,6 @@ def _is_allowed(context: Context, request: SetMenu) -> bool:
 
 
 def _describe(context: Context, request: SetMenu) -> str:
-    refuse_if_drafts_only(context)
-    lock_site()
     if not request.items:
         return _("Remove every item from the site’s menu?")
     items = (MenuItem(label=link.label, page=_page_of(link)) for link in request.items)

@@ -6,7 +6,7 @@ from pydantic import Field
 from chat.agents import Context, Output, ToolError, tool
 from chat.editor.access import may
 from chat.editor.models import Page, Section
-from chat.editor.tools.entries import SaveEntry, changed, is_public_change, question
+from chat.editor.tools.entries import SaveEntry, changed, question
 from chat.editor.tools.previews import TEMPLATE, saved
 from chat.editor.tools.records import Id, Input, check, stamp
 
@@ -56,13 +56,12 @@ def _is_allowed(context: Context, request: SavePage) -> bool:
 
 def _describe(context: Context, request: SavePage) -> str:
     page, sections = _plan(request)
-    return question(context, page, [section.body for section in sections])
+    return question(page, [section.body for section in sections])
 
 
 @tool(
     effects="database",
     allowed=_is_allowed,
-    needs_approval=lambda context, request: is_public_change(Page, request),
     summary=_describe,
     target=lambda context, request: stamp("page", request.id, [edit.image_id for edit in request.sections]),
     progress=gettext_noop("Saving the page…"),

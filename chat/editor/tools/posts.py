@@ -4,7 +4,7 @@ from pydantic import Field
 from chat.agents import Context, Output, tool
 from chat.editor.access import may
 from chat.editor.models import Post
-from chat.editor.tools.entries import SaveEntry, changed, is_public_change, question
+from chat.editor.tools.entries import SaveEntry, changed, question
 from chat.editor.tools.previews import TEMPLATE, saved
 from chat.editor.tools.records import stamp
 
@@ -27,13 +27,12 @@ def _is_allowed(context: Context, request: SavePost) -> bool:
 
 def _describe(context: Context, request: SavePost) -> str:
     post = _plan(request)
-    return question(context, post, [post.body])
+    return question(post, [post.body])
 
 
 @tool(
     effects="database",
     allowed=_is_allowed,
-    needs_approval=lambda context, request: is_public_change(Post, request),
     summary=_describe,
     target=lambda context, request: stamp("post", request.id, [request.image_id]),
     progress=gettext_noop("Saving the post…"),

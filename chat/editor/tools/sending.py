@@ -11,7 +11,6 @@ from yarl import URL
 
 from chat.agents import Context, Output, ToolError, tool
 from chat.editor.access import may
-from chat.editor.tools.entries import refuse_if_drafts_only
 from chat.editor.tools.previews import TEMPLATE
 from chat.editor.tools.records import Input, quoted
 
@@ -49,7 +48,6 @@ def _plan(request: HttpPost) -> tuple[URL, bytes]:
 
 
 def _describe(context: Context, request: HttpPost) -> str:
-    refuse_if_drafts_only(context)
     return _("Send this data to %(url)s? It cannot be taken back.") % {"url": _plan(request)[0]}
 
 

@@ -76,6 +76,9 @@ class Approval:
     reason: str = ""
     by: str = ""
     at: str = ""
+    consequences: Sequence[str] = ()  # What the person was told would follow.
+    # A digest of the state behind those sentences. Blank if the tool had none to give when it asked.
+    consequences_digest: str = ""
 
     @property
     def decided_at(self) -> datetime:

@@ -75,16 +75,25 @@ def _begin(agent: BaseAgent[Any], tool: Tool, call: Call, context: Any, journal:
     try:
         if agent.calls_in_order and _follows_a_failed_approval(call, journal.last_calls()):
             call.close(Cause.SKIPPED)
-        elif may_run(tool, call, context, tool.input_model.model_validate(call.input)):
-            call.started = True
-            if tool.effects == "database":
-                with journal.time_limit(tool.timeout):
+        elif tool.effects == "database":
+            # The limit covers the checks too, since one of them may try the tool out.
+            with journal.time_limit(tool.timeout):
+                if _start(tool, call, context):
                     _store_output(call, _invoke(tool, call, context))
+        else:
+            _start(tool, call, context)
     except Exception as error:
         raise _for_the_model(tool, error) from error
     if call.state is ToolState.APPROVAL_REQUESTED and journal.has_unread_input():
         call.close(Cause.NOT_SEEN)
     journal.update(call)
+
+
+def _start(tool: Tool, call: Call, context: Any) -> bool:
+    """Marks the call as started if it may run, and returns whether it may."""
+    is_cleared = may_run(tool, call, context, tool.input_model.model_validate(call.input))
+    call.started |= is_cleared
+    return is_cleared
 
 
 def _follows_a_failed_approval(call: Call, calls: Sequence[Call]) -> bool:

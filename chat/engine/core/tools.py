@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack, get_args, get_type_hints, overload
@@ -58,6 +58,8 @@ class Tool:
     needs_approval: bool | Check = False
     summary: Callable[[Any, Any], str] | None = None  # The question that an approval asks.
     target: Callable[[Any, Any], Any] | None = None  # An approval is refused once this has changed.
+    # Sentences to list under the question, each with the state behind it, which is held as `target` is.
+    consequences: Callable[[Any, Any], Mapping[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", self.name):
@@ -99,6 +101,7 @@ class ToolOptions(TypedDict, total=False):
     needs_approval: bool | Check
     summary: Callable[[Any, Any], str]
     target: Callable[[Any, Any], Any]
+    consequences: Callable[[Any, Any], Mapping[str, Any]]
 
 
 @overload
