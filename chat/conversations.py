@@ -4,7 +4,7 @@ from chat.engine.access.rate_limits import count_message, tally
 from chat.engine.access.text_limits import clean_text
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands.cards import open_cards, withdraw_cards
-from chat.engine.commands.chat_list import erase, remove
+from chat.engine.commands.chat_list import erase, redact, remove
 from chat.engine.commands.starting import start_conversation
 from chat.engine.commands.turns import add_input, answer_card, resume, send_message, wake
 from chat.engine.commands.uploads import locked_with_files
@@ -36,6 +36,7 @@ __all__ = [
     "locked_for",
     "locked_with_files",
     "open_cards",
+    "redact",
     "redraw_message",
     "remove",
     "resume",

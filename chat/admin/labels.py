@@ -26,6 +26,7 @@ CAUSES = {
     Cause.NOT_SEEN: _("Not seen"),
     Cause.NOT_ALLOWED: _("Not allowed"),
     Cause.STALE: _("Changed since it was asked"),
+    Cause.SKIPPED: _("Skipped, after a call that was not carried out"),
     Cause.WITHDRAWN: _("Withdrawn"),
 }
 

@@ -21,6 +21,7 @@ class ShownCall:
     call: Call
     arguments: str  # As the model wrote them.
     is_question: bool
+    is_waiting: bool
     kind = "call"
 
     @property
@@ -72,7 +73,7 @@ def _with_detail(piece: Piece, message: Message) -> Piece | ShownCall:
     if call is None or not isinstance(part, ToolCall):
         return piece
     is_question = call.name == ask_user.name and call.state is not ToolState.OUTPUT_ERROR
-    return ShownCall(call, part.arguments, is_question)
+    return ShownCall(call, part.arguments, is_question, piece.is_waiting)
 
 
 def _chains(turns: Sequence[Entry]) -> list[list[Entry]]:

@@ -14,7 +14,7 @@ from pydantic import Field
 from chat.agents import Context, Entity, Output, ToolError, tool
 from chat.editor.access import may
 from chat.editor.tools.previews import TEMPLATE
-from chat.editor.tools.records import Input, quoted
+from chat.editor.tools.records import Input, quoted, unquoted
 from chat.interview.results import Result, find_results, read_result
 
 
@@ -42,6 +42,15 @@ def _facts(result: Result, answers: list[tuple[str, str]]) -> dict[str, Any]:
         "completed_on": result.completed_on.isoformat(),
         "answers": [{"question": question, "answer": answer} for question, answer in answers],
     }
+
+
+def interviews_in(told: str) -> set[UUID]:
+    """Returns the ids of the interviews in what one of these tools told the model.
+
+    Erasure relies on it for the chats of every release, so keep it able to read what they stored.
+    """
+    facts = unquoted(told)
+    return {UUID(each["id"]) for each in (facts if isinstance(facts, list) else [facts])}
 
 
 @tool(

@@ -1,4 +1,4 @@
-"""Finding, naming and removing a user's chats."""
+"""Finding, naming, redacting and removing a user's chats."""
 
 from typing import Any
 from uuid import UUID
@@ -10,9 +10,12 @@ from procrastinate.contrib.django.models import ProcrastinateJob
 
 from chat.engine.access.visitors import Visitor
 from chat.engine.agents.registry import agent_of
+from chat.engine.core.steps import Ending
 from chat.engine.core.text import clean, is_blank
 from chat.engine.errors import Forbidden, Refusal
+from chat.engine.runs.lifecycle import end_run
 from chat.engine.transcript.locking import locked, locked_for
+from chat.engine.transcript.redaction import redact_from
 from chat.models import Conversation, Message
 
 MAX_TITLE_LENGTH = 200
@@ -77,8 +80,25 @@ def remove(conversation: Conversation) -> None:
     conversation.delete()
 
 
+def redact(conversation: Conversation, *, since: str) -> None:
+    """Removes all that the model and its tools wrote, from the reply that made the call `since` onwards.
+
+    Call it with the row locked. The caller checks the permission.
+    """
+    first = conversation.calls.get(call_id=since).message
+    if conversation.active_run:
+        # Its model has the data in hand. Ending the run fences off whatever its worker would still store.
+        _cancel_job(conversation)
+        end_run(conversation, Ending.STOPPED)
+    redact_from(conversation, first)
+
+
 def _prepare_removal(conversation: Conversation) -> None:
     if not agent_of(conversation).branching:
         raise Forbidden(_("This conversation is a record, so it cannot be cleared or deleted here."))
+    _cancel_job(conversation)
+
+
+def _cancel_job(conversation: Conversation) -> None:
     if (run := conversation.active_run) and run.job_id:
         app.job_manager.cancel_job_by_id(run.job_id, abort=True, delete_job=True)

@@ -2,9 +2,12 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
+from django.db.models.signals import post_delete
+from django.dispatch import Signal, receiver
 from django.utils import timezone
 from procrastinate.contrib.django import app
 
@@ -16,6 +19,15 @@ from chat.interview.models import Interview, Journey, Version
 
 PREVIEW_DAYS = 7
 _BATCH = 50
+
+# Sent with `interview_id`, in the transaction that erases it, to apps that have copied its answers.
+interview_erased = Signal()
+
+
+@receiver(post_delete, sender=Interview)
+def _announce(instance: Interview, **details: Any) -> None:
+    """Sends `interview_erased` however the row went, be it with its conversation or with its user."""
+    interview_erased.send(Interview, interview_id=instance.pk)
 
 
 def erase_own(visitor: Visitor, conversation_id: UUID) -> None:

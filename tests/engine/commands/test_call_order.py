@@ -6,7 +6,7 @@ from django.contrib.auth.models import Group
 from chat.testing import Turn
 from tests.engine.workshop import Stepper, saved, use
 from tests.support.interviewer import card
-from tests.web.views.people import Person
+from tests.web.views.people import Person, signed_in
 
 STEP = Turn(use("save", "before"), use("remove", "one"), use("save", "after"))
 
@@ -43,6 +43,10 @@ def test_without_the_attribute_a_call_runs_ahead_of_an_approval(talk, claude, ag
 def test_a_call_behind_an_approval_waits_and_runs_after_the_yes(asked, claude):
     assert (saved(), asked.ending) == (["one", "two", "before"], "waiting")
     assert "save waits for the call above" in page(asked)
+    in_the_admin = signed_in(is_staff=True, is_superuser=True).get(
+        f"/admin/chat/conversation/{asked.id}/change/"
+    )
+    assert "Waiting for an earlier call" in in_the_admin.text
     asked.approve()
     assert (saved(), asked.shown[-1], len(claude.requests)) == (["two", "before", "after"], "Noted.", 2)
     assert "waits for" not in page(asked)
