@@ -76,7 +76,12 @@ def told(claude):
 @pytest.fixture
 def interview(start_journey):
     def finish(*answers, confirmed=True):
-        talk = start_journey(*({"key": f"q{n}", "question": f"Question {n}?"} for n in range(len(answers))))
+        talk = start_journey(
+            *(
+                {"key": f"q{n}", "question": f"Question {n}?", "type": "long_text"}
+                for n in range(len(answers))
+            )
+        )
         with override_settings(JOURNEY_PROVIDERS={}):  # Guided mode needs no script.
             for answer in answers:
                 talk.say(answer)

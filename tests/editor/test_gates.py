@@ -25,7 +25,7 @@ PUBLIC = [
     ("set_menu", {"items": [{"label": "Prices", "page_id": "@public"}]}, "“Prices” (/site/pricing/)?"),
     ("delete", {"kind": "page", "id": "@public"}, "Delete the page “Pricing” and its 2 sections?"),
     ("delete", {"kind": "sections", "id": "@public", "section_ids": ["@cakes"]}, "the section “Cakes” from"),
-    ("delete", {"kind": "image", "id": "@shown"}, "shown on “Pricing”? This changes the public site."),
+    ("delete", {"kind": "image", "id": "@shown"}, "shown on “Pricing”?"),
 ]
 PRIVATE = [
     ("save_page", {"title": "Home", "sections": [{"body": "Hello", "image_id": "@hidden"}]}, "add_section"),
@@ -114,6 +114,18 @@ def test_a_model_cannot_slip_an_edit_in_behind_a_request_to_publish(talk, claude
     talk.say("Publish it.")
     talk.approve()
     assert b"Unread" not in b"".join(public_site().values())
+
+
+def test_a_change_to_a_draft_does_not_outlast_the_denial_of_the_call_before_it(talk, claude, site):
+    tables = site_tables()
+    claude.add(
+        Turn(
+            ToolUse("delete", {"kind": "post", "id": site.idea.pk}), ToolUse("save_post", {"title": "Spelt"})
+        )
+    )
+    talk.say("Replace it.")
+    talk.deny()
+    assert site_tables() == tables
 
 
 def test_a_yes_is_nothing_once_the_person_is_no_longer_staff(talk, use, staff, site):
