@@ -13,7 +13,7 @@ from chat.models.spending import Charge
 
 
 class Message(models.Model):
-    """One turn of the model's transcript. What it says never changes."""
+    """One turn of the model's transcript. What it says changes only when it is redacted."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages")
     # Messages are only ever deleted all together, so the database need not walk the chain.

@@ -39,7 +39,7 @@ class ChunkWriter:
         is_growing, seen = message.depth == self.depth and not self._is_stored, Counter[str]()
         calls = {piece.index: piece.call for piece in message.pieces if piece.call and _is_run_here(piece)}
         for piece in message.pieces:
-            if piece.call and is_shown(piece.call):
+            if piece.call and is_shown(piece):
                 if piece.call.id not in self.states and (text := card_text(piece)):
                     yield from _whole_text(f"{piece.call.id}-card", text)
                 yield from self._call(piece.call)

@@ -56,7 +56,7 @@ def _step_parts(message: Shown) -> Iterator[Json]:
     for piece in message.pieces:
         if piece.call is None:
             yield {"type": TEXT_TYPES[piece.kind], "text": piece.text, "state": "done"}
-        elif is_shown(piece.call):
+        elif is_shown(piece):
             if text := card_text(piece):
                 yield {"type": "text", "text": text, "state": "done"}
             yield _tool_part(piece.call)

@@ -12,11 +12,15 @@ Json = dict[str, Any]
 TEXT_TYPES = {"said": "text", "prose": "text", "reasoning": "reasoning"}
 
 
-def is_shown(call: Call) -> bool:
-    """Returns whether a client is sent this call.
+def is_shown(piece: Piece) -> bool:
+    """Returns whether a client is sent this piece's call.
 
-    One that is still streaming has no id yet, and a card that a new message overtook was never open.
+    One that is still streaming has no id yet, and a card that a new message overtook was never open. One that
+    waits its turn is kept back, since a client posts a decision only when no other call of the step is open.
     """
+    call = piece.call
+    if call is None or (piece.is_waiting and not call.approval):
+        return False
     return call.state is not ToolState.INPUT_STREAMING and call.cause is not Cause.NOT_SEEN
 
 

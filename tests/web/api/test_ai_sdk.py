@@ -132,6 +132,20 @@ def test_an_approval(chat, claude, site, approved, state):
     ]
 
 
+@pytest.mark.parametrize(
+    ("approved", "states"), [(True, ["output-available"] * 2), (False, ["output-denied", "output-error"])]
+)
+def test_a_call_behind_an_approval_is_sent_when_its_turn_comes(chat, claude, approved, states):
+    claude.add(Turn(ToolUse("set_menu", {"items": []}), ToolUse("read", {"kind": "menu"})), "As you say.")
+    chat.call("open", {"id": chat.id, "body": {"agent": "editor"}})
+
+    chat.do("sendMessage", {"text": "Empty the menu"})
+    [asked] = [part for part in chat.parts if "approval" in part]
+    chat.do("addToolApprovalResponse", {"id": asked["approval"]["id"], "approved": approved})
+
+    assert chat.lines[-1] == [*states, "As you say."]
+
+
 @pytest.mark.parametrize("keeps", ["nothing", "the stored messages", "what it had"])
 def test_a_resume_after_a_card_while_the_model_is_still_writing(chat, claude, site, keeps):
     claude.add(Turn("Well.", CARD), Turn("Tea", hold := Hold(), " it is."))
