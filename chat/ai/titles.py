@@ -5,8 +5,6 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-from procrastinate.contrib.django import app
-
 from chat.ai.calls import generate_text
 from chat.conf import setting
 from chat.engine.agents.registry import agent_of
@@ -15,6 +13,7 @@ from chat.engine.core.parts import text_of
 from chat.engine.core.steps import Ending
 from chat.engine.core.text import is_blank, quote
 from chat.engine.errors import NotFound
+from chat.engine.queue import task
 from chat.engine.runs.lifecycle import TITLE_TASK
 from chat.engine.threads import in_database
 from chat.engine.transcript import history
@@ -30,7 +29,7 @@ _INSTRUCTIONS = (
 )
 
 
-@app.task(name=TITLE_TASK)
+@task(TITLE_TASK)
 async def write_title(conversation: str) -> None:
     with suppress(NotFound):
         if not (request := await in_database(_request, UUID(conversation))):

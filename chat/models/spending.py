@@ -30,6 +30,7 @@ class CapAlert(models.Model):
     scope = models.CharField(max_length=16)
     name = models.CharField(max_length=64, blank=True)
     day = models.DateField()
+    mail_problems = models.JSONField(default=dict)  # Why its email has not gone, by address.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scope", "name", "day"], name="one_alert_a_day")]

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from procrastinate.contrib.django.models import ProcrastinateJob
 
+from chat.engine.queue import QUEUE
 from chat.engine.runs.recovery import forget_replaced_jobs, replace_jobs
 
 pytestmark = pytest.mark.django_db
@@ -13,8 +14,8 @@ def running_job(*, silent_for):
             """WITH worker AS (
                 INSERT INTO procrastinate_workers (last_heartbeat) VALUES (now() - %s::interval) RETURNING id
             ) INSERT INTO procrastinate_jobs (queue_name, task_name, lock, args, status, worker_id)
-            SELECT 'default', 'mail', id, '{"to": 7}', 'doing', id FROM worker RETURNING id""",
-            [silent_for],
+            SELECT %s, 'mail', id, '{"to": 7}', 'doing', id FROM worker RETURNING id""",
+            [silent_for, QUEUE],
         )
         return ProcrastinateJob.objects.get(pk=cursor.fetchone()[0])
 

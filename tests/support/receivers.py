@@ -19,6 +19,8 @@ class Endpoint(ThreadingHTTPServer):
             server.received.append((self.rfile.read(int(self.headers["Content-Length"])), dict(self.headers)))
             self.send_response(server.statuses.pop(0) if server.statuses else 200)
             self.send_header("Location", server.url)
+            if server.retry_after:
+                self.send_header("Retry-After", server.retry_after)
             self.end_headers()
 
         def log_message(self, *arguments):
@@ -27,6 +29,7 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.received, self.statuses, self.url = [], [], f"http://127.0.0.1:{self.server_port}/hook"
+        self.retry_after = ""
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def __exit__(self, *error):
@@ -41,10 +44,24 @@ def endpoint():
 
 
 class Mailbox:
+    """For an address in `refusals`, it gives each of those replies, and then accepts it."""
+
     def __init__(self):
-        self.received = []
+        self.received, self.refusals, self.data_refusals = [], {}, []
+
+    @property
+    def addresses(self):
+        return [address for recipients, _ in self.received for address in recipients]
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if replies := self.refusals.get(address):
+            return replies.pop(0)
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.data_refusals:
+            return self.data_refusals.pop(0)
         self.received.append(
             (envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default))
         )

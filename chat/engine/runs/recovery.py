@@ -1,9 +1,10 @@
 """Gives the work of a crashed, frozen or stopped worker to one that is alive.
 
 The work always gets a new job. If the old job were retried, a frozen worker that woke up would mark it as
-finished while its replacement was still running it.
+finished while its replacement was still running it. Only jobs on Journey's queue are touched.
 """
 
+import json
 import time
 from collections.abc import Collection
 
@@ -11,8 +12,10 @@ from django.db import connection, transaction
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.jobs import Job
+from procrastinate.manager import get_channel_for_queues
 from procrastinate.worker import Worker
 
+from chat.engine.queue import HANDED_BACK, QUEUE
 from chat.engine.runs.lifecycle import TASK, enqueue
 from chat.engine.threads import in_database
 from chat.engine.transcript.locking import locked
@@ -31,13 +34,14 @@ class Sweep:
 
     async def __call__(self) -> None:
         abandoned = await self._find_abandoned()
+        await in_database(take_back_jobs)
         await in_database(revive_orphans, [job.id for job in abandoned if job.task_name == TASK])
         if others := [job.id for job in abandoned if job.task_name != TASK]:
             await in_database(replace_jobs, others)
 
     async def _find_abandoned(self) -> list[Job]:
         manager, began = self.worker.app.job_manager, time.monotonic()
-        stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS)
+        stalled = await manager.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=STALLED_SECONDS)
         ours = await manager.list_jobs_async(status="doing", worker_id=self.worker.worker_id or -1)
         now = time.monotonic()
         if now - began > _SLOW_QUERY_SECONDS:
@@ -50,6 +54,32 @@ class Sweep:
         if now < self.trust_heartbeats_at:
             return lost
         return lost + [job for job in stalled if job.id not in self.running]
+
+
+def adopt_jobs(task_names: list[str]) -> None:
+    """Moves the unfinished jobs of these tasks to Journey's queue. The first release used the default one."""
+    with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
+        cursor.execute(
+            """UPDATE procrastinate_jobs SET queue_name = %s
+            WHERE task_name = ANY(%s) AND queue_name <> ALL(%s)
+            AND (status IN ('todo', 'doing') OR abort_requested)""",
+            [QUEUE, task_names, [QUEUE, HANDED_BACK]],
+        )
+
+
+def take_back_jobs() -> None:
+    """Makes the jobs that a project's own worker handed back due at once, on Journey's queue."""
+    with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
+        cursor.execute(
+            """UPDATE procrastinate_jobs SET queue_name = %s, scheduled_at = NULL
+            WHERE queue_name = %s RETURNING id""",
+            [QUEUE, HANDED_BACK],
+        )
+        if job := cursor.fetchone():
+            # Only Journey's workers are woken, so that the other one does not win the job again.
+            [channel] = get_channel_for_queues([QUEUE])
+            news = json.dumps({"type": "job_inserted", "job_id": job[0]})
+            cursor.execute("SELECT pg_notify(%s, %s)", [channel, news])
 
 
 def revive_orphans(abandoned: Collection[int | None] = ()) -> None:
@@ -99,8 +129,10 @@ def forget_replaced_jobs() -> None:
     """Deletes the aborted jobs that no worker will finish. A worker deletes the others as it ends them."""
     with connection.cursor() as cursor:  # Procrastinate's Django models are read-only.
         cursor.execute(
-            """DELETE FROM procrastinate_jobs AS job WHERE abort_requested AND NOT EXISTS (
+            """DELETE FROM procrastinate_jobs AS job
+            WHERE queue_name = %s AND abort_requested AND NOT EXISTS (
                 SELECT FROM procrastinate_workers WHERE id = job.worker_id AND job.status = 'doing'
                 AND last_heartbeat > now() - interval '1 hour'
-            )"""
+            )""",
+            [QUEUE],
         )

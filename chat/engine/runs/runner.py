@@ -9,7 +9,6 @@ from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
-from procrastinate.contrib.django import app
 
 from chat.conf import setting
 from chat.engine.agents.agent import Context
@@ -23,6 +22,7 @@ from chat.engine.core.steps import Ending, StepResult
 from chat.engine.core.text import clean
 from chat.engine.errors import NotFound
 from chat.engine.events.hub import get_hub
+from chat.engine.queue import task
 from chat.engine.runs.journal import PostgresJournal, StopRequested, Superseded
 from chat.engine.runs.lifecycle import TASK, end_run, interrupt_calls
 from chat.engine.runs.tracing import telemetry
@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 20
 
 
-@app.task(name=TASK)
+@task(TASK)
 async def run_conversation(conversation: str, run: int) -> None:
     """Carries out one run of a conversation.
 

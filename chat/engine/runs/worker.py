@@ -1,4 +1,4 @@
-"""Runs the queue's worker, and keeps it and its jobs alive through failures."""
+"""Runs the worker of Journey's queue, and keeps it and its jobs alive through failures."""
 
 import asyncio
 import time
@@ -14,8 +14,9 @@ from procrastinate.worker import Worker
 
 from chat.conf import setting
 from chat.engine.events.hub import get_hub
+from chat.engine.queue import QUEUE, WORKER_NAME, own_tasks, task
 from chat.engine.runs.connector import open_connector
-from chat.engine.runs.recovery import HEARTBEAT_SECONDS, Sweep, forget_replaced_jobs
+from chat.engine.runs.recovery import HEARTBEAT_SECONDS, Sweep, adopt_jobs, forget_replaced_jobs
 from chat.engine.spending.ledger import forget_old_accounts
 from chat.engine.supervision import alongside, keep_trying
 from chat.engine.threads import in_database
@@ -51,10 +52,17 @@ async def _work_once() -> None:
     async with open_connector() as connector:
         # An app of its own: replacing the shared app's connector would take enqueueing out of transactions.
         queue = procrastinate.App(connector=connector)
-        app.perform_import_paths()
-        queue.tasks, queue.periodic_registry = app.tasks, app.periodic_registry
+        queue.tasks = own_tasks()
+        queue.periodic_registry.periodic_tasks = {
+            key: periodic
+            for key, periodic in app.periodic_registry.periodic_tasks.items()
+            if periodic.task.name in queue.tasks
+        }
+        await in_database(adopt_jobs, list(queue.tasks))
         worker = Worker(
             queue,
+            queues=[QUEUE],
+            name=WORKER_NAME,
             concurrency=1000,
             install_signal_handlers=False,
             fetch_job_polling_interval=0.25,
@@ -86,7 +94,7 @@ async def _drain(worker: Worker, running: set[int | None]) -> None:
 
 
 @app.periodic(cron="17 * * * *")
-@app.task(name="chat.tidy_up")
+@task("chat.tidy_up")
 async def tidy_up(timestamp: int) -> None:
     await in_database(Tally.objects.filter(expires_at__lt=timezone.now()).delete)
     await in_database(forget_replaced_jobs)

@@ -1,18 +1,17 @@
 """Tells staff that a cap was reached: in the admin, and by one email for each kind of cap in a day."""
 
-import asyncio
-
 from django.contrib.auth import get_user_model
-from django.core.mail import send_mail
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from procrastinate import RetryStrategy
-from procrastinate.contrib.django import app
 
+from chat.engine.mail import send_email
+from chat.engine.queue import pause_after, task
 from chat.engine.spending.caps import Cap
 from chat.engine.threads import in_database
 from chat.models import CapAlert
+
+_MOST_RETRIES = 8  # About eight hours. An alert is about one day.
 
 
 @transaction.atomic
@@ -21,10 +20,19 @@ def tell_staff_once(cap: Cap) -> None:
     name = cap.key if cap.scope == "journey" else ""
     alert, is_new = CapAlert.objects.get_or_create(scope=cap.scope, name=name, day=timezone.localdate())
     if is_new:
-        send_alert.defer(text=describe(alert))
+        _enqueue_for_each(_cap_in_words(alert), alert.pk)
 
 
 def describe(alert: CapAlert) -> str:
+    """Returns the alert as the admin shows it, with each email that has not gone."""
+    failures = [
+        _("The email to %(address)s was not sent: %(problem)s") % {"address": address, "problem": problem}
+        for address, problem in sorted(alert.mail_problems.items())
+    ]
+    return " ".join([_cap_in_words(alert), *failures])
+
+
+def _cap_in_words(alert: CapAlert) -> str:
     what = {
         "interview": _("An interview has reached its spending cap."),
         "user": _("A user has reached their spending cap for today."),
@@ -38,13 +46,36 @@ def describe(alert: CapAlert) -> str:
     return f"{what} {advice % {'usd': f'JOURNEY_{name}_USD', 'tokens': f'JOURNEY_{name}_TOKENS'}}"
 
 
-@app.task(name="chat.send_cap_alert", retry=RetryStrategy(max_attempts=6, exponential_wait=4))
-async def send_alert(text: str) -> None:
-    if addresses := await in_database(_addresses):
-        await asyncio.to_thread(send_mail, _("Journey: a spending cap was reached"), text, None, addresses)
+@task("chat.send_cap_alert", retry_seconds=5)
+async def send_alert(text: str, address: str = "", alert: int | None = None, failures: int = 0) -> None:
+    """Emails one superuser. A job that the first release queued has only the text, and is for them all."""
+    if not address:
+        await in_database(_enqueue_for_each, text, alert)
+        return
+    failure = await send_email(address, _("Journey: a spending cap was reached"), text)
+    await in_database(_note_problem, alert, address, failure.problem if failure else "")
+    if failure and not failure.is_permanent and failures < _MOST_RETRIES:
+        job = send_alert.configure(schedule_in={"seconds": pause_after(failures + 1) or 0})
+        await in_database(job.defer, text=text, address=address, alert=alert, failures=failures + 1)
+
+
+@transaction.atomic
+def _enqueue_for_each(text: str, alert_id: int | None) -> None:
+    for address in _addresses():
+        send_alert.defer(text=text, address=address, alert=alert_id)
+
+
+@transaction.atomic
+def _note_problem(alert_id: int | None, address: str, problem: str) -> None:
+    for alert in CapAlert.objects.select_for_update().filter(pk=alert_id or 0):
+        if problem:
+            alert.mail_problems[address] = problem
+        else:
+            alert.mail_problems.pop(address, None)
+        alert.save(update_fields=["mail_problems"])
 
 
 def _addresses() -> list[str]:
     users = get_user_model()
     admins = users._default_manager.filter(is_active=True, is_superuser=True)
-    return list(filter(None, admins.values_list(users.get_email_field_name(), flat=True)))
+    return sorted(set(filter(None, admins.values_list(users.get_email_field_name(), flat=True))))

@@ -10,6 +10,7 @@ from procrastinate.contrib.django import app
 
 from chat import conversations
 from chat.agents import in_database
+from chat.background import task
 from chat.conversations import NotFound, Visitor, locked, locked_for
 from chat.interview.answers.answer_sheet import interview_of
 from chat.interview.models import Interview, Journey, Version
@@ -37,7 +38,7 @@ def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
 
 
 @app.periodic(cron="41 * * * *")
-@app.task(name="interview.apply_retention", queueing_lock="retention")
+@task("interview.apply_retention", queueing_lock="journey.retention")
 async def apply_retention(timestamp: int) -> None:
     while await in_database(erase_expired):
         pass

@@ -1,6 +1,7 @@
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
+from chat.interview.models.notifications import Notification
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
 
@@ -14,6 +15,7 @@ __all__ = [
     "Interview",
     "Journey",
     "Logo",
+    "Notification",
     "PersonalLink",
     "Picture",
     "QuestionList",

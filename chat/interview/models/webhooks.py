@@ -18,13 +18,24 @@ def new_message_id() -> str:
 
 
 class Webhook(models.Model):
+    class WhyOff(models.TextChoices):
+        GONE = "gone", _("It answered 410 Gone.")
+        FAILING = "failing", _("It accepted nothing for four days.")
+
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="webhooks")
     url = models.CharField(_("address"), max_length=500, validators=[URLValidator(["http", "https"])])
     secret = models.CharField(_("signing secret"), max_length=64, default=new_secret)
     active = models.BooleanField(_("on"), default=True)
+    why_off = models.CharField(max_length=7, choices=WhyOff, blank=True)  # Blank if staff switched it off.
+    paused_until = models.DateTimeField(null=True, blank=True)  # The receiver said that it is overloaded.
 
     def __str__(self) -> str:
         return self.url
+
+    def clean(self) -> None:
+        """Gives a fresh start to a webhook that staff save as on."""
+        if self.active:
+            self.why_off, self.paused_until = "", None
 
 
 class Delivery(models.Model):

@@ -2,18 +2,24 @@
 
 import ipaddress
 import socket
+import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from django.utils.http import parse_http_date_safe
+
 from chat.conf import setting
+from chat.interview.text import whole_number
 
 TIMEOUT_SECONDS = 15
+_LONGEST_RETRY_AFTER = 24 * 3600
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
 
 class PostResult(NamedTuple):
     status_code: int | None
     problem: str = ""
+    retry_after: int = 0  # In seconds.
 
 
 def is_public(address: str) -> bool:
@@ -50,7 +56,7 @@ async def post(url: str, body: str, headers: Mapping[str, str]) -> PostResult:
             ) as session,
             session.post(url, data=body.encode(), headers=headers, allow_redirects=False) as response,
         ):
-            status = response.status
+            status, retry_after = response.status, response.headers.get("Retry-After", "")
     except TimeoutError:
         return PostResult(None, f"No answer within {TIMEOUT_SECONDS} seconds.")
     except (aiohttp.ClientError, OSError, ValueError) as error:
@@ -61,6 +67,12 @@ async def post(url: str, body: str, headers: Mapping[str, str]) -> PostResult:
         return PostResult(None, ascii(f"{type(error).__name__}: {error}")[1:-1][:300])
     if 200 <= status < 300:
         return PostResult(status)
-    return PostResult(
-        status, "Redirects are not followed." if 300 <= status < 400 else "It was not accepted."
-    )
+    problem = "Redirects are not followed." if 300 <= status < 400 else "It was not accepted."
+    return PostResult(status, problem, _seconds_to_wait(retry_after.strip()))
+
+
+def _seconds_to_wait(retry_after: str) -> int:
+    """Reads a Retry-After header, which is a number of seconds or a date. Anything else is 0."""
+    moment = parse_http_date_safe(retry_after)
+    seconds = moment - int(time.time()) if moment else whole_number(retry_after) or 0
+    return min(max(seconds, 0), _LONGEST_RETRY_AFTER)

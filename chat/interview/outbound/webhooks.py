@@ -1,32 +1,36 @@
-"""Webhooks to the Standard Webhooks convention: enqueued with the commit, retried for a day, logged."""
+"""Webhooks to the Standard Webhooks convention: enqueued with the commit, retried for days, logged."""
 
 import base64
 import hmac
 import json
+import random
 import time
+from datetime import timedelta
 from typing import Any, Literal
 
 from django.db import transaction
+from django.db.models import Q
 from django.dispatch import receiver
 from django.utils import timezone
-from procrastinate import RetryStrategy
-from procrastinate.contrib.django import app
 
 from chat.agents import in_database
+from chat.background import pause_after, task
 from chat.interview.answers.storing import corrected
 from chat.interview.models import Delivery, Interview, Webhook
 from chat.interview.outbound.http import PostResult, post
 from chat.interview.outbound.payload import describe
+from chat.interview.outbound.switching_off import is_failing, switch_off
 
-MINUTE, HOUR = 60, 3600
-PAUSES = (5, 30, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 4 * HOUR, 8 * HOUR, 9 * HOUR)
+_GONE = 410
+_OVERLOADED = (429, 502, 503, 504)
+_OVERLOAD_SECONDS = 60  # The longest that other events are held back for, unless the receiver asks for more.
 
 
 def announce(interview: Interview, event: Literal["interview.completed", "interview.corrected"]) -> None:
     """Call it with the conversation's row locked. Several changes in one transaction make one event."""
-    for webhook in Webhook.objects.filter(journey=interview.journey_id or 0, active=True).select_related(
-        "journey"
-    ):
+    # One that Journey switched off still logs its events, so that staff can send them once it is mended.
+    webhooks = Webhook.objects.filter(Q(active=True) | ~Q(why_off=""), journey=interview.journey_id or 0)
+    for webhook in webhooks.select_related("journey"):
         data = {"journey": webhook.journey.slug, "revision": interview.revision, **describe(interview)}
         delivery, is_new = webhook.deliveries.update_or_create(
             interview=interview,
@@ -47,9 +51,10 @@ def _announce_correction(interview: Interview, **_: Any) -> None:
 
 @transaction.atomic
 def replay(delivery_id: int) -> None:
-    """Sends it again now, under the same id and with a new day of retries."""
+    """Sends it again now, under the same id and with new retries."""
     for delivery in Delivery.objects.select_for_update().filter(pk=delivery_id):
         delivery.status, delivery.failures = Delivery.Status.PENDING, 0
+        Webhook.objects.filter(pk=delivery.webhook_id).update(paused_until=None)
         _enqueue(delivery, pause=0)
 
 
@@ -65,36 +70,63 @@ def sign(secret: str, message_id: str, payload: str) -> dict[str, str]:
 
 
 # The queue's own retry is for a shutdown or a database outage. A failed POST schedules the next itself.
-@app.task(name="interview.deliver", retry=RetryStrategy(wait=5))
+@task("interview.deliver", retry_seconds=5)
 async def deliver(conversation: str, delivery: int, ticket: int) -> None:
-    due = Delivery.objects.filter(pk=delivery, ticket=ticket, status=Delivery.Status.PENDING)
-    if row := await in_database(due.select_related("webhook").first):
+    if row := await in_database(_take, delivery, ticket):
         webhook = row.webhook
         if webhook.active:
             outcome = await post(webhook.url, row.payload, sign(webhook.secret, row.message_id, row.payload))
         else:
             outcome = PostResult(None, "The webhook is switched off.")
-        await in_database(_log, delivery, ticket, outcome, may_retry=webhook.active)
+        await in_database(_log, delivery, ticket, outcome, sent_to=webhook)
 
 
 @transaction.atomic
-def _log(delivery_id: int, ticket: int, outcome: PostResult, *, may_retry: bool) -> None:
+def _take(delivery_id: int, ticket: int) -> Delivery | None:
+    """Returns the delivery if it is to be tried now. While its webhook is paused, it is put off instead."""
+    due = Delivery.objects.filter(pk=delivery_id, ticket=ticket, status=Delivery.Status.PENDING)
+    delivery = due.select_for_update(of=["self"]).select_related("webhook").first()
+    if delivery and delivery.webhook.active and (paused_until := delivery.webhook.paused_until):
+        seconds = (paused_until - timezone.now()).total_seconds()
+        if seconds > 0:
+            # Spread out, or all that were held back would arrive at once.
+            _enqueue(delivery, pause=round(seconds + random.uniform(1, _OVERLOAD_SECONDS)))
+            return None
+    return delivery
+
+
+@transaction.atomic
+def _log(delivery_id: int, ticket: int, outcome: PostResult, *, sent_to: Webhook) -> None:
     delivery = Delivery.objects.select_for_update().filter(pk=delivery_id).first()
     if delivery is None:
         return
     delivery.attempts.create(status_code=outcome.status_code, problem=outcome.problem)
     if delivery.ticket != ticket:
         return
-    if outcome.problem and may_retry and delivery.failures < len(PAUSES):
-        delivery.failures += 1
-        _enqueue(delivery, pause=PAUSES[delivery.failures - 1])
-    else:
-        delivery.status = Delivery.Status.FAILED if outcome.problem else Delivery.Status.DELIVERED
-        delivery.save()
+    if outcome.status_code == _GONE:
+        switch_off(sent_to, Webhook.WhyOff.GONE)
+    elif outcome.problem and sent_to.active:
+        if pause := pause_after(delivery.failures + 1):
+            if outcome.status_code in _OVERLOADED:
+                _hold_back(sent_to, seconds=max(outcome.retry_after, min(pause, _OVERLOAD_SECONDS)))
+            delivery.failures += 1
+            _enqueue(delivery, pause=max(pause, outcome.retry_after))
+            return
+        if is_failing(sent_to):
+            switch_off(sent_to, Webhook.WhyOff.FAILING)
+    delivery.status = Delivery.Status.FAILED if outcome.problem else Delivery.Status.DELIVERED
+    delivery.save()
+
+
+def _hold_back(webhook: Webhook, *, seconds: int) -> None:
+    until = timezone.now() + timedelta(seconds=seconds)
+    same_address = Webhook.objects.filter(pk=webhook.pk, url=webhook.url)
+    same_address.exclude(paused_until__gt=until).update(paused_until=until)
 
 
 def _enqueue(delivery: Delivery, *, pause: int) -> None:
     delivery.ticket += 1
     delivery.save()
-    job = deliver.configure(schedule_in={"seconds": pause}) if pause else deliver.configure()
-    job.defer(conversation=str(delivery.interview_id), delivery=delivery.pk, ticket=delivery.ticket)
+    deliver.configure(schedule_in={"seconds": pause} if pause else None).defer(
+        conversation=str(delivery.interview_id), delivery=delivery.pk, ticket=delivery.ticket
+    )

@@ -8,11 +8,10 @@ from typing import Any
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
-from procrastinate import RetryStrategy
-from procrastinate.contrib.django import app
 
 from chat.agents import Cap, Context, in_database
 from chat.ai import Middleware, ModelError, ObjectError, Reply, stream_object
+from chat.background import task
 from chat.conversations import NotFound, locked
 from chat.interview.agent import Interviewer
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
@@ -58,7 +57,7 @@ class _Work:
 
 
 # The queue retries for as long as Postgres is away. `MAX_ATTEMPTS` ends a report that kills its workers.
-@app.task(name=TASK, retry=RetryStrategy(wait=2))
+@task(TASK, retry_seconds=2)
 async def write_report(conversation: str, report: int) -> None:
     with suppress(Superseded, NotFound):
         work = await in_database(_take, UUID(conversation), report)

@@ -1,40 +1,11 @@
 """The real queue's worker, in this process. `tests/processes` kills and freezes it."""
 
-import asyncio
-from contextlib import contextmanager
-
-import pytest
-from django.db import connection
 from procrastinate.contrib.django.models import ProcrastinateJob
 
 from chat.engine.runs import worker
 from chat.testing import Hold, Turn
+from tests.support.jobs import sql
 from tests.support.talk import wait_until
-
-
-@pytest.fixture
-def working(worker_loop):
-    @contextmanager
-    def working():
-        async def start():
-            return asyncio.create_task(worker.work())
-
-        async def stop():
-            task.cancel()
-            await asyncio.wait([task])
-
-        task = asyncio.run_coroutine_threadsafe(start(), worker_loop).result()
-        try:
-            yield
-        finally:
-            asyncio.run_coroutine_threadsafe(stop(), worker_loop).result(30)
-
-    return working
-
-
-def sql(statement):
-    with connection.cursor() as cursor:
-        cursor.execute(statement)
 
 
 def test_a_reply_that_outlasts_a_shutdown_is_written_by_the_next_worker(claude, talk, working, monkeypatch):

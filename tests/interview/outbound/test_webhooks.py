@@ -3,15 +3,20 @@ from datetime import timedelta
 import pytest
 from django.db import transaction
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 
-from chat.interview.models import Delivery, Journey
+from chat.background import pause_after
+from chat.interview.models import Delivery, Journey, Webhook
 from chat.interview.outbound.http import is_public
+from chat.interview.outbound.switching_off import send_warning, switch_off
 from chat.interview.outbound.webhooks import deliver, replay
 from chat.interview.respondent import commands
 from tests.interview.questions import KIND, NAME
+from tests.interview.workspace.conftest import page_of
 from tests.support.interviewer import record
 from tests.support.jobs import queued, work_once
+from tests.web.views.people import signed_in
 
 
 @pytest.fixture
@@ -67,23 +72,100 @@ def test_corrections_made_together_are_one_event(talk, endpoint, claude):
     assert by_staff["data"]["revision"] > by_person["data"]["revision"]
 
 
-def test_a_failure_is_retried_with_backoff_for_a_day_logged_and_can_be_replayed(talk, endpoint):
-    endpoint.statuses = [500] * 11
+def test_a_failure_is_retried_with_backoff_for_days_logged_and_can_be_replayed(talk, endpoint):
+    endpoint.statuses = [500] * 14
     confirm(talk)
     work_once(talk.loop, deliver)
     pauses = []
     while jobs := queued(deliver):
         pauses.append(jobs[0].scheduled_at - timezone.now())
         work_once(talk.loop, deliver)
-    assert pauses == sorted(pauses) and sum(pauses, timedelta()) > timedelta(days=1)
+    assert pauses[:11] == sorted(pauses[:11]) and sum(pauses, timedelta()) > timedelta(days=4)
     delivery = Delivery.objects.get()
-    assert (delivery.status, [a.status_code for a in delivery.attempts.all()]) == ("failed", [500] * 11)
+    assert (delivery.status, [a.status_code for a in delivery.attempts.all()]) == ("failed", [500] * 14)
 
+    assert Webhook.objects.get().why_off == "failing"
+
+    Webhook.objects.update(active=True)
     replay(delivery.pk)
     replay(delivery.pk)
-    assert len(events(talk, endpoint)) == 12
+    assert len(events(talk, endpoint)) == 15
     assert Delivery.objects.get().status == "delivered"
     assert len({headers["webhook-id"] for _, headers in endpoint.received}) == 1
+
+
+def test_pauses_vary():
+    assert len({pause_after(10) for _ in range(20)}) > 1
+
+
+def test_one_event_that_is_never_accepted_does_not_switch_off_a_working_webhook(talk, endpoint):
+    confirm(talk)
+    work_once(talk.loop, deliver)
+    endpoint.statuses = [400] * 14
+    commands.correct_as_staff(talk.id, key="name", text="Apex")
+    while queued(deliver):
+        work_once(talk.loop, deliver)
+
+    assert (Delivery.objects.latest("pk").status, Webhook.objects.get().active) == ("failed", True)
+
+
+def test_gone_switches_it_off_tells_staff_and_loses_no_event(talk, endpoint, mailbox):
+    operator, journey = signed_in(is_staff=True, is_superuser=True), Journey.objects.get()
+    endpoint.statuses = [410]
+    confirm(talk)
+    Journey.objects.update(notify="desk@example.org")
+    work_once(talk.loop, deliver)
+    commands.correct_as_staff(talk.id, key="name", text="Apex")
+    work_once(talk.loop, send_warning)
+
+    assert (len(events(talk, endpoint)), queued(deliver)) == (1, [])
+    assert "It answered 410 Gone" in operator.get(page_of(journey, "inbox/")).text
+    [(_, warning)] = mailbox.received
+    assert "410 Gone" in warning.get_content() and "/hook" not in warning.get_content()
+
+    row = {"id": talk.webhook.pk, "journey": journey.pk, "url": endpoint.url, "active": "on"}
+    rows = {"TOTAL_FORMS": 1, "INITIAL_FORMS": 1, **{f"0-{name}": value for name, value in row.items()}}
+    operator.post(page_of(journey, "change/"), slug="test", **{f"webhooks-{k}": v for k, v in rows.items()})
+    operator.post(page_of(journey, "deliveries/"), replay="failed")
+
+    assert [event["type"] for event in events(talk, endpoint)[1:]] == [
+        "interview.completed",
+        "interview.corrected",
+    ]
+    assert Webhook.objects.get().why_off == ""
+
+
+def test_gone_from_an_address_that_staff_have_since_changed_switches_nothing_off(talk):
+    Webhook.objects.update(url="http://127.0.0.1:1/new")
+    switch_off(talk.webhook, Webhook.WhyOff.GONE)
+
+    assert Webhook.objects.get().active
+
+
+@pytest.mark.parametrize(
+    ("header", "hours"), [("7200", 2), ("a date", 3), ("9999999999", 24), ("soon", 0), ("-5", 0)]
+)
+def test_retry_after_puts_off_the_next_try(talk, endpoint, header, hours):
+    date = http_date((timezone.now() + timedelta(hours=3)).timestamp())
+    endpoint.statuses, endpoint.retry_after = [503], date if header == "a date" else header
+    confirm(talk)
+    work_once(talk.loop, deliver)
+
+    [job] = queued(deliver)
+    assert round((job.scheduled_at - timezone.now()) / timedelta(hours=1)) == hours
+
+
+def test_an_overloaded_receiver_is_sent_no_other_event_until_the_time_it_gave(talk, endpoint):
+    endpoint.statuses, endpoint.retry_after = [429], "3600"
+    confirm(talk)
+    commands.correct_as_staff(talk.id, key="name", text="Apex")
+
+    assert len(events(talk, endpoint)) == 1
+    assert [job.scheduled_at > timezone.now() + timedelta(minutes=50) for job in queued(deliver)] == [
+        True
+    ] * 2
+    Webhook.objects.update(paused_until=timezone.now())
+    assert len(events(talk, endpoint)) == 3
 
 
 def test_a_redirect_is_not_followed(talk, endpoint):
