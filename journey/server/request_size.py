@@ -17,6 +17,7 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
     _limit = 0
     _received = 0
     _is_refused = False
+    _has_begun_reply = False
 
     def __init__(self, *arguments: Any) -> None:
         # Twisted would parse each form and upload in memory, on the event loop, and nothing uses the result.
@@ -49,12 +50,16 @@ class LimitedRequest(WebRequest):  # type: ignore[misc]
         else:
             super().requestReceived(*request_line)
 
+    def handle_reply(self, message: dict[str, Any]) -> None:
+        self._has_begun_reply = True
+        super().handle_reply(message)
+
     def handle_exception(self, exception: BaseException) -> None:
         """Aborts the connection if the response has begun, and otherwise lets Daphne send its error page.
 
         Daphne would begin a second response, and fail in a way that stops it cleaning up finished requests.
         """
-        if self._response_started:
+        if self._has_begun_reply:
             self.transport.abortConnection()
         else:
             super().handle_exception(exception)

@@ -8,11 +8,11 @@ import socket
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
-from daphne.server import Server
 from twisted.internet.defer import Deferred
 
 from journey.server import stopping
 from journey.server.backpressure import wait_for_reader
+from journey.server.internals import SocketServer
 from journey.server.request_size import LimitedHTTPFactory
 from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept_deflate
 
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 Job = Callable[[], Coroutine[Any, Any, None]]
 
 
-class WebServer(Server):  # type: ignore[misc]
+class WebServer(SocketServer):
     """Daphne's server, with background jobs.
 
     `run()` serves until a signal comes, then cancels the jobs and waits for them.
@@ -30,14 +30,12 @@ class WebServer(Server):  # type: ignore[misc]
     def __init__(self, application: Callable[..., Any], listener: socket.socket, jobs: Sequence[Job]) -> None:
         super().__init__(
             application,
-            endpoints=["required by Daphne, and dropped below"],
             signal_handlers=False,
             ping_interval=40,  # Under the minute that proxies allow. Pings are half an idle socket's CPU.
             ready_callable=self._begin,
             websocket_max_message_size=LARGEST_INCOMING_MESSAGE,
             websocket_max_frame_size=LARGEST_INCOMING_MESSAGE,
         )
-        self.endpoints: list[str] = []
         self.failed = False
         self._listener = listener
         self._jobs = jobs
@@ -45,14 +43,9 @@ class WebServer(Server):  # type: ignore[misc]
         self._stopping = False
 
     def _begin(self) -> None:
-        self.http_factory = LimitedHTTPFactory(self)
-        self.ws_factory.protocol = WebSocket
-        self.ws_factory.setProtocolOptions(perMessageCompressionAccept=accept_deflate)
-        self._listener.setblocking(False)
-        self._port = reactor.adoptStreamPort(
-            self._listener.fileno(), self._listener.family, self.http_factory
+        self._port = self.listen_on(
+            self._listener, LimitedHTTPFactory(self), WebSocket, perMessageCompressionAccept=accept_deflate
         )
-        self._listener.close()
         for number in stopping.signals():
             loop.add_signal_handler(number, self.stop)
         self._tasks = [loop.create_task(self._watch(job)) for job in self._jobs]

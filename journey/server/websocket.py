@@ -1,10 +1,17 @@
 """Daphne's websocket, with compression, backpressure, and a size limit on incoming messages only."""
 
 import asyncio
+import zlib
 from collections.abc import Sequence
 
-from autobahn.websocket.compress import PerMessageDeflateOffer, PerMessageDeflateOfferAccept
+from autobahn.websocket.compress import (
+    PerMessageDeflate,
+    PerMessageDeflateOffer,
+    PerMessageDeflateOfferAccept,
+)
 from daphne.ws_protocol import WebSocketProtocol
+
+from journey.server.internals import write_now
 
 # Pages send their intents by POST, and nothing over the socket.
 LARGEST_INCOMING_MESSAGE = 4096
@@ -28,6 +35,7 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
     """
 
     _drained: asyncio.Event | None = None
+    _compressor: "zlib._Compress | None" = None
     _frames_sent = 0
 
     async def wait_until_writable(self) -> None:
@@ -68,14 +76,21 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
             return
         payload = content.encode() if isinstance(content, str) else content
         flags = _FINAL | (self.MESSAGE_TYPE_BINARY if binary else self.MESSAGE_TYPE_TEXT)
-        if deflate := self._perMessageCompress:
-            if deflate._compressor is None:
-                asyncio.get_running_loop().call_later(_COMPRESSOR_SECONDS, self._free_compressor, 0)
-            self._frames_sent += 1
-            deflate.start_compress_message()
-            payload = deflate.compress_message_data(payload) + deflate.end_compress_message()
+        for deflate in self.websocket_extensions_in_use:  # It is the only one that is accepted.
+            payload = self._compress(payload, deflate)
             flags |= _COMPRESSED
-        self._write(bytes([flags]) + _length(len(payload)) + payload)
+        write_now(self.transport, bytes([flags]) + _length(len(payload)) + payload)
+
+    def _compress(self, payload: bytes, deflate: PerMessageDeflate) -> bytes:
+        """Compresses one message by RFC 7692. Autobahn has no way to free its own compressor."""
+        if self._compressor is None:
+            asyncio.get_running_loop().call_later(_COMPRESSOR_SECONDS, self._free_compressor, 0)
+        if self._compressor is None or deflate.server_no_context_takeover:
+            self._compressor = zlib.compressobj(
+                wbits=-deflate.server_max_window_bits, memLevel=deflate.mem_level
+            )
+        self._frames_sent += 1
+        return (self._compressor.compress(payload) + self._compressor.flush(zlib.Z_SYNC_FLUSH))[:-4]
 
     def _free_compressor(self, frames_sent: int) -> None:
         """Frees the compressor if nothing was sent since the last check, or else checks again later.
@@ -83,23 +98,11 @@ class WebSocket(WebSocketProtocol):  # type: ignore[misc]
         It is most of an idle socket's memory, and the reader cannot tell when a new one takes over.
         """
         if frames_sent == self._frames_sent:
-            self._perMessageCompress._compressor = None
+            self._compressor = None
         else:
             asyncio.get_running_loop().call_later(
                 _COMPRESSOR_SECONDS, self._free_compressor, self._frames_sent
             )
-
-    def _write(self, frame: bytes) -> None:
-        """Writes straight to the socket if nothing is buffered, and buffers whatever is left.
-
-        Twisted would first ask the loop to say when the socket is writable, which it nearly always is.
-        """
-        transport = self.transport
-        if not transport.dataBuffer and not transport._tempDataBuffer:
-            written = transport.writeSomeData(frame)
-            frame = frame[written:] if isinstance(written, int) else frame
-        if frame:
-            transport.write(frame)
 
 
 def _length(size: int) -> bytes:

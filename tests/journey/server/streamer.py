@@ -17,6 +17,8 @@ async def application(scope, receive, send):
     if scope["type"] == "http":
         body = json.dumps({**state, "loop": type(asyncio.get_running_loop()).__module__}).encode()
         await send({"type": "http.response.start", "status": 200})
+        if scope["path"] == "/break":
+            raise ConnectionError("Broken on purpose")
         await send({"type": "http.response.body", "body": body})
         return
     size, count = map(int, scope["path"].strip("/").split("/"))

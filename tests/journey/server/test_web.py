@@ -1,6 +1,8 @@
 import asyncio
 import signal
 import sys
+import zlib
+from urllib.parse import urlsplit
 
 import aiohttp
 import pytest
@@ -100,3 +102,28 @@ async def test_a_socket_that_has_been_idle_goes_on_with_a_new_compressor(http):
             await socket.send_str("The same words again")
             assert await socket.receive_str() == "The same words again"
             await asyncio.sleep(pause)
+
+
+async def test_a_failure_after_the_response_began_ends_that_connection_only():
+    with Server(command=STREAMER) as server:
+        async with asyncio.timeout(60), aiohttp.ClientSession(server.start().url) as http:
+            with pytest.raises(aiohttp.ClientConnectionError):
+                await http.post("/break")
+            assert await state(http)
+
+
+async def test_a_reader_that_keeps_no_context_can_inflate_each_message_alone(streamer):
+    reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(streamer.url).port)
+    writer.write(
+        b"GET /0/0 HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+        b"Sec-WebSocket-Extensions: permessage-deflate; server_no_context_takeover\r\n\r\n"
+    )
+    words = b"The same words again"
+    async with asyncio.timeout(60):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write((bytes([0x81, 0x80 | len(words), 0, 0, 0, 0]) + words) * 2)
+        for _ in range(2):
+            _, length = await reader.readexactly(2)
+            assert zlib.decompressobj(-15).decompress(await reader.readexactly(length)) == words
+    writer.close()
