@@ -8,7 +8,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.files import Unusable, read_text
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.definitions.validation import check
 
@@ -24,13 +23,12 @@ def read_journey(content: bytes, *, slug: str = "") -> JourneySpec:
 def read_json(content: bytes, make_object: Callable[[list[tuple[str, Any]]], Any] = dict) -> Any:
     if len(content) > MAX_BYTES:
         raise Refusal(_("The file is larger than the limit of 10 MB."))
-    try:
-        text = read_text(content).data.decode()
-    except Unusable:
-        raise Refusal(_("The file is empty, or is not text. Save it as plain JSON.")) from None
+    text = _decode(content)
+    if not text.strip():
+        raise Refusal(_("The file is empty."))
     text = re.sub(r"\A\s*```\w*|```\s*\Z", "", text)  # As it is copied from a chat.
     try:
-        document = json.loads(text, object_pairs_hook=make_object, strict=False)
+        document = json.loads(text, object_pairs_hook=make_object, parse_float=_number, strict=False)
         if _depth_of(document) > MAX_DEPTH:
             raise RecursionError
     except RecursionError:
@@ -52,6 +50,26 @@ def read_json(content: bytes, make_object: Callable[[list[tuple[str, Any]]], Any
 
 def write_journey(document: dict[str, Any]) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False)
+
+
+def _decode(content: bytes) -> str:
+    """Decodes JSON by its own rule: UTF-8, or the UTF-16 or UTF-32 that its first bytes show."""
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        lines = error.object[: error.start].decode(error.encoding).split("\n")
+        problem = _(
+            "The file is not UTF-8, as JSON must be: see line %(line)d, after %(text)r. Save it again, and "
+            "choose UTF-8 as the encoding. In Notepad, that is at the bottom of Save As."
+        )
+        raise Refusal(problem % {"line": len(lines), "text": lines[-1][-20:]}) from None
+    return text.lstrip("\ufeff").rstrip("\0\x1a")
+
+
+def _number(text: str) -> int | float:
+    """Reads 5.0 as 5, since JSON has one kind of number and programs write it either way."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _with_tidy_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -74,7 +74,6 @@ EXAMPLE = files("chat.interview").joinpath("journeys/law-practice.json").read_te
         EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"),
         EXAMPLE.encode("utf-16"),
         EXAMPLE.encode("utf-16-be"),
-        EXAMPLE.encode("cp1252"),
         f"```json\n{EXAMPLE}```\n".replace('"format": 1', '"format": "1"').encode(),
         EXAMPLE.replace('"key"', '" Key"')
         .replace('"choice"', '"Choice "')
@@ -85,7 +84,6 @@ EXAMPLE = files("chat.interview").joinpath("journeys/law-practice.json").read_te
         "BOM and CRLF",
         "UTF-16",
         "UTF-16 with no mark",
-        "Windows-1252",
         "from a chat",
         "spaces and capitals",
     ],
@@ -105,6 +103,22 @@ def test_a_file_imports_the_same_however_it_was_saved(saved):
 def test_a_broken_file_is_refused_with_the_cause_and_the_place(text, cause):
     with pytest.raises(Refusal, match=cause):
         read_journey(text.encode())
+
+
+@pytest.mark.parametrize("command", [["import_journey"], ["simulate", "test"]])
+def test_json_in_a_code_page_is_refused_with_the_place_and_how_to_save_it(tmp_path, command):
+    publish_journey(NAME)
+    (tmp_path / "j.json").write_bytes('{"slug": "a",\n "title": "Café"}'.encode("cp1252"))
+    with pytest.raises(CommandError, match=r"not UTF-8.*line 2, after .*Caf.*Save it again"):
+        call_command(*command, tmp_path / "j.json")
+
+
+@pytest.mark.parametrize("five", ["5.0", "5.00", "0.5e1"])
+def test_a_whole_number_in_a_file_is_the_same_however_it_is_spelt(five):
+    question = {"key": "n", "type": "choice", "question": "?", "options": [{"label": "A", "value": 5}]}
+    text = json.dumps({"format": 2, "slug": "a", "title": "A", "questions": [question]})
+
+    assert read_journey(text.replace("5", five).encode()) == read_journey(text.encode())
 
 
 def test_a_journey_is_duplicated_as_a_draft():
