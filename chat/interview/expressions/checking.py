@@ -9,7 +9,7 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from chat.interview.expressions.functions import FUNCTIONS, Parameter
+from chat.interview.expressions.functions import FUNCTIONS, Parameter, equal
 from chat.interview.expressions.syntax import (
     Call,
     ExpressionError,
@@ -19,7 +19,7 @@ from chat.interview.expressions.syntax import (
     Reference,
     write,
 )
-from chat.interview.expressions.values import BOOLEAN, DATE, NUMBER, TEXT, Kind, Type, as_text
+from chat.interview.expressions.values import BOOLEAN, DATE, NUMBER, TEXT, Kind, Pick, Type, as_text
 from chat.interview.reading.text import comparable
 
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
@@ -132,7 +132,7 @@ class Checker:
         """Checks a value that is set beside another. In quotes, it can be a date, a time or an option."""
         if isinstance(node, Literal) and not isinstance(node.value, bool):
             if other.options is not None and must_be_an_option:
-                _check_option(as_text(node.value), other.options)
+                _check_option(node.value, other.options)
                 return other
             if other.kind in _SAMPLES:
                 _check_moment(as_text(node.value), _SAMPLES[other.kind])
@@ -153,8 +153,9 @@ def _fitting(node: Node, found: Type, parameter: Parameter) -> Type:
     return found
 
 
-def _check_option(value: str, options: Mapping[str, str]) -> None:
-    if value in options or comparable(value) in map(comparable, options):
+def _check_option(written: str | Decimal, options: Mapping[str, str]) -> None:
+    value = as_text(written)
+    if value in options or any(equal(Pick(option), written) for option in options):
         return
     for known, label in options.items():
         if comparable(label) == comparable(value):

@@ -5,6 +5,8 @@ that the functions over lists pass over it.
 """
 
 import operator
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -25,6 +27,7 @@ from chat.interview.expressions.values import (
     as_text,
     flatten,
     plain,
+    spelt_number,
 )
 from chat.interview.reading.text import comparable
 
@@ -48,17 +51,31 @@ class Function:
 
 
 def equal(left: Any, right: Any) -> bool:
+    """Returns whether two values are the same, however each is spelt."""
+    is_an_option = isinstance(left, Pick) or isinstance(right, Pick)
     left, right = plain(left), plain(right)
     if left is None or right is None:
         return False
     if isinstance(left, Decimal | Range) or isinstance(right, Decimal | Range):
         return _ordered(operator.le, left, right) and _ordered(operator.ge, left, right)
-    return comparable(as_text(left)) == comparable(as_text(right))
+    number = spelt_number(left)
+    # One list can have both "3.1" and "3.10", as versions or as sections.
+    if (
+        number is not None
+        and number == spelt_number(right)
+        and (not is_an_option or number == number.to_integral_value())
+    ):
+        return True
+    return _for_comparing(left).strip() == _for_comparing(right).strip()
+
+
+def _for_comparing(value: Any) -> str:
+    return re.sub(r"\s+", " ", comparable(as_text(value)))
 
 
 def _ordered(holds: Callable[[Any, Any], bool], left: Any, right: Any) -> bool:
     left, right = plain(left), plain(right)
-    if isinstance(left, str) and isinstance(right, str):
+    if isinstance(left, str) and isinstance(right, str) and None in map(spelt_number, (left, right)):
         return holds(left, right)
     ends = [(one, other) for one in _ends(left) for other in _ends(right)]
     return bool(ends) and all(holds(one, other) for one, other in ends)
@@ -80,7 +97,7 @@ def _contains(whole: Any, part: Any) -> bool:
 def _in_text(holds: Callable[[str, str], bool], whole: Any, part: Any) -> bool:
     if whole is None or part is None:
         return False
-    return holds(comparable(as_text(whole)), comparable(as_text(part)))
+    return holds(_for_comparing(whole), _for_comparing(part))
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], *operands: Any) -> Any:
@@ -192,7 +209,9 @@ FUNCTIONS = {
     "score": Function(_score, [_any_or_list], NUMBER, is_variadic=True),
     "round": Function(_round, [_number, _number], NUMBER, optional=1),
     "number": Function(as_number, [_any], NUMBER),
-    "length": Function(lambda text: Decimal(len(as_text(text))), [_text], NUMBER),
+    "length": Function(
+        lambda text: Decimal(len(unicodedata.normalize("NFC", as_text(text)))), [_text], NUMBER
+    ),
     "text": Function(
         lambda *values: "".join(map(as_text, values))[:_LONGEST_TEXT], [_any_or_list], TEXT, True
     ),

@@ -4,6 +4,7 @@ A value is None (no answer), a bool, a `Decimal`, a string, a `Range`, a `Pick`,
 Dates and times are ISO strings, which sort as they should.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
@@ -13,6 +14,8 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 LARGEST = Decimal(10) ** 18
+# A leading zero marks a code, such as a postal code, and so is not part of a numeral.
+_NUMERAL = re.compile(r"-?(?!0\d)(\d+|\d*\.\d+)")
 
 
 class Kind(Enum):
@@ -103,6 +106,11 @@ def as_number(value: Any) -> Decimal | None:
     return value if isinstance(value, Decimal) and value.is_finite() and abs(value) < LARGEST else None
 
 
+def spelt_number(value: Any) -> Decimal | None:
+    """Returns the number if the value is text that is just a numeral, such as "5.00"."""
+    return Decimal(value) if isinstance(value, str) and _NUMERAL.fullmatch(value.strip()) else None
+
+
 def as_text(value: Any, *, labels: bool = False) -> str:
     match value:
         case Pick():
@@ -110,7 +118,7 @@ def as_text(value: Any, *, labels: bool = False) -> str:
         case bool():
             return "true" if value else "false"
         case Decimal():
-            return f"{round(value, 9).normalize():f}"
+            return f"{round(value, 9).normalize() + 0:f}"
         case list() | dict():
             return ", ".join(as_text(single, labels=labels) for single in flatten(value))
         case Range():
@@ -122,7 +130,7 @@ def to_json(value: Any) -> Any:
     """Returns a computed value as it is exported."""
     match value:
         case Pick():
-            return value.other or to_json(value.value)
+            return {"other": value.other} if value.other else to_json(value.value)
         case Decimal():
             rounded = round(value, 9)
             return int(rounded) if rounded == int(rounded) else float(rounded)

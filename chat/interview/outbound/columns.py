@@ -1,17 +1,15 @@
 """A journey's answers as a table, over all of its published versions."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from chat.interview.answers.answer_sheet import ending_of, make_sheet, sheet_of
+from chat.interview.answers.answer_sheet import make_sheet
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Answer, Interview, Journey
-from chat.interview.outbound.payload import answers_in
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
@@ -58,21 +56,3 @@ def columns_of(spec: JourneySpec) -> list[Column]:
             columns.append(Column(key, str(item)))
     has_an_ending = any(isinstance(place.item, Ending) for place in spec.outline.places)
     return [*columns, *([Column(ENDING, _("Ending"))] if has_an_ending else [])]
-
-
-def cells_of(interview: Interview) -> dict[tuple[str, str], str]:
-    """Returns the text of its row in a spreadsheet, by key and part. A repeat is one cell of JSON."""
-    top = sheet_of(interview).walk.top
-    cells = {(ENDING, ""): ending.item.key} if (ending := ending_of(interview)) else {}
-    for key, answer in answers_in(interview, top).items():
-        value, row = answer["value"], top.rows.get(key)
-        if value is None:
-            parts = dict.fromkeys(
-                row.question.columns if row else [""], str(Answer.State(answer["state"]).label)
-            )
-        elif row:
-            parts = dict(row.worded.cells(value))
-        else:
-            parts = {"": value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}
-        cells |= {(key, part): text for part, text in parts.items()}
-    return cells

@@ -11,7 +11,8 @@ from django.db.models import Q
 
 from chat.interview.models import Interview, Journey
 from chat.interview.models.interviews import UTM_PARAMETERS
-from chat.interview.outbound.columns import ENDING, Columns, cells_of
+from chat.interview.outbound.cells import Cells
+from chat.interview.outbound.columns import ENDING, Columns
 from chat.interview.outbound.payload import describe
 
 BATCH = 200
@@ -29,16 +30,10 @@ def export_json(journey: Journey) -> Iterator[str]:
 
 def export_csv(journey: Journey) -> Iterator[str]:
     columns = Columns(journey)
-    fixed = ["id", "status", "started_at", "completed_at", *UTM_PARAMETERS]
-    names = [f"{key}.{part}" if part else key for key, part in columns.headings]
-    taken = [*fixed, "ending"] if ENDING in names else fixed
-    header = [
-        *fixed,
-        *("ending" if name == ENDING else f"answer.{name}" if name in taken else name for name in names),
-    ]
-    yield "\ufeff" + _csv([header])  # Excel reads UTF-8 only after this mark.
+    cells = Cells(columns)
+    yield "\ufeff" + _csv([_header(columns)])  # Excel reads UTF-8 only after this mark.
     for batch in _batches(journey, columns):
-        yield _csv(_cells(interview, columns) for interview in batch)
+        yield _csv(_row(interview, columns, cells) for interview in batch)
 
 
 EXPORTS = {"json": export_json, "csv": export_csv}
@@ -57,8 +52,20 @@ def _batches(journey: Journey, columns: Columns) -> Iterator[list[Interview]]:
         later = Q(started_at__gte=last.started_at) & (Q(started_at__gt=last.started_at) | Q(pk__gt=last.pk))
 
 
-def _cells(interview: Interview, columns: Columns) -> list[str]:
-    values = cells_of(interview)
+def _header(columns: Columns) -> list[str]:
+    header = ["id", "status", "started_at", "completed_at", *UTM_PARAMETERS]
+    taken = {*header, "ending"} if ENDING in columns.latest else {*header}
+    for key, part in columns.headings:
+        name = f"{key}.{part}" if part else key
+        while name in taken:
+            name = f"answer.{name}"
+        taken.add(name)
+        header.append("ending" if key == ENDING else name)
+    return header
+
+
+def _row(interview: Interview, columns: Columns, cells: Cells) -> list[str]:
+    values = cells.of(interview)
     return [
         str(interview.pk),
         interview.status,
@@ -80,4 +87,6 @@ def _csv(rows: Iterable[Iterable[str]]) -> str:
 
 
 def _inert(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+    """Puts an apostrophe before a formula, and one more before text that looks like a guarded formula."""
+    bare = cell.lstrip("'")
+    return f"'{cell}" if _FORMULA.match(bare) and not _NEGATIVE_NUMBER.fullmatch(bare) else cell

@@ -6,6 +6,8 @@ from chat.interview.answers.answer_sheet import ending_of, sheet_of
 from chat.interview.answers.frames import Frame
 from chat.interview.models import Answer, Interview
 
+_UNKNOWN = "(unknown)"  # No question can have this key.
+
 
 def describe(interview: Interview) -> dict[str, Any]:
     sheet = sheet_of(interview)
@@ -32,10 +34,15 @@ def answers_in(interview: Interview, frame: Frame) -> dict[str, dict[str, Any]]:
             value = None if answer.value is None else row.exported(interview.pk)
             answers[key] = {"state": answer.state, "value": value, "said": answer.said}
         elif key in frame.first_gates and (gate := frame.first_gates[key].answer):
-            entries = [
-                {name: inner["value"] for name, inner in answers_in(interview, entry).items()}
-                for entry in frame.entries[key]
-            ]
+            entries = [_entry(interview, entry) for entry in frame.entries[key]]
             value = entries if gate.state == Answer.State.ANSWERED else None
             answers[key] = {"state": gate.state, "value": value, "said": gate.said}
     return answers
+
+
+def _entry(interview: Interview, frame: Frame) -> dict[str, Any]:
+    """Returns an entry's values. Skipped and unknown are both None, so the unknown ones are listed too."""
+    answers = answers_in(interview, frame)
+    values = {key: answer["value"] for key, answer in answers.items()}
+    unknown = [key for key, answer in answers.items() if answer["state"] == Answer.State.UNKNOWN]
+    return {**values, _UNKNOWN: unknown} if unknown else values
