@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from typing import Any
 
+from autobahn.websocket.compress import PerMessageDeflate
 from daphne.http_protocol import WebRequest
 from daphne.server import Server
 from daphne.ws_protocol import WebSocketProtocol
@@ -43,6 +44,9 @@ def _missing() -> Iterator[str]:
         yield from (f"{owner.__name__}.{name}" for name in names if not hasattr(owner, name))
     if "parsePOSTFormSubmission" not in inspect.signature(Request).parameters:
         yield "Request(parsePOSTFormSubmission)"
+    # Without this, the limit on an incoming message applies only to its compressed size.
+    if "max_output_len" not in inspect.signature(PerMessageDeflate.decompress_message_data).parameters:
+        yield "a limit on inflated messages"
     transport = FileDescriptor(reactor)
     buffers = ("dataBuffer", "_tempDataBuffer")
     yield from (f"FileDescriptor.{name}" for name in buffers if not hasattr(transport, name))

@@ -23,7 +23,7 @@ from chat.interview.outbound.switching_off import is_failing, switch_off
 
 _GONE = 410
 _OVERLOADED = (429, 502, 503, 504)
-_OVERLOAD_SECONDS = 60  # The longest that other events are held back for, unless the receiver asks for more.
+_OVERLOAD_SECONDS = 60  # The longest pause of a webhook, unless its receiver asks for more.
 
 
 def announce(interview: Interview, event: Literal["interview.completed", "interview.corrected"]) -> None:

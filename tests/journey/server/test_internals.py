@@ -10,7 +10,8 @@ from tests.support.server import Server
 
 # In a process of its own, since importing the server installs Twisted's reactor.
 WITH_A_CHANGED_LIBRARY = """
-import journey.server.reactor, daphne.server, twisted.web.http
+import journey.server.reactor, autobahn.websocket.compress, daphne.server, twisted.web.http
+autobahn.websocket.compress.PerMessageDeflate.decompress_message_data = lambda self, data: data
 del daphne.server.Server.kill_all_applications
 twisted.web.http.Request.__init__ = lambda self, channel, queued=False: None  # As before Twisted 25.5.
 import tests.journey.server.streamer
@@ -23,7 +24,7 @@ def test_the_server_does_not_start_on_libraries_that_lack_what_it_needs():
 
     assert "running at" not in result.stdout
     assert f"twisted {version('twisted')}" in result.stderr
-    assert "lack Server.kill_all_applications, Request(parsePOSTFormSubmission)." in result.stderr
+    assert "lack Server.kill_all_applications, Request(parsePOSTFormSubmission), a limit on" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["daphne", "twisted", "autobahn"])
