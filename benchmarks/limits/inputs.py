@@ -214,6 +214,17 @@ async def _(scene, size):
     return await scene.journey(text=QUESTIONS.replace('"limits"', f'"{uuid.uuid4().hex}"').ljust(size - 100))
 
 
+@limit("Values in a file", 1_000_000)
+async def _(scene, size):
+    values = [{}] * min(size // 2 - 100, 3_000_000)  # All that 10 MB holds.
+    typeform = {
+        "title": uuid.uuid4().hex,
+        "fields": [{"type": "short_text", "title": "Name?"}],
+        "_links": values,
+    }
+    return await scene.journey(text=json.dumps(typeform, separators=(",", ":")))
+
+
 @limit("Questions", 1000)
 async def _(scene, size):
     later = ({"key": f"q{n}", "question": "Next?", "when": f"{{q{n - 1}}} != 'no'"} for n in range(1, size))

@@ -9,6 +9,7 @@ from django.dispatch import receiver
 from procrastinate.contrib.django import app
 
 from chat.agents import in_database
+from chat.background import task
 from chat.conversations import Conversation, NotFound, locked, redact
 from chat.editor.tools.interviews import find_interviews, interviews_in, read_interview
 from chat.interview.results import interview_erased, which_are_erased
@@ -24,7 +25,7 @@ def forget_interview(interview_id: UUID, **details: Any) -> None:
 
 
 @app.periodic(cron="47 * * * *")
-@app.task(name="editor.forget_erased_interviews", queueing_lock="editor.forget_erased_interviews")
+@task("editor.forget_erased_interviews", queueing_lock="editor.forget_erased_interviews")
 async def forget_erased_interviews(timestamp: int) -> None:
     """Redacts the chats whose interviews went with no signal: under an earlier release, or by SQL."""
     for conversation_id in await in_database(list, _chats()):

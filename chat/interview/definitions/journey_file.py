@@ -13,6 +13,7 @@ from chat.interview.definitions.validation import check
 
 MAX_BYTES = 10_000_000
 MAX_DEPTH = 32
+MAX_FILE_VALUES = 1_000_000
 
 
 def read_journey(content: bytes, *, slug: str = "") -> JourneySpec:
@@ -23,6 +24,8 @@ def read_journey(content: bytes, *, slug: str = "") -> JourneySpec:
 def read_json(content: bytes, make_object: Callable[[list[tuple[str, Any]]], Any] = dict) -> Any:
     if len(content) > MAX_BYTES:
         raise Refusal(_("The file is larger than the limit of 10 MB."))
+    if sum(map(content.count, b",[{")) > MAX_FILE_VALUES:  # A value costs fifty times its bytes.
+        raise Refusal(_("The file has more than the limit of a million values."))
     text = _decode(content)
     if not text.strip():
         raise Refusal(_("The file is empty."))

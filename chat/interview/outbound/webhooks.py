@@ -23,6 +23,8 @@ from chat.interview.outbound.switching_off import is_failing, switch_off
 
 _GONE = 410
 _OVERLOADED = (429, 502, 503, 504)
+MAX_CORRECTIONS_AN_HOUR = 10  # Of one interview. Any more are sent as one, after a pause.
+_GATHERING_SECONDS = 600
 _OVERLOAD_SECONDS = 60  # The longest pause of a webhook, unless its receiver asks for more.
 
 
@@ -41,7 +43,23 @@ def announce(interview: Interview, event: Literal["interview.completed", "interv
             },
         )
         if is_new:
-            _enqueue(delivery, pause=0)
+            is_held = event == "interview.corrected" and _replaces_held_corrections(delivery)
+            _enqueue(delivery, pause=_GATHERING_SECONDS if is_held else 0)
+
+
+def _replaces_held_corrections(delivery: Delivery) -> bool:
+    """Returns whether it is over the limit, and if so deletes the others that wait for that reason.
+
+    Each event has every answer, so the newest says all that they would have.
+    """
+    recent = delivery.webhook.deliveries.filter(
+        interview=delivery.interview_id,
+        event=delivery.event,
+        created_at__gt=timezone.now() - timedelta(hours=1),
+    )
+    over = list(recent.order_by("pk").values_list("pk", flat=True)[MAX_CORRECTIONS_AN_HOUR:])
+    recent.filter(pk__in=over[:-1], status=Delivery.Status.PENDING, attempts=None).delete()
+    return bool(over)
 
 
 @receiver(corrected)

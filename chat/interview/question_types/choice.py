@@ -150,8 +150,11 @@ class Choice(Tappable):
         return replace(found, kind=Kind.TEXT, options=None) if self.suggest else found
 
     def operand(self, value: Any) -> Any:
+        # Where the options are only suggestions, the person's own words compare as any of those does.
         picks = [
-            Pick(None, other=pick["other"]) if isinstance(pick, dict) else self.pick_of(pick)
+            Pick(pick["other"] if self.suggest else None, other=pick["other"])
+            if isinstance(pick, dict)
+            else self.pick_of(pick)
             for pick in self._listed(value)
         ]
         return picks if self.multi else picks[0]

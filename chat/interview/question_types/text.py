@@ -14,6 +14,8 @@ from chat.interview.reading import free_text
 from chat.interview.reading.no_value import read_no_value
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Value
 
+MAX_PATTERN_LENGTH = 1000
+
 
 @register
 class Text(WithShortcuts):
@@ -25,7 +27,7 @@ class Text(WithShortcuts):
 
     min_length: int | None = Field(None, ge=0, le=20_000)
     max_length: int | None = Field(None, ge=1)
-    pattern: str = Field("", max_length=1000)
+    pattern: str = Field("", max_length=MAX_PATTERN_LENGTH)
 
     @field_validator("pattern")
     @classmethod

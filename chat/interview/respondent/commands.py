@@ -46,6 +46,7 @@ from chat.interview.reading.outcomes import NoValue, Outcome, Unclear
 from chat.interview.reports.building import request_report
 
 MAX_EDITS_A_DAY = 300
+MAX_CONFIRMS_A_DAY = 10  # Each sends mail, and a change of answer can reopen an interview.
 
 
 @contextmanager
@@ -166,6 +167,8 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
             raise Conflict(_("There are still questions to answer."))
         if revision != interview.revision:
             raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
+        if tally(f"confirm {interview.pk}", timedelta(days=1)) > MAX_CONFIRMS_A_DAY:
+            raise TooMany(_("You have sent these answers many times today. Please confirm them tomorrow."))
         interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
         carry_out(interview, Confirmed())
         withdraw_cards(interview.conversation)

@@ -72,6 +72,15 @@ def test_corrections_made_together_are_one_event(talk, endpoint, claude):
     assert by_staff["data"]["revision"] > by_person["data"]["revision"]
 
 
+def test_a_run_of_corrections_is_gathered_into_one_later_event(talk, endpoint):
+    confirm(talk)
+    for number in range(15):
+        talk.correct("name", text=f"Apex {number}")
+
+    assert (len(events(talk, endpoint)), Delivery.objects.count()) == (11, 12)
+    assert "Apex 14" in Delivery.objects.get(status="pending").payload
+
+
 def test_a_failure_is_retried_with_backoff_for_days_logged_and_can_be_replayed(talk, endpoint):
     endpoint.statuses = [500] * 14
     confirm(talk)

@@ -12,6 +12,7 @@ from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import item_types, load_item
 from chat.interview.reading.outcomes import NoValue, Unclear, Value
 from tests.support.dom import parse
+from tests.support.sheets import ask, journey, sheet
 
 TOWNS = [{"value": f"t{number}", "label": f"Town {number}"} for number in range(9_997)]
 TOWNS += [{"value": "sj", "label": "São João"}]
@@ -277,3 +278,19 @@ def test_a_number_is_shown_plainly_and_given_to_staff_in_a_form_that_reads_back(
     asked = question("number", whole=False, unit="")
 
     assert (asked.show(1.234), asked.read(asked.as_typed(1.234))) == ("1.234", Value(1.234))
+
+
+def test_an_option_that_is_a_number_is_found_however_that_is_spelt():
+    asked = question(
+        "choice", multi=False, min=None, max=None, options=[{"value": 5, "label": "Five"}, "Six"]
+    )
+
+    assert asked.load("5.00") == Value(5)
+
+
+def test_own_words_at_a_suggested_list_equal_the_same_text_in_a_condition():
+    spec = journey(
+        ask("trade", "choice", options=["Tech", "Food"], suggest=True), ask("van", when="{trade} = 'haulage'")
+    )
+
+    assert [row.path for row in sheet(spec, {"trade": {"other": "Haulage"}}).remaining] == ["van"]

@@ -5,7 +5,7 @@ import pytest
 from chat.conversations import Refusal, TooMany
 from chat.engine.access import text_limits
 from chat.interview.respondent import commands
-from tests.interview.questions import BUDGET, NAME
+from tests.interview.questions import BUDGET, KIND, NAME, SEATS
 from tests.support.dom import parse
 from tests.web.views.people import Person
 
@@ -67,6 +67,20 @@ def test_a_days_edits_are_limited_but_not_those_of_staff(start_journey, monkeypa
         talk.correct("name", text="Two")
     commands.correct_as_staff(talk.id, key="name", text="Three")
     assert talk.answers == {"name": "Three"}
+
+
+def test_an_interview_that_is_reopened_again_and_again_can_be_confirmed_only_so_often(
+    start_journey, monkeypatch
+):
+    monkeypatch.setattr(commands, "MAX_CONFIRMS_A_DAY", 1)
+    talk = start_journey(KIND, SEATS)
+    talk.tap("Retail")
+    commands.confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
+    talk.correct("kind", selected="B2B SaaS")
+    talk.correct("seats", text="4")
+
+    with pytest.raises(TooMany, match="many times"):
+        commands.confirm(talk.visitor, talk.id, revision=talk.conversation.interview.revision)
 
 
 def test_a_card_counts_as_a_message_only_if_it_stores_nothing(start_journey, settings):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field, StrictInt, model_serializer, model_validator
 
 from chat.interview.expressions.piping import Escaping
-from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number
+from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number, spelt_number
 from chat.interview.question_types.base.fields import Expression, Line, Number, Strict
 from chat.interview.question_types.base.images import Image
 from chat.interview.question_types.base.item import Fill
@@ -93,6 +93,12 @@ class OptionList:
             return None
         name = " ".join(str(value_or_label).split())
         by_value, by_label = self.with_value(name), self.by_label.get(comparable(name))
+        if (
+            not (by_value or by_label)
+            and (number := spelt_number(name)) is not None
+            and number == int(number)
+        ):
+            return self.with_value(int(number))  # "5.00" is the option 5.
         return by_label or by_value if label_first else by_value or by_label
 
 
