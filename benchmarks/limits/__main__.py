@@ -51,7 +51,7 @@ async def longest_wait(other, stylesheet, is_over):
 async def attempt(server, token, prepare, size):
     async with Client(server.url) as client, Client(server.url) as other:
         stylesheet = re.search(r'/static/[^"]+\.css', (await other.get("/j/limits/")).text)[0]
-        send = await prepare(Scene(client, token), size)
+        send = await prepare(Scene(server, client, token), size)
         forget_peak(server)
         before, is_over = megabytes(server, "VmRSS"), asyncio.Event()
         waiting = asyncio.create_task(longest_wait(other, stylesheet, is_over))

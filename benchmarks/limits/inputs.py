@@ -18,6 +18,7 @@ from PIL import Image
 
 from tests.engine.files.samples import pdf
 from tests.support.client import Client
+from tests.support.server import Server
 
 STORY = {"key": "story", "type": "long_text", "question": "What happened?"}
 CODE = {"key": "code", "question": "Your code?", "pattern": "(a+)+"}
@@ -27,6 +28,7 @@ INPUTS = {}
 
 @dataclass
 class Scene:
+    server: Server
     client: Client
     token: str
 
@@ -131,6 +133,26 @@ async def _(scene, size):
     return send
 
 
+@limit("A guest's text, sent and downloaded", 2_000_000)
+async def _(scene, size):
+    path = await scene.client.start_interview("limits")
+    await scene.client.post(f"{path}messages/", {"text": "Hello"}, htmx=False)
+    # To send it all would take two minutes, under the limit on messages.
+    fill = "UPDATE {} SET {} WHERE conversation_id = %s"
+    words, conversation = f"repeat('*', {size - 100})", path.split("/")[2]
+    scene.server.query(fill.format("chat_input", f"text = {words}"), conversation)
+    scene.server.query(
+        fill.format("chat_message", f"content = replace(content, 'Hello', {words})"), conversation
+    )
+
+    async def send():
+        status = await status_of(scene.client.post(f"{path}messages/", {"text": "Hello"}, htmx=False))
+        downloads = (status_of(scene.client.get(f"{path}chat.md")) for _ in range(6 if status < 400 else 0))
+        return max([status, *await asyncio.gather(*downloads)])
+
+    return send
+
+
 @limit("Edits a minute", 60)
 async def _(scene, size):
     path = await scene.client.start_interview("limits")
@@ -196,6 +218,16 @@ async def _(scene, size):
 @limit("Pixels of a WebP", 9_000_000)
 async def _(scene, size):
     return await scene.files(square(size, "WEBP", lossless=True, method=0))
+
+
+@limit("Pixels of a progressive JPEG", 26_000_000)
+async def _(scene, size):
+    return await scene.files(square(size, "JPEG", progressive=True, subsampling=0))
+
+
+@limit("Pixels of a TIFF", 19_000_000)
+async def _(scene, size):
+    return await scene.files(square(size, "TIFF", "RGBA", compression="tiff_adobe_deflate", strip_size=2**30))
 
 
 @limit("API messages", 10_000)

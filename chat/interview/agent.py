@@ -88,6 +88,9 @@ class Interviewer(Agent):
     def recap(self, context: Context) -> str:
         return recap(Interview.of(context.conversation))
 
+    def get_answers(self, context: Context) -> Sequence[tuple[str, str]]:
+        return [(row.label, row.shown) for row in sheet_of(Interview.of(context.conversation)).settled]
+
     def caps(self, context: Context) -> list[Cap]:
         interview = Interview.of(context.conversation)
         journey = [Cap("journey", interview.journey.slug)] if interview.journey else []

@@ -78,7 +78,7 @@ def test_a_file_too_large_or_one_too_many_is_refused_before_any_upload(chat):
 
 
 def test_a_file_that_the_api_refuses_is_marked_and_the_chat_goes_on(chat, claude):
-    claude.add(HttpError(400))
+    claude.add(HttpError(400), HttpError(400))
     pick(chat, {"odd.png": image()})
     chat.send("What is this?")
     chat.sees("Read 0.")

@@ -34,6 +34,7 @@ def test_one_sentence_visibly_fills_three_answers_and_saying_so_corrects_one(pag
     answers = ("companyName", "Acme"), ("businessModel", "B2B SaaS"), ("monthlyAdBudget", "about 5k a month")
     claude.add(record(*answers, next="websiteUrl", say="Site?"))
     claude.add(record(("monthlyAdBudget", "€8k"), next="websiteUrl", say="Changed. Site?"))
+    claude.add(record(next="websiteUrl", say="Done. Site?"))
     chat = Chat.start_journey(page, site)
     chat.send("We're Acme, B2B SaaS, about 5k a month")
     expect(page.locator(".recorded li")).to_have_count(3)
@@ -41,6 +42,7 @@ def test_one_sentence_visibly_fills_three_answers_and_saying_so_corrects_one(pag
     chat.reply("Site?", "make that €8k")
     chat.button("Change Monthly ad budget to €8,000").click()
     expect(chat.panel).to_contain_text("€8,000")
+    chat.sees("Done. Site?")
 
 
 def test_an_unclear_value_is_asked_about_and_dont_know_is_taken_the_second_time(page, guided_site):

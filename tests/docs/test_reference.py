@@ -31,6 +31,7 @@ LIMITS = {
     "Correction events": "chat.interview.outbound.webhooks:MAX_CORRECTIONS_AN_HOUR",
     "Values in a file": "chat.interview.definitions.journey_file:MAX_FILE_VALUES",
     "Pattern length": "chat.interview.question_types.text:MAX_PATTERN_LENGTH",
+    "Downloads": "chat.web.views.downloads:MAX_DOWNLOADS_A_MINUTE",
     "Title length": "chat.engine.commands.chat_list:MAX_TITLE_LENGTH",
     "Client's id": "chat.models.clients:MAX_ID_LENGTH",
     "Request size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,

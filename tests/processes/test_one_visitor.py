@@ -27,16 +27,14 @@ def open_slowly(server, client, path):
 async def test_slow_readers_of_a_long_conversation_hold_no_connection(shared_server):
     async with Client(shared_server.url) as guest, Client(shared_server.url) as other:
         path = await guest.start_interview()
-        for _ in range(3):
-            await guest.post(f"{path}messages/", {"text": "Hello"}, htmx=False)
-        # The download is then too large for the buffers on the way to take it all.
-        grow = "replace(content, 'Hello', repeat('a ', 500000))"
+        await guest.post(f"{path}messages/", {"text": "Hello"}, htmx=False)
+        # One message that is too large for the buffers on the way to take it all.
+        grow = "replace(content, 'Hello', repeat('a ', 1500000))"
         shared_server.query(f"UPDATE chat_message SET content = {grow} WHERE role = 'user'")
         with ExitStack() as readers:
             for _ in range(12):
-                readers.enter_context(
-                    await asyncio.to_thread(open_slowly, shared_server, guest, f"{path}chat.json")
-                )
+                reader = await asyncio.to_thread(open_slowly, shared_server, guest, f"{path}?before=2")
+                readers.enter_context(reader)
             assert "company" in (await other.get(await other.start_interview())).text
             assert (await health(other))[0] == 200
 

@@ -93,6 +93,10 @@ class Agent(BaseAgent[Context]):
         """Returns facts that the model must keep, word for word, when older turns are summarised."""
         return ""
 
+    def get_answers(self, context: Context) -> Sequence[tuple[str, str]]:
+        """Returns what the talk has settled, as labels and values, for the end of its download."""
+        return []
+
     def caps(self, context: Context) -> list[Cap]:
         """Returns the spending caps that the agent's model calls count against."""
         return caps_for_owner(context.conversation)

@@ -13,6 +13,7 @@ from chat.engine.agents.registry import agent_of
 from chat.engine.core.steps import Ending
 from chat.engine.core.text import clean, is_blank
 from chat.engine.errors import Forbidden, Refusal
+from chat.engine.queue import own_tasks
 from chat.engine.runs.lifecycle import end_run
 from chat.engine.transcript.locking import locked, locked_for
 from chat.engine.transcript.redaction import redact_from
@@ -73,7 +74,7 @@ def erase(conversation_id: UUID) -> None:
 def remove(conversation: Conversation) -> None:
     """Deletes a conversation with all that it holds, and cancels its jobs. Call it with the row locked."""
     jobs = ProcrastinateJob.objects.filter(
-        args__conversation=str(conversation.pk), status__in=["todo", "doing"]
+        task_name__in=list(own_tasks()), args__conversation=str(conversation.pk), status__in=["todo", "doing"]
     )
     for job_id in jobs.values_list("pk", flat=True):
         app.job_manager.cancel_job_by_id(job_id, abort=True, delete_job=True)

@@ -15,7 +15,8 @@ def files_in(messages: Iterable[Message]) -> list[File]:
 class FileSearch:
     """Finds the files behind a refusal that names none, by sending the request without each group in turn.
 
-    It stores nothing, so a refusal that had another cause costs no file.
+    The first try keeps every file and leaves out only earlier thinking, as the later ones must too. So a
+    refusal that passes, or that was about the thinking, costs no file.
     """
 
     def __init__(self) -> None:
@@ -25,13 +26,20 @@ class FileSearch:
 
     def advance(self, request: Request, model_id: str, error: ModelError) -> bool:
         """Moves on to the next group. Returns False if there is none."""
+        if not files_in(request.messages):
+            return False
         if self._untried is None:
             self._untried, self.reason = _suspects(request.messages, model_id), str(error)
-        self.left_out = next(self._untried, ())
-        return bool(self.left_out)
+        group = next(self._untried, None)
+        self.left_out = group or ()
+        return group is not None
+
+    @property
+    def has_begun(self) -> bool:
+        return self._untried is not None
 
     def apply(self, request: Request) -> Request:
-        if not self.left_out:
+        if not self.has_begun:
             return request
         messages = without(request.messages, [file.id for file in self.left_out])
         # Earlier thinking is bound to the files that came before it.
@@ -39,12 +47,12 @@ class FileSearch:
 
 
 def _suspects(messages: Sequence[Message], model_id: str) -> Iterator[Sequence[File]]:
-    """Yields the files that this provider has yet to accept, then the others, and then both."""
+    """Yields no files, then those that this provider has yet to accept, then the others, and then both."""
     provider = model_id.partition(":")[0]
     replies = [index for index, message in enumerate(messages) if message.model.partition(":")[0] == provider]
     accepted = max(replies, default=0)
     new, old = files_in(messages[accepted:]), files_in(messages[:accepted])
-    yield from (new, old, old + new) if new and old else (new or old,)
+    yield from ([], new, old, old + new) if new and old else ([], new or old)
 
 
 def filled(messages: Iterable[Message], data: Mapping[str, str]) -> list[Message]:

@@ -105,6 +105,8 @@ class Loop(Generic[ContextT]):
             else:
                 if search.left_out:
                     await self.journal.commit(partial(self.journal.leave_out, search.left_out, search.reason))
+                elif search.has_begun:  # This reply was made without the earlier thinking.
+                    await self.journal.commit(partial(self.journal.drop_reasoning, search.reason))
                 return reply
 
     async def _within_budget(self, ask: _Ask) -> Request:

@@ -43,11 +43,11 @@ def read_image(data: bytes, image_format: str, *, side: int = LONGEST_SIDE) -> C
 def _check_size(image: "Image") -> None:
     """Refuses a large image from its header, before any of it is decoded."""
     limit = min(MAX_MEGAPIXELS, MAX_DECODED_BYTES // _bytes_a_pixel(image) // 1_000_000)
-    if max(image.size) > MAX_SIDE and min(image.size) <= MAX_SIDE:
+    if min(image.width, MAX_SIDE) * min(image.height, MAX_SIDE) > limit * 1_000_000:
+        raise _too_large(limit)
+    if max(image.size) > MAX_SIDE:
         problem = _("This image is more than %(limit)s pixels long. Attach a part of it, or a smaller copy.")
         raise Unusable(problem % {"limit": f"{MAX_SIDE:,}"})
-    if image.width * image.height > limit * 1_000_000:
-        raise _too_large(limit)
 
 
 def _bytes_a_pixel(image: "Image") -> int:

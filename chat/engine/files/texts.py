@@ -4,7 +4,7 @@ import re
 
 from django.utils.translation import gettext as _
 
-from chat.engine.core.text import is_blank
+from chat.engine.core.text import clean, is_blank
 from chat.engine.files.content import Content, Unusable
 
 # Given every encoding that it knows, chardet takes short Western text for a rare DOS code page.
@@ -17,13 +17,32 @@ _ENCODINGS = (
 _COLOURS = r"\x1b\[[0-9;]*[A-Za-z]"  # As in a saved terminal log.
 # These make chardet call text binary: colours, DOS's end mark, and capitals such as the "BM" of "BMI,age".
 _LOOKS_BINARY = re.compile(rf"{_COLOURS}|\x1a\Z|\A[A-Z]{{2}}".encode())
+# JSON is UTF-8, and so is XML unless it names a code page. Python's other codecs are not for files.
+_CODE_PAGE = rb"(?i:iso|windows|cp|latin|shift|euc|gb|big5|koi8)[\w-]{0,20}"
+_STATES_ITS_ENCODING = re.compile(
+    rb"""\s*(?:\[\s*)?\{\s*"|<\?xml\s(?:[^>]*?encoding=["'](?P<name>%b))?""" % _CODE_PAGE
+)
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
 
 
 def read_text(data: bytes) -> Content:
-    """Returns the text as UTF-8, or raises `Unusable`. Not for a format that defines its encoding."""
+    """Returns the text as UTF-8, or raises `Unusable`."""
+    text = clean(_CONTROLS.sub("", re.sub(_COLOURS, "", _decode(data))))
+    if is_blank(text):
+        raise Unusable(_("This file is empty."))
+    return Content("text/plain", re.sub(r"\r+\n?", _line_break, text).encode())
+
+
+def _decode(data: bytes) -> str:
     import chardet  # Slow to import, and most processes read no text file.
 
+    if stated := _STATES_ITS_ENCODING.match(data):
+        name = (stated["name"] or b"UTF-8").decode()
+        try:
+            return data.decode(name)
+        except (UnicodeError, LookupError):
+            problem = _("A file of this kind must be in %(name)s, and it is not. Save it again as UTF-8.")
+            raise Unusable(problem % {"name": name}) from None
     encoding = chardet.detect(
         _LOOKS_BINARY.sub(b"", data),
         include_encodings=_ENCODINGS,
@@ -32,10 +51,7 @@ def read_text(data: bytes) -> Content:
     )["encoding"]
     if encoding is None:
         raise Unusable(_("This is not an image, a PDF or text. Save it as one of those, or paste its words."))
-    text = _CONTROLS.sub("", re.sub(_COLOURS, "", data.decode(encoding, "replace")))
-    if is_blank(text):
-        raise Unusable(_("This file is empty."))
-    return Content("text/plain", re.sub(r"\r+\n?", _line_break, text).encode())
+    return data.decode(encoding, "replace")
 
 
 def _line_break(found: re.Match[str]) -> str:

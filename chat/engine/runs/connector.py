@@ -13,6 +13,7 @@ from procrastinate.contrib.django.utils import connector_params
 from procrastinate.exceptions import ConnectorException
 from psycopg_pool import AsyncConnectionPool, PoolClosed
 
+from chat.engine.queue import WORKER_NAME
 from chat.engine.supervision import Outage
 
 T = TypeVar("T")
@@ -61,7 +62,7 @@ async def open_connector() -> AsyncIterator[RetryingConnector]:
     connector = RetryingConnector()
     # The pool's pause between attempts doubles. Giving up soon keeps it short after a long outage.
     async with AsyncConnectionPool(
-        kwargs=connector_params(),
+        kwargs={**connector_params(), "application_name": WORKER_NAME},  # For the health check.
         min_size=1,
         max_size=4,
         timeout=1,

@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
+from copy import copy
 from datetime import timedelta
 from typing import Any
 
 import procrastinate
 from django.utils import timezone
 from procrastinate.contrib.django import app
+from procrastinate.periodic import PeriodicTask
 from procrastinate.worker import Worker
 
 from chat.conf import setting
@@ -54,7 +56,7 @@ async def _work_once() -> None:
         queue = procrastinate.App(connector=connector)
         queue.tasks = own_tasks()
         queue.periodic_registry.periodic_tasks = {
-            key: periodic
+            key: _deferred_by(queue, periodic)
             for key, periodic in app.periodic_registry.periodic_tasks.items()
             if periodic.task.name in queue.tasks
         }
@@ -80,6 +82,16 @@ async def _work_once() -> None:
             except asyncio.CancelledError:
                 await _drain(worker, running)
                 raise
+
+
+def _deferred_by(queue: procrastinate.App, periodic: PeriodicTask[Any, Any, Any]) -> Any:
+    """Returns a copy of the periodic task that uses the worker's own connections.
+
+    Django's connector would take one of the requests' pool, in a thread that never gives it back.
+    """
+    own = copy(periodic.task)
+    own.blueprint = queue
+    return PeriodicTask(own, periodic.cron, periodic.periodic_id, periodic.configure_kwargs)
 
 
 async def _drain(worker: Worker, running: set[int | None]) -> None:

@@ -48,13 +48,13 @@ class _Call:
                 return reply.usage
             return Usage(self.estimated_input, estimate_message(Message("assistant", reply.parts)))
         used = self.so_far.usage
-        if used.total == used.output_tokens and self._was_taken():
+        if used.total == used.output_tokens and self._may_be_billed():
             used = replace(used, input_tokens=self.estimated_input)
         if not self.so_far.has_output:
             used = replace(used, output_tokens=max(used.output_tokens, -(-self.streamed // BYTES_PER_TOKEN)))
         return used
 
-    def _was_taken(self) -> bool:
+    def _may_be_billed(self) -> bool:
         """Whether the provider may have begun work. A call that it refused is free."""
         if self.so_far.has_begun or self.streamed:
             return True

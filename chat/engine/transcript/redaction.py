@@ -47,6 +47,7 @@ def redact_from(conversation: Conversation, first: Message) -> None:
     incidents.update(detail=removed)
     conversation.title, conversation.titling, conversation.known_head = "", "", None
     conversation.epoch += 1
+    conversation.rewound_revision = conversation.revision  # Open pages are drawn afresh.
 
 
 def _kept_parts(message: Message, removed_calls: Collection[str]) -> list[Part]:

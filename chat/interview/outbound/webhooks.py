@@ -43,12 +43,12 @@ def announce(interview: Interview, event: Literal["interview.completed", "interv
             },
         )
         if is_new:
-            is_held = event == "interview.corrected" and _replaces_held_corrections(delivery)
+            is_held = event == "interview.corrected" and _gather_corrections(delivery)
             _enqueue(delivery, pause=_GATHERING_SECONDS if is_held else 0)
 
 
-def _replaces_held_corrections(delivery: Delivery) -> bool:
-    """Returns whether it is over the limit, and if so deletes the others that wait for that reason.
+def _gather_corrections(delivery: Delivery) -> bool:
+    """Deletes the corrections that wait because of the limit, and returns whether this one must wait.
 
     Each event has every answer, so the newest says all that they would have.
     """

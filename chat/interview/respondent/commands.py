@@ -46,7 +46,7 @@ from chat.interview.reading.outcomes import NoValue, Outcome, Unclear
 from chat.interview.reports.building import request_report
 
 MAX_EDITS_A_DAY = 300
-MAX_CONFIRMS_A_DAY = 10  # Each sends mail, and a change of answer can reopen an interview.
+MAX_CONFIRMS_A_DAY = 10  # Each is sent to the webhooks, and a change can reopen an interview.
 
 
 @contextmanager

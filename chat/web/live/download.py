@@ -7,34 +7,50 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.cards import Card
 from chat.engine.core.calls import Call, Cause, ToolState
 from chat.engine.transcript import reading
+from chat.web.live.markdown import render
 from chat.web.live.page import Page
 from chat.web.live.pieces import Piece, Shown
 
 Json = dict[str, Any]
 
 _NEVER_SHOWN = (Cause.INVALID, Cause.CUT_OFF, Cause.NOT_SEEN, Cause.WITHDRAWN)
+_ESCAPES = str.maketrans({mark: f"\\{mark}" for mark in "\\`*_[]<>&|~#"})
+_LIST_MARK = re.compile(r"^(\d+(?=[.)])|(?=[-+=]))(.)", re.MULTILINE)
 
 
-def as_json(page: Page) -> str:
+def read_chat(page: Page) -> Json:
+    """Returns the JSON download. Nothing after this needs the database."""
     conversation = page.conversation
     about = {"id": str(conversation.pk), "title": str(conversation)}
-    messages = list(_messages(page))
-    document = {**about, "created_at": conversation.created_at.isoformat(), "messages": messages}
-    return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+    about["created_at"] = conversation.created_at.isoformat()
+    answers = page.agent.get_answers(Context(conversation, page.agent))
+    return {
+        **about,
+        "messages": list(_messages(page)),
+        "answers": [{"label": a, "value": b} for a, b in answers],
+    }
 
 
-def as_markdown(page: Page) -> str:
-    blocks, speaker = [f"# {_escaped(str(page.conversation))}"], ""
-    for message in _messages(page):
+def as_json(chat: Json, agent: Agent) -> str:
+    return json.dumps(chat, ensure_ascii=False) + "\n"
+
+
+def as_markdown(chat: Json, agent: Agent) -> str:
+    blocks, speaker = [f"# {_escaped(chat['title'])}"], ""
+    for message in chat["messages"]:
         for part in message["parts"]:
-            for role, block in _blocks(message["role"], part):
+            for role, block in _blocks(message["role"], part, agent):
                 if role != speaker:
                     speaker = role
-                    blocks.append(f"## {_('You') if role == 'user' else _escaped(str(page.agent.title))}")
+                    blocks.append(f"## {_('You') if role == 'user' else _escaped(str(agent.title))}")
                 blocks.append(block)
+    if chat["answers"]:
+        blocks.append(f"## {_('Your answers, as they stand')}")
+        blocks += [f"**{_escaped(one['label'])}:** {_escaped(one['value'])}" for one in chat["answers"]]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -67,29 +83,35 @@ def _call_parts(piece: Piece, call: Call) -> Iterator[Json]:
         question = str(call.input.get("question", piece.tool_title))
         if text := piece.tool.as_text(call.input).removesuffix(question).strip():
             yield {"type": "text", "text": text}
-        yield {"type": "card", "question": question, "answer": None if call.cause else _answer(call.output)}
+        yield {
+            "type": "card",
+            "question": question,
+            "answer": None if call.cause else _answer(piece.tool, call.output),
+        }
     elif not (piece.tool and piece.tool.says):
         outcomes = {ToolState.OUTPUT_AVAILABLE: "done", ToolState.OUTPUT_DENIED: "denied"}
         outcome = outcomes.get(call.state, "failed" if call.state.is_final else "waiting")
-        yield {"type": "tool", "name": call.name, "outcome": outcome}
+        yield {
+            "type": "tool",
+            "name": call.name,
+            "outcome": "skipped" if call.cause is Cause.SKIPPED else outcome,
+        }
 
 
-def _answer(output: Any) -> list[str] | None:
+def _answer(card: Card, output: Any) -> list[str] | None:
     if not isinstance(output, dict):
         return None
-    if "selected" not in output:  # A card with a form of its own.
-        return [f"{name}: {value}" for name, value in output.items()]
+    if not isinstance(output.get("selected"), list):  # A card with a form of its own.
+        return [f"{name}: {output[name]}" for name in card.form.base_fields if name in output] or None
     words = [*output["selected"], output.get("entered"), output.get("other")]
     return [*filter(None, words), *([_("Skipped")] if output.get("skipped") else [])]
 
 
-def _blocks(role: str, part: Json) -> Iterator[tuple[str, str]]:
+def _blocks(role: str, part: Json, agent: Agent) -> Iterator[tuple[str, str]]:
     """Yields Markdown, each block with whose it is."""
     match part["type"]:
         case "text":
-            # A model writes Markdown. Its tags and images are defused, as they are on the page.
-            defused = re.sub(r"(```.*?```|`[^`\n]*`)|(<|!(?=\[))", _outside_code, part["text"], flags=re.S)
-            yield role, _escaped(part["text"]) if role == "user" else defused
+            yield role, _escaped(part["text"]) if role == "user" else _inert(part["text"], agent)
         case "card":
             yield role, f"**{_escaped(part['question'])}**"
             if part["answer"]:
@@ -102,13 +124,21 @@ def _blocks(role: str, part: Json) -> Iterator[tuple[str, str]]:
             yield role, f"*{_escaped(part['name'])}: {part['outcome']}*"
 
 
-def _outside_code(found: re.Match[str]) -> str:
-    return found[1] or f"\\{found[2]}"
+def _inert(markdown: str, agent: Agent) -> str:
+    """Returns a model's Markdown, inside a code block if it may hold what the page would have taken out."""
+    html = render(f"{markdown}\n\nEnd")
+    has_links = "<a " in html or "]:" in markdown
+    is_left_open = not html.rstrip().endswith("<p>End</p>")  # Its code block would run into the next message.
+    if re.search(r"<[\w/!?]|!\[", markdown) or is_left_open or (has_links and not agent.outside_links):
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", markdown))])
+        return f"{fence}\n{markdown}\n{fence}"
+    return markdown
 
 
 def _escaped(text: str) -> str:
     """Returns Markdown that shows the words as they are, with their line breaks."""
-    text = re.sub(
-        r"[\\`*_\[\]<>&|~#]|(?m:^[-+=]|(?<=\d)[.)](?= ))", r"\\\g<0>", re.sub(r"(?m)^[ \t]+", "", text)
+    lines = (  # Markdown would drop an indent, or make code of it.
+        "\N{NO-BREAK SPACE}" * (len(line) - len(line.lstrip())) + line.strip()
+        for line in text.translate(_ESCAPES).splitlines()
     )
-    return re.sub(r"(?<=\S) *\n(?=\S)", "  \n", text)
+    return _LIST_MARK.sub(r"\1\\\2", "  \n".join(lines))

@@ -11,9 +11,13 @@ from django.views.decorators.http import require_safe
 from psycopg_pool import PoolTimeout
 
 from chat.engine.events.hub import relay_is_connected
+from chat.engine.queue import WORKER_NAME
 from chat.engine.runs.recovery import STALLED_SECONDS
 
 TIMEOUT_SECONDS = 2
+# A heartbeat does not say whose worker it is, so one of Journey's must also be connected.
+_LIVE_WORKERS = """SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - %s * interval '1s'
+    AND EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = %s)"""
 
 
 class _Probe:
@@ -39,10 +43,7 @@ class _Probe:
         try:
             with psycopg.connect(**parameters) as database:
                 database.execute(f"SET LOCAL statement_timeout = '{TIMEOUT_SECONDS}s'")
-                workers = database.execute(
-                    "SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - %s * interval '1s'",
-                    [STALLED_SECONDS],
-                )
+                workers = database.execute(_LIVE_WORKERS, [STALLED_SECONDS, WORKER_NAME])
                 worker = "ok" if workers.rowcount else "down"
             return {"database": "busy" if _is_pool_spent() else "ok", "worker": worker}
         except psycopg.Error:

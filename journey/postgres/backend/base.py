@@ -5,7 +5,9 @@ import psycopg
 from django.db.backends.postgresql import base
 from django.db.utils import DatabaseErrorWrapper
 from django.utils.functional import cached_property
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
+
+WAITS_WHEN_BUSY = 6  # Each as long as the pool's timeout.
 
 
 class _Errors(DatabaseErrorWrapper):
@@ -28,7 +30,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return _Errors(self)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        connection = super().get_new_connection(conn_params)
+        connection = self._wait_for_connection(conn_params)
         if self.pool and _has_unread_input(connection):
             try:
                 ConnectionPool.check_connection(connection)
@@ -37,6 +39,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 self.pool.check()
                 return super().get_new_connection(conn_params)
         return connection
+
+    def _wait_for_connection(self, conn_params: dict[str, Any]) -> Any:
+        """Waits longer in a rush than in an outage: with every connection in use, one will come free."""
+        for _ in range(WAITS_WHEN_BUSY - 1):
+            try:
+                return super().get_new_connection(conn_params)
+            except PoolTimeout:
+                if not self.pool or self.pool.get_stats()["pool_size"] < self.pool.max_size:
+                    raise
+        return super().get_new_connection(conn_params)
 
 
 def _has_unread_input(connection: psycopg.Connection[Any]) -> bool:

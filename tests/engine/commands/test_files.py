@@ -143,10 +143,22 @@ def test_files_are_not_even_opened_for_a_stranger_or_a_journey_that_takes_none(t
         start_journey(NAME).send("", files=[upload(data=b"")])
 
 
+def refuse_while_it_has(claude, name, status=400):
+    claude.add(lambda prompt: HttpError(status) if name in sent(claude) else THOUGHTFUL)
+
+
+def test_a_refusal_that_passes_costs_no_file(talk, claude):
+    attach(talk, upload("good.txt"))
+    claude.add(HttpError(400), THOUGHTFUL, THOUGHTFUL)
+    talk.say("And?")
+    talk.say("So?")
+    assert (talk.ending, sent(claude), talk.conversation.files_left_out) == ("done", ["good.txt"], {})
+
+
 @pytest.mark.parametrize("status", [400, 413])
 def test_a_file_that_the_api_refuses_is_left_out_and_earlier_ones_stay(talk, claude, status):
     attach(talk, upload("good.txt"))
-    claude.add(HttpError(status))
+    refuse_while_it_has(claude, "bad.txt", status)
     attach(talk, upload("bad.txt"), text="And this")
     assert (talk.ending, sent(claude), talk.conversation.epoch) == ("done", ["good.txt"], 1)
     assert '"bad.txt" here, but it could not be sent' in claude.prompts[-1].notes[-1]
@@ -158,7 +170,7 @@ def test_a_file_that_the_api_refuses_is_left_out_and_earlier_ones_stay(talk, cla
 
 def test_a_refusal_that_outlasts_every_file_costs_none(talk, claude):
     attach(talk, upload("old.txt"))
-    claude.add(*[HttpError(400)] * 4)
+    claude.add(*[HttpError(400)] * 5)
     attach(talk, upload("new.txt"))
     assert (talk.ending, talk.can_resume, sent(claude)) == ("failed", True, [])
     talk.resume()
@@ -168,7 +180,7 @@ def test_a_refusal_that_outlasts_every_file_costs_none(talk, claude):
 
 def test_an_older_file_that_is_now_refused_does_not_take_the_new_one_with_it(talk, claude):
     attach(talk, upload("old.txt"))
-    claude.add(*[HttpError(400)] * 2)
+    refuse_while_it_has(claude, "old.txt")
     attach(talk, upload("new.txt"))
     talk.say("And?")
     assert (talk.ending, sent(claude)) == ("done", ["new.txt"])
@@ -177,7 +189,7 @@ def test_an_older_file_that_is_now_refused_does_not_take_the_new_one_with_it(tal
 def test_a_change_of_model_does_not_put_accepted_files_under_suspicion(talk, claude, settings):
     attach(talk, upload("good.txt"))
     settings.JOURNEY_MODEL = "anthropic:another"
-    claude.add(HttpError(400))
+    refuse_while_it_has(claude, "bad.txt")
     attach(talk, upload("bad.txt"))
     assert (talk.ending, sent(claude)) == ("done", ["good.txt"])
 
@@ -236,7 +248,7 @@ def test_a_file_that_the_storage_has_lost_is_left_out(talk, claude, tmp_path, is
 
 
 def test_a_file_that_was_left_out_makes_room_for_another_copy(talk, claude):
-    claude.add(HttpError(400))
+    refuse_while_it_has(claude, "first.txt")
     for name in ["first.txt", "second.txt"]:
         attach(talk, upload(name, b"x" * 300_000))
     assert sent(claude) == ["second.txt"]

@@ -107,6 +107,7 @@ def test_a_pdf_that_outlasts_our_patience_is_refused(monkeypatch):
         *((RUSSIAN, name) for name in ["cp1251", "koi8-r", "utf-16-le", "utf-16-be"]),
         *((JAPANESE, name) for name in ["shift_jis", "euc-jp", "iso2022_jp", "utf-16-le"]),
         ("Budget: £5,000", "cp1252"),
+        ('<?xml version="1.0" encoding="ISO-8859-15"?><a>5 €</a>', "iso8859-15"),
         ("Größe: 12 Mitarbeiter, Büro in Köln", "cp850"),
         ("Jesteśmy małą firmą z Łodzi. Sprzedajemy świeże pieczywo.", "cp1250"),
         ("我们是上海的一家小面包店，每月预算五千元。", "gbk"),
@@ -136,6 +137,7 @@ def test_what_other_programs_leave_in_text_is_mended(data, text):
 
 REFUSED = {
     "nothing": (b"", "empty"),
+    "JSON in a code page": ('{"city": "İzmir"}'.encode("cp1254"), "must be in UTF-8"),
     "blank": (" \r\n".encode("utf-16"), "empty"),
     "noise": (NOISE[:4000], "not an image, a PDF or text"),
     "a program": (b"\x7fELF\2\1\1" + bytes(9) + b"\3\0>\0\1\0\0\0", "not an image, a PDF or text"),

@@ -90,6 +90,8 @@ def assert_all_agree(talk, claude):
     calls = [call for run in trace["runs"] for call in run["steps"] + run["other_charges"]]
     calls += trace["other_charges"]
     assert sum((Usage(**call["usage"]) for call in calls), Usage()) == counted
+    # An estimate is for a stream that broke off, and so can hide nothing that a whole reply was charged.
+    assert not Charge.objects.filter(outcome="replied", estimated_tokens__gt=0)
     assert sum(call["cost"] or 0 for call in calls) == cost
 
     accounts = Account.objects.values_list("tokens", "cost", "reserved_tokens", "reserved_cost")

@@ -77,8 +77,9 @@ def test_a_run_of_corrections_is_gathered_into_one_later_event(talk, endpoint):
     for number in range(15):
         talk.correct("name", text=f"Apex {number}")
 
-    assert (len(events(talk, endpoint)), Delivery.objects.count()) == (11, 12)
-    assert "Apex 14" in Delivery.objects.get(status="pending").payload
+    last = Delivery.objects.latest("pk")
+    assert Delivery.objects.count() == 12 and "Apex 14" in last.payload
+    assert queued(deliver)[-1].scheduled_at > timezone.now() + timedelta(seconds=30)
 
 
 def test_a_failure_is_retried_with_backoff_for_days_logged_and_can_be_replayed(talk, endpoint):

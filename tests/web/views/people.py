@@ -66,11 +66,12 @@ def signed_in(*permissions, **flags):
     return Person(user)
 
 
-def database_state():
+def database_state(without=()):
     """A digest of each table, to show that a request changed nothing."""
     digests = (
         f"SELECT '{table}', md5(string_agg(row::text, '' ORDER BY row::text)) FROM {table} row"
         for table in connection.introspection.table_names()
+        if table not in without
     )
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(digests))

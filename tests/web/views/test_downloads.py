@@ -18,6 +18,7 @@ def interview(worker_loop, transactional_db):
     talk = Talk(worker_loop, person.visitor, start_interview(person.visitor, version=version))
     talk.tap(text=TRICKY)
     talk.say("retail")
+    talk.correct("kind", selected="Agency")
     return lambda suffix: person.get(f"/c/{talk.id}/chat.{suffix}")
 
 
@@ -33,6 +34,11 @@ def test_the_json_has_each_card_with_its_answer_and_each_message(interview):
     ]
 
 
+def test_both_end_with_the_answers_as_they_stand(interview):
+    assert interview("json").json()["answers"][-1] == {"label": "Kind", "value": "Agency"}
+    assert interview("md").text.endswith("**Kind:** Agency\n")
+
+
 def test_in_the_markdown_a_persons_words_stay_words(interview):
     options = comrak.RenderOptions()
     options.unsafe_ = True
@@ -43,14 +49,16 @@ def test_in_the_markdown_a_persons_words_stay_words(interview):
 
 def test_a_chat_has_every_page_of_its_messages_and_no_thinking(claude, start_chat, member, monkeypatch):
     monkeypatch.setattr("chat.web.live.page.PAGE_SIZE", 2)
-    claude.add(
-        Turn(Thinking("Secretly."), "**One** `<i>`"), "Two ![x](https://example.org/x.png) <img src=x>"
-    )
+    claude.add(Turn(Thinking("Secretly."), "**One** < 2"), "Two \\![x](https://example.org/x.png) ```")
     talk = start_chat()
     talk.say("First")
     talk.say("Second")
 
     assert Person(member).get(f"/c/{talk.id}/chat.md").text.split("\n\n")[1:] == [
-        *("## You", "First", "## Assistant", "**One** `<i>`"),
-        *("## You", "Second", "## Assistant", "Two \\![x](https://example.org/x.png) \\<img src=x>\n"),
+        *("## You", "First", "## Assistant", "**One** < 2"),
+        *("## You", "Second", "## Assistant", "````\nTwo \\![x](https://example.org/x.png) ```\n````\n"),
     ]
+
+
+def test_downloads_are_limited(interview):
+    assert [interview("md").status_code for _ in range(7)] == [200] * 6 + [429]

@@ -118,6 +118,9 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                 assert "That form has expired" in response.text, name
         assert database_state() == before
 
+        # A download is counted, and changes nothing else.
+        counts = () if route.changes_something else ["chat_tally"]
+        before = database_state(counts)
         for number, (name, person) in enumerate(allowed.items(), 1):
             with transaction.atomic():
                 response = person.request(route.method, path, fields)
@@ -132,7 +135,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
             assert name in READERS | OPERATOR or SECRET not in text, name
             assert SECRET not in text or "no-store" in response["Cache-Control"], name
             assert response["Content-Security-Policy"] == (SANDBOX if "/files/" in path else POLICY)
-        assert (database_state() != before) == (route.changes_something and bool(allowed))
+        assert (database_state(counts) != before) == (route.changes_something and bool(allowed))
 
 
 @pytest.mark.parametrize("route", SOCKETS, ids=str)

@@ -95,7 +95,7 @@ class OptionList:
         by_value, by_label = self.with_value(name), self.by_label.get(comparable(name))
         if (
             not (by_value or by_label)
-            and (number := spelt_number(name)) is not None
+            and (number := as_number(spelt_number(name))) is not None
             and number == int(number)
         ):
             return self.with_value(int(number))  # "5.00" is the option 5.
