@@ -3,6 +3,8 @@
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.ask_user import ask_user
 from chat.engine.agents.cards import Card, CardForm
+from chat.engine.agents.mcp.server import MCPServer
+from chat.engine.commands.handover import hand_to_staff
 from chat.engine.core.calls import Entity
 from chat.engine.core.parts import ToolCall
 from chat.engine.core.steps import Ending, Said, Step, StepResult
@@ -21,6 +23,7 @@ __all__ = [
     "Context",
     "Ending",
     "Entity",
+    "MCPServer",
     "Output",
     "Said",
     "Step",
@@ -29,6 +32,7 @@ __all__ = [
     "ToolCall",
     "ToolError",
     "ask_user",
+    "hand_to_staff",
     "in_database",
     "quote",
     "render_markdown",

@@ -17,7 +17,9 @@ class ChatConfig(AppConfig):
         super().import_models()
 
     def ready(self) -> None:
-        # These register checks and tasks.
+        # These register checks, receivers and tasks.
         from chat import checks  # noqa: F401
         from chat.ai import titles  # noqa: F401
+        from chat.engine.commands import guests  # noqa: F401
+        from chat.engine.events import announcing  # noqa: F401
         from chat.engine.runs import runner, worker  # noqa: F401

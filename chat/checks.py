@@ -18,6 +18,7 @@ from chat.ai.embeddings import embedder
 from chat.ai.images import image_model
 from chat.asgi import ChatApplication
 from chat.conf import setting
+from chat.engine.agents.mistakes import mistakes_in
 from chat.engine.agents.model_aliases import get_model
 from chat.engine.agents.registry import agents
 from chat.engine.core.middleware import innermost
@@ -39,6 +40,21 @@ def check_project(**_: Any) -> list[checks.CheckMessage]:
         checks.Error(problem, id=f"chat.E{number:03}")
         for number, find in enumerate(finders, 1)
         for problem in find()
+    ]
+
+
+@checks.register("chat")
+def check_agents(**_: Any) -> list[checks.CheckMessage]:
+    try:
+        loaded = agents().values()
+    except (ImproperlyConfigured, ImportError):
+        return []  # `check_project` reports it.
+    if any(_templates()):
+        return []  # The same.
+    return [
+        checks.Error(mistake, obj=f"{type(agent).__module__}.{type(agent).__name__}", id="chat.E009")
+        for agent in loaded
+        for mistake in mistakes_in(agent)
     ]
 
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.web.views import chats, downloads, files, health, intents, pages, traces
+from chat.web.views import chats, downloads, entering, files, health, intents, pages, staff, traces
 
 app_name = "chat"
 
@@ -10,6 +10,10 @@ conversation_patterns = [
     path("calls/<slug:call_id>/", intents.answer, name="answer"),
     path("files/<uuid:file_id>/", files.download, name="file"),
     path("calls/<slug:call_id>/decision/", intents.decide, name="decide"),
+    path("calls/<slug:call_id>/questions/<int:number>/", intents.answer_question, name="answer_question"),
+    path("take/", staff.take, name="take"),
+    path("staff-messages/", staff.reply, name="staff_reply"),
+    path("hand-back/", staff.hand_back, name="hand_back"),
     path("chat.md", downloads.chat, {"suffix": "md"}, name="markdown"),
     path("chat.json", downloads.chat, {"suffix": "json"}, name="json"),
     path("trace/", traces.recent, name="trace"),
@@ -27,6 +31,9 @@ urlpatterns = [
     path("healthz", health.health, name="health"),
     path("api/", include("chat.web.api.urls")),
     path("chats/", chats.index, name="chats"),
+    path("staff/", staff.index, name="staff"),
+    path("open/<str:token>/", entering.link, name="link"),
+    path("frame/<str:token>/", entering.frame, name="frame"),
     path("new/<slug:agent_name>/", pages.start, name="start"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
 ]

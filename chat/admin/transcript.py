@@ -9,7 +9,7 @@ from chat.admin.labels import CAUSES, ENDINGS
 from chat.engine.agents.agent import Agent
 from chat.engine.agents.ask_user import ask_user
 from chat.engine.core.calls import Call, ToolState
-from chat.engine.core.parts import Note, ToolCall
+from chat.engine.core.parts import Note, Post, ToolCall
 from chat.engine.transcript import reading
 from chat.models import Conversation, Message
 from chat.web.live.pieces import Piece, show_message
@@ -62,6 +62,9 @@ def transcript_context(conversation: Conversation, agent: Agent) -> dict[str, An
 
 def _entry(message: Message, agent: Agent, run_number: int | None) -> Entry:
     notes = [part.text for part in message.parts if isinstance(part, Note)]
+    notes += [
+        part.as_note().text for part in message.parts if isinstance(part, Post) and part.source == "event"
+    ]
     pieces = show_message(message, list(message.calls.all()), agent, with_reasoning=True).pieces
     return Entry(message, notes, [_with_detail(piece, message) for piece in pieces], run_number)
 

@@ -32,7 +32,8 @@ class Interviewer(Agent):
     class Options(Agent.Options):
         version: int
         utm: dict[str, str]
-        prefill: dict[str, str]
+        prefill: dict[str, str]  # As typed.
+        values: dict[str, Any] = {}  # Prefilled too, as they are stored.
         hidden: dict[str, str] = {}
 
     name = "interview"
@@ -65,7 +66,7 @@ class Interviewer(Agent):
 
     def get_tools(self, options: Options) -> Sequence[Tool]:
         takes_files = Version.objects.get(pk=options.version).files
-        return [tool for tool in self.tools if takes_files or tool is not proposal_card]
+        return [tool for tool in self.known_tools if takes_files or tool is not proposal_card]
 
     def on_start(self, context: Context) -> Sequence[Text | ToolCall]:
         options = context.options
@@ -80,7 +81,7 @@ class Interviewer(Agent):
             started_on=timezone.localdate(),
             state={} if model_for(version) else {"model": {"guided": "no-model"}},
         )
-        storing.prefill(interview, options.prefill)
+        storing.prefill(interview, options.prefill, options.values)
         opening = guided.opening(interview, state_of(interview))
         interview.save()
         return opening
@@ -94,7 +95,8 @@ class Interviewer(Agent):
     def caps(self, context: Context) -> list[Cap]:
         interview = Interview.of(context.conversation)
         journey = [Cap("journey", interview.journey.slug)] if interview.journey else []
-        return [Cap("interview", str(interview.pk), interview.pk), *journey, *super().caps(context)]
+        own = Cap("interview", str(interview.pk), interview.pk)
+        return [own, *journey, *(cap for cap in super().caps(context) if cap != own)]
 
     def before_step(self, context: Context, step: Step) -> None:
         interview = Interview.of(context.conversation)

@@ -1,8 +1,10 @@
 """Finished interviews, for other apps to read. The caller checks `interview.view_interview`."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -12,7 +14,9 @@ from django.utils import timezone
 
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.erasure import interview_erased
+from chat.interview.answers.frames import Frame
 from chat.interview.models import Interview
+from chat.interview.question_types import Question
 from chat.interview.reading.text import comparable
 
 __all__ = ["Result", "find_results", "interview_erased", "read_result", "which_are_erased"]
@@ -25,6 +29,9 @@ class Result:
     completed_on: date
     admin_url: str
     answers: list[tuple[str, str]]  # Each question, with an answer that a stranger wrote.
+    slug: str = ""
+    user_id: Any = None  # None for a guest.
+    values: Mapping[str, Any] = field(default_factory=dict)  # Typed, and by key.
 
 
 def find_results(words: str = "", *, limit: int = 10) -> list[Result]:
@@ -50,7 +57,7 @@ def which_are_erased(interview_ids: Collection[UUID]) -> set[UUID]:
 
 def _finished() -> QuerySet[Interview]:
     interviews = Interview.objects.filter(status=Interview.Status.COMPLETED, journey__isnull=False)
-    return interviews.select_related("version")
+    return interviews.select_related("version__journey", "conversation")
 
 
 def _results(interviews: Iterable[Interview]) -> list[Result]:
@@ -67,14 +74,35 @@ def _results(interviews: Iterable[Interview]) -> list[Result]:
             [[interview.pk for interview in found]],
         )
         held = {pk for (pk,) in cursor.fetchall()}
-    return [_result(interview) for interview in found if interview.pk in held]
+    return [result_of(interview) for interview in found if interview.pk in held]
 
 
-def _result(interview: Interview) -> Result:
+def result_of(interview: Interview) -> Result:
+    with timezone.override(interview.conversation.time_zone or None):
+        values = _values_in(interview, sheet_of(interview).walk.top)
     return Result(
         id=interview.pk,
         journey=interview.version.title,
         completed_on=timezone.localdate(interview.completed_at),
         admin_url=reverse("admin:interview_journey_interview", args=[interview.journey_id, interview.pk]),
         answers=sheet_of(interview).in_words(),
+        slug=interview.version.journey.slug,
+        user_id=interview.conversation.user_id,
+        values=values,
     )
+
+
+def _values_in(interview: Interview, frame: Frame) -> dict[str, Any]:
+    """Returns a value for every key of the journey or of one entry: None for what has no answer."""
+    values: dict[str, Any] = dict.fromkeys(frame.hidden)
+    for key, place in frame.scope.places.items():
+        if key in frame.entries:
+            values[key] = [_values_in(interview, entry) for entry in frame.entries[key]]
+        elif (row := frame.rows.get(key)) and row.answer and row.answer.value is not None:
+            values[key] = row.question.to_python(row.exported(interview.pk))
+        elif isinstance(place.item, Question) or place.inner or getattr(place.item, "export", False):
+            values[key] = None
+    for derived in sheet_of(interview).derived(frame):
+        value = derived.value
+        values[derived.path.rpartition(".")[2]] = Decimal(str(value)) if isinstance(value, float) else value
+    return values

@@ -1,6 +1,7 @@
 from chat.models.attachments import Attachment
 from chat.models.clients import ClientChat, ClientMessage, Token
 from chat.models.conversations import Claim, Conversation, Setup, Titling
+from chat.models.posts import Post
 from chat.models.runs import Incident, Run
 from chat.models.spending import Account, CapAlert, Charge
 from chat.models.tallies import Tally
@@ -18,6 +19,7 @@ __all__ = [
     "Incident",
     "Input",
     "Message",
+    "Post",
     "Run",
     "Setup",
     "Summary",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,8 @@ from chat.models.fields import JSONText
 if TYPE_CHECKING:
     from chat.models.runs import Run
     from chat.models.transcript import Message
+
+MAX_KEY_LENGTH = 200
 
 
 class Setup(models.Model):
@@ -61,6 +64,7 @@ class Conversation(models.Model):
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="conversations"
     )
+    key = models.CharField(max_length=MAX_KEY_LENGTH, blank=True)  # The project's own name for it.
     title = models.CharField(max_length=200, blank=True)
     titling = models.CharField(max_length=9, blank=True, choices=Titling)
     network = models.CharField(max_length=64, blank=True)  # A keyed hash of where a guest started it.
@@ -77,6 +81,13 @@ class Conversation(models.Model):
     epoch = models.PositiveIntegerField(default=0)
     # By id, the files that are no longer sent: each one's name, and the run that left it out.
     files_left_out = models.JSONField(default=dict, blank=True)
+    has_waiting_posts = models.BooleanField(default=False)  # Saves each step a query.
+    # From then until it is handed back, the model is paused. `staff` is who has taken it.
+    handed_over_at = models.DateTimeField(null=True, blank=True)
+    handover_reason = models.TextField(blank=True)
+    staff = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     # Counts transactions. An open page asks for whatever changed after the revision that it shows.
     revision = models.PositiveBigIntegerField(default=0)
     rewound_revision = models.PositiveBigIntegerField(default=0)
@@ -84,6 +95,15 @@ class Conversation(models.Model):
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
 
     known_head: "Message | None" = None  # The last message, once this instance has read or written it.
+
+    class Meta:
+        permissions = [("take_conversation", "Can take a conversation that is handed to staff")]
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "key"], condition=~Q(key=""), name="one_chat_per_key")
+        ]
+        indexes = [
+            models.Index(fields=["handed_over_at"], condition=~Q(handed_over_at=None), name="with_staff")
+        ]
 
     def __str__(self) -> str:
         return self.title or _("New chat")

@@ -3,9 +3,9 @@ from functools import cached_property
 from django.db import models
 from django.db.models import Q
 
-from chat.engine.core.calls import Approval, Call, Cause, Entity, ToolState
+from chat.engine.core.calls import Approval, Call, Cause, Entity, Progress, Question, ToolState
 from chat.engine.core.model import Usage
-from chat.engine.core.parts import Part, Text, load_parts
+from chat.engine.core.parts import File, Part, Text, load_parts
 from chat.models.conversations import Conversation
 from chat.models.fields import JSONText
 from chat.models.runs import Run
@@ -21,7 +21,7 @@ class Message(models.Model):
     depth = models.PositiveIntegerField()
     current = models.BooleanField(default=True)  # On the branch that the person sees.
     role = models.CharField(max_length=9, choices=[("user", "user"), ("assistant", "assistant")])
-    from_person = models.BooleanField(default=False)  # It holds their words or their answer to a card.
+    from_person = models.BooleanField(default=False)  # It holds their words or answer to a card, or an event.
     content = JSONText()
     text = models.TextField(blank=True)  # What a person can read of `content`, for search.
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="messages")
@@ -78,6 +78,9 @@ class ToolCall(models.Model):
     approval = JSONText(default=None)
     for_model = JSONText(default=None)
     entities = JSONText(default=list)
+    files = JSONText(default=list)  # `File` parts that came with the result.
+    questions = JSONText(default=list)  # What the tool asked the person while it ran.
+    progress = JSONText(default=None)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
@@ -101,6 +104,9 @@ class ToolCall(models.Model):
             approval=Approval(**self.approval) if self.approval else None,
             for_model=self.for_model,
             entities=[Entity(**fields) for fields in self.entities],
+            files=[File(**fields) for fields in self.files],
+            questions=[Question(**fields) for fields in self.questions],
+            progress=Progress(**self.progress) if self.progress else None,
         )
 
 

@@ -1,9 +1,11 @@
 import json
+import secrets
 from decimal import Decimal
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.shortcuts import resolve_url
 from django.template.defaultfilters import floatformat
 from django.utils import timezone
@@ -12,10 +14,14 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from chat.admin.transcript import transcript_context
-from chat.engine.agents.registry import agent_of, offered_to
+from chat.conversations import Chat, Visitor
+from chat.engine.agents.registry import agent_of, agents, offered_to
 from chat.engine.commands.chat_list import find_chats
+from chat.engine.commands.starting import read_options
 from chat.engine.spending.alerts import describe
 from chat.models import CapAlert, Conversation
+from chat.web.live.markdown import render as render_markdown
+from chat.web.passes import frame_path
 
 register = template.Library()
 
@@ -35,10 +41,47 @@ def sidebar(context: template.Context) -> dict[str, Any]:
     user = context["user"]
     return {
         "user": user,
+        "takes_chats": Visitor(user).takes_chats,
         "current": context.get("conversation"),
         "agents": offered_to(user),
         "chats": find_chats(user)[:30],
     }
+
+
+@register.inclusion_tag("chat/embed.html", takes_context=True, name="chat")
+def embed(
+    context: template.Context, chat: Chat | str, mode: str = "panel", label: str = "", **options: Any
+) -> dict[str, Any]:
+    """Draws a chat, or an agent by its name, in a frame: as a panel or behind a launcher."""
+    request, name = context.get("request"), chat.agent if isinstance(chat, Chat) else str(chat)
+    if request is None:
+        raise ImproperlyConfigured("{% chat %} needs `request` in the template's context.")
+    if mode not in ("panel", "launcher"):
+        raise ValueError(f"{{% chat %}}: mode must be 'panel' or 'launcher', not {mode!r}.")
+    if name not in agents():
+        raise ValueError(
+            f"{{% chat %}} takes a Chat or the name of an agent in JOURNEY_AGENTS, not {name!r}."
+        )
+    agent = agents()[name]
+    if not isinstance(chat, Chat):
+        url = frame_path(request, agent=name, options=read_options(agent, options).model_dump(mode="json"))
+    elif options:
+        raise ValueError(
+            f"{{% chat %}}: a Chat has its options already, so it takes no {', '.join(options)}."
+        )
+    else:
+        url = frame_path(request, chat=str(chat.id))
+    nonce = context.get("csp_nonce", getattr(request, "csp_nonce", None))  # Django's, or django-csp's.
+    return {
+        "url": url,
+        "is_launcher": mode == "launcher",
+        "id": f"journey-{secrets.token_hex(4)}",
+        "label": label or agent.title or _("Chat"),
+        "nonce": "" if nonce is None else str(nonce),
+    }
+
+
+register.filter("chat_markdown", render_markdown)
 
 
 @register.inclusion_tag("admin/chat/conversation/transcript.html")

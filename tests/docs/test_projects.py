@@ -1,22 +1,19 @@
 """Follows docs/projects.md and docs/testing.md: a built wheel, a new environment and a new project."""
 
-import os
 import re
 import subprocess
-import sys
 from contextlib import contextmanager
 
 import psycopg
 import pytest
-from hatchling.builders.wheel import WheelBuilder
-from uv import find_uv_bin
 
 from chat.testing import Hold, ToolUse, Turn
+from tests.docs.installing import Installed
 from tests.support.client import PASSWORD, Client
 from tests.support.database import administer, database_url
 from tests.support.docs import example
 from tests.support.redis import free_port, is_listening
-from tests.support.server import ROOT, wait_for
+from tests.support.server import wait_for
 
 MEMBERS = """
 import uuid
@@ -51,20 +48,7 @@ urlpatterns += [path("help/", include("chat.interview.urls")), path("pages/", in
 BRANDING = '{% extends "chat/base.html" %}{% block brand %}The Bakery{% endblock %}'
 
 
-class Project:
-    def __init__(self, folder):
-        self.folder, self.python = folder, folder / "env/bin/python"
-        self.env = {
-            name: value for name, value in os.environ.items() if not re.match("DJANGO|JOURNEY|PYT", name)
-        }
-
-    def run(self, *arguments, succeeds=True):
-        result = subprocess.run(
-            [self.python, *arguments], cwd=self.folder, env=self.env, capture_output=True, text=True
-        )
-        assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
-        return result.stdout + result.stderr
-
+class Project(Installed):
     def append(self, path, text):
         (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
         with (self.folder / path).open("a") as file:
@@ -84,19 +68,7 @@ class Project:
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, django_db_setup):
-    project = Project(tmp_path_factory.mktemp("mysite"))
-    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(project.folder / "dist"), versions=["standard"])
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.folder / "env"], check=True)
-    install = [
-        find_uv_bin(),
-        "pip",
-        "install",
-        "--python",
-        project.python,
-        "--constraint",
-        ROOT / "constraints.txt",
-    ]
-    subprocess.run([*install, wheel, "pytest-django"], check=True)
+    project = Project(tmp_path_factory.mktemp("mysite"), "pytest-django")
     project.run("-m", "django", "startproject", "mysite", ".")
     for name in ["settings.py", "urls.py", "asgi.py", "agents.py"]:
         project.append(f"mysite/{name}", example("projects.md", name))
@@ -176,6 +148,15 @@ def test_the_agent_is_tested_with_the_fixture(project):
         project.append(name, example("testing.md", name))
 
     assert "1 passed" in project.run("-m", "pytest", "--ds", "mysite.settings", "test_shop.py")
+
+
+def test_a_failure_prints_the_conversation(project):
+    project.append("conftest.py", example("testing.md", "conftest.py"))
+    project.append("test_wrong.py", example("testing.md", "test_shop.py").replace('== "It is', '== "It was'))
+
+    output = project.run("-m", "pytest", "--ds", "mysite.settings", "test_wrong.py", succeeds=False)
+
+    assert re.search(r"Conversation with shop -+\n> Which address.*\nIt is .*\n\nmy_address\(", output)
 
 
 def test_a_project_that_has_only_added_the_app_is_told_what_else_to_add(project):

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from chat.conf import setting
@@ -47,6 +48,10 @@ def network_of(address: str) -> str:
     if parsed.version == 4:
         return address
     return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
+
+
+def network_digest(visitor: Visitor) -> str:
+    return salted_hmac("network", network_of(visitor.address), algorithm="sha256").hexdigest()
 
 
 def count_start(visitor: Visitor) -> None:

@@ -39,9 +39,14 @@ class Visitor:
 
     @property
     def reads_all(self) -> bool:
-        return bool(
-            self.user.is_active and self.user.is_staff and self.user.has_perm("chat.view_conversation")
-        )
+        return self._is_staff_with("chat.view_conversation")
+
+    @property
+    def takes_chats(self) -> bool:
+        return self._is_staff_with("chat.take_conversation")
+
+    def _is_staff_with(self, permission: str) -> bool:
+        return bool(self.user.is_active and self.user.is_staff and self.user.has_perm(permission))
 
     def conversations(self) -> QuerySet[Conversation]:
         owned = Q(pk__in=Claim.objects.filter(guest=self.guest).values("conversation") if self.guest else [])
@@ -61,7 +66,7 @@ class Visitor:
         """
         if self.owns(conversation):
             return True
-        if self.reads_all:
+        if self.reads_all or (conversation.handed_over_at and self.takes_chats):
             return False
         raise not_found()
 

@@ -8,12 +8,17 @@ from django.utils.functional import Promise
 from pydantic import BaseModel
 
 from chat.engine.core.agent import BaseAgent
+from chat.engine.core.calls import Progress
 from chat.engine.core.parts import Part
-from chat.engine.core.tools import HostedTool, Tool
+from chat.engine.core.running import Running
+from chat.engine.core.text import clean
+from chat.engine.core.tools import HostedTool, Tool, ToolSource
 from chat.engine.spending.caps import Cap, caps_for_owner
 from chat.models import Attachment, Conversation
 
 Slot = Literal["brand", "header", "footer", "panel"]
+
+MAX_PROGRESS_LENGTH = 200
 
 
 @dataclass
@@ -25,6 +30,18 @@ class Context:
 
     conversation: Conversation
     agent: "Agent"
+    running: Running | None = None  # For a tool that runs outside any transaction.
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether nobody waits for this tool any more: after Stop, its timeout or a shutdown."""
+        return self.running is not None and self.running.is_over
+
+    def report_progress(self, text: str = "", done: float | None = None, total: float | None = None) -> None:
+        """Shows how far the tool has got. It does not block. In a database tool it does nothing."""
+        if self.running:
+            fraction = min(max(0.0, done / total), 1.0) if done is not None and total else None
+            self.running.report(Progress(clean(str(text)[:MAX_PROGRESS_LENGTH]), fraction))
 
     @property
     def user(self) -> Any:
@@ -34,7 +51,7 @@ class Context:
     @property
     def options(self) -> Any:
         """An instance of the agent's `Options`."""
-        return self.agent.Options.model_validate(self.conversation.options)
+        return self.agent.Options.model_validate(self.conversation.options, by_name=True)
 
     def attachments(self) -> list[Attachment]:
         """Returns the conversation's files, oldest first. Each has `name`, `media_type` and `read()`."""
@@ -54,6 +71,8 @@ class Agent(BaseAgent[Context]):
     model: str = ""  # An id or an alias. Blank means `JOURNEY_MODEL`.
     # Whether `POST /new/<name>/` starts it. The interviewer has a start page instead.
     is_offered: bool = True
+    # Whether someone who is not signed in can start it. Their chat moves to their account when they are.
+    admits_guests: bool = False
     title: str | Promise = ""
     description: str | Promise = ""
     # Whether the person can regenerate a reply, edit a message, and clear or delete the conversation.
@@ -68,7 +87,7 @@ class Agent(BaseAgent[Context]):
     admin_template: str = ""  # Shown to staff beside the transcript, with `slot_context`.
 
     def may_start(self, user: Any) -> bool:
-        return bool(user.is_authenticated)
+        return bool(user.is_authenticated) or self.admits_guests
 
     def takes_files(self, context: Context) -> bool:
         """Whether the person can attach images, PDFs and text files."""
@@ -81,7 +100,7 @@ class Agent(BaseAgent[Context]):
         """
         return self.instructions
 
-    def get_tools(self, options: Any) -> Sequence[Tool | HostedTool]:
+    def get_tools(self, options: Any) -> Sequence[Tool | ToolSource | HostedTool]:
         """Returns the tools that a new conversation is offered: some of `tools`, and perhaps `web_search`."""
         return self.tools
 

@@ -1,5 +1,7 @@
 """The agents that settings name."""
 
+from collections import Counter
+from copy import copy
 from functools import cache
 from typing import Any
 
@@ -10,8 +12,10 @@ from chat.conf import setting
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.ask_user import ask_user
 from chat.engine.agents.cards import Card
+from chat.engine.agents.mcp.tools import tools_with_listed
 from chat.engine.core.steps import Step
-from chat.models import Conversation
+from chat.engine.core.tools import Tool, ToolSource
+from chat.models import Conversation, Setup
 
 
 class _Retired(Agent):
@@ -28,26 +32,45 @@ def agents() -> dict[str, Agent]:
 
 
 def offered_to(user: Any) -> list[Agent]:
-    return [agent for agent in agents().values() if agent.is_offered and agent.may_start(user)]
+    offered = [agent for agent in agents().values() if agent.is_offered and agent.may_start(user)]
+    return [agent for agent in offered if user.is_authenticated or agent.admits_guests]
 
 
 def agent_of(conversation: Conversation) -> Agent:
-    return agents().get(conversation.agent) or _Retired()
+    """Returns the conversation's agent. One with MCP servers is a copy, with this conversation's tools."""
+    agent = agents().get(conversation.agent) or _Retired()
+    if len(agent.known_tools) < len(agent.tools):
+        agent = copy(agent)
+        agent.tools = tools_with_listed(agent, Setup.load(conversation.setup_id).specs)
+    return agent
 
 
 @cache
 def _load(paths: tuple[str, ...]) -> dict[str, Agent]:
     loaded: dict[str, Agent] = {}
     for path in paths:
-        agent = import_string(path)()
+        try:
+            agent = import_string(path)()
+        except (ValueError, TypeError) as error:  # From `@tool` or `MCPServer`, as its module is imported.
+            raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path}: {error}") from error
         if not isinstance(agent, Agent) or not agent.name or agent.name in loaded:
             raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} must be an Agent with a name of its own.")
-        if len({tool.name for tool in agent.tools}) < len(agent.tools):
-            raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} has two tools of the same name.")
-        for tool in agent.tools:
-            if tool.function is None and not isinstance(tool, Card):
-                raise ImproperlyConfigured(
-                    f"JOURNEY_AGENTS: in {path}, the tool {tool.name!r} must have a function or be a Card."
-                )
+        _check_tools(path, agent)
         loaded[agent.name] = agent
     return loaded
+
+
+def _check_tools(path: str, agent: Agent) -> None:
+    for tool in agent.tools:
+        if not isinstance(tool, Tool | ToolSource):
+            name = getattr(tool, "__name__", tool)
+            raise ImproperlyConfigured(
+                f"JOURNEY_AGENTS: in {path}, {name!r} is not a tool. Does it lack @tool?"
+            )
+        if isinstance(tool, Tool) and tool.function is None and not isinstance(tool, Card):
+            raise ImproperlyConfigured(
+                f"JOURNEY_AGENTS: in {path}, the tool {tool.name!r} must have a function or be a Card."
+            )
+    for name, count in Counter(tool.name for tool in agent.known_tools).items():
+        if count > 1:
+            raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} has two tools of the same name, {name!r}.")

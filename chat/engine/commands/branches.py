@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from chat.engine.access import text_limits
@@ -43,7 +44,7 @@ def edit_message(visitor: Visitor, conversation_id: UUID, *, message_id: int, te
         _rewind(conversation, message.depth)
         # The same edit made again on purpose, after switching back, needs a key of its own.
         is_taken = is_repeat(conversation, text=text_limits.clean_text(text), key=key)
-        files = [part for part in message.parts if isinstance(part, File)]
+        files = [part for part in message.parts if isinstance(part, File) and not part.from_tool]
         add_input(conversation, text=text, key="" if is_taken else key, files=files)
 
 
@@ -87,6 +88,11 @@ def _check_idle(conversation: Conversation) -> None:
 
 
 def _rewind(conversation: Conversation, length: int) -> None:
+    # A post is not the person's to take back.
+    if conversation.posts.filter(
+        Q(message=None) | Q(message__current=True, message__depth__gte=length)
+    ).exists():
+        raise Conflict(_("The chat has moved on, so that message can no longer be changed."))
     reading.branch(conversation).filter(depth__gte=length).update(current=False)
     conversation.length, conversation.last_run, conversation.known_head = length, None, None
     conversation.rewound_revision = conversation.revision

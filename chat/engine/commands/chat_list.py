@@ -12,7 +12,7 @@ from chat.engine.access.visitors import Visitor
 from chat.engine.agents.registry import agent_of
 from chat.engine.core.steps import Ending
 from chat.engine.core.text import clean, is_blank
-from chat.engine.errors import Forbidden, Refusal
+from chat.engine.errors import Conflict, Forbidden, Refusal
 from chat.engine.queue import own_tasks
 from chat.engine.runs.lifecycle import end_run
 from chat.engine.transcript.locking import locked, locked_for
@@ -50,6 +50,8 @@ def clear(visitor: Visitor, conversation_id: UUID) -> None:
         conversation.attachments.all().delete()
         conversation.files_left_out = {}
         conversation.inputs.all().delete()
+        conversation.posts.all().delete()
+        conversation.has_waiting_posts = False
         conversation.messages.all().delete()
         conversation.runs.all().delete()
         conversation.length, conversation.last_run, conversation.known_head = 0, None, None
@@ -95,6 +97,8 @@ def redact(conversation: Conversation, *, since: str) -> None:
 
 
 def _prepare_removal(conversation: Conversation) -> None:
+    if conversation.handed_over_at:
+        raise Conflict(_("This chat is with staff, so it cannot be cleared or deleted just now."))
     if not agent_of(conversation).branching:
         raise Forbidden(_("This conversation is a record, so it cannot be cleared or deleted here."))
     _cancel_job(conversation)

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
-from django.db import transaction
-from django.utils.crypto import salted_hmac
+from django.db import IntegrityError, transaction
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from chat.engine.access import rate_limits
 from chat.engine.access.visitors import Visitor
@@ -18,48 +17,88 @@ from chat.engine.core.arguments import describe
 from chat.engine.core.intake import check_reply
 from chat.engine.core.model import Reply
 from chat.engine.core.parts import Part
-from chat.engine.core.text import clean_json
-from chat.engine.errors import Forbidden, NotFound, Refusal
+from chat.engine.core.text import clean, clean_json
+from chat.engine.core.tools import ToolSource
+from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
 from chat.engine.transcript import history
 from chat.engine.transcript.locale import is_a_time_zone
 from chat.engine.transcript.locking import locked
+from chat.engine.transcript.placing import place
 from chat.models import Conversation, Setup
+from chat.models.conversations import MAX_KEY_LENGTH
 
 
 @transaction.atomic
 def start_conversation(
     visitor: Visitor, *, agent_name: str, options: Mapping[str, Any] = {}, time_zone: str = ""
 ) -> Conversation:
-    """Starts a conversation in the active language. An unknown `time_zone` gives way to the site's."""
-    agent = agents().get(agent_name)
-    if agent is None:
+    """Starts a conversation at a visitor's request. An unknown `time_zone` gives way to the site's."""
+    agent = find_agent(agent_name)
+    _check_may_start(agent, visitor.user)
+    chosen = read_options(agent, options, from_visitor=True)
+    rate_limits.count_start(visitor)
+    if visitor.user.is_authenticated:
+        return _create(agent, chosen, time_zone, user=visitor.user)
+    return _create(agent, chosen, time_zone, guest=visitor.guest, network=rate_limits.network_digest(visitor))
+
+
+def start_for_project(
+    agent_name: str, user: Any, options: Mapping[str, Any], key: str, time_zone: str = ""
+) -> Conversation:
+    """Starts a conversation at the project's request, or returns the agent's one with that key."""
+    agent = find_agent(agent_name)
+    if len(key) > MAX_KEY_LENGTH or key != clean(key):
+        raise Refusal(_("A key is text of up to %(limit)d characters.") % {"limit": MAX_KEY_LENGTH})
+    chosen = read_options(agent, options)
+    same_key = Conversation.objects.filter(agent=agent.name, key=key).exclude(key="")
+    if (found := same_key.first()) is None:
+        if user is not None:
+            _check_may_start(agent, user)
+        try:
+            with transaction.atomic():
+                return _create(agent, chosen, time_zone, user=user, key=key)
+        except IntegrityError:
+            if (found := same_key.first()) is None:
+                raise
+    if user is not None and found.user_id not in (None, user.pk):
+        raise Conflict(_("The chat with the key “%(key)s” belongs to another user.") % {"key": key})
+    return found
+
+
+def find_agent(name: str) -> Agent:
+    if (agent := agents().get(name)) is None:
         raise NotFound(_("There is no agent of that name."))
-    if not agent.may_start(visitor.user):
+    return agent
+
+
+def _check_may_start(agent: Agent, user: Any) -> None:
+    if not agent.may_start(user):
         raise Forbidden(_("You are not allowed to start this kind of conversation."))
+
+
+def read_options(agent: Agent, options: Mapping[str, Any], *, from_visitor: bool = False) -> BaseModel:
+    """Checks the options. An unknown one is a slip in a project's code, but a visitor's form can have any."""
+    extra = None if from_visitor else agent.Options.model_config.get("extra", "forbid")
     try:
-        chosen = agent.Options.model_validate(clean_json(dict(options)))
+        return agent.Options.model_validate(clean_json(dict(options)), extra=extra, by_name=True)
     except ValidationError as error:
         raise Refusal(describe(error)) from None
-    rate_limits.count_start(visitor)
-    setup = Setup.store(agent.get_instructions(chosen), [tool.spec for tool in agent.get_tools(chosen)])
-    user = visitor.user if visitor.user.is_authenticated else None
-    network = (
-        ""
-        if user
-        else salted_hmac("network", rate_limits.network_of(visitor.address), algorithm="sha256").hexdigest()
-    )
+
+
+def _create(agent: Agent, options: BaseModel, time_zone: str, guest: str = "", **fields: Any) -> Conversation:
+    """Stores a conversation in the active language, with its opening turn."""
+    specs = [tool.spec for tool in agent.get_tools(options) if not isinstance(tool, ToolSource)]
     created = Conversation.objects.create(
         agent=agent.name,
-        user=user,
-        network=network,
-        setup=setup,
-        options=chosen.model_dump(mode="json"),
+        setup=Setup.store(agent.get_instructions(options), specs),
+        options=options.model_dump(mode="json"),
         language=get_language() or "",
         time_zone=time_zone if is_a_time_zone(time_zone) else "",
+        **fields,
     )
     with locked(created.pk) as conversation:
-        if user is None:
-            conversation.claims.create(guest=visitor.guest)
+        if guest:
+            conversation.claims.create(guest=guest)
         context = Context(conversation, agent)
         if opening := tuple(agent.on_start(context)):
             _record_opening(agent, context, opening)
@@ -68,7 +107,7 @@ def start_conversation(
 
 def _record_opening(agent: Agent, context: Context, opening: tuple[Part, ...]) -> None:
     result = check_reply(agent, Reply(opening, "tool-calls"), lambda _: False)
-    history.append(context.conversation, None, [history.date_note()], role="user")
+    place(context.conversation, [])  # The date, since a transcript cannot begin with the model's turn.
     history.record(agent, context, result)
     # No run follows, so nothing would execute a server tool or report an error to the model.
     for call in result.calls:

@@ -14,7 +14,6 @@ from chat.engine.access.visitors import Visitor, digest
 from chat.engine.agents.agent import Context
 from chat.engine.agents.cards import Card
 from chat.engine.agents.registry import agent_of
-from chat.engine.commands.uploads import Uploads, admit, locked_with_files, receive
 from chat.engine.core.calls import Cause
 from chat.engine.core.parts import File, dump_parts
 from chat.engine.core.text import clean
@@ -22,6 +21,7 @@ from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
 from chat.engine.runs.lifecycle import can_resume, ensure_run
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import find_conversation, locked_for
+from chat.engine.transcript.uploads import Uploads, admit, locked_with_files, receive
 from chat.models import Conversation, Input, Titling, ToolCall
 
 

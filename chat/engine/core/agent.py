@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from chat.engine.core.model import Effort
 from chat.engine.core.steps import Ending, Step, StepResult
 from chat.engine.core.stop import StopCondition
-from chat.engine.core.tools import Tool
+from chat.engine.core.tools import Tool, ToolSource
 
 ContextT = TypeVar("ContextT")
 
@@ -18,7 +18,7 @@ class BaseAgent(Generic[ContextT]):
     """
 
     instructions: str = ""
-    tools: Sequence[Tool] = ()
+    tools: Sequence[Tool | ToolSource] = ()
     effort: Effort | None = None
     max_steps: int = 15
     context_budget: int = 150_000  # In tokens. Past it, older turns are summarised for the model.
@@ -36,5 +36,9 @@ class BaseAgent(Generic[ContextT]):
         """Returns True to take another step although the run would end."""
         return False
 
+    @property
+    def known_tools(self) -> list[Tool]:
+        return [tool for tool in self.tools if isinstance(tool, Tool)]
+
     def find_tool(self, name: str) -> Tool | None:
-        return next((tool for tool in self.tools if tool.name == name), None)
+        return next((tool for tool in self.known_tools if tool.name == name), None)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import takewhile
-from typing import Any
+from typing import Any, Literal
 
-from chat.engine.core.parts import ToolResult
+from chat.engine.core.parts import File, ToolResult
 from chat.engine.core.text import clean, quote, to_storable
 
 
@@ -85,6 +85,24 @@ class Approval:
         return datetime.fromisoformat(self.at)
 
 
+@dataclass(frozen=True, slots=True)
+class Progress:
+    text: str
+    fraction: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a tool asks the person in the middle of a call, as a flat JSON Schema."""
+
+    message: str
+    schema: dict[str, Any]
+    # Blank while it is open. It is "cancel" if the person sent a message instead.
+    action: Literal["", "accept", "decline", "cancel"] = ""
+    answer: dict[str, Any] | None = None
+    state: Any = None  # What the tool needs in order to go on.
+
+
 @dataclass(slots=True)
 class Call:
     id: str
@@ -98,14 +116,24 @@ class Call:
     approval: Approval | None = None
     for_model: Any = None  # If set, the model is sent this in place of `output`.
     entities: Sequence[Entity] = ()
+    files: Sequence[File] = ()
+    questions: Sequence[Question] = ()
+    progress: Progress | None = None
 
     @property
     def is_ready(self) -> bool:
         """Whether the call is waiting for the server to run it."""
-        return not self.interactive and self.state in (
-            ToolState.INPUT_AVAILABLE,
-            ToolState.APPROVAL_RESPONDED,
-        )
+        may_run = self.state in (ToolState.INPUT_AVAILABLE, ToolState.APPROVAL_RESPONDED)
+        return may_run and not self.interactive and not self.open_question
+
+    @property
+    def open_question(self) -> Question | None:
+        is_open = self.questions and not self.questions[-1].action and not self.state.is_final
+        return self.questions[-1] if is_open else None
+
+    def answer(self, action: Literal["accept", "decline", "cancel"], answer: Any = None) -> None:
+        """Closes the open question."""
+        self.questions = [*self.questions[:-1], replace(self.questions[-1], action=action, answer=answer)]
 
     def decide(self, *, approved: bool, reason: str, by: str, at: datetime) -> None:
         assert self.approval

@@ -10,10 +10,11 @@ from typing import Any
 
 from chat.engine.core.agent import BaseAgent
 from chat.engine.core.approval import may_run
-from chat.engine.core.calls import Call, Cause, ToolState, calls_ahead, waits_its_turn
+from chat.engine.core.calls import Call, Cause, Question, ToolState, calls_ahead, waits_its_turn
 from chat.engine.core.journal import Journal
+from chat.engine.core.running import Suspended, ask, run_call
 from chat.engine.core.telemetry import Telemetry
-from chat.engine.core.tools import Output, Tool, ToolError
+from chat.engine.core.tools import OutcomeUnknown, Output, Tool, ToolError
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,10 @@ async def execute(agent: BaseAgent[Any], call: Call, context: Any, journal: Jour
             await journal.commit(partial(_begin, agent, tool, call, context, journal))
             if not call.is_ready:
                 return
-            await _run_outside(tool, call, context, journal)
+            if question := await _run_outside(tool, call, context, journal):
+                call.started = False  # So that the next try is not taken for a repeat after a crash.
+                await journal.commit(partial(ask, call, question, journal))
+                return
         except ToolError as error:
             call.close(Cause.FAILED, str(error))
     await journal.commit(partial(journal.update, call))
@@ -103,22 +107,34 @@ def _follows_a_failed_approval(call: Call, calls: Sequence[Call]) -> bool:
     )
 
 
-async def _run_outside(tool: Tool, call: Call, context: Any, journal: Journal) -> None:
+async def _run_outside(tool: Tool, call: Call, context: Any, journal: Journal) -> Question | None:
+    """Runs the tool, and gives the call its result. Returns a question instead if the tool has one."""
     limit = asyncio.timeout(tool.timeout)
-    try:
-        async with limit:
-            if inspect.iscoroutinefunction(tool.function):
-                _store_output(call, await _invoke(tool, call, context))
+    async with run_call(call, journal, limit) as running:
+        context = journal.context_for(context, running)
+        try:
+            async with limit:
+                if inspect.iscoroutinefunction(tool.function):
+                    _store_output(call, await _invoke(tool, call, context))
+                else:
+                    _store_output(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
+        except Suspended as suspended:
+            return suspended.question
+        except OutcomeUnknown as error:
+            _close_as_unknown(call, str(error))
+        except Exception as error:
+            late = f"The tool did not finish within {tool.timeout:g} seconds."
+            if not limit.expired():
+                call.close(Cause.FAILED, str(_for_the_model(tool, error)))
+            elif tool.effects == "once":
+                _close_as_unknown(call, late)
             else:
-                _store_output(call, await journal.in_thread(lambda: _invoke(tool, call, context)))
-    except Exception as error:
-        if not limit.expired():
-            raise _for_the_model(tool, error) from error
-        late = f"The tool did not finish within {tool.timeout:g} seconds."
-        if tool.effects == "once":
-            call.close(Cause.UNKNOWN, f"Outcome unknown. {late} It may or may not have taken effect.")
-        else:
-            call.close(Cause.FAILED, late)
+                call.close(Cause.FAILED, late)
+    return None
+
+
+def _close_as_unknown(call: Call, reason: str) -> None:
+    call.close(Cause.UNKNOWN, f"Outcome unknown. {reason} It may or may not have taken effect.")
 
 
 def _invoke(tool: Tool, call: Call, context: Any) -> Any:
@@ -131,6 +147,7 @@ def _store_output(call: Call, output: Any) -> None:
         call.close(Cause.FAILED, str(output))
     elif isinstance(output, Output):
         call.succeed(output.for_page, for_model=output.for_model, entities=output.entities)
+        call.files = output.files
     else:
         call.succeed(output)
 

@@ -48,7 +48,7 @@ def _check_call(agent: BaseAgent[Any], part: ToolCall, *, is_whole: bool) -> Cal
     if not is_whole:
         call.close(Cause.CUT_OFF)
     elif tool is None:
-        known = ", ".join(tool.name for tool in agent.tools) or "none"
+        known = ", ".join(tool.name for tool in agent.known_tools) or "none"
         call.close(Cause.INVALID, f"There is no tool named {call.name!r}. Available: {known}.")
     else:
         try:

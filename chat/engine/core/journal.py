@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from chat.engine.core.calls import Call
+from chat.engine.core.calls import Call, Progress
 from chat.engine.core.model import CallSettings, Delta, ModelError, Request
 from chat.engine.core.parts import File, Note
 from chat.engine.core.steps import Ending, Said, StepResult
+
+if TYPE_CHECKING:
+    from chat.engine.core.running import Running
 
 T = TypeVar("T")
 
@@ -25,6 +28,9 @@ class Journal(Protocol):
     async def load_files(self, request: Request) -> Request:
         """Returns the request with its files' data filled in, leaving out any file that is lost."""
 
+    def context_for(self, context: T, running: "Running") -> T:
+        """Returns the context for a tool that runs outside any transaction."""
+
     def add_to_draft(self, delta: Delta) -> None: ...
 
     def discard_draft(self) -> None: ...
@@ -37,6 +43,9 @@ class Journal(Protocol):
 
     def has_unread_input(self) -> bool:
         """Whether the person has sent something that the model has yet to read."""
+
+    def is_paused(self) -> bool:
+        """Whether someone else is answering the person, so that the model must not."""
 
     def time_limit(self, seconds: float) -> AbstractContextManager[None]:
         """Returns a context manager that limits how long each query inside it may take."""
@@ -59,6 +68,8 @@ class Journal(Protocol):
     def record(self, result: StepResult) -> None: ...
 
     def update(self, call: Call) -> None: ...
+
+    def show_progress(self, call_id: str, progress: Progress) -> None: ...
 
     def note_failure(self, error: ModelError, *, retry_in: float | None) -> None: ...
 

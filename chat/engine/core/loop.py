@@ -177,6 +177,8 @@ class Loop(Generic[ContextT]):
     def _recover(self, model: Model, error: ModelError) -> _Move:
         self._failed_models.add(model.id)
         self.journal.note_failure(error, retry_in=None)
+        if self.journal.is_paused():
+            return self._end(Ending.DONE, None)
         step = self._prepare(number=len(self.journal.steps()) + 1, failure=error)
         if step.model is None or step.model.id in self._failed_models:
             return self._end(Ending.FAILED, error)
@@ -204,6 +206,8 @@ class Loop(Generic[ContextT]):
                     "invalid-calls", f"{MAX_INVALID_STEPS} replies in a row had invalid calls."
                 )
                 return self._end(overruled, error if overruled is Ending.FAILED else None)
+        if self.journal.is_paused():
+            return self._end(Ending.DONE, None)
         said = self.journal.waiting()
         return self._open(self._prepare(number=1 if said else len(steps) + 1, said=said, overruled=overruled))
 
@@ -211,7 +215,10 @@ class Loop(Generic[ContextT]):
         last = steps[-1]
         if any(not call.state.is_final for call in last.calls):
             return Ending.WAITING
-        if any(call.approval or (call.interactive and call.cause in _BY_THE_PERSON) for call in last.calls):
+        if any(
+            call.approval or call.questions or (call.interactive and call.cause in _BY_THE_PERSON)
+            for call in last.calls
+        ):
             return None  # The person has answered already, so the model must be sent the result.
         if any(call.interactive and not _is_malformed(call) for call in last.calls):
             # The agent closed a card. The model is told, but could ask again for ever without the limit.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from chat.engine.core.calls import Call, Cause
+from chat.engine.core.calls import Call, Cause, Progress
 from chat.engine.core.compaction import summary_note
 from chat.engine.core.files import without
 from chat.engine.core.journal import GO_ON, T
@@ -35,6 +35,15 @@ class MemoryJournal:
     async def load_files(self, request: Request) -> Request:
         """Returns the request unchanged, since files in memory already carry their data."""
         return request
+
+    def context_for(self, context: T, running: object) -> T:
+        return context
+
+    def is_paused(self) -> bool:
+        return False
+
+    def show_progress(self, call_id: str, progress: Progress) -> None:
+        """Does nothing, since there is no page."""
 
     def add_to_draft(self, delta: Delta) -> None:
         self.draft.append(delta)

@@ -60,6 +60,8 @@ class ToolSpec:
     schema: dict[str, Any]
     streams_input: bool = False
     hosted: bool = False  # The provider runs it.
+    server: str = ""  # For a tool of an MCP server: that server's id, and its own name for the tool.
+    remote_name: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
+from chat.engine.core.text import quote
+
+PostSource = Literal["site", "staff", "handover", "event"]
+
 
 @dataclass(frozen=True, slots=True)
 class Text:
@@ -26,8 +30,27 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
+class Post:
+    """Words from neither the person nor the model. The model is sent them as a note."""
+
+    kind: ClassVar[str] = "post"
+    source: PostSource
+    text: str
+    author: str = ""  # For staff.
+
+    def as_note(self) -> Note:
+        lead = {
+            "site": "The site showed the person this message:",
+            "staff": f"A member of staff, {quote(self.author)}, wrote to the person:",
+            "handover": "The person was shown this, about who is answering them:",
+            "event": "The site reports an event, which the person has not been shown:",
+        }
+        return Note(f"{lead[self.source]} {quote(self.text)}")
+
+
+@dataclass(frozen=True, slots=True)
 class File:
-    """What a person attached. A stored transcript has no `data`: it is filled in for each request."""
+    """What a person attached, or a tool returned. Its `data` is filled in for each request, not stored."""
 
     kind: ClassVar[str] = "file"
     id: str
@@ -35,6 +58,7 @@ class File:
     media_type: str
     size: int = 0
     pages: int = 0
+    from_tool: bool = False
     data: str = field(default="", repr=False)  # Text as it is, and anything else in base64.
 
     @property
@@ -93,7 +117,7 @@ class Source:
         return re.split(r"[/\\?#]", self.url)[2].rpartition("@")[2].removeprefix("www.")
 
 
-Part = Text | Note | File | Reasoning | ToolCall | ToolResult | Opaque | Source
+Part = Text | Note | Post | File | Reasoning | ToolCall | ToolResult | Opaque | Source
 Role = Literal["user", "assistant"]
 
 _PART_TYPES = {part_type.kind: part_type for part_type in get_args(Part)}

@@ -1,7 +1,7 @@
 """How many tokens something is, roughly, before a provider has counted."""
 
 from chat.engine.core.model import Request
-from chat.engine.core.parts import File, Message, Note, Part, Source, Text, ToolCall, ToolResult
+from chat.engine.core.parts import File, Message, Note, Part, Post, Source, Text, ToolCall, ToolResult
 
 BYTES_PER_TOKEN = 4  # As in English.
 TOKENS_PER_PICTURE = 2500  # An image, or a page of a PDF.
@@ -20,7 +20,7 @@ def _bytes(part: Part) -> int:
     match part:
         case File():
             return part.size if part.is_text else max(part.pages, 1) * TOKENS_PER_PICTURE * BYTES_PER_TOKEN
-        case Text() | Note() | ToolResult():
+        case Text() | Note() | Post() | ToolResult():
             return len(part.text.encode(errors="replace"))
         case ToolCall():
             return len(part.arguments.encode(errors="replace"))

@@ -11,6 +11,7 @@ from pydantic import BaseModel, create_model
 
 from chat.engine.core.calls import Entity
 from chat.engine.core.model import ToolSpec
+from chat.engine.core.parts import File
 
 Effects = Literal["database", "repeatable", "once"]
 Check = Callable[[Any, Any], bool]  # Like the other callbacks, it takes the context and the validated input.
@@ -23,6 +24,10 @@ class ToolError(Exception):
     """
 
 
+class OutcomeUnknown(Exception):
+    """A tool lost touch with something that it had already asked to act."""
+
+
 @dataclass(frozen=True)
 class Output:
     """A tool's result, for when the page and the model need different values, or it names entities."""
@@ -30,6 +35,7 @@ class Output:
     for_page: Any
     for_model: Any = None
     entities: Sequence[Entity] = ()  # The most important first.
+    files: Sequence[File] = ()  # Attachments of the conversation, for the page and the model.
 
 
 @dataclass(kw_only=True)
@@ -74,6 +80,10 @@ class Tool:
     @cached_property
     def spec(self) -> ToolSpec:
         return ToolSpec(self.name, self.description, self.input_model.model_json_schema(), bool(self.says))
+
+
+class ToolSource:
+    """Stands among an agent's tools for some that are only known once a conversation is under way."""
 
 
 @dataclass(frozen=True)

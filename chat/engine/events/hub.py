@@ -82,6 +82,10 @@ def get_hub() -> Hub:
     return _hub
 
 
+def has_hub() -> bool:
+    return _hub is not None and not _hub.loop.is_closed()
+
+
 def relay_is_connected() -> bool | None:
     """Returns whether the relay is connected to Redis, or None in a process that has no relay."""
     relay = _hub.relay if _hub else None

@@ -9,25 +9,40 @@ from functools import partial
 from typing import Any, cast
 
 from django.db import connection
-from django.db.models import Q
-from django.utils import timezone
 
 from chat.engine.agents.agent import Agent, Context
-from chat.engine.core.calls import Call
+from chat.engine.agents.mcp.server import MCPServer
+from chat.engine.agents.mcp.tools import tools_with_listed
+from chat.engine.core.calls import Call, Progress
 from chat.engine.core.compaction import summary_note
 from chat.engine.core.files import files_in, filled
-from chat.engine.core.journal import GO_ON, T
-from chat.engine.core.model import CallSettings, Delta, Model, ModelError, Reply, Request, StopReason
-from chat.engine.core.parts import File, Note, Part
+from chat.engine.core.journal import T
+from chat.engine.core.model import (
+    CallSettings,
+    Delta,
+    Model,
+    ModelError,
+    Reply,
+    Request,
+    StopReason,
+    ToolSpec,
+)
+from chat.engine.core.parts import File
+from chat.engine.core.running import Running
 from chat.engine.core.steps import Ending, Said, StepResult
 from chat.engine.core.text import clean
+from chat.engine.core.tools import ToolError
+from chat.engine.errors import Refusal
 from chat.engine.events.hub import get_hub
 from chat.engine.events.types import Draft, DraftClosed, DraftGrew
+from chat.engine.events.watching import watch
 from chat.engine.runs.lifecycle import end_run
 from chat.engine.spending.meter import metered
-from chat.engine.threads import in_database, in_thread
+from chat.engine.threads import in_database, in_thread, in_upload_thread
 from chat.engine.transcript import attachments, history, reading
 from chat.engine.transcript.locking import locked
+from chat.engine.transcript.placing import place
+from chat.engine.transcript.uploads import add_file
 from chat.engine.transcript.working_memory import memory_note, remembered
 from chat.models import Conversation, Incident, Run, Setup
 
@@ -81,6 +96,25 @@ class PostgresJournal:
             request = await self.commit(partial(self.request, request.settings))
         return replace(request, messages=filled(request.messages, data))
 
+    async def store_file(self, name: str, data: bytes) -> File:
+        try:
+            return replace(await in_upload_thread(add_file, self.conversation.pk, name, data), from_tool=True)
+        except Refusal as refusal:
+            raise ToolError(str(refusal)) from None
+
+    def context_for(self, context: Any, running: Running) -> Any:
+        return replace(context, running=running)
+
+    async def wait_for_answer(self, call_id: str) -> Call:
+        def read() -> Call:
+            return self.conversation.calls.get(call_id=call_id).as_call()
+
+        with watch(self.conversation.pk) as (_, woken):
+            while (call := await in_database(read)).open_question:
+                await woken.wait()
+                woken.clear()
+        return call
+
     def add_to_draft(self, delta: Delta) -> None:
         hub = get_hub()
         if self.draft is None:
@@ -114,6 +148,9 @@ class PostgresJournal:
 
     def has_unread_input(self) -> bool:
         return bool(reading.waiting(self.conversation))
+
+    def is_paused(self) -> bool:
+        return self.conversation.handed_over_at is not None
 
     @contextmanager
     def time_limit(self, seconds: float) -> Iterator[None]:
@@ -158,28 +195,8 @@ class PostgresJournal:
         ]
 
     def open_step(self, notes: Sequence[str], *, with_waiting: bool) -> None:
-        head = reading.head(self.conversation)
-        follows_reply = head is not None and head.role == "assistant"
-        calls = self.last_calls()
         inputs = reading.waiting(self.conversation) if with_waiting else []
-        content: list[Part] = [call.result() for call in calls]
-        content += [Note(clean(note)) for note in notes]
-        if any(call.entities for call in calls):
-            content.append(Note(memory_note(self.conversation)))
-        from_person = bool(inputs) or any(
-            call.approval or (call.interactive and not call.cause) for call in calls
-        )
-        if head is None or (from_person and not self._knows_the_date()):
-            content.append(history.date_note())
-        content += [part for waiting in inputs for part in waiting.parts]
-        needs_a_turn = head is not None and follows_reply and head.stop_reason != "paused"
-        if not content and needs_a_turn and not self.run.stop_requested:
-            content.append(GO_ON)
-        if content:
-            message = history.append(self.conversation, head, content, role="user", from_person=from_person)
-            for placed in inputs:
-                placed.message = message
-                placed.save(update_fields=["message"])
+        place(self.conversation, inputs, notes, goes_on=not self.run.stop_requested)
         self._set_retries(0)
 
     def request(self, settings: CallSettings) -> Request:
@@ -203,6 +220,9 @@ class PostgresJournal:
     def update(self, call: Call) -> None:
         history.save_call(self.conversation, call)
 
+    def show_progress(self, call_id: str, progress: Progress) -> None:
+        history.save_progress(self.conversation, call_id, progress)
+
     def note_failure(self, error: ModelError, *, retry_in: float | None) -> None:
         self.note(error.kind, str(error), retry_in=retry_in)
         if retry_in is None:
@@ -213,6 +233,22 @@ class PostgresJournal:
     def drop_reasoning(self, reason: str) -> None:
         self.conversation.epoch += 1
         self.note("new-epoch", reason)
+
+    def replace_tools(self, server: str, listed: Sequence[ToolSpec]) -> None:
+        setup = Setup.load(self.conversation.setup_id)
+        others = {tool.id for tool in self.agent.tools if isinstance(tool, MCPServer)} - {server}
+        specs = {spec.name: spec for spec in setup.specs if not spec.server or spec.server in others}
+        own = {tool.name for tool in self.agent.known_tools if not tool.spec.server}
+        for spec in listed:
+            if spec.name in own or specs.setdefault(spec.name, spec) is not spec:
+                self.note(
+                    "no-tools", f"The MCP tool {spec.name} has another's name. Give its server a prefix."
+                )
+        if [*specs.values()] != setup.specs:
+            self.conversation.setup = Setup.store(setup.instructions, [*specs.values()])
+            self.agent.tools = tools_with_listed(self.agent, [*specs.values()])
+            if self.conversation.messages.filter(role="assistant").exists():
+                self.drop_reasoning("The tools changed.")
 
     def leave_out(self, files: Sequence[File], reason: str) -> None:
         attachments.leave_out(self.conversation, files)
@@ -228,15 +264,6 @@ class PostgresJournal:
 
     def _has_replied(self, since: int) -> bool:
         return reading.branch(self.conversation).filter(role="assistant", depth__gte=since).exists()
-
-    def _knows_the_date(self) -> bool:
-        """Returns whether the model has been told today's date.
-
-        The date is sent with the person's first input of each day.
-        """
-        inputs = reading.branch(self.conversation).filter(Q(from_person=True) | Q(depth=0), role="user")
-        latest = inputs.values_list("created_at", flat=True).last()
-        return latest is not None and timezone.localdate(latest) == timezone.localdate()
 
     def _set_retries(self, retries: int) -> None:
         if self.run.retries != retries:

@@ -8,6 +8,7 @@ from chat.engine.agents.registry import agent_of
 from chat.engine.core.calls import Cause
 from chat.engine.core.steps import Ending
 from chat.engine.transcript import history, reading
+from chat.engine.transcript.placing import place
 from chat.models import Conversation, Run, Titling
 
 TASK, TITLE_TASK = "chat.run", "chat.write_title"
@@ -15,12 +16,39 @@ _RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED
 
 
 def ensure_run(conversation: Conversation) -> None:
-    """Starts a run, unless one is active. An active run looks for new input before it ends."""
-    if not conversation.active_run:
+    """Starts a run, unless one is active or staff have the chat. A run looks for new input before it ends."""
+    if conversation.active_run:
+        return
+    if conversation.handed_over_at:
+        _place_for_staff(conversation)
+    else:
         run = Run(conversation=conversation)
         run.save()
         conversation.last_run = run
         enqueue(run)
+
+
+def move_on(conversation: Conversation) -> None:
+    """Takes up whatever waits: it starts a run for a message or an event, and places the other posts.
+
+    Posts stay waiting behind a run or an open card, since the transcript cannot take them there.
+    """
+    if conversation.active_run:
+        return
+    if conversation.handed_over_at or reading.waiting(conversation):
+        ensure_run(conversation)
+    elif (posts := reading.waiting_posts(conversation)) and not reading.open_calls(conversation):
+        if any(post.source == "event" for post in posts):
+            ensure_run(conversation)
+        else:
+            place(conversation, [])
+
+
+def _place_for_staff(conversation: Conversation) -> None:
+    """Adds what waits to the transcript with no model call, so that the model can read it later."""
+    history.close_cards(conversation, reading.open_calls(conversation), Cause.WITHDRAWN)
+    interrupt_calls(conversation)
+    place(conversation, reading.waiting(conversation))
 
 
 def enqueue(run: Run) -> None:
@@ -35,8 +63,7 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
         interrupt_calls(conversation)
     run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
     run.save(update_fields=["ending", "failure", "ended_at"])
-    if reading.waiting(conversation):
-        ensure_run(conversation)
+    move_on(conversation)
     if conversation.titling == Titling.WANTED and ending in (Ending.DONE, Ending.WAITING):
         _request_title(conversation)
 
@@ -55,9 +82,17 @@ def _request_title(conversation: Conversation) -> None:
 
 def can_resume(conversation: Conversation) -> bool:
     """Returns whether the page offers Retry or Continue."""
-    if conversation.active_run or (head := reading.head(conversation)) is None:
+    if conversation.active_run or conversation.handed_over_at or not conversation.length:
         return False
-    return head.role == "user" or bool(conversation.last_run and conversation.last_run.ending in _RESUMABLE)
+    return is_unanswered(conversation) or bool(
+        conversation.last_run and conversation.last_run.ending in _RESUMABLE
+    )
+
+
+def is_unanswered(conversation: Conversation) -> bool:
+    """Returns whether the transcript ends on a turn that a run was to answer. No run places a lone post."""
+    head = reading.head(conversation)
+    return head is not None and head.role == "user" and head.run_id is not None
 
 
 def interrupt_calls(conversation: Conversation) -> None:

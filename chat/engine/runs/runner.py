@@ -25,6 +25,7 @@ from chat.engine.events.hub import get_hub
 from chat.engine.queue import task
 from chat.engine.runs.journal import PostgresJournal, StopRequested, Superseded
 from chat.engine.runs.lifecycle import TASK, end_run, interrupt_calls
+from chat.engine.runs.remote_tools import list_missing_tools
 from chat.engine.runs.tracing import telemetry
 from chat.engine.threads import in_database
 from chat.engine.transcript import reading
@@ -94,6 +95,7 @@ async def _run_until_stopped(journal: PostgresJournal) -> None:
             raise StopRequested
         if journal.run.attempt > MAX_ATTEMPTS:
             raise RuntimeError(f"The run was interrupted {MAX_ATTEMPTS} times.")
+        await list_missing_tools(journal)
         await loop.run()
     except StopRequested:
         await in_database(journal.fenced, partial(_end_if_stopped, journal, loop))
@@ -109,9 +111,9 @@ def _end_if_stopped(journal: PostgresJournal, loop: Loop[Context]) -> None:
         return
     conversation, draft = journal.conversation, journal.draft
     interrupt_calls(conversation)
-    if journal.waiting():
+    if journal.waiting() and not journal.is_paused():
         loop.place_waiting()
-    elif not reading.waiting(conversation):
+    elif not reading.waiting(conversation) and not draft:
         _place_unread_input(journal)
     if draft and draft.depth == conversation.length:
         kinds: dict[str, type[Text | Reasoning]] = {"text": Text, "reasoning": Reasoning}

@@ -34,7 +34,7 @@ def describe(alert: CapAlert) -> str:
 
 def _cap_in_words(alert: CapAlert) -> str:
     what = {
-        "interview": _("An interview has reached its spending cap."),
+        "interview": _("An interview or a guest's chat has reached its spending cap."),
         "user": _("A user has reached their spending cap for today."),
         "network": _("The guests of one network have reached their spending cap for today."),
         "journey": _("The journey “%(slug)s” has reached its spending cap for today.") % {"slug": alert.name},

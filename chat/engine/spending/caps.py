@@ -42,4 +42,10 @@ def caps_for_user(user: Any) -> list[Cap]:
 def caps_for_owner(conversation: Conversation) -> list[Cap]:
     if conversation.user_id is not None:
         return caps_for_user(conversation.user)
-    return [Cap("network", conversation.network), Cap("public"), Cap("site")]
+    # One that the project started has no network until a guest opens it.
+    network = [Cap("network", conversation.network)] if conversation.network else []
+    return [lifetime_cap(conversation), *network, Cap("public"), Cap("site")]
+
+
+def lifetime_cap(conversation: Conversation) -> Cap:
+    return Cap("interview", str(conversation.pk), conversation.pk)

@@ -9,9 +9,9 @@ from django.utils import timezone
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.cards import Card
 from chat.engine.core import parts
-from chat.engine.core.calls import Call, Cause, ToolState
+from chat.engine.core.calls import Call, Cause, Progress, ToolState
 from chat.engine.core.files import without
-from chat.engine.core.parts import File, Note, Part, Text, ToolResult, dump_parts, text_of
+from chat.engine.core.parts import File, Note, Part, Post, Text, ToolResult, dump_parts, text_of
 from chat.engine.core.steps import StepResult
 from chat.engine.core.text import to_storable
 from chat.engine.core.tools import ToolError
@@ -87,18 +87,30 @@ def save_call(conversation: Conversation, call: Call) -> None:
         _update(conversation, row, call)
 
 
+def save_progress(conversation: Conversation, call_id: str, progress: Progress) -> None:
+    if conversation.calls.filter(call_id=call_id, ended_at=None).update(progress=asdict(progress)):
+        redraw_message(conversation, conversation.length - 1)
+
+
 def redraw_message(conversation: Conversation, depth: int) -> None:
     """Has open pages draw that message again, for a template that shows more than the message holds."""
     reading.branch(conversation).filter(depth=depth).update(revision=conversation.revision)
 
 
 def close_cards(conversation: Conversation, open_calls: Sequence[ToolCall], cause: Cause) -> None:
-    """Closes the calls that wait for the person, both cards and approval requests."""
+    """Closes the calls that wait for the person, both cards and approval requests.
+
+    A tool that has asked a question is told that it was cancelled, and goes on.
+    """
     for row in open_calls:
+        call = row.as_call()
         if row.interactive or row.state == ToolState.APPROVAL_REQUESTED:
-            call = row.as_call()
             call.close(cause)
-            _update(conversation, row, call)
+        elif call.open_question:
+            call.answer("cancel")
+        else:
+            continue
+        _update(conversation, row, call)
 
 
 def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
@@ -124,7 +136,8 @@ def transcript(conversation: Conversation) -> list[parts.Message]:
         messages.append(parts.Message("user", (Note(summary.text),)))
         start = summary.through.depth + 1
     for row in reading.between(conversation, start, conversation.length):
-        message = parts.Message("user" if row.role == "user" else "assistant", row.parts, row.model)
+        content = tuple(part.as_note() if isinstance(part, Post) else part for part in row.parts)
+        message = parts.Message("user" if row.role == "user" else "assistant", content, row.model)
         if row.stop_reason == "refusal":
             _withhold_last_words(messages)
         else:
@@ -162,6 +175,8 @@ def _call_fields(call: Call) -> dict[str, Any]:
         "approval": asdict(call.approval) if call.approval else None,
         "for_model": call.for_model,
         "entities": [asdict(entity) for entity in call.entities],
+        "files": [asdict(file) for file in call.files],
+        "questions": [asdict(question) for question in call.questions],
         "ended_at": timezone.now() if call.state.is_final else None,
     }
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from uuid import UUID
+from weakref import WeakKeyDictionary
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.models import QuerySet
 
 from chat.engine.access.visitors import Visitor, not_found
@@ -14,14 +15,21 @@ from chat.engine.events.types import Changed
 from chat.engine.transcript.locale import in_locale
 from chat.models import Conversation, Run
 
+_held_by_connection: WeakKeyDictionary[object, dict[UUID, Conversation]] = WeakKeyDictionary()
+
 
 @contextmanager
 def locked(conversation_id: UUID) -> Iterator[Conversation]:
     """Opens a transaction, and yields the conversation with its row locked.
 
-    The conversation is saved at the end, and open pages are notified when the transaction commits.
+    The conversation is saved at the end, and open pages are notified when the transaction commits. Inside
+    another such block, as when a tool's save sends a signal, it yields the same instance.
     """
+    held = _held()
     with transaction.atomic():
+        if conversation_id in held:
+            yield held[conversation_id]
+            return
         # The user is loaded too, since an async tool cannot query.
         rows = Conversation.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
         conversation = _get(rows, conversation_id)
@@ -29,8 +37,12 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
             # Not by a join, which would show the run as it was before the wait for the lock.
             conversation.last_run = Run.objects.get(pk=conversation.last_run_id)
         conversation.revision += 1
-        with in_locale(conversation):
-            yield conversation
+        held[conversation_id] = conversation
+        try:
+            with in_locale(conversation):
+                yield conversation
+        finally:
+            del held[conversation_id]
         if conversation.pk:
             conversation.save()
         changed = Changed(str(conversation_id), conversation.revision, bool(conversation.active_run))
@@ -56,13 +68,18 @@ def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
         if is_outermost:
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        conversation = find_conversation(conversation_id)
+        conversation = _held().get(conversation_id) or find_conversation(conversation_id)
         with in_locale(conversation):
             yield conversation
 
 
 def find_conversation(conversation_id: UUID) -> Conversation:
     return _get(Conversation.objects.select_related("last_run"), conversation_id)
+
+
+def _held() -> dict[UUID, Conversation]:
+    """Returns the conversations that this connection is in the middle of changing."""
+    return _held_by_connection.setdefault(connections[DEFAULT_DB_ALIAS], {})
 
 
 def _get(conversations: QuerySet[Conversation], conversation_id: UUID) -> Conversation:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from chat.models import Conversation, Input, Message, ToolCall
+from chat.models import Conversation, Input, Message, Post, ToolCall
 
 
 def branch(conversation: Conversation) -> QuerySet[Message]:
@@ -30,6 +30,15 @@ def head(conversation: Conversation) -> Message | None:
 
 def waiting(conversation: Conversation) -> list[Input]:
     return list(conversation.inputs.filter(message=None))
+
+
+def waiting_posts(conversation: Conversation) -> list[Post]:
+    return list(conversation.posts.filter(message=None)) if conversation.has_waiting_posts else []
+
+
+def in_order(inputs: Sequence[Input], posts: Sequence[Post]) -> list[Input | Post]:
+    rows: list[Input | Post] = [*inputs, *posts]
+    return sorted(rows, key=lambda row: row.created_at) if posts else rows
 
 
 def calls_by_message(messages: Sequence[Message]) -> dict[int, list[ToolCall]]:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat.engine.agents.registry import agent_of
 from chat.engine.core.calls import Cause, ToolState
-from chat.engine.core.parts import File, Note, Part, Text, ToolResult, dump_parts
+from chat.engine.core.parts import File, Note, Part, Post, Text, ToolResult, dump_parts
 from chat.models import Conversation, Incident, Message, ToolCall
 
 _EXPLANATION = Note(
@@ -46,6 +46,7 @@ def redact_from(conversation: Conversation, first: Message) -> None:
     incidents = Incident.objects.filter(run__conversation=conversation, created_at__gte=first.created_at)
     incidents.update(detail=removed)
     conversation.title, conversation.titling, conversation.known_head = "", "", None
+    conversation.handover_reason = ""
     conversation.epoch += 1
     conversation.rewound_revision = conversation.revision  # Open pages are drawn afresh.
 
@@ -55,7 +56,9 @@ def _kept_parts(message: Message, removed_calls: Collection[str]) -> list[Part]:
     # On another branch, it can hold the results of calls from before the redaction. Those need them.
     results = [p for p in message.parts if isinstance(p, ToolResult) and p.call_id not in removed_calls]
     dates = [p for p in message.parts if isinstance(p, Note) and _DATE.fullmatch(p.text)]
-    said = [p for p in message.parts if isinstance(p, Text | File)]
+    said = [
+        p for p in message.parts if isinstance(p, Text | Post) or (isinstance(p, File) and not p.from_tool)
+    ]
     return [*results, _EXPLANATION, *dates, *said]
 
 
@@ -71,4 +74,6 @@ def _empty_call(conversation: Conversation, row: ToolCall, removed: str) -> None
         decision = {name: row.approval[name] for name in ("approved", "by", "at")}
         row.approval = {"summary": "", "target": "", **decision}
     row.input, row.output, row.for_model, row.entities = None, removed, None, []
+    conversation.attachments.filter(pk__in=[file["id"] for file in row.files]).delete()
+    row.files, row.questions, row.progress = [], [], None
     row.save()

@@ -69,16 +69,17 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
     _follow_change(interview)
 
 
-def prefill(interview: Interview, typed: Mapping[str, str]) -> None:
-    """Stores a personal link's answers. One that no longer fits its question is left to be asked."""
+def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str, Any]) -> None:
+    """Stores answers given ahead, as text or as values. One that no longer fits is left to be asked."""
     _keep_findable(interview)
     for place, question in sheet_of(interview).spec.outline.questions:
-        if place.name in typed and not question.needs_the_person:
+        name = place.name
+        if (name in typed or name in values) and not question.needs_the_person:
             # Its question may not apply yet, so the row is made here. The walk will try its check and filter.
-            row = Row(place.name, place, sheet_of(interview).walk.top, None, ())
-            reading = question.within_limits(question.read_likeliest(typed[place.name]))
-            if not isinstance(reading, Unclear):
-                store(interview, row, reading, said=typed[place.name], source=Answer.Source.PREFILLED)
+            row = Row(name, place, sheet_of(interview).walk.top, None, ())
+            given = Value(values[name]) if name in values else question.read_likeliest(typed[name])
+            if not isinstance(reading := question.within_limits(given), Unclear):
+                store(interview, row, reading, said=typed.get(name, ""), source=Answer.Source.PREFILLED)
     _set_status(interview)
 
 

@@ -36,6 +36,7 @@ class Player:
         self._cookies = {"journey_guest": uuid.uuid4().hex}
         self.visitor = Visitor.of(AnonymousUser(), self._cookies)
         self.id = start_interview(self.visitor, version=version).pk
+        self.chat = conversations.get(self.id)
         self.turns = self.repeated = 0
         self._asked: Counter[str] = Counter()
         self._given: set[str] = set()
@@ -70,7 +71,7 @@ class Player:
             self._answer(card, button=[str(self._choose(state_of(interview)))])
         elif interview.status == Interview.Status.REVIEW and not card:
             if self._at_review:
-                conversations.send_message(self.visitor, self.id, text=self._at_review.pop(0))
+                self.chat.send(self._at_review.pop(0))
             else:
                 confirm(self.visitor, self.id, revision=interview.revision)
         elif card or state_of(interview).open_row or offers_retry:
@@ -117,11 +118,11 @@ class Player:
         offered = [option["label"] for option in card.input["options"]] if card else []
         match self._next_line(row.path):
             case Say(text):
-                conversations.send_message(self.visitor, self.id, text=text)
+                self.chat.send(text)
             case Skip() if row.path == self.interview.open_key and not row.question.required:
                 skip_question(self.visitor, self.id, key=row.path)
             case Skip():
-                conversations.send_message(self.visitor, self.id, text="skip")
+                self.chat.send("skip")
             case Tap(labels):
                 picks = self._picks(row.path, labels, offered)
                 if card and picks and (len(picks) == 1 or card.input["multiSelect"]):
@@ -129,7 +130,7 @@ class Player:
                 elif card and card.input["allowOther"]:
                     self._answer(card, other=[", ".join(labels)])
                 else:
-                    conversations.send_message(self.visitor, self.id, text=", ".join(labels))
+                    self.chat.send(", ".join(labels))
 
     def _next_line(self, key: str) -> Line:
         lines, times = self.respondent.facts[key].lines, self._asked[key]

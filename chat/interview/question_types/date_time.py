@@ -1,6 +1,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -47,6 +48,9 @@ class DateTime(DayQuestion):
     @property
     def value_type(self) -> Type:
         return Type(Kind.DATETIME)
+
+    def to_python(self, exported: Any) -> datetime:
+        return timezone.make_aware(datetime.fromisoformat(exported))
 
     def cells(self, value: Any) -> Mapping[str, str]:
         return {"": value.replace("T", " ")}

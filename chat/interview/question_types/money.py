@@ -103,6 +103,10 @@ class Money(WithShortcuts):
     def value_type(self) -> Type:
         return NUMBER
 
+    def to_python(self, exported: Any) -> Any:
+        amounts = [name for name in ("amount", "min", "max") if exported.get(name) is not None]
+        return {**exported, **{name: Decimal(str(exported[name])) for name in amounts}}
+
     def operand(self, value: Any) -> Decimal | Range:
         if "amount" in value:
             return Decimal(value["amount"])

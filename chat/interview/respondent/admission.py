@@ -125,26 +125,31 @@ def prefillable(version: Version) -> list[Question]:
     return [item for item in items if isinstance(item, Question) and not item.needs_the_person]
 
 
+def failed_checks(version: Version, values: Mapping[str, Any]) -> list[FieldError]:
+    """Returns what the journey's own checks and filters say against these prefilled values."""
+    answers = {key: Answer(key=key, state="answered", value=value) for key, value in values.items()}
+    walk = Walk(spec_of(version).outline, answers, {}, timezone.localdate())
+    return [FieldError((row.path,), row.problem) for row in walk.rows if row.problem]
+
+
 def create_link(
     journey: Journey, *, label: str, prefill: Mapping[str, str], expires_at: datetime | None
 ) -> str:
     """Returns the secret."""
     assert journey.published
-    typed, answers, unclear = {}, {}, []
+    typed, values, unclear = {}, {}, []
     for question in prefillable(journey.published):
         if text := clean_text(prefill.get(question.key, "")):
             reading = question.within_limits(question.read(text))
             if isinstance(reading, Unclear):
                 unclear.append(FieldError((question.key,), reading.question))
             elif isinstance(reading, Value):
-                answers[question.key] = Answer(key=question.key, state="answered", value=reading.value)
+                values[question.key] = reading.value
             # "Tomorrow" means the day after the link was made.
             typed[question.key] = (
                 reading.value if question.is_relative and isinstance(reading, Value) else text
             )
-    walk = Walk(spec_of(journey.published).outline, answers, {}, timezone.localdate())
-    unclear += [FieldError((row.path,), row.problem) for row in walk.rows if row.problem]
-    if unclear:
+    if unclear := unclear + failed_checks(journey.published, values):
         raise InvalidJourney(unclear)
     secret = secrets.token_urlsafe(24)
     journey.personal_links.create(digest=digest(secret), label=label, prefill=typed, expires_at=expires_at)

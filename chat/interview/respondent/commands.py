@@ -23,7 +23,7 @@ from chat.conversations import (
     locked_for,
     locked_with_files,
     snapshot,
-    start_conversation,
+    start,
     tally,
     wake,
     withdraw_cards,
@@ -44,6 +44,7 @@ from chat.interview.outbound.webhooks import announce
 from chat.interview.question_types.base.question import FormData
 from chat.interview.reading.outcomes import NoValue, Outcome, Unclear
 from chat.interview.reports.building import request_report
+from chat.interview.signals import send_completed
 
 MAX_EDITS_A_DAY = 300
 MAX_CONFIRMS_A_DAY = 10  # Each is sent to the webhooks, and a change can reopen an interview.
@@ -76,7 +77,9 @@ def start_interview(
     """Starts an interview. It does not check access: call `admission.admit` for that."""
     options = {"version": version.pk, "utm": dict(utm), "prefill": prefill, "hidden": hidden}
     time_zone = time_zone if is_a_time_zone(time_zone) else version.time_zone
-    return start_conversation(visitor, agent_name=Interviewer.name, options=options, time_zone=time_zone)
+    return Conversation.objects.get(
+        pk=start(Interviewer, options=options, visitor=visitor, time_zone=time_zone).id
+    )
 
 
 def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
@@ -174,6 +177,7 @@ def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) ->
         withdraw_cards(interview.conversation)
         announce(interview, "interview.completed")
         notify(interview)
+        send_completed(interview)
         if interview.version.report and model_for(interview.version):
             request_report(interview)
 

@@ -21,7 +21,7 @@ def stored_messages(conversation: Conversation, start: int, end: int) -> list[Sh
 
 
 def holds_input(message: Shown) -> bool:
-    return message.role == "user" and bool(message.pieces)
+    return message.role == "user" and any(piece.kind != "post" for piece in message.pieces)
 
 
 def exchanges(conversation: Conversation, *, after: int, limit: int) -> tuple[list[Json], int | None]:
@@ -33,7 +33,7 @@ def exchanges(conversation: Conversation, *, after: int, limit: int) -> tuple[li
     messages = _reply(None, [message for message in stored if message.depth < ends[0]])
     for said, start, end in zip(inputs[:limit], starts, ends[1:], strict=False):
         messages.append({"id": said_id(said), "role": "user", "parts": list(_said_parts(said))})
-        messages += _reply(said, [message for message in stored if start < message.depth < end])
+        messages += _reply(said, [message for message in stored if start <= message.depth < end])
     return messages, inputs[limit - 1].pk if len(inputs) > limit else None
 
 
@@ -47,8 +47,15 @@ def _said_parts(said: Input) -> Iterator[Json]:
 
 
 def _reply(said: Input | None, stored: list[Shown]) -> list[Json]:
-    parts = [part for message in stored if message.role == "assistant" for part in _step_parts(message)]
+    parts = [part for message in stored for part in _parts(message)]
     return [{"id": reply_id(said), "role": "assistant", "parts": parts}] if parts else []
+
+
+def _parts(message: Shown) -> Iterator[Json]:
+    if message.role == "assistant":
+        yield from _step_parts(message)
+    for post in (piece.post for piece in message.pieces if piece.post):
+        yield {"type": "data-post", "data": {"source": post.source, "author": post.author, "text": post.text}}
 
 
 def _step_parts(message: Shown) -> Iterator[Json]:

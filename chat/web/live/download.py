@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.cards import Card
+from chat.engine.core import parts
 from chat.engine.core.calls import Call, Cause, ToolState
 from chat.engine.transcript import reading
+from chat.models import Post
 from chat.web.live.markdown import render
 from chat.web.live.page import Page
 from chat.web.live.pieces import Piece, Shown
@@ -30,7 +32,7 @@ def read_chat(page: Page) -> Json:
     answers = page.agent.get_answers(Context(conversation, page.agent))
     return {
         **about,
-        "messages": list(_messages(page)),
+        "messages": list(messages_of(page)),
         "answers": [{"label": a, "value": b} for a, b in answers],
     }
 
@@ -41,12 +43,13 @@ def as_json(chat: Json, agent: Agent) -> str:
 
 def as_markdown(chat: Json, agent: Agent) -> str:
     blocks, speaker = [f"# {_escaped(chat['title'])}"], ""
+    names = {"user": _("You"), "assistant": str(agent.title) or _("The assistant")}
     for message in chat["messages"]:
         for part in message["parts"]:
             for role, block in _blocks(message["role"], part, agent):
-                if role != speaker:
-                    speaker = role
-                    blocks.append(f"## {_('You') if role == 'user' else _escaped(str(agent.title))}")
+                if (name := names.get(role) or part["author"] or _("The site")) != speaker:
+                    speaker = name
+                    blocks.append(f"## {_escaped(speaker)}")
                 blocks.append(block)
     if chat["answers"]:
         blocks.append(f"## {_('Your answers, as they stand')}")
@@ -54,20 +57,28 @@ def as_markdown(chat: Json, agent: Agent) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _messages(page: Page) -> Iterator[Json]:
+def messages_of(page: Page) -> Iterator[Json]:
     for message in page.every_message():
-        if parts := list(_parts(message)):
+        if shown := list(_parts(message)):
             assert message.stored
-            yield {"role": message.role, "at": message.stored.created_at.isoformat(), "parts": parts}
-    for waiting in reading.waiting(page.conversation):
-        parts = [{"type": "text", "text": waiting.text}]
-        yield {"role": "user", "at": waiting.created_at.isoformat(), "parts": parts}
+            yield {"role": message.role, "at": message.stored.created_at.isoformat(), "parts": shown}
+    conversation = page.conversation
+    for row in reading.in_order(reading.waiting(conversation), reading.waiting_posts(conversation)):
+        if not (isinstance(row, Post) and row.source == "event"):
+            part = _post_part(row.parts[0]) if isinstance(row, Post) else {"type": "text", "text": row.text}
+            yield {"role": "user", "at": row.created_at.isoformat(), "parts": [part]}
+
+
+def _post_part(post: parts.Post) -> Json:
+    return {"type": "post", "author": post.author, "text": post.text}
 
 
 def _parts(message: Shown) -> Iterator[Json]:
     for piece in message.pieces:
         if piece.call:
             yield from _call_parts(piece, piece.call)
+        elif piece.post:
+            yield _post_part(piece.post)
         elif piece.kind == "file":
             yield {"type": "file", "name": piece.text}
         elif piece.kind != "reasoning":
@@ -89,6 +100,8 @@ def _call_parts(piece: Piece, call: Call) -> Iterator[Json]:
             "answer": None if call.cause else _answer(piece.tool, call.output),
         }
     elif not (piece.tool and piece.tool.says):
+        for asked, _form, words in piece.questions:
+            yield {"type": "card", "question": asked.message, "answer": words or None}
         outcomes = {ToolState.OUTPUT_AVAILABLE: "done", ToolState.OUTPUT_DENIED: "denied"}
         outcome = outcomes.get(call.state, "failed" if call.state.is_final else "waiting")
         yield {
@@ -112,6 +125,8 @@ def _blocks(role: str, part: Json, agent: Agent) -> Iterator[tuple[str, str]]:
     match part["type"]:
         case "text":
             yield role, _escaped(part["text"]) if role == "user" else _inert(part["text"], agent)
+        case "post":
+            yield "post", _escaped(part["text"]) if part["author"] else _inert(part["text"], agent)
         case "card":
             yield role, f"**{_escaped(part['question'])}**"
             if part["answer"]:

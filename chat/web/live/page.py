@@ -14,8 +14,9 @@ from django.utils.html import escape
 from chat.engine.access.visitors import Visitor
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.registry import agent_of
+from chat.engine.commands.handover import name_of
 from chat.engine.events.types import Draft
-from chat.engine.runs.lifecycle import can_resume
+from chat.engine.runs.lifecycle import can_resume, is_unanswered
 from chat.engine.transcript import reading
 from chat.engine.transcript.locking import snapshot
 from chat.models import Conversation
@@ -35,6 +36,10 @@ class Page:
     @property
     def with_reasoning(self) -> bool:
         return bool(self.visitor.user.is_authenticated)
+
+    @property
+    def speaks_as_staff(self) -> bool:
+        return self.conversation.staff_id is not None and self.conversation.staff_id == self.visitor.user.pk
 
     def awaits(self, draft: Draft) -> bool:
         """Returns whether the draft is the page's next message, from the run's latest worker."""
@@ -62,16 +67,20 @@ class Page:
     def regions_context(self) -> dict[str, Any]:
         """Returns the template context for the parts of the page around the messages."""
         conversation = self.conversation
-        head = None if conversation.active_run else reading.head(conversation)
-        resumable = can_resume(conversation)
+        resumable, inputs = can_resume(conversation), reading.waiting(conversation)
+        head = reading.head(conversation) if resumable else None
         return {
             **self.agent.slot_context(Context(conversation, self.agent)),
             **self.context(),
             "run": conversation.last_run,
-            "waiting": reading.waiting(conversation),
+            "waiting": inputs,
+            "waiting_posts": [post for post in reading.waiting_posts(conversation) if post.source != "event"],
+            "staff_name": name_of(conversation.staff) if conversation.staff else "",
+            "takes_chats": bool(conversation.handed_over_at) and not self.owns and self.visitor.takes_chats,
+            "speaks_as_staff": self.speaks_as_staff,
             "can_resume": resumable,
-            "unanswered": head is not None and head.role == "user",
-            "earlier_reply": head.children.order_by("pk").last() if head and resumable else None,
+            "unanswered": resumable and is_unanswered(conversation),
+            "earlier_reply": head.children.order_by("pk").last() if head else None,
         }
 
     def _between(self, start: int, end: int) -> list[Shown]:

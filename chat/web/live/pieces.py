@@ -11,8 +11,9 @@ from pydantic_core import from_json
 
 from chat.engine.agents.agent import Agent
 from chat.engine.agents.cards import Card
-from chat.engine.core.calls import Call, Cause, ToolState, waits_its_turn
-from chat.engine.core.parts import File, Reasoning, Source, Text, ToolCall
+from chat.engine.agents.mcp.question_form import QuestionForm
+from chat.engine.core.calls import Call, Cause, Question, ToolState, waits_its_turn
+from chat.engine.core.parts import File, Post, Reasoning, Source, Text, ToolCall
 from chat.engine.core.text import clean
 from chat.engine.core.tools import Tool
 from chat.engine.events.types import Draft
@@ -25,12 +26,13 @@ _GENERIC_TEMPLATE = "chat/cards/tool.html"
 
 @dataclass(slots=True)
 class Piece:
-    kind: Literal["said", "prose", "reasoning", "call", "file"]
+    kind: Literal["said", "prose", "reasoning", "call", "file", "post"]
     index: int
     text: str = ""
     call: Call | None = None
     tool: Tool | None = None
     file: File | None = None
+    post: Post | None = None
     outside_links: bool = True
     is_waiting: bool = False  # For an earlier call of its step.
 
@@ -62,6 +64,8 @@ class Piece:
 
     @property
     def progress(self) -> str:
+        if self.call and self.call.progress and self.call.progress.text:
+            return self.call.progress.text
         if self.tool and self.tool.progress and self.call and self.call.input is not None:
             with suppress(LookupError, ValueError, AttributeError, TypeError):
                 return _(self.tool.progress).format_map(self.call.input)[:200]
@@ -71,6 +75,12 @@ class Piece:
     def arguments(self) -> list[tuple[str, Any]]:
         given = self.call.input if self.call and self.call.input else {}
         return [(name, value) for name, value in given.items() if value is not None]
+
+    @property
+    def questions(self) -> list[tuple[Question, QuestionForm, list[str]]]:
+        """What the tool has asked, each with its form and its answer in words."""
+        asked = [(one, QuestionForm(schema=one.schema)) for one in (self.call.questions if self.call else ())]
+        return [(question, form, form.in_words(question.answer or {})) for question, form in asked]
 
     @property
     def form(self) -> Any:
@@ -90,6 +100,10 @@ class Shown:
     @property
     def sources(self) -> list[Source]:
         return [part for part in self.stored.parts if isinstance(part, Source)] if self.stored else []
+
+    @property
+    def has_posts(self) -> bool:
+        return self.stored is not None and any(isinstance(part, Post) for part in self.stored.parts)
 
     @property
     def position(self) -> int:
@@ -112,7 +126,9 @@ def show_message(message: Message, rows: Sequence[CallRow], agent: Agent, *, wit
         match part:
             case Text():
                 pieces.append(Piece("said" if message.role == "user" else "prose", index, part.text))
-            case File():
+            case Post() if part.source != "event":
+                pieces.append(Piece("post", index, part.text, post=part))
+            case File() if not part.from_tool:
                 pieces.append(Piece("file", index, part.name, file=part))
             case Reasoning() if with_reasoning:
                 pieces.append(Piece("reasoning", index, part.text))

@@ -10,11 +10,13 @@ from django.shortcuts import render
 from chat.engine.errors import Forbidden, NotFound, Refusal
 from chat.models import Conversation
 from chat.web.live.page import open_page
+from chat.web.views.framing import frameable
 from chat.web.views.refusals import is_htmx, refuse, render_refusal
 from chat.web.views.visitors import visitor_of
 from chat.web.views.waiting import done
 
 
+@frameable
 def dialog(
     request: HttpRequest,
     conversation_id: UUID,

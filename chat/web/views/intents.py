@@ -12,12 +12,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chat.engine.access.visitors import Visitor
-from chat.engine.commands import approvals, branches, turns
-from chat.engine.commands.uploads import Uploads
+from chat.engine.commands import approvals, branches, questions, turns
 from chat.engine.core.text import whole_number
 from chat.engine.errors import Forbidden, NotFound, Refusal
+from chat.engine.transcript.uploads import Uploads
 from chat.models import Conversation
 from chat.web.views.dialogs import dialog
+from chat.web.views.framing import frameable
 from chat.web.views.pages import render_conversation
 from chat.web.views.refusals import is_htmx, shows_refusals
 from chat.web.views.visitors import visitor_of
@@ -34,6 +35,7 @@ def intent(command: Callable[..., None]) -> AsyncView:
     @require_POST
     @never_cache
     @waits_for_run
+    @frameable
     @shows_refusals
     @wraps(command)
     def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
@@ -70,6 +72,13 @@ def send(visitor: Visitor, conversation_id: UUID, form: QueryDict, files: Upload
 @intent
 def answer(visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str, files: Uploads) -> None:
     turns.answer_card(visitor, conversation_id, call_id=call_id, data=form, files=files)
+
+
+@intent
+def answer_question(
+    visitor: Visitor, conversation_id: UUID, form: QueryDict, call_id: str, number: int
+) -> None:
+    questions.answer_question(visitor, conversation_id, call_id=call_id, number=number, data=form)
 
 
 @intent

@@ -2,23 +2,25 @@ import uuid
 from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.decorators import login_required
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from chat.engine.access.visitors import Visitor
 from chat.engine.agents.agent import Context
 from chat.engine.agents.registry import agents, offered_to
 from chat.engine.commands.starting import start_conversation
-from chat.engine.commands.uploads import MAX_FILE_BYTES, MAX_FILES_A_MESSAGE
 from chat.engine.core.text import whole_number
 from chat.engine.errors import Forbidden
 from chat.engine.files.content import MEGABYTE
+from chat.engine.transcript.uploads import MAX_FILE_BYTES, MAX_FILES_A_MESSAGE
 from chat.web.live.page import open_page
+from chat.web.views.framing import frameable, is_framed
 from chat.web.views.refusals import is_htmx, shows_refusals
-from chat.web.views.visitors import visitor_of
+from chat.web.views.visitors import visitor_of, with_guest_cookie
 
 _FILE_LIMITS = {
     "count": MAX_FILES_A_MESSAGE,
@@ -34,17 +36,26 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@login_required(redirect_field_name=None)  # Coming back here after signing in would be a GET.
 @shows_refusals
 def start(request: HttpRequest, agent_name: str) -> HttpResponse:
-    if (agent := agents().get(agent_name)) and not agent.is_offered:
+    agent = agents().get(agent_name)
+    if not (request.user.is_authenticated or (agent and agent.admits_guests)):
+        return redirect(settings.LOGIN_URL)  # With no way back here, since that would be a GET.
+    if agent and not agent.is_offered:
         raise Forbidden(_("This kind of conversation starts from its own link."))
     options = {name: value for name, value in request.POST.dict().items() if name != "csrfmiddlewaretoken"}
-    return redirect(start_conversation(visitor_of(request), agent_name=agent_name, options=options))
+
+    def respond(visitor: Visitor) -> HttpResponse:
+        return redirect(start_conversation(visitor, agent_name=agent_name, options=options))
+
+    return (
+        respond(visitor_of(request)) if request.user.is_authenticated else with_guest_cookie(request, respond)
+    )
 
 
 @require_safe
 @never_cache
+@frameable
 @shows_refusals
 def conversation(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     before = whole_number(request.GET.get("before", ""))
@@ -64,6 +75,8 @@ def render_conversation(
             **page.regions_context(),
             "transcript": page.messages(before=before),
             "has_trace": page.visitor.reads_all,
+            "is_framed": is_framed(request),
+            "has_sidebar": request.user.is_authenticated and not is_framed(request),
             "is_history": before is not None,
             "key": uuid.uuid4().hex,
             "file_limits": _FILE_LIMITS

@@ -7,7 +7,7 @@ let used = null;
 document.addEventListener("submit", ({ target }) => (used = target), { capture: true });
 
 document.addEventListener("htmx:ws:after:message:incoming", () => {
-  if (document.querySelector(".working")) return;
+  if (document.querySelector(".working")?.offsetParent) return; // It is hidden while a tool waits for an answer.
   announce();
   if (used && !used.isConnected) moveFocus();
 });
@@ -32,5 +32,6 @@ function moveFocus() {
   (field || awaiting || box)?.focus({ preventScroll: true });
 }
 
-// On a phone, a keyboard would cover the greeting.
-if (matchMedia("(pointer: fine)").matches && !document.querySelector("[data-awaits]:not(:has(.control))")) box?.focus();
+// On a phone, a keyboard would cover the greeting. In a panel, the focus is the host page's.
+const isInPanel = window.frameElement && !window.frameElement.closest("[popover]");
+if (!isInPanel && matchMedia("(pointer: fine)").matches && !document.querySelector("[data-awaits]:not(:has(.control))")) box?.focus();

@@ -7,10 +7,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 
-from chat.engine.commands import chat_list, turns, uploads
+from chat.engine.commands import chat_list, turns
 from chat.engine.core.files import files_in
 from chat.engine.errors import NotFound, Refusal
 from chat.engine.files.content import MEGABYTE
+from chat.engine.transcript import uploads
 from chat.models import Attachment, Incident
 from chat.testing import HttpError, Thinking, Turn
 from tests.engine.files.samples import image, pdf, upload

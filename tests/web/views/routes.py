@@ -6,6 +6,7 @@ A row is a request that succeeds for those people. Names in braces are attribute
 - `owner` is tried as a guest and signed in, and `guest owner` and `signed-in owner` name one of the two;
 - `staff` has no permissions, `reader` may view conversations, and `deleter` may view and delete them;
 - `author` may add, change and delete journeys but not see their answers, and `operator` may do all with both;
+- `taker` may take the chats that are handed to staff;
 - `webmaster` may do all with the site, and with API tokens.
 
 The API, which takes tokens and no cookies, has its own table in `tests/web/api/endpoints.py`.
@@ -19,7 +20,8 @@ READERS = OWNER | READING_STAFF
 OPERATOR = {"operator"}
 AUTHORS = {"author"} | OPERATOR
 WEBMASTER = KEYHOLDER = {"webmaster"}
-STAFF = {"staff"} | READING_STAFF | AUTHORS | WEBMASTER
+TAKER = {"taker"}
+STAFF = {"staff"} | TAKER | READING_STAFF | AUTHORS | WEBMASTER
 SIGNED_IN = {"signed-in owner", "user"} | STAFF
 ANYONE = {"stranger", "guest", "owner"} | SIGNED_IN
 
@@ -90,6 +92,18 @@ ROUTES = [
     Route("GET /c/{chat_with_file}/files/{file}/", READERS),
     Route("POST /c/{asking_chat}/calls/{card}/", OWNER, selected="This"),
     Route("POST /c/{approving_chat}/calls/gated/decision/", OWNER, decision="deny", reason="No"),
+    Route("POST /c/{questioning_chat}/calls/gated/questions/1/", OWNER, field1="True"),
+    Route("GET /staff/", TAKER),
+    Route("GET /c/{handed_over}/", READERS | TAKER),
+    Route("SOCKET /ws/c/{handed_over}/?after=0", READERS | TAKER),
+    Route("POST /c/{handed_over}/take/", TAKER),
+    Route("POST /c/{taken}/staff-messages/", TAKER, text="Hello", key="1"),
+    Route("POST /c/{taken}/hand-back/", OWNER | TAKER),
+    Route("GET {chat_link}", ANYONE),
+    Route("POST {chat_link}", ANYONE),
+    Route("POST /open/a-wrong-secret/", NOBODY),
+    Route("GET /frame/a-wrong-secret/", NOBODY),  # `tests/conversations/test_guests.py` has the right one.
+    Route("POST /frame/a-wrong-secret/", NOBODY),
     Route("GET /c/{chat}/chat.md", READERS),
     Route("GET /c/{interview}/chat.json", READERS),
     Route("GET /c/{chat}/trace/", READING_STAFF),

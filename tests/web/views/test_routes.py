@@ -16,7 +16,7 @@ from chat.web.views.files import SANDBOX
 from journey.server.middleware import POLICY
 from tests.web.api.endpoints import ENDPOINTS, SAMPLES
 from tests.web.views.people import Person, database_state, guest, signed_in
-from tests.web.views.routes import OPERATOR, READERS, ROUTES
+from tests.web.views.routes import OPERATOR, READERS, ROUTES, TAKER
 from tests.web.views.world import SECRET, World
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "no_waiting")
@@ -38,6 +38,7 @@ def everyone(owner):
         "user": signed_in(),
         "staff": signed_in(is_staff=True),
         "reader": signed_in("view_conversation", is_staff=True),
+        "taker": signed_in("take_conversation", is_staff=True, first_name="Taker"),
         "deleter": signed_in("view_conversation", "delete_conversation", is_staff=True),
         "author": signed_in("add_journey", "change_journey", "delete_journey", "view_journey", is_staff=True),
         "operator": signed_in(*journey_permissions, is_staff=True),
@@ -99,7 +100,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
         if not is_owned:
             world.new_chat().send(f"I like {SECRET}")
         # Staff with other permissions are tried against the signed-in owner alone.
-        names = others if owner.user.is_authenticated else ["stranger", "guest", "user", "reader"]
+        names = others if owner.user.is_authenticated else ["stranger", "guest", "user", "reader", "taker"]
         people, before = {name: others[name] for name in names} | {"owner": owner}, database_state()
         allowed = {name: person for name, person in people.items() if is_allowed(route, name, person)}
 
@@ -132,7 +133,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
             else:
                 assert response.status_code in (200, 302), (name, response)
                 assert "/login/" not in response.get("Location", ""), name
-            assert name in READERS | OPERATOR or SECRET not in text, name
+            assert name in READERS | OPERATOR | (TAKER & route.allowed) or SECRET not in text, name
             assert SECRET not in text or "no-store" in response["Cache-Control"], name
             assert response["Content-Security-Policy"] == (SANDBOX if "/files/" in path else POLICY)
         assert (database_state(counts) != before) == (route.changes_something and bool(allowed))

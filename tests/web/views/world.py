@@ -6,6 +6,7 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from chat import conversations
 from chat.editor.models import Image, MenuItem, Page, Post
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands import branches, starting
@@ -114,6 +115,29 @@ class World:
             content=[{**message.content[0], "id": "gated"}]
         )
         return talk
+
+    @cached_property
+    def questioning_chat(self):
+        asked = {"message": "Sure?", "schema": {"properties": {"sure": {"type": "boolean"}}}}
+        calls = self.approving_chat.conversation.calls
+        calls.update(state="input-available", approval=None, questions=[asked])
+        return self.approving_chat
+
+    @cached_property
+    def handed_over(self):
+        talk = self.new_chat(f"So you like {SECRET}.")
+        talk.chat.hand_to_staff()
+        return talk
+
+    @cached_property
+    def taken(self):
+        taker = User.objects.filter(first_name="Taker").last()
+        Conversation.objects.filter(pk=self.handed_over.id).update(staff=taker)
+        return self.handed_over
+
+    @cached_property
+    def chat_link(self):
+        return conversations.start("assistant").link()
 
     @property
     def card(self):

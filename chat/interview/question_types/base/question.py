@@ -1,6 +1,8 @@
 """The base class of every type that takes an answer."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
 from typing import Any, ClassVar, Self
 from uuid import UUID
 
@@ -19,6 +21,9 @@ from chat.interview.reading.speech import either
 from chat.interview.reading.text import fold, tidy
 
 FormData = MultiValueDict[str, Any]
+
+
+_CALENDAR_TYPES: dict[Kind, Any] = {Kind.DATE: date, Kind.TIME: time}
 
 
 class Question(Shown):
@@ -202,6 +207,13 @@ class Question(Shown):
     def operand(self, value: Any) -> Any:
         """Returns the value as an expression sees it. A number is a `Decimal`."""
         return as_number(value) if self.value_type.kind is Kind.NUMBER else value
+
+    def to_python(self, exported: Any) -> Any:
+        """Returns the exported value as a project's code gets it. A number is an `int` or a `Decimal`."""
+        kind = self.value_type.kind
+        if isinstance(exported, str) and (cls := _CALENDAR_TYPES.get(kind)):
+            return cls.fromisoformat(exported)
+        return Decimal(str(exported)) if isinstance(exported, float) else exported
 
     def exported(self, value: Any, interview_id: UUID) -> Any:
         return value

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.db import connection
 from django.db.models import Sum
 from django.utils.translation import gettext as _
@@ -17,10 +17,11 @@ from django.utils.translation import gettext as _
 from chat.conf import setting
 from chat.engine.access import rate_limits
 from chat.engine.access.visitors import Visitor
+from chat.engine.core.parts import File
 from chat.engine.errors import Refusal
 from chat.engine.files.checking import check, tidy_name
 from chat.engine.files.content import MEGABYTE, Content, Unusable
-from chat.engine.transcript.locking import locked_for
+from chat.engine.transcript.locking import locked, locked_for
 from chat.models import Attachment, Conversation
 
 MAX_FILE_BYTES = 10 * MEGABYTE
@@ -84,6 +85,14 @@ def locked_with_files(
             rate_limits.count_message(conversation.pk)
             admit(conversation, received.attachments)
         yield conversation, received.attachments
+
+
+def add_file(conversation_id: UUID, name: str, data: bytes) -> File:
+    """Checks a file that no visitor sent, and adds it to the conversation within the same limits."""
+    upload: UploadedFile[bytes] = SimpleUploadedFile(name, data)
+    with receive(conversation_id, [upload]) as received, locked(conversation_id) as conversation:
+        admit(conversation, received.attachments)
+    return received.attachments[0].part
 
 
 def admit(conversation: Conversation, attachments: Sequence[Attachment]) -> None:

@@ -1,0 +1,56 @@
+"""Adds the turn that the model reads next. Call it with the row locked, when no call is open."""
+
+from collections.abc import Sequence
+
+from django.db.models import Q
+from django.utils import timezone
+
+from chat.engine.core.journal import GO_ON
+from chat.engine.core.parts import Note, Part
+from chat.engine.core.text import clean
+from chat.engine.transcript import history, reading
+from chat.engine.transcript.working_memory import memory_note
+from chat.models import Conversation, Input
+
+
+def place(
+    conversation: Conversation, inputs: Sequence[Input], notes: Sequence[str] = (), *, goes_on: bool = False
+) -> None:
+    """Appends what the model has not seen: results, then notes, then these inputs and the waiting posts.
+
+    With `goes_on`, it adds a turn even if there is nothing to say.
+    """
+    head, posts = reading.head(conversation), reading.waiting_posts(conversation)
+    calls = [row.as_call() for row in reading.last_calls(conversation)]
+    content: list[Part] = [call.result() for call in calls]
+    content += [file for call in calls for file in call.files]
+    content += [Note(clean(note)) for note in notes]
+    if any(call.entities for call in calls):
+        content.append(Note(memory_note(conversation)))
+    from_person = (
+        bool(inputs)
+        or any(post.source == "event" for post in posts)
+        or any(call.approval or call.questions or (call.interactive and not call.cause) for call in calls)
+    )
+    if head is None or (from_person and not _knows_the_date(conversation)):
+        content.append(history.date_note())
+    waiting = reading.in_order(inputs, posts)
+    content += [part for row in waiting for part in row.parts]
+    if goes_on and not content and head and head.role == "assistant" and head.stop_reason != "paused":
+        content.append(GO_ON)
+    if content:
+        message = history.append(conversation, head, content, role="user", from_person=from_person)
+        for row in waiting:
+            row.message = message
+            row.save(update_fields=["message"])
+    conversation.has_waiting_posts = False
+
+
+def _knows_the_date(conversation: Conversation) -> bool:
+    """Returns whether the model has been told today's date.
+
+    The date is sent with the person's first input of each day.
+    """
+    inputs = reading.branch(conversation).filter(Q(from_person=True) | Q(depth=0), role="user")
+    latest = inputs.values_list("created_at", flat=True).last()
+    return latest is not None and timezone.localdate(latest) == timezone.localdate()

@@ -1,0 +1,54 @@
+"""Runs the example shop's own tests against the wheel."""
+
+import ast
+import os
+import shutil
+
+import psycopg
+import pytest
+
+from tests.docs.installing import Installed
+from tests.support.browser import NO_CHROMIUM
+from tests.support.database import database_url
+from tests.support.server import ROOT
+
+SHOP = ROOT / "examples/shop"
+
+
+def test_its_tests_pass_with_no_key(tmp_path, django_db_setup):
+    if not (shutil.which("chromium-headless-shell") or shutil.which("chromium") or os.environ.get("CI")):
+        pytest.skip(NO_CHROMIUM)
+    shutil.copytree(SHOP, tmp_path, dirs_exist_ok=True)
+    shop = Installed(tmp_path, "pytest-django", "playwright", extras="[mcp]")
+    database = psycopg.conninfo.conninfo_to_dict(database_url("postgres"))
+    shop.env |= {"PGHOST": database["host"], "PGUSER": database["user"]}
+
+    assert "6 passed" in shop.run("-m", "pytest", "--tb=short", "--show-capture=no")
+
+
+def test_its_own_code_is_under_200_lines():
+    files = [path for path in SHOP.glob("shop/**/*") if path.suffix in (".py", ".html")]
+    lines = [
+        line for path in files if "migrations" not in path.parts for line in path.read_text().splitlines()
+    ]
+
+    assert 100 < sum(map(bool, lines)) < 200
+
+
+def test_it_imports_only_public_names():
+    public = (ROOT / "docs/python-api.md").read_text().splitlines()
+    imports = [node for path in SHOP.rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
+    names = [
+        (node.module, alias.name)
+        for node in imports
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] in ("chat", "journey")
+        for alias in node.names
+    ]
+
+    for module, name in names:
+        rows = (
+            (f"| `{module}` |" in row and f"`{name}`" in row) or f"| `{module}.{name}` |" in row
+            for row in public
+        )
+        assert any(rows), (module, name)
+    assert names
