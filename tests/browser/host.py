@@ -20,7 +20,10 @@ PAGE = """{% load chat static %}<!doctype html>
   {% chat chat %}
   {% chat "desk" mode="launcher" label="Help" order=8 %}
 </main>"""
-POLICY = "default-src 'none'; script-src 'nonce-host'; style-src 'nonce-host'; connect-src 'self'; frame-src 'self'"
+POLICY = (
+    "default-src 'none'; script-src 'nonce-host'; style-src 'nonce-host'; "
+    "connect-src 'self'; frame-src 'self'"
+)
 
 
 def page(request, key):
