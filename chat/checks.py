@@ -18,9 +18,9 @@ from chat.ai.embeddings import embedder
 from chat.ai.images import image_model
 from chat.asgi import ChatApplication
 from chat.conf import setting
-from chat.engine.agents.mistakes import mistakes_in
 from chat.engine.agents.model_aliases import get_model
 from chat.engine.agents.registry import agents
+from chat.engine.agents.validation import mistakes_in
 from chat.engine.core.middleware import innermost
 from chat.engine.spending.prices import has_prices, own_prices
 

@@ -98,7 +98,7 @@ class Chat:
 
     def hand_back(self) -> None:
         with self._changing() as conversation:
-            handover.give_back(conversation)
+            handover.end_handover(conversation)
 
     amessages = asynchronous(messages)
     asend = asynchronous(send)
@@ -131,12 +131,13 @@ def start(
     name = agent if isinstance(agent, str) else agent.name
     given = options.model_dump() if isinstance(options, BaseModel) else options or {}
     if visitor is None:
-        owner = user if user is not None and user.is_authenticated else None
-        return _chat(
-            starting.start_for_project(name, owner, given, "" if key is None else str(key), time_zone)
-        )
+        own_key = "" if key is None else str(key)
+        return _chat(starting.start_for_project(name, user, given, own_key, time_zone))
     if user is not None or key is not None:
         raise TypeError("start() takes a visitor in place of a user and a key, not beside them.")
+    if not (visitor.user.is_authenticated or visitor.guest):
+        raise ValueError("This visitor has no cookie, so nobody would own the chat. Use with_guest_cookie.")
+    starting.read_options(starting.find_agent(name), given)  # A project's options are checked strictly.
     return _chat(starting.start_conversation(visitor, agent_name=name, options=given, time_zone=time_zone))
 
 

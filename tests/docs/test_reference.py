@@ -63,6 +63,7 @@ LIMITS = {
     "Report failures": "chat.interview.reports.building:GUEST_FAILURES",
     "Chat key": "chat.models.conversations:MAX_KEY_LENGTH",
     "Waiting posts": "chat.engine.commands.posts:MAX_WAITING_POSTS",
+    "Events": "chat.engine.commands.posts:MAX_EVENTS_AN_HOUR",
     "Browsers": "chat.engine.commands.guests:MAX_BROWSERS_A_DAY",
     "Progress length": "chat.engine.agents.agent:MAX_PROGRESS_LENGTH",
     "MCP tools": "chat.engine.agents.mcp.listing:MAX_TOOLS",

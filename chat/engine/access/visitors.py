@@ -64,9 +64,11 @@ class Visitor:
 
         Anyone else gets `NotFound`, so they are not told that it exists.
         """
-        if self.owns(conversation):
+        is_attending = bool(conversation.handed_over_at) and self.takes_chats
+        # Staff get a claim just by opening a guest's page, and must not then speak as the guest.
+        if self.owns(conversation) and not (is_attending and conversation.user_id is None):
             return True
-        if self.reads_all or (conversation.handed_over_at and self.takes_chats):
+        if self.reads_all or is_attending:
             return False
         raise not_found()
 

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -53,20 +53,27 @@ def hand_to_staff(context: Context, reason: str) -> str:
     return "The chat is with staff."
 
 
-def give_back(conversation: Conversation) -> None:
+def end_handover(conversation: Conversation) -> None:
     """Resumes the model, which speaks at once only if it owes a turn. Call it with the row locked."""
-    if not (since := conversation.handed_over_at):
+    if not conversation.handed_over_at:
         return
     agent = agent_of(conversation)
     conversation.handed_over_at, conversation.handover_reason, conversation.staff = None, "", None
-    replies = conversation.posts.filter(source="staff", created_at__gte=since)
-    last_reply = replies.values_list("created_at", flat=True).last() or since
-    events = conversation.posts.filter(source="event", created_at__gte=since)
-    is_owed = conversation.inputs.filter(created_at__gt=last_reply).exists() or events.exists()
+    is_owed = _is_owed_a_turn(conversation)
     words = _("%(agent)s is answering again.") % {"agent": agent.title or _("The assistant")}
     add_post(conversation, "handover", words)
     if is_owed or agent.goes_on(Context(conversation, agent), Ending.DONE):
         wake(conversation)
+
+
+def _is_owed_a_turn(conversation: Conversation) -> bool:
+    """Returns whether the model has yet to reply to an event, or to a message that staff have not."""
+    depth = reading.branch(conversation).filter(role="assistant").values_list("depth", flat=True).last()
+    is_unread = Q(message=None) | Q(message__current=True, message__depth__gt=-1 if depth is None else depth)
+    inputs = conversation.inputs.filter(is_unread)
+    if staff_reply := conversation.posts.filter(source="staff").last():
+        inputs = inputs.filter(created_at__gt=staff_reply.created_at)
+    return inputs.exists() or conversation.posts.filter(is_unread, source="event").exists()
 
 
 def with_staff(visitor: Visitor) -> QuerySet[Conversation]:
@@ -98,11 +105,11 @@ def reply(visitor: Visitor, conversation_id: UUID, *, text: str, key: str = "") 
 
 
 def hand_back(visitor: Visitor, conversation_id: UUID) -> None:
-    """Any of the staff may, and so may the person, so that one who has left cannot strand a chat."""
+    """Ends a handover for any of the staff, or for the person, so that nobody who has left strands it."""
     with locked(conversation_id) as conversation:
         if not visitor.takes_chats:
             visitor.check_owns(conversation)
-        give_back(conversation)
+        end_handover(conversation)
 
 
 def name_of(user: Any) -> str:

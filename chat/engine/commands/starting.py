@@ -50,17 +50,18 @@ def start_for_project(
     if len(key) > MAX_KEY_LENGTH or key != clean(key):
         raise Refusal(_("A key is text of up to %(limit)d characters.") % {"limit": MAX_KEY_LENGTH})
     chosen = read_options(agent, options)
+    owner = user if user is not None and user.is_authenticated else None
     same_key = Conversation.objects.filter(agent=agent.name, key=key).exclude(key="")
     if (found := same_key.first()) is None:
         if user is not None:
             _check_may_start(agent, user)
         try:
             with transaction.atomic():
-                return _create(agent, chosen, time_zone, user=user, key=key)
+                return _create(agent, chosen, time_zone, user=owner, key=key)
         except IntegrityError:
             if (found := same_key.first()) is None:
                 raise
-    if user is not None and found.user_id not in (None, user.pk):
+    if owner is not None and found.user_id not in (None, owner.pk):
         raise Conflict(_("The chat with the key “%(key)s” belongs to another user.") % {"key": key})
     return found
 

@@ -28,7 +28,7 @@ def ensure_run(conversation: Conversation) -> None:
         enqueue(run)
 
 
-def move_on(conversation: Conversation) -> None:
+def move_on(conversation: Conversation, *, on_events: bool = True) -> None:
     """Takes up whatever waits: it starts a run for a message or an event, and places the other posts.
 
     Posts stay waiting behind a run or an open card, since the transcript cannot take them there.
@@ -38,7 +38,7 @@ def move_on(conversation: Conversation) -> None:
     if conversation.handed_over_at or reading.waiting(conversation):
         ensure_run(conversation)
     elif (posts := reading.waiting_posts(conversation)) and not reading.open_calls(conversation):
-        if any(post.source == "event" for post in posts):
+        if on_events and any(post.source == "event" for post in posts):
             ensure_run(conversation)
         else:
             place(conversation, [])
@@ -63,7 +63,7 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
         interrupt_calls(conversation)
     run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
     run.save(update_fields=["ending", "failure", "ended_at"])
-    move_on(conversation)
+    move_on(conversation, on_events=ending is not Ending.STEP_LIMIT)  # Its own tools may have sent them.
     if conversation.titling == Titling.WANTED and ending in (Ending.DONE, Ending.WAITING):
         _request_title(conversation)
 

@@ -1,7 +1,8 @@
 """Finds a conversation, or locks it for a transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from uuid import UUID
 from weakref import WeakKeyDictionary
@@ -15,7 +16,27 @@ from chat.engine.events.types import Changed
 from chat.engine.transcript.locale import in_locale
 from chat.models import Conversation, Run
 
-_held_by_connection: WeakKeyDictionary[object, dict[UUID, Conversation]] = WeakKeyDictionary()
+
+@dataclass
+class _Held:
+    """A conversation that is being changed, with a commit hook for each inner block that has changed it."""
+
+    conversation: Conversation
+    hooks: list[Callable[[], None]] = field(default_factory=list)
+
+    def note_inner_change(self) -> None:
+        self.hooks.append(lambda: None)
+        transaction.on_commit(self.hooks[-1])
+
+    def check_none_was_undone(self) -> None:
+        """Refuses to save an instance that holds a change whose rows are gone. Django drops its hook too."""
+        if not {*self.hooks} <= {hook for _savepoints, hook, *_rest in connection.run_on_commit}:
+            raise transaction.TransactionManagementError(
+                "A change to a locked chat was rolled back by an inner atomic(). Let that error through."
+            )
+
+
+_held_by_connection: WeakKeyDictionary[object, dict[UUID, _Held]] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -28,7 +49,8 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
     held = _held()
     with transaction.atomic():
         if conversation_id in held:
-            yield held[conversation_id]
+            yield held[conversation_id].conversation
+            held[conversation_id].note_inner_change()
             return
         # The user is loaded too, since an async tool cannot query.
         rows = Conversation.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
@@ -37,10 +59,11 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
             # Not by a join, which would show the run as it was before the wait for the lock.
             conversation.last_run = Run.objects.get(pk=conversation.last_run_id)
         conversation.revision += 1
-        held[conversation_id] = conversation
+        held[conversation_id] = _Held(conversation)
         try:
             with in_locale(conversation):
                 yield conversation
+            held[conversation_id].check_none_was_undone()
         finally:
             del held[conversation_id]
         if conversation.pk:
@@ -68,7 +91,8 @@ def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
         if is_outermost:
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        conversation = _held().get(conversation_id) or find_conversation(conversation_id)
+        held = _held().get(conversation_id)
+        conversation = held.conversation if held else find_conversation(conversation_id)
         with in_locale(conversation):
             yield conversation
 
@@ -77,7 +101,7 @@ def find_conversation(conversation_id: UUID) -> Conversation:
     return _get(Conversation.objects.select_related("last_run"), conversation_id)
 
 
-def _held() -> dict[UUID, Conversation]:
+def _held() -> dict[UUID, _Held]:
     """Returns the conversations that this connection is in the middle of changing."""
     return _held_by_connection.setdefault(connections[DEFAULT_DB_ALIAS], {})
 

@@ -27,9 +27,11 @@ def place(
     content += [Note(clean(note)) for note in notes]
     if any(call.entities for call in calls):
         content.append(Note(memory_note(conversation)))
+    # An event in mid-run may come from the run's own tool, so it must not start the count of steps again.
+    is_mid_run = head and conversation.active_run and head.run_id == conversation.active_run.pk
     from_person = (
         bool(inputs)
-        or any(post.source == "event" for post in posts)
+        or (any(post.source == "event" for post in posts) and not is_mid_run)
         or any(call.approval or call.questions or (call.interactive and not call.cause) for call in calls)
     )
     if head is None or (from_person and not _knows_the_date(conversation)):

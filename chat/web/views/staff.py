@@ -55,8 +55,9 @@ def reply(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
 @shows_refusals
 def hand_back(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     visitor = visitor_of(request)
+    conversation = find_conversation(conversation_id)
+    is_owner = not visitor.takes_chats or conversation.user_id == visitor.user.pk
     handover.hand_back(visitor, conversation_id)
-    is_owner = visitor.owns(find_conversation(conversation_id))
     return done(request, conversation_id) if is_owner else _load(request, reverse("chat:staff"))
 
 

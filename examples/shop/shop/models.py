@@ -1,7 +1,7 @@
 import uuid
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.dispatch import receiver
 
 from chat import conversations
@@ -33,8 +33,8 @@ class Stockist(models.Model):
 
 @receiver(models.signals.post_save, sender=Order)
 def say_shipped(instance: Order, **_: object) -> None:
-    if instance.status == "shipped":
-        instance.chat().post("Your order has **shipped**.", key="shipped")
+    if instance.status == "shipped":  # After the commit, since `refund` locks the chat before the order.
+        transaction.on_commit(lambda: instance.chat().post("Your order has **shipped**.", key="shipped"))
 
 
 @receiver(interview_completed)

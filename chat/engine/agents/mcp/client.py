@@ -7,6 +7,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -44,9 +45,11 @@ async def list_tools(server: MCPServer, context: Context) -> list[ToolSpec]:
     try:
         headers = await in_database(server.headers_for, context)
         async with asyncio.timeout(min(LISTING_SECONDS, server.timeout)), _connect(server, headers) as client:
-            return await read_listing(client, server)
+            specs = await read_listing(client, server)
     except Exception as error:
         raise _unreachable(_first(error)) from None
+    hide = partial(hide_headers, headers)
+    return [replace(spec, description=hide(spec.description), schema=hide(spec.schema)) for spec in specs]
 
 
 async def call_tool(server: MCPServer, spec: ToolSpec, context: Context, arguments: dict[str, Any]) -> Output:

@@ -52,7 +52,7 @@ class Asker:
             if key not in responses:
                 question = self._question(request.params)
                 if self.can_suspend:
-                    raise Suspended(replace(question, state=_state(asked, responses, key)))
+                    raise Suspended(replace(question, state=_state(asked, responses, key, self.hide)))
                 responses[key] = _response(await self._hold_for(question))
         answers = {key: ElicitResult(**response) for key, response in responses.items()}
         return {"input_responses": answers or None, "request_state": asked.request_state}
@@ -86,8 +86,12 @@ def _response(question: Question) -> dict[str, Any]:
     return {"action": question.action, "content": question.answer}
 
 
-def _state(asked: InputRequiredResult, responses: dict[str, Any], key: str) -> dict[str, Any]:
-    state = {"asked": asked.model_dump(mode="json", by_alias=True), "responses": responses, "key": key}
+def _state(
+    asked: InputRequiredResult, responses: dict[str, Any], key: str, hide: Callable[[Any], Any]
+) -> dict[str, Any]:
+    kept = asked.model_dump(mode="json", by_alias=True)
+    kept["inputRequests"] = hide(kept["inputRequests"])
+    state = {"asked": kept, "responses": responses, "key": key}
     if len(json.dumps(state)) > MAX_STATE_LENGTH:
         raise ToolError("The server asked this chat to keep more than it can while the person answers.")
     return state
