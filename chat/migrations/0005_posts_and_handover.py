@@ -14,6 +14,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="claim",
+            name="was_signed_in",
+            field=models.BooleanField(db_default=False),
+        ),
         migrations.CreateModel(
             name="Post",
             fields=[

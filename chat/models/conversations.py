@@ -125,6 +125,7 @@ class Claim(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="claims")
     guest = models.CharField(max_length=64, db_index=True)  # A hash of the guest cookie.
+    was_signed_in = models.BooleanField(db_default=False)  # Then it was a colleague's, and no guest's.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "guest"], name="one_claim_per_guest")]

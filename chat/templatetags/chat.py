@@ -1,6 +1,7 @@
 import json
 import secrets
 from decimal import Decimal
+from itertools import count
 from typing import Any
 
 from django import template
@@ -72,8 +73,10 @@ def embed(
     else:
         url = frame_path(request, chat=str(chat.id))
     nonce = context.get("csp_nonce", getattr(request, "csp_nonce", None))  # Django's, or django-csp's.
+    launchers = vars(request).setdefault("_chat_launchers", count(1))
     return {
         "url": url,
+        "place": next(launchers) if mode == "launcher" else 0,
         "is_launcher": mode == "launcher",
         "id": f"journey-{secrets.token_hex(4)}",
         "label": label or agent.title or _("Chat"),

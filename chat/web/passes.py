@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.http import escape_leading_slashes
 from django.utils.translation import gettext as _
 
 from chat.engine.errors import NotFound
@@ -29,6 +30,14 @@ class FramePass:
     page: str = ""  # Where to come back to after signing in.
     seed: str = ""  # The same for every frame of a page, so that they agree on a new guest's cookie.
     browser: str = ""
+
+
+class StalePass(NotFound):
+    """It is too old, or for another browser. Signing in makes a browser another."""
+
+    def __init__(self, page: str) -> None:
+        super().__init__(_("Please reload the page to open this chat. It needs cookies."))
+        self.page = page
 
 
 def link_path(conversation_id: UUID, *, days: float) -> str:
@@ -50,7 +59,12 @@ def frame_path(request: HttpRequest, **names: Any) -> str:
     """Returns an address that works only in this browser, so a log or a copied page lets nobody in."""
     get_token(request)
     seed = vars(request).setdefault("_chat_frame_seed", secrets.token_urlsafe(12))
-    made = FramePass(**names, page=request.get_full_path()[:500], seed=seed, browser=_browser_of(request))
+    made = FramePass(
+        **names,
+        page=escape_leading_slashes(request.get_full_path()[:500]),
+        seed=seed,
+        browser=_browser_of(request),
+    )
     token = signing.dumps(asdict(made), salt="chat.frame", compress=True)
     return f"{reverse('chat:frame', args=[token])}?framed"
 
@@ -61,7 +75,7 @@ def read_frame(request: HttpRequest, token: str) -> FramePass:
     except signing.BadSignature:
         given = FramePass()
     if not constant_time_compare(given.browser, _browser_of(request)):
-        raise NotFound(_("Please reload the page to open this chat. It needs cookies."))
+        raise StalePass(given.page)
     return given
 
 

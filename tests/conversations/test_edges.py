@@ -1,15 +1,19 @@
+from types import SimpleNamespace
+
 import pytest
 from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.signals import user_logged_in
 from django.db import transaction
 
 from chat import conversations
 from chat.agents import tool
+from chat.checks import check_agents
 from chat.engine.commands import posts
 from chat.testing import ToolUse
 from tests.conversations.desk import CARD, said
 from tests.conversations.test_guests import frames
 from tests.support.talk import Talk
-from tests.web.views.people import Person
+from tests.web.views.people import Person, signed_in
 
 
 def test_an_anonymous_user_must_be_admitted_too(desk, transactional_db):
@@ -82,3 +86,32 @@ def test_staff_who_opened_a_guests_page_still_speak_as_staff(desk, ana, claude):
     ana.post(f"{chat.url}take/")
     assert "staff-messages" in ana.get(chat.url).text
     assert ana.post(f"{chat.url}messages/", text="As the guest", htmx=True).status_code == 403
+
+
+def test_a_colleague_who_looked_first_does_not_take_a_guests_chat_at_their_next_sign_in(
+    desk, claude, transactional_db
+):
+    chat, colleague, customer = conversations.start("desk"), signed_in(), Person()
+    for person in (colleague, customer):
+        person.post(chat.link())
+    account = signed_in().user
+    for person, user in [(colleague, colleague.user), (customer, account)]:
+        request = SimpleNamespace(COOKIES=person.cookies)
+        user_logged_in.send(type(user), request=request, user=user)
+    assert conversations.Conversation.objects.get().user == account
+
+
+def test_a_guests_keyed_chat_moves_to_the_user_that_it_is_started_for(desk, member, claude):
+    chat, browser = conversations.start("desk", key="order 7"), Person()
+    browser.post(chat.link())
+    assert conversations.start("desk", member, key="order 7").id == chat.id
+    assert (conversations.Conversation.objects.get().user, browser.get(chat.url).status_code) == (member, 404)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("stop_when", 3), ("model", "claude-nope"), ("get_instructions", lambda: "")]
+)
+def test_a_mistake_in_an_agent_is_named_with_the_agent(desk, name, value):
+    setattr(desk, name, value)
+    [error] = check_agents()
+    assert error.obj.endswith(".Desk") and name in error.msg

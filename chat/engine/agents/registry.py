@@ -1,6 +1,7 @@
 """The agents that settings name."""
 
 from collections import Counter
+from collections.abc import Sequence
 from copy import copy
 from functools import cache
 from typing import Any
@@ -52,7 +53,7 @@ def _load(paths: tuple[str, ...]) -> dict[str, Agent]:
         try:
             agent = import_string(path)()
         except (ValueError, TypeError) as error:  # From `@tool` or `MCPServer`, as its module is imported.
-            raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path}: {error}") from error
+            raise ImproperlyConfigured(f"JOURNEY_AGENTS: while loading {path}: {error}") from error
         if not isinstance(agent, Agent) or not agent.name or agent.name in loaded:
             raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} must be an Agent with a name of its own.")
         _check_tools(path, agent)
@@ -61,6 +62,8 @@ def _load(paths: tuple[str, ...]) -> dict[str, Agent]:
 
 
 def _check_tools(path: str, agent: Agent) -> None:
+    if not isinstance(agent.tools, Sequence):
+        raise ImproperlyConfigured(f"JOURNEY_AGENTS: in {path}, tools must be a list.")
     for tool in agent.tools:
         if not isinstance(tool, Tool | ToolSource):
             name = getattr(tool, "__name__", tool)

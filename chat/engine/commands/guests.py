@@ -28,7 +28,9 @@ def let_in(visitor: Visitor, conversation_id: UUID) -> None:
         if conversation.user_id is None:
             if rate_limits.tally(f"let in {conversation_id}", timedelta(days=1)) > MAX_BROWSERS_A_DAY:
                 raise TooMany(_("This chat has been opened in many browsers today. Please try tomorrow."))
-            conversation.claims.get_or_create(guest=visitor.guest)
+            conversation.claims.get_or_create(
+                guest=visitor.guest, defaults={"was_signed_in": visitor.user.is_authenticated}
+            )
             conversation.network = conversation.network or rate_limits.network_digest(visitor)
 
 
@@ -45,7 +47,12 @@ def _keep_chats(request: HttpRequest | None, user: Any, **_: Any) -> None:
     chats = Conversation.objects.filter(user=None, agent__in=names, claims__guest=guest)
     for conversation_id in chats.values_list("pk", flat=True):
         with locked(conversation_id) as conversation:
-            first = conversation.claims.order_by("pk").first()
+            first = conversation.claims.filter(was_signed_in=False).order_by("pk").first()
             if first and first.guest == guest and agent_of(conversation).may_start(user):
-                conversation.user = user
-                conversation.claims.all().delete()
+                give_to(conversation, user)
+
+
+def give_to(conversation: Conversation, user: Any) -> None:
+    """Makes a guest's conversation the user's alone. Call it with the row locked."""
+    conversation.user = user
+    conversation.claims.all().delete()

@@ -13,6 +13,7 @@ from chat.engine.access import rate_limits
 from chat.engine.access.visitors import Visitor
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.registry import agents
+from chat.engine.commands.guests import give_to
 from chat.engine.core.arguments import describe
 from chat.engine.core.intake import check_reply
 from chat.engine.core.model import Reply
@@ -61,14 +62,19 @@ def start_for_project(
         except IntegrityError:
             if (found := same_key.first()) is None:
                 raise
-    if owner is not None and found.user_id not in (None, owner.pk):
+    if owner is not None and found.user_id is None:
+        _check_may_start(agent, owner)
+        with locked(found.pk) as found:
+            if found.user_id is None:
+                give_to(found, owner)
+    if owner is not None and found.user_id != owner.pk:
         raise Conflict(_("The chat with the key “%(key)s” belongs to another user.") % {"key": key})
     return found
 
 
 def find_agent(name: str) -> Agent:
     if (agent := agents().get(name)) is None:
-        raise NotFound(_("There is no agent of that name."))
+        raise NotFound(_("There is no agent named “%(name)s”.") % {"name": name[:64]})
     return agent
 
 

@@ -76,6 +76,9 @@ class Page:
             "waiting": inputs,
             "waiting_posts": [post for post in reading.waiting_posts(conversation) if post.source != "event"],
             "staff_name": name_of(conversation.staff) if conversation.staff else "",
+            "person_name": name_of(conversation.user)
+            if conversation.handed_over_at and conversation.user
+            else "",
             "takes_chats": bool(conversation.handed_over_at) and not self.owns and self.visitor.takes_chats,
             "speaks_as_staff": self.speaks_as_staff,
             "can_resume": resumable,

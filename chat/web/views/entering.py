@@ -16,7 +16,7 @@ from chat.engine.commands.starting import find_agent, start_conversation
 from chat.engine.transcript.locking import find_conversation
 from chat.web import passes
 from chat.web.views.framing import frameable
-from chat.web.views.refusals import shows_refusals
+from chat.web.views.refusals import render_refusal, shows_refusals
 from chat.web.views.visitors import with_guest_cookie
 
 
@@ -43,7 +43,10 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
 @frameable
 @shows_refusals
 def frame(request: HttpRequest, token: str) -> HttpResponse:
-    given = passes.read_frame(request, token)
+    try:
+        given = passes.read_frame(request, token)
+    except passes.StalePass as stale:
+        return render_refusal(request, "chat/enter.html", {"is_framed": True, "page": stale.page}, stale)
     respond = _open_chat if given.chat else _offer_agent
     return with_guest_cookie(request, lambda visitor: respond(request, visitor, given), seed=given.seed)
 
