@@ -145,7 +145,7 @@ TEMPLATES = [
     }
 ]
 
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000  # Enough for the builder to save the longest journey.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000  # Enough for the longest list of options, ticked.
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")
@@ -158,6 +158,7 @@ MEDIA_ROOT = JOURNEY_DATA_DIR / "uploads"
 LOGIN_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "/"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

@@ -19,6 +19,10 @@ class MailFailure(NamedTuple):
     is_permanent: bool
 
 
+def can_send_mail() -> bool:
+    return ".dummy." not in getattr(settings, "EMAIL_BACKEND", "")
+
+
 async def send_email(
     address: str, subject: str, body: str, *, message_id: str | None = None
 ) -> MailFailure | None:
@@ -26,7 +30,7 @@ async def send_email(
 
     It takes one address, because Django reports success if the server takes any one of several.
     """
-    if ".dummy." in getattr(settings, "EMAIL_BACKEND", ""):
+    if not can_send_mail():
         return MailFailure(_("No mail is sent until JOURNEY_SMTP_URL is set."), is_permanent=True)
     headers = {"Auto-Submitted": "auto-generated", **({"Message-ID": message_id} if message_id else {})}
     try:

@@ -8,9 +8,10 @@ class InterviewConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from chat.interview.answers import erasure  # noqa: F401  `erasure` and `writer` register tasks.
+        from chat.interview.answers import erasure  # noqa: F401  Those that are unused register tasks.
         from chat.interview.reports import writer  # noqa: F401
         from chat.interview.respondent import api
+        from chat.interview.workspace.people import invitations  # noqa: F401
         from chat.views import starters
 
         starters["journey"] = api.start_for_client

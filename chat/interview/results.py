@@ -1,4 +1,4 @@
-"""Finished interviews, for other apps to read. The caller checks `interview.view_interview`."""
+"""Finished interviews, for other apps to read. Without a `user`, the caller checks who may."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,15 +11,25 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from chat.interview.access.activity import Action, log_once
+from chat.interview.access.roles import journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.erasure import interview_erased
 from chat.interview.answers.frames import Frame
-from chat.interview.models import Interview
+from chat.interview.models import Interview, Journey
 from chat.interview.question_types import Question
-from chat.interview.reading.text import comparable
+from chat.interview.reading.text import searchable
 
-__all__ = ["Result", "find_results", "interview_erased", "read_result", "which_are_erased"]
+__all__ = [
+    "Result",
+    "find_results",
+    "interview_erased",
+    "may_read_results",
+    "read_result",
+    "which_are_erased",
+]
 
 
 @dataclass(frozen=True)
@@ -34,18 +44,23 @@ class Result:
     values: Mapping[str, Any] = field(default_factory=dict)  # Typed, and by key.
 
 
-def find_results(words: str = "", *, limit: int = 10) -> list[Result]:
-    """Newest first. Each word must be in the answers or in the journey's title."""
-    interviews = _finished()
+def find_results(words: str = "", *, limit: int = 10, user: Any = None) -> list[Result]:
+    """Returns the newest that have each word in their answers or title, of those that `user` may read."""
+    interviews = _finished(user)
     for word in words.split():
         interviews = interviews.filter(
-            Q(search_text__contains=comparable(word)) | Q(version__title__icontains=word)
+            Q(search_text__contains=searchable(word)) | Q(version__title__icontains=word)
         )
-    return _results(interviews.order_by("-completed_at")[:limit])
+    return _results(interviews.order_by("-completed_at")[:limit], user)
 
 
-def read_result(interview_id: UUID) -> Result | None:
-    return next(iter(_results(_finished().filter(pk=interview_id))), None)
+def read_result(interview_id: UUID, *, user: Any = None) -> Result | None:
+    return next(iter(_results(_finished(user).filter(pk=interview_id), user)), None)
+
+
+def may_read_results(user: Any) -> bool:
+    """Returns whether the user may read the interviews of any journey."""
+    return "view_interview" in site_abilities(user) or journeys_for(user, "view_interview").exists()
 
 
 def which_are_erased(interview_ids: Collection[UUID]) -> set[UUID]:
@@ -55,12 +70,13 @@ def which_are_erased(interview_ids: Collection[UUID]) -> set[UUID]:
     )
 
 
-def _finished() -> QuerySet[Interview]:
-    interviews = Interview.objects.filter(status=Interview.Status.COMPLETED, journey__isnull=False)
+def _finished(user: Any) -> QuerySet[Interview]:
+    journeys = Journey.objects.all() if user is None else journeys_for(user, "view_interview")
+    interviews = Interview.objects.filter(status=Interview.Status.COMPLETED, journey__in=journeys)
     return interviews.select_related("version__journey", "conversation")
 
 
-def _results(interviews: Iterable[Interview]) -> list[Result]:
+def _results(interviews: Iterable[Interview], user: Any) -> list[Result]:
     """Reads the interviews, and keeps them from being erased until the caller's transaction ends.
 
     Whatever the caller stores is then there for `interview_erased` to find. One that is being erased is left
@@ -74,7 +90,10 @@ def _results(interviews: Iterable[Interview]) -> list[Result]:
             [[interview.pk for interview in found]],
         )
         held = {pk for (pk,) in cursor.fetchall()}
-    return [result_of(interview) for interview in found if interview.pk in held]
+    found = [interview for interview in found if interview.pk in held]
+    for interview in found if user else ():
+        log_once(user, interview.version.journey_id, Action.VIEWED, _("Through an agent."), interview.pk)
+    return list(map(result_of, found))
 
 
 def result_of(interview: Interview) -> Result:
@@ -84,7 +103,7 @@ def result_of(interview: Interview) -> Result:
         id=interview.pk,
         journey=interview.version.title,
         completed_on=timezone.localdate(interview.completed_at),
-        admin_url=reverse("admin:interview_journey_interview", args=[interview.journey_id, interview.pk]),
+        admin_url=reverse("interview:manage:interview", args=[interview.version.journey.slug, interview.pk]),
         answers=sheet_of(interview).in_words(),
         slug=interview.version.journey.slug,
         user_id=interview.conversation.user_id,

@@ -39,6 +39,7 @@ urlpatterns = [
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),
     path("continue/<slug:secret>/", devices.redeem, name="redeem"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
+    path("", include("chat.interview.workspace.urls")),
     path("api/journeys", api.journeys),
     path("api/journeys/<slug:slug>/interviews", api.interviews),
     path("api/interviews/<uuid:conversation_id>", api.interview),

@@ -14,13 +14,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from chat.admin.transcript import transcript_context
 from chat.conversations import Chat, Visitor
-from chat.engine.agents.registry import agent_of, agents, offered_to
+from chat.engine.agents.registry import agents, offered_to
 from chat.engine.commands.chat_list import find_chats
 from chat.engine.commands.starting import read_options
 from chat.engine.spending.alerts import describe
-from chat.models import CapAlert, Conversation
+from chat.models import CapAlert
 from chat.web.live.markdown import render as render_markdown
 from chat.web.passes import frame_path
 
@@ -85,12 +84,6 @@ def embed(
 
 
 register.filter("chat_markdown", render_markdown)
-
-
-@register.inclusion_tag("admin/chat/conversation/transcript.html")
-def staff_transcript(conversation: Conversation) -> dict[str, Any]:
-    """Draws the current branch as staff read it. The caller checks `chat.view_conversation`."""
-    return {"conversation": conversation, **transcript_context(conversation, agent_of(conversation))}
 
 
 @register.simple_tag

@@ -99,10 +99,10 @@ def test_a_guest_gets_help_and_applies_to_stock_the_tea(site, claude, admin_user
 
         guest.goto(site)
         tap(guest, "Buy tea")
-        claude.add(ToolUse("refund"), "Refunded.", "A refund")
+        claude.add(ToolUse("refund"), "It is refunded.")
         say(chat, "I ordered twice")
         tap(chat, "Approve")
-        expect(chat.get_by_role("heading", name="A refund")).to_be_visible()
+        expect(page).to_contain_text("It is refunded.")
 
         claude.add(lambda prompt: HttpError(401))  # With the model away, the questions are asked as written.
         guest.goto(site)

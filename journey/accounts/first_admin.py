@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -18,6 +19,12 @@ from chat.engine.access.visitors import digest
 from journey.models import FirstAdminLink
 
 LIFETIME_HOURS = 24
+
+
+class AdminForm(UserCreationForm):  # type: ignore[type-arg]
+    class Meta(UserCreationForm.Meta):
+        fields = ("username", "email")
+        help_texts = {"email": _("Optional. With it, you can reset your password by mail.")}
 
 
 @transaction.atomic
@@ -44,12 +51,12 @@ def create_first_admin(request: HttpRequest, secret: str) -> HttpResponse:
 
     admin = User(is_staff=True, is_superuser=True)
     data = request.POST if request.method == "POST" else None
-    form: UserCreationForm[User] = UserCreationForm(data, instance=admin)
+    form = AdminForm(data, instance=admin)
     if not form.is_valid():
         return render(request, "journey/first_admin.html", {"form": form})
     link.delete()
     login(request, form.save())
-    return redirect("/")
+    return redirect("interview:manage:home")
 
 
 def _admin_exists() -> bool:

@@ -4,12 +4,15 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from chat.engine.access import rate_limits
+from chat.interview.access.roles import journeys_for
 from chat.web.live.consumer import recheck_session
 
 WINDOW = timedelta(minutes=15)
@@ -18,6 +21,11 @@ TRIES_PER_NETWORK = 100
 
 
 class ThrottledSignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        """Takes an email address in any letter case, which is what an invited colleague signs in with."""
+        typed: str = self.cleaned_data["username"]
+        return typed if "@" not in typed or User.objects.filter(username=typed).exists() else typed.lower()
+
     def clean(self) -> dict[str, Any]:
         assert self.request
         network = rate_limits.network_of(self.request.META.get("REMOTE_ADDR", ""))
@@ -39,6 +47,11 @@ class SignIn(LoginView):
     template_name = "journey/login.html"
     authentication_form = ThrottledSignInForm
     http_method_names = ["get", "head", "post"]  # Django would count a PUT as an attempt.
+
+    def get_default_redirect_url(self) -> str:
+        user = self.request.user
+        is_a_colleague = not user.is_staff and journeys_for(user).exists()
+        return reverse("interview:manage:home") if is_a_colleague else super().get_default_redirect_url()
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)

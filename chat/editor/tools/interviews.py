@@ -15,7 +15,7 @@ from chat.agents import Context, Entity, Output, ToolError, tool
 from chat.editor.access import may
 from chat.editor.tools.previews import TEMPLATE
 from chat.editor.tools.records import Input, quoted, unquoted
-from chat.interview.results import Result, find_results, read_result
+from chat.interview.results import Result, find_results, may_read_results, read_result
 
 
 class FindInterviews(Input):
@@ -27,7 +27,7 @@ class ReadInterview(Input):
 
 
 def _is_allowed(context: Context, request: Input) -> bool:
-    return may(context.user, "interview.view_interview")
+    return may(context.user) and may_read_results(context.user)
 
 
 def _card(result: Result) -> dict[str, Any]:
@@ -59,9 +59,9 @@ def interviews_in(told: str) -> set[UUID]:
     progress=gettext_noop("Looking for interviews…"),
     template=TEMPLATE,
 )
-def find_interviews(request: FindInterviews) -> Output:
+def find_interviews(context: Context, request: FindInterviews) -> Output:
     """Find up to ten finished interviews, newest first, each with the start of its first three answers."""
-    results = find_results(request.query)
+    results = find_results(request.query, user=context.user)
     facts = [_facts(each, [(asked, said[:100]) for asked, said in each.answers[:3]]) for each in results]
     line = ngettext("Found %(count)d interview", "Found %(count)d interviews", len(results))
     return Output(
@@ -76,9 +76,9 @@ def find_interviews(request: FindInterviews) -> Output:
     progress=gettext_noop("Reading the interview…"),
     template=TEMPLATE,
 )
-def read_interview(request: ReadInterview) -> Output:
+def read_interview(context: Context, request: ReadInterview) -> Output:
     """Read all the answers of a finished interview."""
-    if not (result := read_result(request.id)):
+    if not (result := read_result(request.id, user=context.user)):
         raise ToolError(f"There is no finished interview with the id {request.id}.")
     return Output(
         {"line": _("Read"), "cards": [_card(result)], "is_list": True},

@@ -1,6 +1,5 @@
 """The one way in for an answer, whoever gives it. Call these with the conversation's row locked."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,11 +7,10 @@ from django.dispatch import Signal
 
 from chat.conversations import redraw_message
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
+from chat.interview.answers.indexing import index_answer, index_interview
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
-from chat.interview.question_types.base.question import Question
 from chat.interview.reading.outcomes import NoValue, Unclear, Value
-from chat.interview.reading.text import comparable
 
 # Sent inside the transaction, with `interview`, when an answer changes after Confirm.
 corrected = Signal()
@@ -33,7 +31,7 @@ def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str
         return
     answer = draft_answer(row, reading, said=said, source=source)
     if not row.entry:
-        answer.picks = _picks(row.question, answer)
+        index_answer(row.question, answer)
     if _save(interview, answer):
         _follow_change(interview)
 
@@ -71,7 +69,6 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
 
 def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str, Any]) -> None:
     """Stores answers given ahead, as text or as values. One that no longer fits is left to be asked."""
-    _keep_findable(interview)
     for place, question in sheet_of(interview).spec.outline.questions:
         name = place.name
         if (name in typed or name in values) and not question.needs_the_person:
@@ -81,6 +78,7 @@ def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str,
             if not isinstance(reading := question.within_limits(given), Unclear):
                 store(interview, row, reading, said=typed.get(name, ""), source=Answer.Source.PREFILLED)
     _set_status(interview)
+    index_interview(interview)
 
 
 def _save(interview: Interview, answer: Answer) -> bool:
@@ -103,8 +101,8 @@ def _save(interview: Interview, answer: Answer) -> bool:
 
 def _follow_change(interview: Interview) -> None:
     was_completed = interview.status == Interview.Status.COMPLETED
-    _keep_findable(interview)
     _set_status(interview)
+    index_interview(interview)
     if was_completed:
         corrected.send(Interview, interview=interview)
 
@@ -142,24 +140,3 @@ def _strike_receipt(interview: Interview, answer: Answer) -> None:
 def _gates_beside(gate: Row, sheet: AnswerSheet) -> list[Row]:
     repeat = gate.path.rpartition("[")[0]
     return [row for row in sheet.rows if row.entry and row.path.rpartition("[")[0] == repeat]
-
-
-def _picks(question: Question, answer: Answer) -> str:
-    if not question.categories or answer.value is None:
-        return ""
-    picks = json.dumps(sorted(set(question.counted_as(answer.value, answer.said))))
-    return picks if len(picks) <= 2000 else json.dumps([""])
-
-
-def _keep_findable(interview: Interview) -> None:
-    """Brings up to date what the inbox searches and the dashboard counts."""
-    sheet = sheet_of(interview)
-    words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
-    words += [value.shown for value in sheet.all_derived()]
-    interview.search_text = comparable("\n".join([str(interview.pk), *interview.utm.values(), *words]))
-    for answer in sheet.answers.values():
-        row = sheet.row(answer.key)
-        journey_id = interview.journey_id if row and row.answer else None
-        if answer.counted_in_id != journey_id:
-            answer.counted_in_id = journey_id
-            answer.save(update_fields=["counted_in"])

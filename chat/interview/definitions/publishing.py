@@ -1,16 +1,18 @@
 """Drafts, previews and published versions."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, QuerySet
 from django.utils.text import slugify
 
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.definitions.validation import as_document
 from chat.interview.models import Journey, Picture, QuestionList, Version
+from chat.interview.question_types.base.item import Item
 
 _VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions"}
 
@@ -43,9 +45,9 @@ def create_draft(document: dict[str, Any]) -> Journey:
     return Journey.objects.create(slug=next(slug for slug in candidates if slug not in taken), draft=document)
 
 
-def offer_as_draft(spec: JourneySpec) -> Journey | None:
+def offer_as_draft(spec: JourneySpec, among: QuerySet[Journey] | None = None) -> Journey | None:
     """Makes it the draft of the journey with its slug, but never in place of work that is not published."""
-    document, same = as_document(spec), Journey.objects.filter(slug=spec.slug)
+    document, same = as_document(spec), (Journey.objects if among is None else among).filter(slug=spec.slug)
     same.filter(draft__isnull=True).update(draft=document, draft_revision=F("draft_revision") + 1)
     return same.filter(draft=document).first()
 
@@ -81,14 +83,19 @@ def freeze_preview(journey: Journey, spec: JourneySpec) -> Version:
 def _freeze(journey: Journey, spec: JourneySpec, *, number: int | None) -> Version:
     version = journey.versions.create(number=number, **spec.model_dump(include=_VERSION_FIELDS))
     QuestionList.objects.create(version=version, items=as_document(spec)["questions"])
-    images = {image.digest: image for place in spec.outline.places for image in place.item.images()}
+    keep_pictures(journey, (place.item for place in spec.outline.places))
+    return version
+
+
+def keep_pictures(journey: Journey, items: Iterable[Item]) -> None:
+    """Stores the images that the items embed, where pages can fetch them."""
+    images = {image.digest: image for item in items for image in item.images()}
     pictures = [
         Picture(journey=journey, digest=digest, media_type=embedded[0], data=embedded[1])
         for digest, image in images.items()
         if (embedded := image.embedded)
     ]
     Picture.objects.bulk_create(pictures, ignore_conflicts=True)
-    return version
 
 
 @lru_cache(64)

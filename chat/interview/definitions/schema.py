@@ -4,12 +4,13 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from chat.conversations import is_a_time_zone
 from chat.interview.definitions.outline import Outline
 from chat.interview.definitions.reports import ReportSpec
-from chat.interview.question_types.base.fields import AnyCase, Key, Line, Prose, Strict
+from chat.interview.question_types.base.fields import AnyCase, Caption, Key, Line, Prose, Strict
 from chat.interview.question_types.base.registry import AnyItem
 
 MAX_HIDDEN_VALUES = 50
@@ -41,6 +42,49 @@ class JourneySpec(Strict):
     hidden: list[Key] = Field([], max_length=MAX_HIDDEN_VALUES)
     report: ReportSpec | None = None
     questions: list[AnyItem] = Field(min_length=1)
+
+    captions = {
+        "format": None,
+        "slug": None,
+        "questions": None,
+        "title": Caption(gettext_lazy("Title")),
+        "description": Caption(gettext_lazy("Description"), gettext_lazy("Shown on the start page.")),
+        "name": Caption(gettext_lazy("Your name or business")),
+        "greeting": Caption(gettext_lazy("Greeting"), gettext_lazy("Said before the first question.")),
+        "consent": Caption(
+            gettext_lazy("Consent"), gettext_lazy("Words that a person must tick before they start.")
+        ),
+        "accent": Caption(gettext_lazy("Colour"), gettext_lazy("A colour like #1b6b5c."), is_rare=True),
+        "tone": Caption(gettext_lazy("How the AI should speak"), is_rare=True),
+        "pace": Caption(
+            gettext_lazy("Pace"),
+            is_rare=True,
+            choices={
+                "model": gettext_lazy("The AI replies to every answer"),
+                "quick": gettext_lazy("A tap goes straight to the next question"),
+            },
+        ),
+        "resume": Caption(
+            gettext_lazy("Offer a browser its last interview"),
+            gettext_lazy("Turn this off for a shared tablet."),
+            is_rare=True,
+        ),
+        "files": Caption(gettext_lazy("Let people attach files to their messages"), is_rare=True),
+        "time_zone": Caption(
+            gettext_lazy("Time zone"),
+            gettext_lazy("For a browser that does not give its own, such as Europe/Oslo."),
+            is_rare=True,
+        ),
+        "hidden": Caption(
+            gettext_lazy("Values to take from the link"),
+            gettext_lazy("One name on each line, such as patient_id."),
+            is_rare=True,
+        ),
+        "model": Caption(
+            gettext_lazy("Model"), gettext_lazy("Leave this empty for the site’s own."), is_rare=True
+        ),
+        "report": Caption(gettext_lazy("Have the AI write each person a report"), is_rare=True),
+    }
 
     @property
     def pipes_answers(self) -> bool:

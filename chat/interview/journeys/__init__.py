@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from pydantic_core import to_jsonable_python
 
 from chat import conversations
-from chat.conversations import Chat, Conflict, Forbidden, NotFound, Refusal
+from chat.conversations import Chat, Forbidden, NotFound, Refusal
 from chat.interview.agent import Interviewer
 from chat.interview.definitions import publishing
 from chat.interview.definitions.errors import FieldError, InvalidJourney
@@ -69,8 +69,7 @@ def start(
 
 
 def _check_open(journey: Journey, user: Any, *, has_consented: bool) -> None:
-    if journey.closed:
-        raise Conflict(_("This interview has closed, and takes no new answers."))
+    admission.check_takes_answers(journey)
     if journey.requires_sign_in and not (user and user.is_authenticated):
         raise Forbidden(_("Please sign in first."))
     if not has_consented:

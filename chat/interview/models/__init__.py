@@ -1,11 +1,14 @@
+from chat.interview.models.inbox import Note, SavedView, Tag, Triage
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
 from chat.interview.models.notifications import Notification
+from chat.interview.models.people import Activity, Member, MemberInvitation, Role
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
 
 __all__ = [
+    "Activity",
     "Answer",
     "AnswerChange",
     "Attempt",
@@ -15,11 +18,18 @@ __all__ = [
     "Interview",
     "Journey",
     "Logo",
+    "Member",
+    "MemberInvitation",
+    "Note",
     "Notification",
     "PersonalLink",
     "Picture",
     "QuestionList",
     "Report",
+    "Role",
+    "SavedView",
+    "Tag",
+    "Triage",
     "Version",
     "Webhook",
 ]

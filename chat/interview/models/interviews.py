@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db import models
-from django.db.models import Q, Value
+from django.db.models import Func, Value
 from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
@@ -33,6 +33,8 @@ class Interview(models.Model):
     utm = models.JSONField(default=dict)
     hidden = models.JSONField(default=dict)  # The values that came with the link.
     search_text = models.TextField(blank=True)  # Its answers in one place, for the inbox.
+    derived = models.JSONField(default=dict)  # Its computed and hidden values and its ending, for the inbox.
+    entered_by = models.TextField(blank=True)  # The member of staff who filled it in for the person.
     notified_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)
     revision = models.PositiveIntegerField(default=0)  # Counts changes to the answers.
@@ -41,7 +43,7 @@ class Interview(models.Model):
     started_on = models.DateField()  # By the person's clock. Expressions take it for today.
 
     state = models.JSONField(default=dict)  # An `interviewer.state.State`.
-    # The open question, in a column that the dashboard's index can hold.
+    # The open question, in a column that the index can hold.
     open_key = models.GeneratedField(
         expression=Coalesce(KT("state__open"), Value(""), output_field=models.TextField()),
         output_field=models.TextField(),
@@ -52,7 +54,7 @@ class Interview(models.Model):
 
     class Meta:
         indexes = [
-            # The dashboard reads only this.
+            # Most counts read only this.
             models.Index(
                 fields=["journey", "started_at", "conversation"],
                 include=["status", "open_key", "completed_at"],
@@ -120,11 +122,28 @@ class Answer(AnswerFields):
         Journey, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
     )
     picks = models.CharField(max_length=2000, blank=True)
+    # For the inbox to filter and sort by. See `answers.indexing`.
+    question = models.GeneratedField(  # Its path without entries' numbers, such as `children.age`.
+        expression=Func(
+            "key",
+            Value(r"\[\d+\]"),
+            Value(""),
+            Value("g"),
+            function="regexp_replace",
+            output_field=models.TextField(),
+        ),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
+    number = models.FloatField(null=True)
+    search_text = models.TextField(blank=True)
 
     class Meta:
         indexes = [
             models.Index(
-                fields=["counted_in", "key", "picks"], condition=~Q(picks=""), name="answers_by_pick"
+                fields=["counted_in", "question", "picks"],
+                include=["interview", "number"],
+                name="answers_by_question",
             )
         ]
         constraints = [models.UniqueConstraint(fields=["interview", "key"], name="one_answer_per_key")]

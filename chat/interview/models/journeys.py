@@ -3,42 +3,36 @@ import hashlib
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.urls import reverse
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils import timezone
+from django.utils.functional import cached_property
+from django.utils.translation import gettext_lazy as _
 
 
 class Journey(models.Model):
     """Its settings take effect at once. What it asks is in its versions."""
 
-    slug = models.SlugField(
-        gettext_lazy("address"),
-        unique=True,
-        help_text=gettext_lazy(
-            "The end of its link: /j/…/. Changing it breaks the links that you have shared."
-        ),
-    )
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        SCHEDULED = "scheduled", _("Opens later")
+        OPEN = "open", _("Open")
+        FULL = "full", _("Full")
+        CLOSED = "closed", _("Closed")
+
+    slug = models.SlugField(unique=True)
     published = models.OneToOneField("Version", models.SET_NULL, null=True, blank=True, related_name="+")
     draft = models.JSONField(null=True, blank=True)  # A journey file that may still have mistakes.
     draft_revision = models.PositiveIntegerField(default=0)
-    closed = models.BooleanField(
-        gettext_lazy("closed"),
-        default=False,
-        help_text=gettext_lazy("Nobody new can start. Those who have started can finish."),
-    )
-    personal_links_only = models.BooleanField(gettext_lazy("only by personal link"), default=False)
-    requires_sign_in = models.BooleanField(gettext_lazy("only when signed in"), default=False)
-    listed = models.BooleanField(gettext_lazy("show on the home page"), default=False)
-    notify = models.TextField(
-        gettext_lazy("email to"),
-        blank=True,
-        help_text=gettext_lazy("These addresses get the answers of each completed interview."),
-    )
+    losses = models.JSONField(default=list, blank=True)  # What an import could not carry over to the draft.
+    closed = models.BooleanField(default=False)
+    opens_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    max_responses = models.PositiveIntegerField(null=True, blank=True, validators=[MinValueValidator(1)])
+    personal_links_only = models.BooleanField(default=False)
+    requires_sign_in = models.BooleanField(default=False)
+    listed = models.BooleanField(default=False)
+    notify = models.TextField(blank=True)
     retention_days = models.PositiveSmallIntegerField(
-        gettext_lazy("erase after, in days"),
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(1)],
-        help_text=gettext_lazy("Counted from an interview’s last activity. Empty keeps them for ever."),
+        null=True, blank=True, validators=[MinValueValidator(1)]
     )
     logo_digest = models.CharField(max_length=32, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -49,15 +43,25 @@ class Journey(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("interview:start", args=[self.slug])
 
-    @property
-    def is_open(self) -> bool:
-        return self.published_id is not None and not self.closed
+    @cached_property
+    def completed_count(self) -> int:
+        return self.interviews.filter(status="completed").count()
 
     @property
-    def state(self) -> str:
-        if not self.is_open:
-            return _("Closed") if self.published_id else _("Draft")
-        return _("Published") if self.draft is None else _("Published, with a newer draft")
+    def state(self) -> "Journey.State":
+        now = timezone.now()
+        if self.published_id is None:
+            return self.State.DRAFT
+        if self.closed or (self.closes_at and self.closes_at <= now):
+            return self.State.CLOSED
+        if self.opens_at and now < self.opens_at:
+            return self.State.SCHEDULED
+        is_full = self.max_responses and self.completed_count >= self.max_responses
+        return self.State.FULL if is_full else self.State.OPEN
+
+    @property
+    def is_open(self) -> bool:
+        return self.state is self.State.OPEN
 
     @property
     def recipients(self) -> list[str]:

@@ -1,5 +1,6 @@
 import base64
 import secrets
+from urllib.parse import urlsplit
 
 from django.core.validators import URLValidator
 from django.db import models
@@ -32,10 +33,10 @@ class Webhook(models.Model):
     def __str__(self) -> str:
         return self.url
 
-    def clean(self) -> None:
-        """Gives a fresh start to a webhook that staff save as on."""
-        if self.active:
-            self.why_off, self.paused_until = "", None
+    @property
+    def host(self) -> str:
+        """What can be shown of its address, the rest of which often holds a secret."""
+        return urlsplit(self.url).hostname or ""
 
 
 class Delivery(models.Model):

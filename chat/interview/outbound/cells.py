@@ -8,11 +8,12 @@ from collections import defaultdict
 from typing import Any
 
 from chat.interview.answers.answer_sheet import ending_of, sheet_of
+from chat.interview.answers.indexing import ENDING
 from chat.interview.definitions.outline import Place
 from chat.interview.expressions import piping
 from chat.interview.expressions.values import Pick, flatten
 from chat.interview.models import Answer, Interview
-from chat.interview.outbound.columns import ENDING, Columns
+from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import answers_in
 from chat.interview.question_types.base.options import ListQuestion
 from chat.interview.question_types.base.question import Question
@@ -56,7 +57,7 @@ class Cells:
         self._labels: dict[str, _Labels] = defaultdict(_Labels)
         for version_id, spec in columns.specs.items():
             for key, place in spec.outline.scope.places.items():
-                if question := _as_written(place):
+                if question := as_written(columns, place):
                     self._questions[version_id, key] = question
                     if isinstance(question, ListQuestion):
                         self._labels[key].add(question)
@@ -99,11 +100,12 @@ class Cells:
         return not text or text in self._states.values() or text.startswith(_ESCAPE)
 
 
-def _as_written(place: Place) -> Question | None:
-    """Returns the question with its pipes left as `{key}`, so that a label is the same in every row."""
+def as_written(columns: Columns, place: Place) -> Question | None:
+    """Returns the question with its newest labels and its pipes left as `{key}`, the same for every row."""
     if not isinstance(place.item, Question):
         return None
-    return place.item.worded(lambda text, _: piping.fill(text, str)) if place.pipes_answers else place.item
+    question = columns.relabelled(place.name, place.item)
+    return question.worded(lambda text, _: piping.fill(text, str)) if place.pipes_answers else question
 
 
 def _escaped(value: Any) -> str:

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.answer_sheet import make_sheet
+from chat.interview.answers.indexing import ENDING
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Answer, Interview, Journey
+from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
-
-ENDING = "(ending)"  # No question can have this key.
 
 
 class Column(NamedTuple):
@@ -34,10 +35,34 @@ class Columns:
         self.latest = {column.key: column for column in columns}
         self.headings = list(dict.fromkeys((column.key, part) for column in columns for part in column.parts))
 
+    def relabelled(self, name: str, question: Question) -> Question:
+        """Returns the question with each option's newest label, so that renaming one splits no answers."""
+        lists = _option_lists(question)
+        if not lists:
+            return question
+        return question.replace(
+            **{
+                field: [one.replace(label=self._labels[name, field, one.id]) for one in options]
+                for field, options in lists.items()
+            }
+        )
+
+    @cached_property
+    def _labels(self) -> dict[tuple[str, str, str], str]:
+        return {
+            (place.name, field, option.id): option.label
+            for spec in self.specs.values()
+            for place, question in spec.outline.questions
+            for field, options in _option_lists(question).items()
+            for option in options
+        }
+
     def fill_sheets(self, interviews: Sequence[Interview]) -> None:
         """Gives each interview its sheet, with one query for them all."""
         answers: dict[Any, dict[str, Answer]] = defaultdict(dict)
-        for answer in Answer.objects.filter(interview__in=[interview.pk for interview in interviews]):
+        for answer in Answer.objects.filter(interview__in=[one.pk for one in interviews]).defer(
+            "search_text"
+        ):
             answers[answer.interview_id][answer.key] = answer
         for interview in interviews:
             interview.version = self.versions[interview.version_id]
@@ -56,3 +81,12 @@ def columns_of(spec: JourneySpec) -> list[Column]:
             columns.append(Column(key, str(item)))
     has_an_ending = any(isinstance(place.item, Ending) for place in spec.outline.places)
     return [*columns, *([Column(ENDING, _("Ending"))] if has_an_ending else [])]
+
+
+def _option_lists(question: Question) -> dict[str, list[Option]]:
+    fields = {name: getattr(question, name) for name in type(question).model_fields}
+    return {
+        name: one
+        for name, one in fields.items()
+        if isinstance(one, list) and one and isinstance(one[0], Option)
+    }

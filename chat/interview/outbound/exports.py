@@ -5,51 +5,34 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, tzinfo
 
-from django.db.models import Q
-
-from chat.interview.models import Interview, Journey
+from chat.interview.answers.indexing import ENDING
+from chat.interview.models import Interview
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.outbound.cells import Cells
-from chat.interview.outbound.columns import ENDING, Columns
+from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import describe
+from chat.interview.outbound.selection import Selection
 
-BATCH = 200
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
-def export_json(journey: Journey) -> Iterator[str]:
+def export_json(selection: Selection) -> Iterator[str]:
     yield "["
-    for number, batch in enumerate(_batches(journey, Columns(journey))):
+    for number, batch in enumerate(selection.batches()):
         lines = (json.dumps(describe(interview), ensure_ascii=False) for interview in batch)
         yield ("," if number else "") + "\n" + ",\n".join(lines)
     yield "\n]\n"
 
 
-def export_csv(journey: Journey) -> Iterator[str]:
-    columns = Columns(journey)
+def export_csv(selection: Selection) -> Iterator[str]:
+    columns = selection.columns
     cells = Cells(columns)
     yield "\ufeff" + _csv([_header(columns)])  # Excel reads UTF-8 only after this mark.
-    for batch in _batches(journey, columns):
-        yield _csv(_row(interview, columns, cells) for interview in batch)
-
-
-EXPORTS = {"json": export_json, "csv": export_csv}
-
-
-def _batches(journey: Journey, columns: Columns) -> Iterator[list[Interview]]:
-    interviews = journey.interviews.filter(version__in=list(columns.versions)).order_by("started_at", "pk")
-    interviews = interviews.only(
-        "journey", "version", "status", "started_at", "completed_at", "utm", "hidden"
-    )
-    later = Q()
-    while batch := list(interviews.filter(later)[:BATCH]):
-        columns.fill_sheets(batch)
-        yield batch
-        last = batch[-1]
-        later = Q(started_at__gte=last.started_at) & (Q(started_at__gt=last.started_at) | Q(pk__gt=last.pk))
+    for batch in selection.batches():
+        yield _csv(_row(interview, columns, cells, selection.zone) for interview in batch)
 
 
 def _header(columns: Columns) -> list[str]:
@@ -64,19 +47,21 @@ def _header(columns: Columns) -> list[str]:
     return header
 
 
-def _row(interview: Interview, columns: Columns, cells: Cells) -> list[str]:
+def _row(interview: Interview, columns: Columns, cells: Cells, zone: tzinfo | None) -> list[str]:
     values = cells.of(interview)
     return [
         str(interview.pk),
         interview.status,
-        _time(interview.started_at),
-        _time(interview.completed_at),
+        _time(interview.started_at, zone),
+        _time(interview.completed_at, zone),
         *(interview.utm.get(name, "") for name in UTM_PARAMETERS),
         *(values.get(heading, "") for heading in columns.headings),
     ]
 
 
-def _time(moment: datetime | None) -> str:
+def _time(moment: datetime | None, zone: tzinfo | None) -> str:
+    if moment and zone:
+        return moment.astimezone(zone).isoformat(" ", "seconds")
     return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -103,10 +103,7 @@ def _body(interview: Interview) -> str:
     sheet = sheet_of(interview)
     lines = [_line(row, interview) for row in sheet.settled]
     lines += [f"{value.label}\n{value.shown}" for value in sheet.all_derived()]
-    try:
-        path = reverse("admin:interview_journey_interview", args=[interview.journey_id, interview.pk])
-    except NoReverseMatch:  # A project without the admin.
-        path = interview.conversation.get_absolute_url()
+    path = reverse("interview:manage:interview", args=[interview.version.journey.slug, interview.pk])
     return "\n\n".join([*lines, (setting("JOURNEY_URL") or "") + path])
 
 

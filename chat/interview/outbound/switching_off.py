@@ -1,7 +1,6 @@
 """Switches off a webhook whose receiver is gone, and emails the journey's addresses about it."""
 
 from datetime import timedelta
-from urllib.parse import urlsplit
 
 from django.urls import reverse
 from django.utils import timezone
@@ -39,9 +38,8 @@ async def send_warning(webhook: int, address: str, failures: int = 0) -> None:
 
 
 def _warning(webhook: Webhook) -> str:
-    # Only the host, since the rest of an address often holds a secret.
-    names = {"slug": webhook.journey.slug, "host": urlsplit(webhook.url).hostname}
+    names = {"slug": webhook.journey.slug, "host": webhook.host}
     what = _("The webhook from the journey “%(slug)s” to %(host)s was switched off.") % names
     advice = _("Switch it on in Settings when it is mended, and send the failed events again:")
-    log = reverse("admin:interview_journey_deliveries", args=[webhook.journey_id])
+    log = reverse("interview:manage:deliveries", args=[webhook.journey.slug])
     return f"{what} {webhook.get_why_off_display()}\n\n{advice}\n{setting('JOURNEY_URL') or ''}{log}"

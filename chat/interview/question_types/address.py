@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from chat.interview.expressions.values import TEXT, Kind, Type
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import postal_addresses
@@ -22,6 +23,7 @@ _PARTS = {
     "postcode": (gettext_lazy("Postal code"), "postal-code"),
     "country": (gettext_lazy("Country"), "country-name"),
 }
+_LABELS = {part: label for part, (label, _autofill) in _PARTS.items()}
 _LONGEST_PART = 200
 
 
@@ -30,12 +32,18 @@ class Address(Question):
     """The value has the parts that were given, by name."""
 
     name = "address"
+    verbose_name = gettext_lazy("Address")
     template = "interview/question_types/address.html"
     answer_format = "street: …; line2: …; city: …; region: …; postcode: …; country: … (those that they gave)"
     longest_reply = 1500
 
     parts: list[Part] = ["street", "line2", "city", "region", "postcode", "country"]
     required_parts: list[Part] = ["street", "city"]
+
+    captions = {
+        "parts": Caption(gettext_lazy("Ask for"), choices=_LABELS),
+        "required_parts": Caption(gettext_lazy("Require"), choices=_LABELS),
+    }
 
     def parse(self, text: str) -> Found:
         parts = postal_addresses.split(text)
@@ -95,6 +103,10 @@ class Address(Question):
     @property
     def columns(self) -> Sequence[str]:
         return self.parts
+
+    @property
+    def sheet_columns(self) -> Mapping[str, str]:
+        return {part: str(_LABELS[part]) for part in self.parts}
 
     def cells(self, value: Any) -> Mapping[str, str]:
         return dict(value)

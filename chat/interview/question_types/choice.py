@@ -1,13 +1,15 @@
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from chat.interview.expressions.values import Kind, Pick, Type
 from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
@@ -30,18 +32,26 @@ from chat.interview.reading.outcomes import (
 from chat.interview.reading.speech import excerpt
 from chat.interview.reading.text import fold, tidy
 
+_MOST_PICK_COLUMNS = 200
+
 
 @register
 class Choice(Tappable):
     """The value is an option's value, or `{"other": text}`. With `multi`, it is a list of those."""
 
     name = "choice"
+    verbose_name = gettext_lazy("Choice")
     template = "interview/question_types/choice.html"
     longest_reply = 2000
     is_interpreted = True
 
     min: int | None = Field(None, ge=0)
     max: int | None = Field(None, ge=1)
+
+    captions = {
+        "min": Caption(gettext_lazy("Fewest picks"), is_rare=True),
+        "max": Caption(gettext_lazy("Most picks"), is_rare=True),
+    }
 
     def find(self, typed: str) -> Found | NoValue:
         text = tidy(typed)
@@ -158,6 +168,25 @@ class Choice(Tappable):
             for pick in self._listed(value)
         ]
         return picks if self.multi else picks[0]
+
+    @property
+    def sheet_columns(self) -> Mapping[str, str]:
+        picks = {f"={option.id}": option.label for option in self.options} if self._has_pick_columns else {}
+        return {"": "", **picks, **({"other": _("Other")} if self.other else {})}
+
+    def sheet_cells(self, value: Any, *, codes: bool) -> Mapping[str, Any]:
+        values = self.values_in(value)
+        named = [self.code_or_label(one, codes=codes) for one in values]
+        others = [pick["other"] for pick in self._listed(value) if isinstance(pick, dict)]
+        named += [_("Other")] if others and not codes else []
+        cells = {"": named[0] if len(named) == 1 else ", ".join(map(str, named)), "other": ", ".join(others)}
+        if self._has_pick_columns:
+            cells |= {f"={option.id}": int(option.value in values) for option in self.options}
+        return cells
+
+    @property
+    def _has_pick_columns(self) -> bool:
+        return self.multi and len(self.options) <= _MOST_PICK_COLUMNS
 
     def counted_as(self, value: Any, said: str) -> Sequence[str]:
         return ["" if isinstance(pick, dict) else str(pick) for pick in self._listed(value)]

@@ -2,6 +2,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from chat.interview.expressions.values import BOOLEAN, Type
 from chat.interview.question_types.base.question import FormData, Question
@@ -17,6 +18,7 @@ class Consent(Question):
     """The value is whether they agreed. If it is required, they cannot go on without agreeing."""
 
     name = "consent"
+    verbose_name = gettext_lazy("Consent")
     template = "interview/question_types/consent.html"
     needs_the_person = True
 

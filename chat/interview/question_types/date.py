@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from chat.interview.expressions.values import DATE, Type
 from chat.interview.question_types.base.days import DayQuestion
@@ -15,6 +16,7 @@ from chat.interview.reading.outcomes import Found, NoValue
 @register
 class Date(DayQuestion, WithShortcuts):
     name = "date"
+    verbose_name = gettext_lazy("Date")
     template = "interview/question_types/date.html"
 
     def parse(self, text: str) -> Found:

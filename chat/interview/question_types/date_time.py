@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base.days import DayQuestion
@@ -20,6 +21,7 @@ class DateTime(DayQuestion):
     """The value is "YYYY-MM-DDTHH:MM", by the person's own clock. The limits are days."""
 
     name = "datetime"
+    verbose_name = gettext_lazy("Date and time")
     template = "interview/question_types/date_time.html"
     answer_format = "4 March 2027, 2:30 pm"
 
@@ -51,6 +53,9 @@ class DateTime(DayQuestion):
 
     def to_python(self, exported: Any) -> datetime:
         return timezone.make_aware(datetime.fromisoformat(exported))
+
+    def sheet_cells(self, value: Any, *, codes: bool) -> Mapping[str, Any]:
+        return {"": datetime.fromisoformat(value)}
 
     def cells(self, value: Any) -> Mapping[str, str]:
         return {"": value.replace("T", " ")}

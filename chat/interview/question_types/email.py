@@ -1,3 +1,5 @@
+from django.utils.translation import gettext_lazy
+
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import email
@@ -8,6 +10,7 @@ from chat.interview.reading.outcomes import Found, NoValue
 @register
 class Email(WithShortcuts):
     name = "email"
+    verbose_name = gettext_lazy("Email address")
     template = "interview/question_types/email.html"
     is_distinctive = True
 

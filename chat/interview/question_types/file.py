@@ -4,8 +4,10 @@ from uuid import UUID
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from chat.conf import setting
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
@@ -20,12 +22,25 @@ class File(Question):
     """The value names one of the conversation's attachments: its `id`, `name`, `media_type` and `size`."""
 
     name = "file"
+    verbose_name = gettext_lazy("File")
     template = "interview/question_types/file.html"
     answer_format = "You cannot record this one: the person chooses a file on its card."
     needs_the_person = True
     takes_a_file = True
 
     accept: list[Literal["image", "pdf", "text"]] = []  # With none, all three.
+
+    captions = {
+        "accept": Caption(
+            gettext_lazy("Accept only"),
+            choices={
+                "image": gettext_lazy("Images"),
+                "pdf": gettext_lazy("PDFs"),
+                "text": gettext_lazy("Text files"),
+            },
+        ),
+        "default": None,
+    }
 
     def parse(self, text: str) -> Unclear:
         return Unclear("no_file", _("This one needs a file. Please choose it on the card."))

@@ -2,11 +2,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field, field_validator
 
 from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base import limits
-from chat.interview.question_types.base.fields import Line, Strict
+from chat.interview.question_types.base.fields import Caption, Line, Strict
 from chat.interview.question_types.base.item import Shown
 from chat.interview.question_types.base.registry import AnyItem, register
 
@@ -16,6 +17,11 @@ MAX_ENTRIES = 100
 class Repeat(Strict):
     min: int = Field(0, ge=0, le=MAX_ENTRIES)
     max: int = Field(20, ge=1, le=MAX_ENTRIES)
+
+    captions = {
+        "min": Caption(gettext_lazy("Fewest entries")),
+        "max": Caption(gettext_lazy("Most entries")),
+    }
 
 
 @register
@@ -27,6 +33,7 @@ class Group(Shown):
     """
 
     name = "group"
+    verbose_name = gettext_lazy("Group or repeat")
     worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "another": Escaping.TEXT}
 
     question: Line = Field("", max_length=1000)
@@ -34,6 +41,17 @@ class Group(Shown):
     repeat: Repeat | None = None
     another: Line = Field("", max_length=1000)
     questions: list[AnyItem] = Field(min_length=1)
+
+    captions = {
+        "questions": None,
+        "label": Caption(gettext_lazy("Name")),
+        "repeat": Caption(gettext_lazy("Repeat it, as for each child or medicine")),
+        "question": Caption(
+            gettext_lazy("Heading or first question"),
+            gettext_lazy("For a repeat, ask whether there is a first entry: “Do you take any medicines?”"),
+        ),
+        "another": Caption(gettext_lazy("Question for one more entry"), is_rare=True),
+    }
 
     @field_validator("repeat", mode="before")
     @classmethod

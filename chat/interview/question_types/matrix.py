@@ -3,9 +3,11 @@ from functools import cached_property
 from typing import Any, Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from chat.interview.expressions.values import Kind, Type
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.item import Fill
 from chat.interview.question_types.base.options import (
     LONG_LIST,
@@ -14,7 +16,7 @@ from chat.interview.question_types.base.options import (
     OptionList,
     repeats_among,
 )
-from chat.interview.question_types.base.question import FormData
+from chat.interview.question_types.base.question import Chart, FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading.lists import by_row
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
@@ -25,6 +27,7 @@ class Matrix(ListQuestion):
     """The same options for each of several rows. The value has each row's pick, or with `multi` its picks."""
 
     name = "matrix"
+    verbose_name = gettext_lazy("Grid")
     template = "interview/question_types/matrix.html"
     is_interpreted = True
     answer_format = "Row: option; Row: option"
@@ -32,6 +35,12 @@ class Matrix(ListQuestion):
 
     rows: list[Option] = Field(min_length=1, max_length=LONG_LIST)
     multi: bool = False
+
+    captions = {
+        "rows": Caption(gettext_lazy("Rows")),
+        "options": Caption(gettext_lazy("Columns")),
+        "multi": Caption(gettext_lazy("Several can be picked in a row")),
+    }
 
     @cached_property
     def row_index(self) -> OptionList:
@@ -121,6 +130,22 @@ class Matrix(ListQuestion):
 
     def cells(self, value: Any) -> Mapping[str, str]:
         return {row: ", ".join(map(self.label_of, _listed(picks))) for row, picks in value.items()}
+
+    @property
+    def sheet_columns(self) -> Mapping[str, str]:
+        if not self.multi:
+            return {row.id: row.label for row in self.rows}
+        return dict(self.categories)
+
+    def sheet_cells(self, value: Any, *, codes: bool) -> Mapping[str, Any]:
+        if not self.multi:
+            return {row: self.code_or_label(pick, codes=codes) for row, pick in value.items()}
+        picked = set(self.counted_as(value, ""))
+        return {category: int(category in picked) for category in self.categories}
+
+    @property
+    def chart(self) -> Chart:
+        return "grid"
 
     @property
     def categories(self) -> Mapping[str, str]:

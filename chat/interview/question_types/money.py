@@ -1,13 +1,15 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import field_validator
 
 from chat.interview.expressions.values import NUMBER, Range, Type, as_number
 from chat.interview.question_types.base import fields, limits
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
@@ -23,6 +25,7 @@ class Money(WithShortcuts):
     """The value is an `amount`, or a range with `min` and `max`, with its `currency` and any `period`."""
 
     name = "money"
+    verbose_name = gettext_lazy("Money")
     template = "interview/question_types/money.html"
     is_distinctive = True
 
@@ -30,6 +33,23 @@ class Money(WithShortcuts):
     max: fields.Number | None = None
     currency: str = ""
     period: Annotated[Literal["", "hour", "day", "week", "month", "year"], fields.AnyCase] = ""
+
+    captions = {
+        "min": Caption(gettext_lazy("Least")),
+        "max": Caption(gettext_lazy("Most")),
+        "currency": Caption(gettext_lazy("Currency"), gettext_lazy("A code such as USD or EUR.")),
+        "period": Caption(
+            gettext_lazy("For each"),
+            choices={
+                "": gettext_lazy("(no period)"),
+                "hour": gettext_lazy("Hour"),
+                "day": gettext_lazy("Day"),
+                "week": gettext_lazy("Week"),
+                "month": gettext_lazy("Month"),
+                "year": gettext_lazy("Year"),
+            },
+        ),
+    }
 
     @field_validator("currency")
     @classmethod
@@ -106,6 +126,13 @@ class Money(WithShortcuts):
     def to_python(self, exported: Any) -> Any:
         amounts = [name for name in ("amount", "min", "max") if exported.get(name) is not None]
         return {**exported, **{name: Decimal(str(exported[name])) for name in amounts}}
+
+    @property
+    def sheet_columns(self) -> Mapping[str, str]:
+        return {"": "", "min": _("From"), "max": _("To"), "currency": _("Currency"), "period": _("For each")}
+
+    def sheet_cells(self, value: Any, *, codes: bool) -> Mapping[str, Any]:
+        return {"" if part == "amount" else part: cell for part, cell in self.to_python(value).items()}
 
     def operand(self, value: Any) -> Decimal | Range:
         if "amount" in value:

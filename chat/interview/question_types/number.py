@@ -2,10 +2,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from chat.interview.expressions.values import NUMBER, Type, as_number
 from chat.interview.question_types.base import fields, limits
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
@@ -17,12 +19,20 @@ from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
 @register
 class Number(WithShortcuts):
     name = "number"
+    verbose_name = gettext_lazy("Number")
     template = "interview/question_types/number.html"
 
     min: fields.Number | None = None
     max: fields.Number | None = None
     whole: bool = False
     unit: fields.Line = Field("", max_length=30)
+
+    captions = {
+        "min": Caption(gettext_lazy("Least")),
+        "max": Caption(gettext_lazy("Most")),
+        "unit": Caption(gettext_lazy("Unit")),
+        "whole": Caption(gettext_lazy("Whole numbers only")),
+    }
 
     def parse(self, text: str) -> Found:
         return number.read(text, self.wording, self.unit, whole=self.whole)

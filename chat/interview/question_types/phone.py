@@ -1,8 +1,10 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import field_validator
 
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import phones
@@ -15,10 +17,17 @@ class Phone(Question):
     """The value is in E.164, such as "+442079460958"."""
 
     name = "phone"
+    verbose_name = gettext_lazy("Phone number")
     template = "interview/question_types/phone.html"
     is_distinctive = True
 
     country: str = ""  # Where a number with no country code is taken to be.
+
+    captions = {
+        "country": Caption(
+            gettext_lazy("Country"), gettext_lazy("Where a number with no country code is, such as GB or US.")
+        ),
+    }
 
     @field_validator("country")
     @classmethod

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from chat.interview.expressions.values import Type
 from chat.interview.question_types.base.options import LONG_LIST, ListQuestion, Option
@@ -17,6 +18,7 @@ class Ranking(ListQuestion):
     """The value lists the value of every option, the first choice first."""
 
     name = "ranking"
+    verbose_name = gettext_lazy("Ranking")
     template = "interview/question_types/ranking.html"
     is_interpreted = True
     answer_format = "every option’s label, the first choice first"
@@ -90,6 +92,13 @@ class Ranking(ListQuestion):
 
     def operand(self, value: Any) -> Any:
         return [self.pick_of(pick) for pick in value]
+
+    @property
+    def sheet_columns(self) -> Mapping[str, str]:
+        return {f"={option.id}": option.label for option in self.options}
+
+    def sheet_cells(self, value: Any, *, codes: bool) -> Mapping[str, Any]:
+        return {f"={pick}": place for place, pick in enumerate(value, 1)}
 
     @property
     def categories(self) -> Mapping[str, str]:

@@ -2,13 +2,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field, model_validator
 
 from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import NUMBER, Type, as_number
 from chat.interview.question_types.base import limits
-from chat.interview.question_types.base.fields import AnyCase, Line, simplest
-from chat.interview.question_types.base.question import FormData, Question
+from chat.interview.question_types.base.fields import AnyCase, Caption, Line, simplest
+from chat.interview.question_types.base.question import Chart, FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import number
 from chat.interview.reading.option_words import exact_option
@@ -21,6 +22,7 @@ _MOST_POINTS = 101
 @register
 class Scale(Question):
     name = "scale"
+    verbose_name = gettext_lazy("Scale")
     template = "interview/question_types/scale.html"
     is_interpreted = True
     worded_fields = {
@@ -36,6 +38,22 @@ class Scale(Question):
     min_label: Line = Field("", max_length=200)
     mid_label: Line = Field("", max_length=200)
     max_label: Line = Field("", max_length=200)
+
+    captions = {
+        "style": Caption(
+            gettext_lazy("Style"),
+            choices={
+                "numbers": gettext_lazy("Numbers"),
+                "stars": gettext_lazy("Stars"),
+                "nps": gettext_lazy("Net Promoter Score, 0 to 10"),
+            },
+        ),
+        "min": Caption(gettext_lazy("From")),
+        "max": Caption(gettext_lazy("To")),
+        "min_label": Caption(gettext_lazy("Words at the low end")),
+        "max_label": Caption(gettext_lazy("Words at the high end")),
+        "mid_label": Caption(gettext_lazy("Words in the middle"), is_rare=True),
+    }
 
     @model_validator(mode="before")
     @classmethod
@@ -104,6 +122,10 @@ class Scale(Question):
     @property
     def labels(self) -> Sequence[str]:
         return [str(point) for point in self.points]
+
+    @property
+    def chart(self) -> Chart:
+        return "nps" if self.style == "nps" else "columns"
 
     @property
     def categories(self) -> Mapping[str, str]:

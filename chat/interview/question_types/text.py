@@ -3,10 +3,12 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field, field_validator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
@@ -20,6 +22,7 @@ MAX_PATTERN_LENGTH = 1000
 @register
 class Text(WithShortcuts):
     name = "text"
+    verbose_name = gettext_lazy("Short text")
     template = "interview/question_types/text.html"
     longest_reply = None
     is_free_text = True
@@ -28,6 +31,16 @@ class Text(WithShortcuts):
     min_length: int | None = Field(None, ge=0, le=20_000)
     max_length: int | None = Field(None, ge=1)
     pattern: str = Field("", max_length=MAX_PATTERN_LENGTH)
+
+    captions = {
+        "min_length": Caption(gettext_lazy("Fewest characters"), is_rare=True),
+        "max_length": Caption(gettext_lazy("Most characters"), is_rare=True),
+        "pattern": Caption(
+            gettext_lazy("Pattern"),
+            gettext_lazy("A regular expression that the whole answer must match."),
+            is_rare=True,
+        ),
+    }
 
     @field_validator("pattern")
     @classmethod

@@ -3,10 +3,12 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import AfterValidator
 
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base import limits
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import times
@@ -29,11 +31,17 @@ class Time(Question):
     """The value is "HH:MM", on the 24-hour clock."""
 
     name = "time"
+    verbose_name = gettext_lazy("Time")
     template = "interview/question_types/time.html"
     answer_format = "2:30 pm"
 
     min: TimeLimit | None = None
     max: TimeLimit | None = None
+
+    captions = {
+        "min": Caption(gettext_lazy("Earliest"), gettext_lazy("A time like 09:00.")),
+        "max": Caption(gettext_lazy("Latest"), gettext_lazy("A time like 17:30.")),
+    }
 
     def parse(self, text: str) -> Found:
         return times.read(text, lambda time: not self.problem_with(time))

@@ -1,3 +1,5 @@
+from django.utils.translation import gettext_lazy
+
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import url
@@ -8,6 +10,7 @@ from chat.interview.reading.outcomes import Found, NoValue
 @register
 class Url(WithShortcuts):
     name = "url"
+    verbose_name = gettext_lazy("Web address")
     template = "interview/question_types/url.html"
     is_distinctive = True
     longest_reply = 2000

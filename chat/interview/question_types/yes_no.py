@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import model_serializer, model_validator
 
 from chat.interview.expressions.values import BOOLEAN, Type
@@ -16,6 +17,7 @@ _USUAL = ["Yes", "No"]
 @register
 class YesNo(WithShortcuts):
     name = "yes_no"
+    verbose_name = gettext_lazy("Yes or no")
     template = "interview/question_types/choice.html"
     is_interpreted = True
 

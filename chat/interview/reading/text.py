@@ -30,6 +30,7 @@ _SPELLINGS = str.maketrans(
     | {"½": ".5", "¼": ".25", "¾": ".75"}
     | {power: f"^{unicodedata.digit(power)}" for power in "⁰¹²³⁴⁵⁶⁷⁸⁹"}
 )
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ð": "d", "đ": "d", "þ": "th", "ł": "l"})
 _ACCENTS = re.compile(r"[\u0300-\u036f\u064b-\u0655]")
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 
@@ -60,6 +61,11 @@ def fold(text: str) -> str:
         text = _FOREIGN_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     text = " ".join(text.lower().replace("\n", "; ").split())
     return re.sub(r"(?<=[a-z])'(?=[a-z])", "", text)
+
+
+def searchable(text: str) -> str:
+    """Returns the text as the inbox searches it: folded, and with plain letters for the likes of ø."""
+    return fold(text).translate(_PLAIN_LETTERS)
 
 
 def words(folded: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from chat.conversations import (
@@ -67,9 +68,21 @@ def find_link(journey: Journey, secret: str, *, lock: bool = False) -> PersonalL
     return link
 
 
+def check_takes_answers(journey: Journey) -> None:
+    match journey.state:
+        case Journey.State.CLOSED:
+            raise Conflict(_("This interview has closed, and takes no new answers."))
+        case Journey.State.FULL:
+            raise Conflict(_("This interview has all the answers that it can take."))
+        case Journey.State.SCHEDULED if journey.opens_at and journey.published:
+            with timezone.override(journey.published.time_zone or None):
+                when = date_format(timezone.localtime(journey.opens_at), "j F Y, H:i T")
+            raise Conflict(_("This interview opens on %(when)s. Please come back then.") % {"when": when})
+
+
 def check_open(visitor: Visitor, journey: Journey, link: PersonalLink | None) -> None:
-    if journey.closed and not (link and link.interview_id):
-        raise Conflict(_("This interview has closed, and takes no new answers."))
+    if not (link and link.interview_id):
+        check_takes_answers(journey)
     if journey.personal_links_only and link is None:
         raise Forbidden(_("This interview is by invitation. Please use the link that you were sent."))
     if journey.requires_sign_in and not visitor.user.is_authenticated:

@@ -4,18 +4,21 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from chat.conversations import Conversation, Forbidden, NotFound, Refusal, Visitor
+from chat.interview.access.activity import Action, log_once
+from chat.interview.access.roles import journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import ending_of
 from chat.interview.definitions.publishing import document_of
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import describe
 from chat.interview.respondent import admission, commands
-from chat.interview.respondent.files import answer_file, may_read_answers
+from chat.interview.respondent.files import answer_file, open_answers
 from chat.interview.text import storable
 from chat.views import Caller, Paging, endpoint, read_body
 
@@ -25,7 +28,7 @@ class Confirmation(BaseModel):
 
 
 def start_for_client(visitor: Visitor, body: dict[str, Any]) -> Conversation:
-    version = _published(body["journey"]).published
+    version = _published(Journey.objects.all(), body["journey"]).published
     assert version
     secret, consents = str(body.get("link") or ""), body.get("consent") is True
     if not isinstance(given := body.get("hidden") or {}, dict):
@@ -50,9 +53,8 @@ def start_for_client(visitor: Visitor, body: dict[str, Any]) -> Conversation:
 
 @endpoint("GET")
 def journeys(request: HttpRequest, caller: Caller) -> dict[str, Any]:
-    _require(caller, "view_journey")
-    paging = Paging.of(request)
-    published = Journey.objects.exclude(published=None).select_related("published").order_by("pk")
+    allowed, paging = _allowed(caller, "view_journey"), Paging.of(request)
+    published = allowed.exclude(published=None).select_related("published").order_by("pk")
     rows = list(published.filter(pk__gt=paging.after_number)[: paging.limit + 1])
     results = [
         {**document_of(row.published), "version": row.published.number, "closed": row.closed}
@@ -64,8 +66,8 @@ def journeys(request: HttpRequest, caller: Caller) -> dict[str, Any]:
 
 @endpoint("GET")
 def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any]:
-    _require(caller, "view_interview")
-    paging, journey = Paging.of(request), _published(slug)
+    allowed, paging = _allowed(caller, "view_interview"), Paging.of(request)
+    journey = _published(allowed, slug)
     columns = Columns(journey)
     found = journey.interviews.filter(_after(paging.after), version__in=list(columns.versions))
     if status := request.GET.get("status"):
@@ -74,6 +76,7 @@ def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any
         found = found.filter(status=status)
     rows = list(found.order_by("started_at", "pk")[: paging.limit + 1])
     columns.fill_sheets(rows)
+    log_once(caller.user, journey.pk, Action.EXPORTED, _("Interviews, through the API."))
     after = f"{rows[-2].started_at.isoformat()}_{rows[-2].pk}" if len(rows) > paging.limit else None
     return Paging.page_of(request, [describe(row) for row in rows[: paging.limit]], after)
 
@@ -96,15 +99,15 @@ def confirm(request: HttpRequest, caller: Caller, conversation_id: UUID) -> dict
 
 def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
     found = Interview.objects.filter(pk=conversation_id).select_related("conversation").first()
-    if found is None or not may_read_answers(caller.visitor, found):
+    if found is None or not open_answers(caller.visitor, found, _("Through the API.")):
         raise NotFound("There is no such interview.")
     ending = ending_of(found)
     words = {"ending_text": ending.item.text, "redirect": ending.item.redirect} if ending else {}
     return {**describe(found), "revision": found.revision, **words}
 
 
-def _published(slug: str) -> Journey:
-    if journey := Journey.objects.exclude(published=None).filter(slug=storable(slug)).first():
+def _published(among: QuerySet[Journey], slug: str) -> Journey:
+    if journey := among.exclude(published=None).filter(slug=storable(slug)).first():
         return journey
     raise NotFound("There is no published journey with that slug.")
 
@@ -120,10 +123,10 @@ def _after(cursor: str) -> Q:
         raise Paging.bad_cursor() from None
 
 
-def _may(caller: Caller, permission: str) -> bool:
-    return bool(caller.user.is_staff and caller.user.has_perm(f"interview.{permission}"))
-
-
-def _require(caller: Caller, permission: str) -> None:
-    if not _may(caller, permission):
-        raise Forbidden(f"This needs a staff user with the permission interview.{permission}.")
+def _allowed(caller: Caller, ability: str) -> QuerySet[Journey]:
+    allowed = journeys_for(caller.user, ability)
+    if ability not in site_abilities(caller.user) and not allowed.exists():
+        raise Forbidden(
+            f"This needs a role in a journey, or a staff user with the permission interview.{ability}."
+        )
+    return allowed

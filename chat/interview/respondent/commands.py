@@ -38,7 +38,7 @@ from chat.interview.interviewer.notices import has_closing_notices
 from chat.interview.interviewer.receipts import change_that_undoes
 from chat.interview.interviewer.state import Change, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
-from chat.interview.models import Answer, Interview, Version
+from chat.interview.models import Answer, Interview, Journey, Triage, Version
 from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
 from chat.interview.question_types.base.question import FormData
@@ -139,6 +139,17 @@ def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
         interview.save()
 
 
+def enter_as_staff(conversation_id: UUID, *, key: str, posted: FormData) -> None:
+    """Takes a question's control, in an interview that staff fill in. The caller checks the permission."""
+    with locked(conversation_id) as conversation:
+        interview, data = interview_of(conversation), form_data(posted)
+        row = find_row(interview, key)
+        is_skipped = is_set(posted, "skip")
+        reading = row.accept(NoValue("skipped")) if is_skipped else read_entered(row, row.question, data)
+        _change(interview, row, reading, said="", source=Answer.Source.STAFF)
+        interview.save()
+
+
 def undo(visitor: Visitor, conversation_id: UUID, *, key: str, receipt: int | None) -> None:
     """Takes back the answer on a receipt. Once that answer has changed, its Undo does nothing."""
     with locked_interview(visitor, conversation_id) as interview:
@@ -164,27 +175,43 @@ def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
 
 def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) -> None:
     with locked_interview(visitor, conversation_id) as interview:
-        if interview.status == Interview.Status.COMPLETED:
-            return
-        if interview.status != Interview.Status.REVIEW:
-            raise Conflict(_("There are still questions to answer."))
-        if revision != interview.revision:
-            raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
-        if tally(f"confirm {interview.pk}", timedelta(days=1)) > MAX_CONFIRMS_A_DAY:
-            raise TooMany(_("You have sent these answers many times today. Please confirm them tomorrow."))
-        interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
-        carry_out(interview, Confirmed())
-        withdraw_cards(interview.conversation)
-        announce(interview, "interview.completed")
-        notify(interview)
-        send_completed(interview)
-        if interview.version.report and model_for(interview.version):
-            request_report(interview)
+        complete(interview, revision=revision)
+
+
+def complete(interview: Interview, *, revision: int | None) -> None:
+    """Confirms the answers as they stood at that revision. Call it with the conversation's row locked."""
+    if interview.status == Interview.Status.COMPLETED:
+        return
+    if interview.status != Interview.Status.REVIEW:
+        raise Conflict(_("There are still questions to answer."))
+    if revision != interview.revision:
+        raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
+    if tally(f"confirm {interview.pk}", timedelta(days=1)) > MAX_CONFIRMS_A_DAY:
+        raise TooMany(_("You have sent these answers many times today. Please confirm them tomorrow."))
+    _take_a_place(interview)
+    interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
+    carry_out(interview, Confirmed())
+    withdraw_cards(interview.conversation)
+    # Staff may have read it while it was unfinished.
+    Triage.objects.filter(interview=interview).update(mark=Triage.Mark.NEW)
+    announce(interview, "interview.completed")
+    notify(interview)
+    send_completed(interview)
+    if interview.version.report and model_for(interview.version):
+        request_report(interview)
 
 
 def build_report(visitor: Visitor, conversation_id: UUID) -> None:
     with locked_interview(visitor, conversation_id) as interview:
         request_report(interview)
+
+
+def _take_a_place(interview: Interview) -> None:
+    """Refuses a response beyond the journey's most. The lock makes those who confirm at once take turns."""
+    if interview.journey and interview.journey.max_responses:
+        journey = Journey.objects.select_for_update(no_key=True).defer("draft").get(pk=interview.journey.pk)
+        if journey.max_responses and journey.completed_count >= journey.max_responses:
+            raise Conflict(_("Sorry: the last place was taken while you were answering."))
 
 
 def _count_edit(interview: Interview) -> None:
@@ -206,5 +233,6 @@ def _carry_out(interview: Interview, event: Event) -> None:
     withdrew = withdraw_stale_cards(interview, carry_out(interview, event))
     state = state_of(interview)
     is_left_waiting = not state.open_row and (was_open or state.sheet.remaining)
-    if withdrew or is_left_waiting or state.server_speaks_next or has_closing_notices(state):
+    is_owed = withdrew or is_left_waiting or state.server_speaks_next or has_closing_notices(state)
+    if is_owed and not interview.entered_by:  # Nobody is in the conversation of one that staff fill in.
         wake(interview.conversation)

@@ -6,20 +6,27 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from chat.conversations import NotFound, Visitor
+from chat.interview.access.activity import Action, log_once
+from chat.interview.access.roles import abilities_of
 from chat.interview.models import AnswerChange, Interview
 from chat.views import file_response
 
 
-def may_read_answers(visitor: Visitor, interview: Interview) -> bool:
-    user = visitor.user
-    is_staff = user.is_active and user.is_staff and user.has_perm("interview.view_interview")
-    return is_staff or visitor.owns(interview.conversation)
+def open_answers(visitor: Visitor, interview: Interview, what: str) -> bool:
+    """Returns whether the visitor may read its answers. If that is as staff, it logs `what` they read."""
+    if visitor.owns(interview.conversation):
+        return True
+    if "view_interview" not in abilities_of(visitor.user, interview.journey_id):
+        return False
+    if interview.journey_id:
+        log_once(visitor.user, interview.journey_id, Action.VIEWED, what, interview.pk)
+    return True
 
 
 def answer_file(visitor: Visitor, interview_id: UUID, file_id: UUID) -> HttpResponse:
     """Files that were only attached to a message are not served here: they go with the transcript."""
     interview = Interview.objects.filter(pk=interview_id).select_related("conversation").first()
     given = AnswerChange.objects.filter(answer__interview=interview_id, value__id=str(file_id))
-    if not (interview and may_read_answers(visitor, interview) and given.exists()):
+    if not (interview and given.exists() and open_answers(visitor, interview, _("A file."))):
         raise NotFound(_("There is no such file."))
     return file_response(interview.conversation, file_id)

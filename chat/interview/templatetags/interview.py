@@ -1,8 +1,6 @@
 from typing import Any
 
 from django import template
-from django.db.models import QuerySet
-from django.forms import BoundField
 from django.utils.safestring import SafeString
 
 from chat.agents import render_markdown
@@ -17,19 +15,9 @@ register.filter("markdown", render_markdown)
 
 
 @register.simple_tag
-def published_journeys() -> QuerySet[Journey]:
-    return (
-        Journey.objects.filter(listed=True, closed=False, personal_links_only=False)
-        .exclude(published=None)
-        .select_related("published")
-        .order_by("created_at")
-    )
-
-
-@register.filter
-def errors(field: BoundField) -> list[str]:
-    """Returns the mistakes of a field in the builder, or the errors of one in an ordinary form."""
-    return [*getattr(field.form, "mistakes", {}).get(field.name, ()), *map(str, field.errors)]
+def published_journeys() -> list[Journey]:
+    listed = Journey.objects.filter(listed=True, personal_links_only=False).select_related("published")
+    return [journey for journey in listed.order_by("created_at") if journey.is_open]
 
 
 @register.simple_tag(takes_context=True)

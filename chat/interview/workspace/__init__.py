@@ -1,1 +1,1 @@
-"""The operator's pages: building, sharing and reading a journey. They live in the Django admin."""
+"""The operator's pages, at /manage/."""

@@ -10,27 +10,33 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from chat.interview.access.activity import Action
 from chat.interview.models import Delivery, Journey
 from chat.interview.outbound.mail import send_again, unsent
 from chat.interview.outbound.webhooks import replay
 from chat.interview.text import whole_number
-from chat.interview.workspace.pages import go_to, render_page, require
+from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 
 _MOST_AT_ONCE = 500  # Each takes a transaction, while the request waits.
 
 
-def log(request: HttpRequest, journey: Journey) -> HttpResponse:
+@journey_page("view_delivery", READS_AND_POSTS)
+def log(visit: Visit) -> HttpResponse:
+    request, journey = visit.request, visit.journey
     deliveries = Delivery.objects.filter(webhook__journey=journey)
     if request.method == "POST":
-        require(request, "change_delivery")
+        visit.require("change_delivery")
         _send_again(request, journey)
-        return go_to("deliveries", journey)
+        visit.log(Action.EXPORTED, _("Sent webhook events or emails again."))
+        return visit.go_to("deliveries")
     if "failed" in request.GET:
         deliveries = deliveries.exclude(status=Delivery.Status.DELIVERED)
     listed = deliveries.select_related("webhook").prefetch_related("attempts").order_by("-pk")
     page = Paginator(listed, 25).get_page(request.GET.get("page"))
     emails = Paginator(unsent(journey).order_by("-pk"), 25).page(1)
-    return render_page(request, "deliveries", journey, _("Delivery log"), page=page, emails=emails)
+    if page and "view_interview" in visit.abilities:
+        visit.log_once(Action.VIEWED, _("The delivery log."))
+    return visit.render("deliveries", page=page, emails=emails)
 
 
 def _send_again(request: HttpRequest, journey: Journey) -> None:

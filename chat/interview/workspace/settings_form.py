@@ -1,13 +1,21 @@
+"""The form of a journey's settings, which take effect at once."""
+
 import hashlib
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from django import forms
-from django.conf import settings
 from django.core.validators import validate_email
+from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from chat.files import Content, Unusable, read_image
+from chat.background import can_send_mail
+from chat.files import Content
+from chat.interview.definitions.publishing import document_of, publish, working_copy
+from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Journey, Logo
+from chat.interview.workspace.images import read_upload
 
 if TYPE_CHECKING:
     ModelForm = forms.ModelForm[Journey]
@@ -15,56 +23,91 @@ else:
     ModelForm = forms.ModelForm
 
 LOGO_SIDE = 480
+MAX_RECIPIENTS = 50
+_OWN_COLOUR = "#1b6b5c"
+_MOMENT = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
 
 
 class SettingsForm(ModelForm):
-    new_logo = forms.ImageField(label=_("Logo"), required=False, help_text=_("A PNG, JPEG or WebP image."))
+    new_logo = forms.FileField(label=_("Logo"), required=False, help_text=_("A PNG, JPEG or WebP image."))
     remove_logo = forms.BooleanField(label=_("Remove the logo"), required=False)
+    name = forms.CharField(label=_("Your name or business"), required=False, max_length=100)
+    accent = forms.RegexField("^#[0-9a-fA-F]{6}$", label=_("Colour"), required=False, widget=forms.ColorInput)
 
     class Meta:
         model = Journey
         fields = [
-            "slug",
-            "closed",
-            "personal_links_only",
-            "requires_sign_in",
-            "listed",
-            "notify",
-            "retention_days",
+            *("closed", "opens_at", "closes_at", "max_responses"),
+            *("personal_links_only", "requires_sign_in", "listed", "slug", "notify", "retention_days"),
         ]
-        widgets = {"notify": forms.Textarea({"rows": 2})}
+        widgets = {"notify": forms.Textarea({"rows": 2}), "opens_at": _MOMENT, "closes_at": _MOMENT}
+        labels = {
+            "closed": _("Close it now"),
+            "opens_at": _("Opens"),
+            "closes_at": _("Closes"),
+            "max_responses": _("Most responses"),
+            "personal_links_only": _("Only people with a personal link"),
+            "requires_sign_in": _("Only people who are signed in"),
+            "listed": _("Show it on this site’s home page"),
+            "slug": _("The end of its link"),
+            "notify": _("Email the answers to"),
+            "retention_days": _("Erase interviews after this many days"),
+        }
+        help_texts = {
+            "closed": _("Nobody new can start. Those who have started can finish."),
+            "max_responses": _("When this many have finished, nobody else can. Leave it empty for no limit."),
+            "slug": _("Changing it breaks the links that you have shared."),
+            "notify": _("One address on each line. Each gets the answers of every completed interview."),
+            "retention_days": _("Counted from an interview’s last activity. Leave it empty to keep them."),
+        }
+        error_messages = {"slug": {"unique": _("That link is not available. Try another.")}}
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        if "notify" in self.fields and ".dummy." in getattr(settings, "EMAIL_BACKEND", ""):
-            self.fields["notify"].help_text = _("No mail is sent until JOURNEY_SMTP_URL is set.")
+    def __init__(self, data: Any, files: Any, *, journey: Journey, abilities: Collection[str]) -> None:
+        document = working_copy(journey)
+        branding = {"name": document.get("name", ""), "accent": document.get("accent") or _OWN_COLOUR}
+        copy = Journey.objects.defer("draft").get(pk=journey.pk)  # A form writes even invalid values to it.
+        super().__init__(data, files, instance=copy, initial=branding, label_suffix="")
+        # The first would hand out answers, and the second would erase them.
+        needs = {"notify": "view_interview", "retention_days": "delete_interview"}
+        for name, field in self.fields.items():
+            field.disabled = not {"change_journey", needs.get(name, "change_journey")} <= {*abilities}
+        for name in ("opens_at", "closes_at"):
+            self.fields[name].help_text = _("In %(zone)s time.") % {
+                "zone": timezone.get_current_timezone_name()
+            }
+        if not can_send_mail():
+            self.fields["notify"].help_text = _(
+                "This site sends no mail until its host sets JOURNEY_SMTP_URL."
+            )
 
     def clean_slug(self) -> str:
         return str(self.cleaned_data["slug"]).lower()
 
     def clean_notify(self) -> str:
         addresses = Journey(notify=self.cleaned_data["notify"]).recipients
+        if len(addresses) > MAX_RECIPIENTS and "notify" in self.changed_data:
+            raise forms.ValidationError(_("Give up to %(limit)d addresses.") % {"limit": MAX_RECIPIENTS})
         for address in addresses:
             try:
                 validate_email(address)
             except forms.ValidationError:
-                raise forms.ValidationError(
-                    _("“%(text)s” is not an email address."), params={"text": address}
-                ) from None
+                problem = _("“%(text)s” is not an email address.")
+                raise forms.ValidationError(problem, params={"text": address}) from None
         return "\n".join(addresses)
 
-    def clean_new_logo(self) -> Content | None:
-        if not (upload := self.cleaned_data["new_logo"]):
-            return None
-        if upload.size > 10 * 1024**2 or upload.image.format not in ("PNG", "JPEG", "WEBP", "GIF"):
-            raise forms.ValidationError(_("Use a PNG, JPEG or WebP image of up to 10 MB."))
-        try:
-            return read_image(upload.read(), upload.image.format, side=LOGO_SIDE)
-        except Unusable as problem:
-            raise forms.ValidationError(str(problem)) from None
+    def clean_closes_at(self) -> Any:
+        opens, closes = self.cleaned_data.get("opens_at"), self.cleaned_data["closes_at"]
+        if opens and closes and closes <= opens:
+            raise forms.ValidationError(_("It must close after it opens."))
+        return closes
 
+    def clean_new_logo(self) -> Content | None:
+        upload = self.cleaned_data["new_logo"]
+        return read_upload(upload, side=LOGO_SIDE) if upload else None
+
+    @transaction.atomic
     def save_settings(self) -> None:
-        """Only these fields, so that it cannot undo a draft that was saved or published meanwhile."""
+        """Saves only these fields, so that it cannot undo a draft that was saved or published meanwhile."""
         journey = self.instance
         if logo := self.cleaned_data.get("new_logo"):
             Logo.objects.update_or_create(
@@ -74,4 +117,17 @@ class SettingsForm(ModelForm):
         elif self.cleaned_data.get("remove_logo"):
             Logo.objects.filter(journey=journey).delete()
             journey.logo_digest = ""
-        journey.save(update_fields=[*self.fields.keys() - {"new_logo", "remove_logo"}, "logo_digest"])
+        journey.save(update_fields=[*self.Meta.fields, "logo_digest"])
+        changed = {name for name in ("name", "accent") if name in self.changed_data and name in self.data}
+        if changed:
+            _rebrand(journey.pk, {name: self.cleaned_data[name] for name in changed})
+
+
+def _rebrand(journey_id: int, branding: dict[str, str]) -> None:
+    """Changes both the draft and what is published, which gets a version with no other change."""
+    journey = Journey.objects.select_for_update(no_key=True).get(pk=journey_id)
+    if journey.draft is not None:
+        journey.draft, journey.draft_revision = journey.draft | branding, journey.draft_revision + 1
+        journey.save(update_fields=["draft", "draft_revision"])
+    if journey.published:
+        publish(JourneySpec.model_validate(document_of(journey.published) | branding))

@@ -5,16 +5,17 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from chat.interview.access.activity import Action
 from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.models import Journey
 from chat.interview.respondent import admission
 from chat.interview.text import whole_number
-from chat.interview.workspace.pages import go_to, log, render_page, require
+from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 from chat.views import absolute
 
 
@@ -45,31 +46,40 @@ class LinkForm(forms.Form):
         return [field for field in self if field.name.startswith("answer-")]
 
 
-def share(request: HttpRequest, journey: Journey) -> HttpResponse:
+@journey_page("view_journey", READS_AND_POSTS)
+def share(visit: Visit) -> HttpResponse:
+    request, journey = visit.request, visit.journey
+    if visit.is_post and "withdraw" in request.POST:
+        return _withdraw(visit)
     form, new_link = LinkForm(None, journey), ""
-    if request.method == "POST" and "withdraw" in request.POST:
-        require(request, "delete_personallink")
-        admission.withdraw_link(journey, whole_number(request.POST["withdraw"]) or 0)
-        log(request, journey, str(_("Withdrew a personal link.")))
-        return go_to("share", journey)
-    if request.method == "POST":
-        require(request, "add_personallink")
+    if visit.is_post:
+        visit.require("add_personallink")
         form = LinkForm(request.POST, journey)
         if journey.published and form.is_valid() and (secret := _create(journey, form)):
+            visit.log(Action.CHANGED, str(_("Made a personal link.")))
             new_link = absolute(request, reverse("interview:personal", args=[journey.slug, secret]))
             form = LinkForm(None, journey)
     links = Paginator(journey.personal_links.select_related("interview").order_by("-pk"), 25)
-    return render_page(
-        request,
+    return visit.render(
         "share",
-        journey,
-        str(_("Share")),
         status=422 if form.errors else 200,
         public_link=absolute(request, journey.get_absolute_url()),
         new_link=new_link,
         form=form,
         page=links.get_page(request.GET.get("page")),
     )
+
+
+def _withdraw(visit: Visit) -> HttpResponse:
+    visit.require("delete_personallink")
+    explanation = _("It stops working, and browsers that used it are shut out. Any answers are kept.")
+    if asking := visit.ask_first(
+        str(_("Withdraw this link?")), str(explanation), button=str(_("Withdraw")), back=visit.url("share")
+    ):
+        return asking
+    admission.withdraw_link(visit.journey, whole_number(visit.request.POST.get("withdraw", "")) or 0)
+    visit.log(Action.CHANGED, str(_("Withdrew a personal link.")))
+    return visit.go_to("share")
 
 
 def _create(journey: Journey, form: LinkForm) -> str:

@@ -38,3 +38,4 @@ TEMPLATES = [
     }
 ]
 JOURNEY_AGENTS = ["shop.agents.Support", "chat.interview.agent.Interviewer"]
+JOURNEY_TITLE_MODEL = "none"

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import AfterValidator
 
 from chat.interview.question_types.base import limits
-from chat.interview.question_types.base.fields import AnyCase
+from chat.interview.question_types.base.fields import AnyCase, Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.reading import dates
 
@@ -31,6 +32,11 @@ class DayQuestion(Question):
 
     min: DayLimit | None = None
     max: DayLimit | None = None
+
+    captions = {
+        "min": Caption(gettext_lazy("Earliest"), gettext_lazy("A date like 2027-03-04, or “today”.")),
+        "max": Caption(gettext_lazy("Latest"), gettext_lazy("A date like 2027-03-04, or “today”.")),
+    }
 
     def problem_with(self, value: Any) -> str:
         earliest, latest = _day_of(self.min), _day_of(self.max)

@@ -1,8 +1,9 @@
 """The kinds of field that a journey file is made of."""
 
 import unicodedata
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from annotated_types import MaxLen, MinLen
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
@@ -39,18 +40,32 @@ def simplest(number: float | Decimal) -> Any:
 
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Prose = Annotated[str, BeforeValidator(tidy_prose)]
-Line = Annotated[str, BeforeValidator(_one_line)]
-Key = Annotated[str, Field(pattern=f"^{KEY}$"), BeforeValidator(_one_line)]
-Expression = Annotated[Prose, AfterValidator(_parses)]
+# The last note on each of these tells the builder which control to give it.
+Prose = Annotated[str, BeforeValidator(tidy_prose), "prose"]
+Line = Annotated[str, BeforeValidator(_one_line), "line"]
+Key = Annotated[str, Field(pattern=f"^{KEY}$"), BeforeValidator(_one_line), "key"]
+Expression = Annotated[Prose, AfterValidator(_parses), "expression"]
 # A whole number is written back without its ".0".
 Number = Annotated[float, Field(gt=-1e15, lt=1e15), AfterValidator(simplest), PlainSerializer(simplest)]
+
+
+class Caption(NamedTuple):
+    """How the builder presents a field."""
+
+    label: Any
+    hint: Any = ""
+    is_rare: bool = False  # It is then under "More settings".
+    choices: Mapping[str, Any] = {}  # The words for a `Literal`'s values.
+    control: str = ""  # In place of the one for its annotation: "condition", "score" or "answer".
 
 
 class Strict(BaseModel):
     """A part of a journey file. It never changes, since all interviews on a version share one copy."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
+
+    # By field, and added to those of the base classes. None leaves a field out of the builder.
+    captions: ClassVar[Mapping[str, Caption | None]] = {}
 
     def fitted(self, name: str, text: str) -> str:
         """Returns the text, cut or filled out so that the field of that name would take it."""

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.utils.text import camel_case_to_spaces, capfirst
+from django.utils.translation import gettext_lazy
 from pydantic import Field, TypeAdapter, field_validator
 
 from chat.interview.expressions.piping import Escaping, has_braces
 from chat.interview.expressions.syntax import Node, parse
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base.conditions import Condition
-from chat.interview.question_types.base.fields import Expression, Key, Line, Prose, Strict
+from chat.interview.question_types.base.fields import Caption, Expression, Key, Line, Prose, Strict
 from chat.interview.question_types.base.images import Image
 
 _EXPRESSION: TypeAdapter[str] = TypeAdapter(Expression)
@@ -23,12 +24,20 @@ class Item(Strict):
     """The fields of a subclass are its keys in the journey file."""
 
     name: ClassVar[str]  # Its `type` in the file.
+    verbose_name: ClassVar[Any] = ""  # Its name in the builder, if not that one.
     worded_fields: ClassVar[Mapping[str, Escaping]] = {}  # Those into which answers are piped.
 
     key: Key
     type: Line = "text"
     when: str | Condition | None = None
     source_id: Line = Field("", max_length=255)
+
+    captions = {
+        "key": None,
+        "type": None,
+        "source_id": None,
+        "when": Caption(gettext_lazy("Show when"), control="condition"),
+    }
 
     def __str__(self) -> str:
         return getattr(self, "label", "") or capfirst(
@@ -84,6 +93,15 @@ class Shown(Item):
 
     help: Prose = Field("", max_length=10_000)
     image: Image | None = None
+
+    captions = {
+        "help": Caption(
+            gettext_lazy("Help"),
+            gettext_lazy("Smaller words under it. **Stars** make them bold."),
+            is_rare=True,
+        ),
+        "image": Caption(gettext_lazy("Image"), is_rare=True),
+    }
 
     def images(self) -> Iterator[Image]:
         if self.image:

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field, StrictInt, model_serializer, model_validator
 
 from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import NUMBER, TEXT, Kind, Pick, Type, as_number, spelt_number
-from chat.interview.question_types.base.fields import Expression, Line, Number, Strict
+from chat.interview.question_types.base.fields import Caption, Expression, Line, Number, Strict
 from chat.interview.question_types.base.images import Image
 from chat.interview.question_types.base.item import Fill
 from chat.interview.question_types.base.question import Question
@@ -29,6 +30,16 @@ class Option(Strict):
     image: Image | None = None
     exclusive: bool = False
     data: dict[str, Line | Number] = Field({}, max_length=20)  # For a filter to test.
+
+    captions = {
+        "value": None,
+        "label": Caption(gettext_lazy("Option")),
+        "score": Caption(gettext_lazy("Score")),
+        "description": Caption(gettext_lazy("Description"), is_rare=True),
+        "image": Caption(gettext_lazy("Image"), is_rare=True),
+        "exclusive": Caption(gettext_lazy("Cannot be picked with any other"), is_rare=True),
+        "data": Caption(gettext_lazy("Data for a filter"), is_rare=True),
+    }
 
     @model_validator(mode="before")
     @classmethod
@@ -105,8 +116,20 @@ class OptionList:
 class ListQuestion(Question):
     """A question with a list of options."""
 
+    # Whether an option's value is read as if typed, and so has to follow its label.
+    reads_its_options: ClassVar[bool] = False
+
     options: list[Option] = Field([], max_length=MAX_OPTIONS)
     filter: Expression = ""
+
+    captions = {
+        "options": Caption(gettext_lazy("Options")),
+        "filter": Caption(
+            gettext_lazy("Offer only the options for which"),
+            gettext_lazy("A formula, such as contains({Brands}, option.value)."),
+            is_rare=True,
+        ),
+    }
 
     @cached_property
     def index(self) -> OptionList:
@@ -123,6 +146,9 @@ class ListQuestion(Question):
     def label_of(self, value: Any) -> str:
         option = self.index.with_value(value)
         return option.label if option else str(value)
+
+    def code_or_label(self, value: Any, *, codes: bool) -> Any:
+        return value if codes else self.label_of(value)
 
     def pick_of(self, value: Any) -> Pick:
         option = self.index.with_value(value)

@@ -3,16 +3,17 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 from uuid import UUID
 
 from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from chat.interview.expressions.piping import Escaping, piped_in
 from chat.interview.expressions.values import TEXT, Kind, Type, as_number
-from chat.interview.question_types.base.fields import Expression, Line, Prose
+from chat.interview.question_types.base.fields import Caption, Expression, Line, Prose
 from chat.interview.question_types.base.item import Shown
 from chat.interview.reading.no_value import read_no_value
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Unclear, Unsure, Value
@@ -21,6 +22,7 @@ from chat.interview.reading.speech import either
 from chat.interview.reading.text import fold, tidy
 
 FormData = MultiValueDict[str, Any]
+Chart = Literal["bars", "columns", "nps", "grid", "histogram", "latest"]
 
 
 _CALENDAR_TYPES: dict[Kind, Any] = {Kind.DATE: date, Kind.TIME: time}
@@ -51,6 +53,27 @@ class Question(Shown):
     default: Any = None
     check: Expression = ""
     message: Line = Field("", max_length=500)
+
+    captions = {
+        "question": Caption(gettext_lazy("Question")),
+        "required": Caption(gettext_lazy("Required")),
+        "label": Caption(
+            gettext_lazy("Short name"),
+            gettext_lazy("Its name in the inbox, and in the person’s list of answers."),
+            is_rare=True,
+        ),
+        "why": Caption(
+            gettext_lazy("Why you ask"), gettext_lazy("Said to a person who hesitates."), is_rare=True
+        ),
+        "default": Caption(
+            gettext_lazy("Suggested answer"),
+            gettext_lazy("The person still has to accept it."),
+            is_rare=True,
+            control="answer",
+        ),
+        "check": Caption(gettext_lazy("Accept the answer only when"), is_rare=True, control="condition"),
+        "message": Caption(gettext_lazy("What to say when an answer is refused"), is_rare=True),
+    }
 
     # From what a person types, what a control posts or what an export holds, to a value.
 
@@ -204,6 +227,11 @@ class Question(Shown):
     def value_type(self) -> Type:
         return TEXT
 
+    @property
+    def is_on_a_clock(self) -> bool:
+        """Whether its value has a time of day, which is by the person's own zone."""
+        return self.value_type.kind in (Kind.TIME, Kind.DATETIME)
+
     def operand(self, value: Any) -> Any:
         """Returns the value as an expression sees it. A number is a `Decimal`."""
         return as_number(value) if self.value_type.kind is Kind.NUMBER else value
@@ -228,8 +256,27 @@ class Question(Shown):
         return {"": self.show(value)}
 
     @property
+    def sheet_columns(self) -> Mapping[str, str]:
+        """Its columns in a workbook, each with what follows the question's name in its heading."""
+        return {part: part for part in self.columns}
+
+    def sheet_cells(self, value: Any, *, codes: bool) -> Mapping[str, Any]:
+        """Returns a typed value for each of `sheet_columns`, from the exported value."""
+        kind = self.value_type.kind
+        if kind in (Kind.NUMBER, *_CALENDAR_TYPES) or (kind is Kind.BOOLEAN and codes):
+            return {"": self.to_python(value)}
+        return self.cells(value)
+
+    @property
+    def chart(self) -> Chart:
+        if self.categories:
+            return "bars"
+        is_ordered = self.value_type.kind in (Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.DATETIME)
+        return "histogram" if is_ordered else "latest"
+
+    @property
     def categories(self) -> Mapping[str, str]:
-        """The labels of the bars in its summary, by category. With none, it has no summary."""
+        """The labels of the bars in its summary, by category."""
         return {}
 
     def counted_as(self, value: Any, said: str) -> Sequence[str]:

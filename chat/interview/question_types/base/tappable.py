@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import Any, Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import ListQuestion, Option
 from chat.interview.question_types.base.question import FormData
 from chat.interview.reading.long_lists import search
@@ -22,6 +24,13 @@ class Tappable(ListQuestion):
     other: bool = True
     suggest: bool = False
     searched: bool = False  # Set on a card that holds just the first few options of a long list.
+
+    captions = {
+        "searched": None,
+        "multi": Caption(gettext_lazy("Several can be picked")),
+        "other": Caption(gettext_lazy("Offer “Other”")),
+        "suggest": Caption(gettext_lazy("Let the AI suggest options"), is_rare=True),
+    }
 
     @property
     def is_long(self) -> bool:
@@ -124,6 +133,16 @@ class Tappable(ListQuestion):
 
 class WithShortcuts(Tappable):
     """A typed answer, for which any options are shortcuts: tapping one is like typing its value."""
+
+    reads_its_options = True
+
+    captions = {
+        "multi": None,
+        "options": Caption(
+            gettext_lazy("Answers to tap"), gettext_lazy("Tapping one is like typing it."), is_rare=True
+        ),
+        "other": Caption(gettext_lazy("Allow other answers than those"), is_rare=True),
+    }
 
     def find(self, typed: str) -> Found | NoValue:
         option = self._named_in(tidy(typed))

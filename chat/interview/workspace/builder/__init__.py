@@ -1,0 +1,1 @@
+"""Edits a journey's draft, and publishes it."""

@@ -1,0 +1,122 @@
+"""Adds, copies, moves and deletes a draft's items. Each function returns the item to show next."""
+
+from copy import deepcopy
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.conversations import Refusal
+from chat.interview.question_types.base.item import Item
+from chat.interview.question_types.base.question import Question
+from chat.interview.question_types.ending import Ending
+from chat.interview.workspace.builder.draft import NEW_ID, Document, Draft, Entry, as_option, map_text, new_id
+from chat.interview.workspace.builder.finishing import option_lists
+
+_OF_ANY_QUESTION = Question.model_fields.keys() - {"default", "check", "message"}
+
+
+def add(draft: Draft, item_type: type[Item], after: Entry | None) -> Document:
+    """Adds an item after that entry, or first in it if it is a group. Nothing goes behind a last ending."""
+    item: Document = {"key": new_id(), "type": item_type.name}
+    if after and issubclass(after.item_type, Ending) and not after.item.get("when"):
+        _put(item, after, is_after=False)
+    elif after:
+        _put(item, after, is_after=True)
+    else:
+        draft.document["questions"].insert(0, item)
+    return item
+
+
+def duplicate(draft: Draft, entry: Entry) -> Document:
+    """Copies an item under new keys, so that the copy starts with no answers."""
+    inside = [one for one in draft.entries if one.is_inside(entry)]
+    other = Draft(draft.document)
+    twins = [other.by_name[one.name] for one in inside]
+    other.rekey({twin: new_id() for twin in twins}, among=twins)
+    values = (
+        str(option.get("value")) for twin in twins for listed in option_lists(twin.item) for option in listed
+    )
+    fresh = {value: new_id() for value in values if NEW_ID.fullmatch(value)}
+    item: Document = map_text(
+        twins[0].item, lambda text: NEW_ID.sub(lambda found: fresh.get(found[0], found[0]), text)
+    )
+    item.pop("source_id", None)
+    entry.siblings.insert(entry.indexes[-1] + 1, item)
+    return item
+
+
+def move(entry: Entry, target: Entry, *, is_after: bool) -> Document:
+    """Moves an item beside another. After a group's own line is the first place in it."""
+    if not target.is_inside(entry):
+        _take(entry)
+        _put(entry.item, target, is_after=is_after)
+    return entry.item
+
+
+def step(entry: Entry, by: int) -> Document:
+    """Moves an item one line up or down, into a group that it meets and out of one at its end."""
+    siblings, index = entry.siblings, entry.indexes[-1]
+    if 0 <= index + by < len(siblings):
+        inner = siblings[index + by].get("questions")
+        _take(entry)
+        if inner is None:
+            siblings.insert(index + by, entry.item)
+        else:
+            inner.insert(0 if by > 0 else len(inner), entry.item)
+    elif entry.parent:
+        _take(entry)
+        entry.parent.siblings.insert(entry.parent.indexes[-1] + (by > 0), entry.item)
+    return entry.item
+
+
+def delete(entry: Entry) -> dict[str, Any]:
+    """Deletes an item, and returns what `undo` needs."""
+    index = entry.indexes[-1]
+    _take(entry)
+    return {"item": entry.item, "parent": entry.parent and entry.parent.name, "index": index}
+
+
+def change_type(draft: Draft, entry: Entry, item_type: type[Item]) -> dict[str, Any]:
+    """Changes a question's type, and returns what `undo` needs.
+
+    If its answers will be of another kind, it gets a new key, and its earlier answers stay apart.
+    """
+    if not (entry.is_a_question and issubclass(item_type, Question)):
+        raise Refusal(_("Only a question can change its type, and only to another question’s."))
+    before, old_type = deepcopy(entry.item), entry.item_type
+    is_alike = issubclass(item_type, old_type) or issubclass(old_type, item_type)
+    if not is_alike:
+        label, has_options = entry.label, "options" in item_type.model_fields
+        for name in before.keys() - _OF_ANY_QUESTION:
+            del entry.item[name]
+        if has_options and not getattr(item_type, "reads_its_options", False) and before.get("options"):
+            entry.item["options"] = [{"value": new_id(), **as_option(one)} for one in before["options"]]
+        if not entry.is_new:
+            entry.item["label"] = label
+            draft.rekey({entry: new_id()}, among=draft.entries)
+    entry.item["type"] = item_type.name
+    return {"item": before, "replaces": entry.name}
+
+
+def undo(draft: Draft, record: dict[str, Any]) -> Document:
+    item: Document = record["item"]
+    if changed := draft.by_name.get(record.get("replaces", "")):
+        draft.rekey({changed: item["key"]}, among=draft.entries)
+        changed.siblings[changed.indexes[-1]] = item
+    else:
+        parent = draft.by_name.get(record.get("parent") or "")
+        siblings = parent.item["questions"] if parent and parent.is_a_group else draft.document["questions"]
+        siblings.insert(record.get("index", len(siblings)), item)
+    return item
+
+
+def _take(entry: Entry) -> None:
+    del entry.siblings[entry.indexes[-1]]
+
+
+def _put(item: Document, target: Entry, *, is_after: bool) -> None:
+    if is_after and target.is_a_group:
+        target.item["questions"].insert(0, item)
+    else:
+        index = next(index for index, one in enumerate(target.siblings) if one is target.item)
+        target.siblings.insert(index + is_after, item)

@@ -1,0 +1,99 @@
+"""Says what differs between two versions of a journey, or a version and the draft."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.workspace.builder.controls.base import Surroundings
+from chat.interview.workspace.builder.controls.containers import controls_for
+from chat.interview.workspace.builder.draft import Document, Draft, Entry, label_from
+
+
+class Detail(NamedTuple):
+    label: str
+    before: str
+    after: str
+
+
+class Change(NamedTuple):
+    kind: str  # "added", "removed", "changed" or "moved".
+    title: str
+    details: list[Detail]
+
+
+def changes_between(old: Document, new: Document) -> list[Change]:
+    before, after = Draft(old), Draft(new)
+    found = (
+        [Change("changed", _("Start page"), details)]
+        if (details := [*_details(before, None, after, None)])
+        else []
+    )
+    moved = _moved(before, after)
+    for entry in after.entries:
+        if (earlier := before.by_name.get(entry.name)) is None:
+            found.append(Change("added", entry.title, []))
+        elif (details := [*_details(before, earlier, after, entry)]) or entry.name in moved:
+            where = (
+                [
+                    Detail(
+                        _("Position"),
+                        str(before.entries.index(earlier) + 1),
+                        str(after.entries.index(entry) + 1),
+                    )
+                ]
+                if entry.name in moved
+                else []
+            )
+            found.append(Change("changed" if details else "moved", entry.title, details + where))
+    return found + [
+        Change("removed", one.title, []) for one in before.entries if one.name not in after.by_name
+    ]
+
+
+def settings_in_words(draft: Draft, entry: Entry | None) -> dict[str, tuple[str, str]]:
+    """Returns the label of each of its fields, with its value as an operator would say it."""
+    values = entry.item if entry else draft.document
+    controls = controls_for(
+        entry.item_type if entry else JourneySpec, Surroundings(HttpRequest(), draft, entry), "s"
+    )
+    is_derived = entry and values.get("label") == label_from(entry.words)
+    return {
+        key: (
+            str(control.caption.label),
+            "" if key == "label" and is_derived else control.in_words(values.get(key)),
+        )
+        for key, control in controls.items()
+    }
+
+
+def _details(before: Draft, old: Entry | None, after: Draft, new: Entry | None) -> Iterator[Detail]:
+    was, now = old.item if old else before.document, new.item if new else after.document
+    keys = {key for key in was.keys() | now.keys() if key != "questions" and was.get(key) != now.get(key)}
+    if not keys:
+        return
+    if old and new and old.item_type is not new.item_type:
+        yield Detail(_("Type"), old.type_name, new.type_name)
+    earlier = settings_in_words(before, old)
+    for key, (label, words) in settings_in_words(after, new).items():
+        if key in keys and (words_before := earlier.get(key, ("", ""))[1]) != words:
+            yield Detail(label, words_before, words)
+
+
+def _moved(before: Draft, after: Draft) -> set[str]:
+    """Returns the fewest items that account for the new order, and those that have changed group."""
+    old, new = (
+        [name for name in one.by_name if name in other.by_name]
+        for one, other in [(before, after), (after, before)]
+    )
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    in_place = {name for start, _other, size in blocks for name in old[start : start + size]}
+    return {name for name in new if name not in in_place or _group_of(before, name) != _group_of(after, name)}
+
+
+def _group_of(draft: Draft, name: str) -> str:
+    parent = draft.by_name[name].parent
+    return parent.name if parent else ""

@@ -1,0 +1,240 @@
+"""A draft as a tree of entries. Unlike a checked journey, it can hold any mistake.
+
+An item or an option that has not been published has a made-up id for its key or value. `finishing` gives it
+a readable one from its words, once those are settled.
+"""
+
+import json
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.utils.text import camel_case_to_spaces, capfirst
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from chat.interview.definitions.importers.keys import is_a_key, shorten
+from chat.interview.expressions.piping import escape_braces, fill, has_braces
+from chat.interview.expressions.syntax import PATH, Reference
+from chat.interview.question_types.base.item import Item
+from chat.interview.question_types.base.question import Question
+from chat.interview.question_types.base.registry import item_types, load_item
+from chat.interview.question_types.group import Group
+
+Document = dict[str, Any]
+NEW_ID = re.compile(r"new-[0-9a-f]{8}")
+_REFERENCE = re.compile(rf"\{{\{{{PATH}\}}\}}|\{{({PATH})\}}")
+_LOGIC = ("when", "check", "filter")
+
+
+def new_id() -> str:
+    return f"new-{secrets.token_hex(4)}"
+
+
+def label_from(words: str) -> str:
+    """Returns the short name that a question has until it is given one."""
+    return shorten(" ".join(fill(words, lambda _reference: "…").split()).rstrip(" :."), 60)
+
+
+@dataclass(eq=False)
+class Entry:
+    """An item where it stands."""
+
+    item: Document
+    parent: "Entry | None"
+    siblings: list[Document]
+    indexes: tuple[int, ...]
+
+    @property
+    def key(self) -> str:
+        return str(self.item["key"])
+
+    @property
+    def is_new(self) -> bool:
+        return NEW_ID.fullmatch(self.key) is not None
+
+    @cached_property
+    def repeats(self) -> tuple["Entry", ...]:
+        """Those around it, outermost first."""
+        if self.parent is None:
+            return ()
+        return (*self.parent.repeats, self.parent) if self.parent.is_a_repeat else self.parent.repeats
+
+    @property
+    def name(self) -> str:
+        """Its path, such as `children.age`."""
+        return ".".join(one.key for one in (*self.repeats, self))
+
+    @property
+    def depth(self) -> int:
+        return len(self.indexes) - 1
+
+    @property
+    def item_type(self) -> type[Item]:
+        return item_types().get(self.item.get("type", "text")) or item_types()["text"]
+
+    @property
+    def type_name(self) -> str:
+        return name_of_type(self.item_type)
+
+    @property
+    def is_a_question(self) -> bool:
+        return issubclass(self.item_type, Question)
+
+    @property
+    def is_a_group(self) -> bool:
+        return issubclass(self.item_type, Group)
+
+    @property
+    def is_a_repeat(self) -> bool:
+        return self.is_a_group and self.item.get("repeat") not in (None, False)
+
+    @property
+    def words(self) -> str:
+        return str(self.item.get("question") or self.item.get("text") or "")
+
+    @property
+    def label(self) -> str:
+        """Its short name, as the inbox will have it."""
+        if self.item.get("label"):
+            return str(self.item["label"])
+        if self.is_new or "label" not in self.item_type.model_fields:
+            return label_from(re.sub(r"[*#]", "", self.words)) or self.type_name
+        return capfirst(camel_case_to_spaces(self.key).replace("_", " ").replace("-", " "))
+
+    @property
+    def title(self) -> str:
+        """Its name in the outline."""
+        if self.is_a_question:
+            return shorten(fill(self.words, lambda _reference: "…"), 90) or _("Untitled question")
+        return self.label
+
+    @cached_property
+    def loaded(self) -> Item | None:
+        """The item without its logic, and with dots for words that are missing. None if it has a mistake."""
+        fields = self.item_type.model_fields
+        document = {name: value for name, value in self.item.items() if name not in _LOGIC}
+        document = {
+            name: "…" for name in ("question", "text") if name in fields and fields[name].is_required()
+        } | document
+        if self.is_a_group:
+            document["questions"] = [{"key": "any", "question": "…"}]
+        try:
+            return load_item(document)
+        except ValidationError:
+            return None
+
+    def is_inside(self, other: "Entry") -> bool:
+        return self.indexes[: len(other.indexes)] == other.indexes
+
+
+class Draft:
+    def __init__(self, document: Document) -> None:
+        self.document = deepcopy(document)
+        self.document.setdefault("questions", [])
+        self.index()
+        if self.document.get("format") != 2:
+            self._to_format_2()
+
+    def index(self) -> None:
+        """Lists the entries in order. Call it after any change to the tree."""
+        self.entries: list[Entry] = []
+        self.by_name: dict[str, Entry] = {}
+        self.cache: dict[Any, Any] = {}  # Of what is worked out from the entries.
+        self._list(self.document["questions"], None)
+
+    def resolve(self, reference: Reference, seen_from: Entry) -> list[Entry]:
+        """Returns the entries that the reference's keys name: a repeat, and then a question in it, say."""
+        keys = [step for step in reference.steps if isinstance(step, str)]
+        scopes = ["", *(f"{repeat.name}." for repeat in seen_from.repeats)]
+        scope = next((one for one in reversed(scopes) if one + keys[0] in self.by_name), "")
+        names = (scope + ".".join(keys[:count]) for count in range(1, len(keys) + 1))
+        return [self.by_name[name] for name in names if name in self.by_name]
+
+    def references_in(self, entry: Entry) -> Iterator[tuple[str, Reference]]:
+        """Yields each answer that its logic or its words use, with the field that does."""
+        for field, value in entry.item.items():
+            if field == "when" and isinstance(value, dict):
+                yield field, Reference((str(value.get("key")),))
+            elif field not in ("questions", "pattern", "why", "label"):
+                paths = _REFERENCE.findall(value if isinstance(value, str) else json.dumps(value))
+                yield from ((field, Reference.to(path)) for path in paths if path)
+
+    def needs(self, entry: Entry) -> list[Entry]:
+        found = (
+            one for _field, reference in self.references_in(entry) for one in self.resolve(reference, entry)
+        )
+        return [one for one in dict.fromkeys(found) if one is not entry]
+
+    def dependents(self, entry: Entry) -> list[Entry]:
+        """Returns the items outside it that use it, or anything in it."""
+        outside = (other for other in self.entries if not other.is_inside(entry))
+        return [other for other in outside if any(one.is_inside(entry) for one in self.needs(other))]
+
+    def rekey(self, keys: dict[Entry, str], *, among: list[Entry]) -> None:
+        """Gives entries other keys, and has those `among` follow them."""
+        changes = [(entry, self._following(entry, keys)) for entry in among]
+        for entry, fields in changes:
+            entry.item.update(fields)
+        for entry, key in keys.items():
+            entry.item["key"] = key
+        self.index()
+
+    def _following(self, entry: Entry, keys: dict[Entry, str]) -> Document:
+        def follow(path: str) -> str:
+            reference = Reference.to(path)
+            renamed = {one.key: keys[one] for one in self.resolve(reference, entry) if one in keys}
+            return str(Reference(tuple(renamed.get(str(step), step) for step in reference.steps)))
+
+        def in_text(text: str) -> str:
+            return _REFERENCE.sub(lambda found: follow(found[1]) if found[1] else found[0], text)
+
+        fields = {name: map_text(entry.item[name], in_text) for name, _reference in self.references_in(entry)}
+        if isinstance(when := fields.get("when"), dict):
+            when["key"] = follow(str(when.get("key")))[1:-1]
+        return fields
+
+    def _list(self, items: list[Document], parent: Entry | None) -> None:
+        for index, item in enumerate(items):
+            entry = Entry(item, parent, items, (*(parent.indexes if parent else ()), index))
+            # The same on each reading, since an old draft is not saved just for being looked at.
+            spare = len(self.entries)
+            while not is_a_key(str(item.get("key", ""))) or entry.name in self.by_name:
+                item["key"], spare = f"new-{spare:08x}", spare + 1
+            self.entries.append(entry)
+            self.by_name[entry.name] = entry
+            if entry.is_a_group:
+                self._list(item.setdefault("questions", []), entry)
+
+    def _to_format_2(self) -> None:
+        """Doubles the braces that format 1 shows as they are."""
+        self.document["format"] = 2
+        if greeting := self.document.get("greeting"):
+            self.document["greeting"] = escape_braces(greeting)
+        for item in (entry.item for entry in self.entries):
+            if "question" in item:
+                item["question"] = escape_braces(item["question"])
+            for index, option in enumerate(map(as_option, item.get("options", ()))):
+                if has_braces(label := option["label"]):
+                    item["options"][index] = {"value": label, **option, "label": escape_braces(label)}
+
+
+def name_of_type(item_type: type[Item]) -> str:
+    return str(item_type.verbose_name or capfirst(item_type.name.replace("_", " ")))
+
+
+def as_option(option: Any) -> Document:
+    return {"label": option} if isinstance(option, str) else {"label": "", **option}
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """Returns a copy of JSON with each of its strings changed."""
+    if isinstance(value, dict):
+        return {name: map_text(part, change) for name, part in value.items()}
+    if isinstance(value, list):
+        return [map_text(part, change) for part in value]
+    return change(value) if isinstance(value, str) else value

@@ -1,0 +1,133 @@
+"""Makes a journey file of a draft, and finds its mistakes."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.interview.definitions.errors import FieldError, InvalidJourney
+from chat.interview.definitions.importers.keys import Keys
+from chat.interview.definitions.publishing import spec_of, working_copy
+from chat.interview.definitions.schema import JourneySpec
+from chat.interview.definitions.validation import check
+from chat.interview.expressions.piping import fill
+from chat.interview.expressions.syntax import KEY, Literal, write
+from chat.interview.models import Journey
+from chat.interview.reading.text import comparable
+from chat.interview.workspace.builder.draft import NEW_ID, Document, Draft, Entry, as_option, map_text
+
+_QUOTED_OR_BARE_ID = re.compile(rf"'({NEW_ID.pattern})'|({NEW_ID.pattern})")
+_NAMED_KEY = re.compile(rf"(?<=“){KEY}(?=”)|(?<=\{{){KEY}(?=\}})|{KEY}(?= →)|(?<=→ ){KEY}")
+
+
+def finished(journey: Journey) -> Document:
+    """Returns the working copy as a file. A new key is never an old one, whose answers it would get."""
+    if journey.draft is None:
+        return working_copy(journey)
+    specs = map(spec_of, journey.versions.exclude(number=None))
+    used = {
+        key for spec in specs for key in [*spec.hidden, *(place.item.key for place in spec.outline.places)]
+    }
+    return finish(Draft(working_copy(journey)), used)
+
+
+def finish(draft: Draft, used_keys: Iterable[str] = ()) -> Document:
+    """Returns the draft's document, with keys and values made from words in place of made-up ids."""
+    keys, text = Keys(), json.dumps(draft.document)
+    for key in [*used_keys, *draft.document.get("hidden", ()), *(entry.key for entry in draft.entries)]:
+        keys.claim(key)
+    made, in_paths = {}, set(re.findall(rf"\.({NEW_ID.pattern})", text))
+    for entry in draft.entries:
+        if entry.is_new:
+            made[entry.key] = keys.make(
+                entry.label, "question" if entry.is_a_question else entry.item_type.name
+            )
+        for options in option_lists(entry.item):
+            made |= _values_for(options, in_paths)
+
+    def replace(found: re.Match[str]) -> str:
+        if found[1]:
+            return write(Literal(made.get(found[1], found[1])))
+        return made.get(found[2], found[2])
+
+    document: Document = map_text(draft.document, lambda words: _QUOTED_OR_BARE_ID.sub(replace, words))
+    return document
+
+
+def option_lists(item: Document) -> Iterator[list[Document]]:
+    lists = (value for name, value in item.items() if name != "questions" and isinstance(value, list))
+    return ([as_option(one) for one in listed if isinstance(one, str | dict)] for listed in lists)
+
+
+def _values_for(options: list[Document], in_paths: set[str]) -> dict[str, str]:
+    values, words = {}, Keys()
+    taken = {comparable(str(option.get("value", option["label"]))) for option in options}
+    for option in options:
+        if NEW_ID.fullmatch(made_up := str(option.get("value"))):
+            stem = " ".join(fill(option["label"], lambda _reference: "").split())[:240] or "option"
+            value = stem = words.make(stem, "row") if made_up in in_paths else stem  # A path takes one word.
+            number = 1
+            while comparable(value) in taken:
+                value = f"{stem}_{(number := number + 1)}"
+            taken.add(comparable(value))
+            values[made_up] = value
+    return values
+
+
+class Checked:
+    """A draft's mistakes by entry and field, in words that name no keys. The journey's own are under None."""
+
+    def __init__(self, draft: Draft, document: Document | None = None) -> None:
+        self.draft = draft
+        self.spec: JourneySpec | None = None
+        self.mistakes: dict[Entry | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        document = document or finish(draft)
+        try:
+            self.spec = check(document)
+        except InvalidJourney as invalid:
+            self._at = {entry.indexes: entry for entry in draft.entries}
+            self._labels = {_item_at(document, entry)["key"]: entry.label for entry in draft.entries}
+            for mistake in invalid.found:
+                self._note(mistake)
+        self.mistakes = dict(self.mistakes)
+
+    @property
+    def listed(self) -> list[tuple[Entry | None, str]]:
+        return [
+            (entry, one)
+            for entry, fields in self.mistakes.items()
+            for found in fields.values()
+            for one in found
+        ]
+
+    def _note(self, mistake: FieldError) -> None:
+        rest, indexes = list(mistake.location), []
+        while len(rest) > 1 and rest[0] == "questions" and isinstance(rest[1], int):
+            indexes.append(rest[1])
+            del rest[:2]
+        entry, field = self._at.get(tuple(indexes)), str(rest[0]) if rest else ""
+        problem = self._in_plain_words(entry, field, mistake.problem)
+        if number := next((step + 1 for step in rest if isinstance(step, int)), None):
+            problem = _("Number %(number)d: %(problem)s") % {"number": number, "problem": problem}
+        self.mistakes[entry][field].append(problem)
+
+    def _in_plain_words(self, entry: Entry | None, field: str, problem: str) -> str:
+        if field == "questions" and not (entry.item if entry else self.draft.document)["questions"]:
+            return _("Add a question to it.")
+        if entry:
+            hidden = self.draft.document.get("hidden", ())
+            named = [reference for name, reference in self.draft.references_in(entry) if name == field]
+            if any(not self.draft.resolve(one, entry) and one.steps[0] not in hidden for one in named):
+                return _("It uses a question that has been deleted or moved, or a name that is misspelt.")
+            if named and re.search(r"[=<>,] ''(?!')", str(entry.item.get(field))):
+                return _("Give a value to compare with.")
+        return _NAMED_KEY.sub(lambda found: self._labels.get(found[0], found[0]), problem)
+
+
+def _item_at(document: Any, entry: Entry) -> Any:
+    for index in entry.indexes:
+        document = document["questions"][index]
+    return document

@@ -1,0 +1,1 @@
+"""What the interviews come to, in figures and charts."""

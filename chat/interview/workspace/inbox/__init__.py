@@ -1,0 +1,1 @@
+"""A journey's interviews: finding, reading, sorting out and filling in."""

@@ -1,0 +1,142 @@
+"""Narrows a journey's interviews by a page's query. The inbox, the findings and the exports share it."""
+
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.text import smart_split
+from django.utils.translation import gettext_lazy as _
+
+from chat.conversations import Refusal
+from chat.interview.access.roles import name_of, readers_of
+from chat.interview.models import Interview, Journey, Triage
+from chat.interview.outbound.columns import Columns
+from chat.interview.reading.text import searchable
+from chat.interview.workspace.inbox.conditions import Condition, input_type_for, operators_for
+from chat.interview.workspace.inbox.fields import Field, fields_of
+
+MAX_CONDITIONS = 10
+_MOST_WORDS, _MOST_TAGS = 8, 200
+_ANY = ("", _("Any"))
+_DAY = forms.DateInput({"type": "date"})
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
+    status = forms.ChoiceField(label=_("Status"), required=False, choices=[_ANY, *Interview.Status.choices])
+    mark = forms.ChoiceField(label=_("Marked"), required=False, choices=[_ANY, *Triage.Mark.choices])
+    assignee = forms.ChoiceField(label=_("Assigned to"), required=False)
+    tag = forms.CharField(label=_("Tag"), required=False, max_length=40, widget=forms.Select)
+    since = forms.DateField(label=_("Started from"), required=False, widget=_DAY)
+    until = forms.DateField(label=_("Started until"), required=False, widget=_DAY)
+
+
+class Filters:
+    """With a `problem`, it leaves no interviews: one that is ignored would show or change too many."""
+
+    def __init__(self, query: QueryDict, journey: Journey) -> None:
+        self.journey, self.columns = journey, Columns(journey)
+        self.fields = fields_of(journey, self.columns)
+        self.people = {str(user.pk): name_of(user) for user in readers_of(journey)}
+        self.tags = list(journey.tags.values_list("name", flat=True).distinct()[:_MOST_TAGS])
+        self.form = self._form_for(query)
+        self.conditions: list[Condition] = []
+        self.interviews, self.problem = journey.interviews.all(), ""
+        try:
+            self._narrow(query)
+        except Refusal as refusal:
+            self.interviews, self.problem = self.interviews.none(), str(refusal)
+        self.being_added: Field | None = self.fields.get(query.get("on", ""))
+        if "op" in query and not self.problem:
+            self.being_added = None
+
+    def check(self) -> None:
+        if self.problem:
+            raise Refusal(self.problem)
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.query)
+
+    @cached_property
+    def query(self) -> QueryDict:
+        """The same filters, with nothing that is empty or is not a filter."""
+        query = QueryDict(mutable=True)
+        query.update(
+            {name: text for name in self.form.fields if (text := self.form.data.get(name, "").strip())}
+        )
+        if self.conditions:
+            query.setlist("where", [condition.written for condition in self.conditions])
+        return query
+
+    @property
+    def in_words(self) -> list[tuple[str, str]]:
+        """The name of each of the form's filters that is set, with what it says."""
+        chosen = [self.form[name] for name in self.query if name in self.form.fields]
+        return [
+            (
+                one.name,
+                f"{one.label}: {dict(getattr(one.field, 'choices', ())).get(one.value(), one.value())}",
+            )
+            for one in chosen
+        ]
+
+    @property
+    def menu(self) -> dict[str, Any]:
+        """The controls for the condition that is being added."""
+        field = self.being_added
+        return {"operators": operators_for(field), "input_type": input_type_for(field)} if field else {}
+
+    def _form_for(self, query: QueryDict) -> FilterForm:
+        form: Any = FilterForm(query, label_suffix="")
+        form.fields["assignee"].choices = [_ANY, ("nobody", _("Nobody")), *self.people.items()]
+        tags = dict.fromkeys(filter(None, [*self.tags, query.get("tag")]))
+        form.fields["tag"].widget.choices = [_ANY, *zip(tags, tags, strict=True)]
+        made: FilterForm = form
+        return made
+
+    def _narrow(self, query: QueryDict) -> None:
+        if not self.form.is_valid():
+            name, errors = next(iter(self.form.errors.items()))
+            raise Refusal(f"{self.form[name].label}: {errors[0]}")
+        self.interviews = self.interviews.filter(*_tests(self.form.cleaned_data))
+        written = [text.split(":", 2) for text in query.getlist("where")]
+        if picked := query.get("picked"):  # As the admin's inbox had it.
+            written.append([picked.partition(":")[0], "is", picked.partition(":")[2]])
+        if query.get("on") and "op" in query:
+            written.append([query.get("on", ""), query.get("op", ""), query.get("value", "")])
+        if len(written) > MAX_CONDITIONS:
+            raise Refusal(_("Filter by up to %(limit)d answers at once.") % {"limit": MAX_CONDITIONS})
+        for name, *rest in written:
+            if name not in self.fields or len(rest) != 2:
+                raise Refusal(_("One of the filters is for a question that this journey does not have."))
+            condition = Condition(self.fields[name], rest[0], rest[1][:600])
+            self.interviews = self.interviews.filter(condition.as_query())
+            self.conditions.append(condition)
+
+
+def _tests(chosen: dict[str, Any]) -> list[Q]:
+    words = list(smart_split(chosen["q"]))[:_MOST_WORDS]
+    tests = [Q(search_text__contains=searchable(word.strip('"'))) for word in words]
+    if chosen["status"]:
+        tests.append(Q(status=chosen["status"]))
+    if mark := chosen["mark"]:
+        tests.append(Q(triage__mark=mark) | (Q(triage__mark=None) if mark == Triage.Mark.NEW else Q()))
+    if assignee := chosen["assignee"]:
+        tests.append(Q(triage__assignee=None if assignee == "nobody" else assignee))
+    if chosen["tag"]:
+        tests.append(Q(tags__name=chosen["tag"]))
+    # A day at either end of the calendar has no midnight in some zones.
+    if chosen["since"] and chosen["since"].year > date.min.year:
+        tests.append(Q(started_at__gte=midnight(min(chosen["since"], date(9999, 1, 1)))))
+    if chosen["until"] and chosen["until"].year < date.max.year:
+        tests.append(Q(started_at__lt=midnight(chosen["until"] + timedelta(days=1))))
+    return tests
+
+
+def midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))

@@ -1,0 +1,46 @@
+from django.urls import include, path
+
+from chat.interview.workspace import deliveries, exporting, home, settings, sharing, webhooks
+from chat.interview.workspace.builder import editing, preview, publishing, routes
+from chat.interview.workspace.creating import views as creating
+from chat.interview.workspace.findings import views as findings
+from chat.interview.workspace.inbox import filling_in, interview, listing, triage
+from chat.interview.workspace.people import views as people
+
+app_name = "manage"
+
+journey_patterns = [
+    path("", home.journey, name="journey"),
+    path("build/", editing.build, name="build"),
+    path("build/outline/", editing.rearrange, name="rearrange"),
+    path("build/routes/", routes.show, name="routes"),
+    path("build/preview/", preview.whole, name="preview"),
+    path("build/publish/", publishing.review, name="publish"),
+    path("build/versions/", publishing.versions, name="versions"),
+    path("build/versions/<int:number>/", publishing.version, name="version"),
+    path("share/", sharing.share, name="share"),
+    path("inbox/", listing.inbox, name="inbox"),
+    path("inbox/views/", listing.save_view, name="save_view"),
+    path("inbox/act/", triage.act, name="act"),
+    path("inbox/fill/", filling_in.start, name="start_filling"),
+    path("inbox/<uuid:interview_id>/", interview.show, name="interview"),
+    path("inbox/<uuid:interview_id>/step/", interview.step, name="step"),
+    path("inbox/<uuid:interview_id>/fill/", filling_in.fill, name="fill"),
+    path("findings/", findings.show, name="findings"),
+    path("answers.<slug:format>", exporting.export, name="export"),
+    path("people/", people.members, name="people"),
+    path("activity/", people.activity, name="activity"),
+    path("settings/", settings.edit, name="settings"),
+    path("settings/delete/", settings.delete, name="delete"),
+    path("settings/webhooks/", webhooks.change, name="webhooks"),
+    path("deliveries/", deliveries.log, name="deliveries"),
+    path("duplicate/", creating.duplicate, name="duplicate"),
+    path("journey.json", creating.download, name="file"),
+]
+
+urlpatterns = [
+    path("manage/", home.home, name="home"),
+    path("manage/new/", creating.create, name="new"),
+    path("manage/<slug:slug>/", include(journey_patterns)),
+    path("join/<slug:secret>/", people.join, name="join"),
+]
