@@ -99,7 +99,7 @@ def test_an_intake_is_built_published_answered_shared_and_exported(
     build_an_intake(desk)
     desk.open("Routes")
     expect(page.locator(".fork")).to_have_text(
-        ["If How old are you? is less than 18", "If How bad is the pain in your …? is at least 7"]
+        ["If “How old are you?” is less than 18", "If “How bad is the pain in your …?” is at least 7"]
     )
     desk.look()
     for tab in ["Versions", "Share", "Inbox", "Findings"]:
@@ -160,7 +160,7 @@ def test_an_intake_is_built_published_answered_shared_and_exported(
     assert "Started (Asia/Tokyo)" in row and [*book["Medicine"].values][1][1:] == (1, "Aspirin", 2, "Yes")
 
     desk.open("Findings")
-    expect(page.get_by_role("region", name="Where does it hurt?")).to_contain_text("Knee 1 100%")
+    expect(page.get_by_role("row", name="Knee 1 100%")).to_be_visible()
     desk.look()
     desk.open("Inbox")
     page.get_by_text("Filters", exact=True).click()
@@ -290,4 +290,4 @@ def test_the_builder_works_without_javascript(new_page, guided_site, audit):
     desk.press("Save")
     desk.open("Routes")
 
-    expect(desk.page.locator(".fork")).to_have_text(["If Coming is No", "If Coming is Yes"])
+    expect(desk.page.locator(".fork")).to_have_text(["If “Coming” is No", "If “Coming” is Yes"])

@@ -155,7 +155,7 @@ class Rules:
         for rule in found[1]:
             subject = self.subject(rule.subject)
             operator = (_NUMBER | _TEXT | dict(subject.operators)).get(rule.operator, "")
-            words.append(f"{subject.label} {operator} {subject.values.get(rule.value, rule.value)}".strip())
+            words.append(f"“{subject.label}” {operator} {subject.values.get(rule.value, rule.value)}".strip())
         return f" {_('and') if found[0] == 'and' else _('or')} ".join(words)
 
     def _rule(self, node: Node) -> Rule | None:

@@ -246,7 +246,7 @@ def controls_for(model: type[Strict], around: Surroundings, prefix: str) -> dict
 
 @cache
 def _fields_of(model: type[Strict]) -> dict[str, _Field]:
-    """Returns the fields to edit: a question's words, then the class's own, then those of its bases."""
+    """Returns the fields to edit: its words and options, then the class's own, then its bases'."""
     captions: dict[str, Caption | None] = {}
     for cls in model.__mro__:
         for name, caption in vars(cls).get("captions", {}).items():
@@ -261,7 +261,8 @@ def _fields_of(model: type[Strict]) -> dict[str, _Field]:
             default = None if info.is_required() else info.get_default(call_default_factory=True)
             fields[info.alias or name] = _Field(caption, control, default, values, inner)
     leading = ["question"] if "question" in fields and model.model_fields["question"].is_required() else []
-    return {name: fields[name] for name in [*leading, *fields]}
+    lists = [name for name, one in fields.items() if one.control is Options and not one.caption.is_rare]
+    return {name: fields[name] for name in [*leading, *lists, *fields]}
 
 
 def _control_for(
