@@ -1,4 +1,4 @@
-"""The inbox, the dashboard and both exports, with 100 interviews and then with 100,000.
+"""The workspace's pages and exports with 100 interviews and with 100,000, and its builder at 500 questions.
 
     .venv/bin/python -m benchmarks.operator_pages
 
@@ -9,10 +9,13 @@ export adds 100 MB.
 import argparse
 import asyncio
 import os
+import re
 import statistics
 import sys
 import tempfile
 import time
+from functools import partial
+from itertools import count as counter
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -20,59 +23,58 @@ import psycopg
 
 from journey.postgres.cluster import Cluster
 from tests.support.client import Client, add_user
-from tests.support.server import Server
+from tests.support.server import ROOT, Server
 
+BASE = "/manage/clinic/"
 PAGES = {
-    "Inbox": "inbox/",
-    "Inbox, last page": "inbox/?page=999999",
-    "Inbox, search": "inbox/?q=company+77",
-    "Inbox, by pick": "inbox/?picked=businessModel:B2B+SaaS",
-    "Dashboard": "dashboard/?days=90",
+    "Home": "/manage/",
+    "Inbox": f"{BASE}inbox/",
+    "Inbox, last page": f"{BASE}inbox/?page=999999",
+    "Inbox, search": f"{BASE}inbox/?q=zoe+77",
+    "Inbox, two answers and a mark": f"{BASE}inbox/?where=hurts:is:Knee&where=weight:gt:80&mark=new",
+    "Inbox, by an answer's words": f"{BASE}inbox/?where=story:has:stairs",
+    "Inbox, sorted by an answer": f"{BASE}inbox/?sort=name&page=999",
+    "Inbox, sorted by a score": f"{BASE}inbox/?sort=-risk",
+    "One interview": f"{BASE}inbox/{{id}}/",
+    "Next, sorted by an answer": f"{BASE}inbox/{{id}}/step/?sort=weight",
+    "Findings": f"{BASE}findings/?days=90",
+    "Findings, filtered": f"{BASE}findings/?q=garden&where=before:is:yes",
+    "Settings": f"{BASE}settings/",
+    "Versions": f"{BASE}build/versions/",
 }
-# Copies of one real interview, over 90 days. Four in five are complete, and the rest stop at any question.
-FILL = """
-CREATE TEMP TABLE people AS SELECT gen_random_uuid() AS id, n, now() - random() * interval '90 days' AS at,
-    CASE WHEN n % 5 > 0 THEN 12 ELSE n % 12 END AS answered FROM generate_series({first}, {last}) n;
-CREATE TEMP TABLE questions AS SELECT n - 1 AS position, item ->> 'key' AS key, item ->> 'type' AS type,
-    item ? 'multi' AS multi, coalesce(item -> 'options', '[]') AS options
-    FROM interview_questionlist, jsonb_array_elements(items) WITH ORDINALITY AS listed (item, n)
-    WHERE version_id = (SELECT version_id FROM interview_interview WHERE conversation_id = '{model}');
-CREATE TEMP TABLE given AS SELECT people.id, key, type, multi, options <> '[]' AS tapped,
-    CASE WHEN options = '[]' THEN 'Company ' || n || ', and a few more words about ' || key
-        ELSE coalesce(pick ->> 'label', pick #>> '{{}}') END AS said
-    FROM people JOIN questions ON position < answered, LATERAL (SELECT
-        options -> (abs(hashtext(n || key) / 2) % greatest(jsonb_array_length(options), 1)) AS pick) picked
-    ORDER BY n;
-INSERT INTO chat_conversation SELECT clone.* FROM people, chat_conversation model,
-    jsonb_populate_record(model, jsonb_build_object('id', people.id)) clone WHERE model.id = '{model}';
-INSERT INTO interview_interview ({columns}) SELECT {columns} FROM (
-    SELECT clone.* FROM interview_interview model, people
-    LEFT JOIN (SELECT id, lower(string_agg(said, ' ')) AS words FROM given GROUP BY id) joined USING (id),
-    jsonb_populate_record(model, jsonb_build_object(
-        'conversation_id', people.id, 'started_at', at, 'search_text', coalesce(words, ''),
-        'status', CASE WHEN answered = 12 THEN 'completed' ELSE 'in_progress' END,
-        'completed_at', CASE WHEN answered = 12 THEN at + random() * interval '6 minutes' END,
-        'state', (SELECT jsonb_build_object('open', key) FROM questions WHERE position = least(answered, 11))
-    )) clone WHERE model.conversation_id = '{model}') clones;
-INSERT INTO interview_answer
-    (interview_id, key, state, value, said, source, recorded_at, revision, counted_in_id, picks)
-    SELECT id, key, 'answered', CASE
-        WHEN type = 'money' THEN '{{"min": "1000", "max": "5000", "currency": "USD"}}'
-        WHEN multi THEN jsonb_build_array(said) ELSE to_jsonb(said) END, said, 'typed', now(), 1, 1,
-        CASE WHEN tapped THEN json_build_array(said)::text ELSE '' END FROM given;
+# Copies of the real interviews, over 90 days. Their dates and numbers are spread out, and half are read.
+COPY = """
+CREATE TEMP TABLE people AS SELECT gen_random_uuid() AS id, n, conversation_id AS model,
+    random() * interval '90 days' AS ago FROM interview_interview, generate_series(1, {copies}) n ORDER BY ago DESC;
+INSERT INTO chat_conversation SELECT clone.* FROM people JOIN chat_conversation model ON model.id = people.model,
+    jsonb_populate_record(model, jsonb_build_object('id', people.id)) clone;
+INSERT INTO interview_interview ({interview}) SELECT {interview} FROM (
+    SELECT clone.* FROM people JOIN interview_interview real ON conversation_id = model,
+    jsonb_populate_record(real, jsonb_build_object('conversation_id', id, 'started_at', started_at - ago,
+        'completed_at', completed_at - ago + random() * interval '6 minutes')) clone ORDER BY ago DESC) clones;
+INSERT INTO interview_answer ({answer}) SELECT {answer} FROM (
+    SELECT clone.* FROM people JOIN interview_answer real ON interview_id = model,
+    jsonb_populate_record(real, jsonb_build_object('interview_id', people.id, 'source', 'typed',
+        'recorded_at', recorded_at - ago,
+        'number', number + CASE key WHEN 'born' THEN n % 365 * 1440 WHEN 'budget' THEN n ELSE 0 END
+    )) clone ORDER BY ago DESC) clones;
+INSERT INTO interview_triage (interview_id, mark) SELECT id, 'read' FROM people WHERE n % 2 = 0;
 INSERT INTO chat_account
     (scope, key, day, conversation_id, tokens, cost, unpriced_tokens, reserved_tokens, reserved_cost)
-    SELECT 'interview', id, '0001-01-01', id, 3000 * answered, 0.008 * answered, 0, 0, 0 FROM people;
+    SELECT 'interview', id, '0001-01-01', id, 30000, 0.08, 0, 0, 0 FROM people;
 """
 WRITABLE_COLUMNS = """SELECT string_agg(column_name, ', ') FROM information_schema.columns
-    WHERE table_name = 'interview_interview' AND is_generated = 'NEVER'"""
+    WHERE table_name = %s AND is_generated = 'NEVER' AND is_identity = 'NO'"""
 
 
-def fill(url, model, first, last):
+def copy_interviews(url, copies):
     with psycopg.connect(url, autocommit=True) as database:
         database.execute("SET session_replication_role = replica")  # No checks of foreign keys: far quicker.
-        [columns] = database.execute(WRITABLE_COLUMNS).fetchone()
-        database.execute(FILL.format(model=model, first=first, last=last, columns=columns))
+        names = ("interview", "answer")
+        columns = {
+            name: database.execute(WRITABLE_COLUMNS, [f"interview_{name}"]).fetchone()[0] for name in names
+        }
+        database.execute(COPY.format(copies=copies, **columns))
         database.execute("VACUUM ANALYZE")  # As autovacuum would have, over those 90 days.
 
 
@@ -81,48 +83,92 @@ def memory_mb(server):
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-async def time_page(client, path):
+async def median_seconds(request):
     seconds = []
     for _ in range(5):
         began = time.monotonic()
-        response = await client.get(path)
-        assert response.status == 200, response.status
+        response = await request()
+        assert response.status in (200, 302), response.status
         seconds.append(time.monotonic() - began)
     return statistics.median(seconds)
 
 
+async def time_pages(client, interview):
+    return {
+        name: await median_seconds(partial(client.get, path.format(id=interview)))
+        for name, path in PAGES.items()
+    }
+
+
+async def time_builder(client, size):
+    base, item, edits = f"/manage/long-{size}/build/", f"q{size - 3}", counter()
+    seen = re.search(r"question:\w+:\w+", (await client.get(f"{base}?item={item}")).text)[0]
+
+    def save():
+        return client.post(
+            base, {"item": item, "seen": seen, "do": "overwrite", "s-question": f"{next(edits)}?"}
+        )
+
+    requests = {
+        "Open a question": partial(client.get, f"{base}?item={item}"),
+        "Save a change": save,
+        "Move a question": partial(client.post, f"{base}outline/", {"item": item, "do": "up"}, htmx=False),
+        "Routes": partial(client.get, f"{base}routes/"),
+        "What changed": partial(client.get, f"{base}publish/"),
+    }
+    return {name: await median_seconds(request) for name, request in requests.items()}
+
+
+def report(headings, few, many):
+    """Prints the two beside each other, and returns whether all took under a second."""
+    print(f"\n| {' | '.join(headings)} | Ratio |\n| --- | --- | --- | --- |")
+    for name in few:
+        print(
+            f"| {name} | {few[name] * 1000:.0f} ms | {many[name] * 1000:.0f} ms | {many[name] / few[name]:.1f} |",
+            flush=True,
+        )
+    return max(many.values()) < 1
+
+
 async def download(client, server, path):
-    """The reader pauses for ten seconds first, as a slow one would."""
-    before = peak = memory_mb(server)
-    size, lines = 0, 0
-    async with client.http.get(server.url + path) as response:
+    """Returns its size, time and the memory that it added. The reader pauses first, as a slow one would."""
+    before, size, readings = memory_mb(server), 0, []
+
+    async def watch():
+        while True:
+            readings.append(memory_mb(server))
+            await asyncio.sleep(0.05)
+
+    watching, began = asyncio.create_task(watch()), time.monotonic()
+    async with client.http.get(server.url + path, timeout=None) as response:
         await asyncio.sleep(10)
-        began = time.monotonic()
         async for chunk in response.content.iter_any():
-            size, lines, peak = size + len(chunk), lines + chunk.count(b"\n"), max(peak, memory_mb(server))
-    return lines, size / 1e6, time.monotonic() - began, peak - before
+            size += len(chunk)
+    watching.cancel()
+    return size / 1e6, time.monotonic() - began, max(readings) - before
 
 
-async def measure(server, url, count):
+async def measure(server, url, count, formats):
     add_user(server, "staff")
     server.query("UPDATE auth_user SET is_staff = true, is_superuser = true")
-    base, is_met = "/admin/interview/journey/1/", True
+    server.run("shell", "-c", f"import runpy; runpy.run_path('{ROOT}/benchmarks/clinic.py')['fill']()")
+    [(interview,)] = server.query(
+        "SELECT conversation_id FROM interview_interview WHERE status = 'completed' LIMIT 1"
+    )
     async with Client(server.url) as client:
         await client.sign_in("staff")
-        model = (await client.start_interview()).split("/")[2]
-        fill(url, model, 2, 100)
-        few = {name: await time_page(client, base + path) for name, path in PAGES.items()}
-        await asyncio.to_thread(fill, url, model, 101, count)
-        print(f"| Page, median of 5 | 100 interviews | {count:,} | Ratio |\n| --- | --- | --- | --- |")
-        for name, path in PAGES.items():
-            many = await time_page(client, base + path)
-            print(f"| {name} | {few[name] * 1000:.0f} ms | {many * 1000:.0f} ms | {many / few[name]:.1f} |")
-            is_met &= many < 1
+        sizes = [await time_builder(client, size) for size in (10, 500)]
+        is_met = report(["The builder, median of 5", "10 questions", "500"], *sizes)
+        few = await time_pages(client, interview)
+        await asyncio.to_thread(copy_interviews, url, count // 100 - 1)
+        is_met &= report(
+            ["Page, median of 5", "100 interviews", f"{count:,}"], few, await time_pages(client, interview)
+        )
         print("\n| Export | Size | Time | Memory added |\n| --- | --- | --- | --- |")
-        for kind in ("csv", "json"):
-            lines, size, seconds, added = await download(client, server, f"{base}answers.{kind}")
-            assert lines > count, f"Only {lines} lines arrived"
-            print(f"| {kind.upper()} | {size:.0f} MB | {seconds:.0f} s | {added:.0f} MB |")
+        for kind in formats:
+            size, seconds, added = await download(client, server, f"{BASE}answers.{kind}")
+            assert size * 1e6 > 50 * count, f"Only {size} MB arrived"
+            print(f"| {kind.upper()} | {size:.0f} MB | {seconds:.0f} s | {added:.0f} MB |", flush=True)
             is_met &= added < 100
     return is_met
 
@@ -130,11 +176,12 @@ async def measure(server, url, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--interviews", type=int, default=100_000)
-    count = parser.parse_args().interviews
+    parser.add_argument("--exports", nargs="*", default=["csv", "json", "xlsx"])
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, (cluster := Cluster(Path(folder))).running():
         url = "postgresql://?" + urlencode(cluster.connection_parameters)
         with Server(DATABASE_URL=url, ANTHROPIC_API_KEY=None, REDIS_URL=None) as server:
-            is_met = asyncio.run(measure(server.start(), url, count))
+            is_met = asyncio.run(measure(server.start(), url, given.interviews, given.exports))
     sys.exit(not is_met)
 
 

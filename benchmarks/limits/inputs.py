@@ -53,7 +53,7 @@ class Scene:
         )
 
         async def send():
-            status = await status_of(self.client.post("/admin/interview/journey/add/", form, htmx=False))
+            status = await status_of(self.client.post("/manage/new/", form, htmx=False))
             return 422 if status == 200 else status  # The form comes back, with the reason.
 
         return send

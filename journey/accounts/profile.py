@@ -5,6 +5,8 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -27,6 +29,15 @@ class ProfileForm(forms.Form):
     def __init__(self, data: Any, user: Any) -> None:
         super().__init__(data, initial={"name": user.get_full_name(), "email": user.email})
         self.user = user
+
+    def clean_email(self) -> str:
+        address: str = self.cleaned_data["email"]
+        others = User.objects.exclude(pk=self.user.pk).filter(
+            Q(email__iexact=address) | Q(username__iexact=address)
+        )
+        if address and "email" in self.changed_data and others.exists():
+            raise forms.ValidationError(_("Another account has that address."))
+        return address
 
     def clean_password(self) -> None:
         if "email" in self.changed_data and not self.user.check_password(self.cleaned_data["password"]):

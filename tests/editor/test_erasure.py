@@ -47,7 +47,7 @@ def has_read(person, talk, claude):
 
 def by_staff(person):
     signed_in(is_staff=True, is_superuser=True).post(
-        f"/admin/interview/journey/{person.journey_id}/erase/", interview=person.pk, sure="yes"
+        f"/manage/{person.journey.slug}/inbox/act/", do="erase", interview=person.pk, sure="yes"
     )
 
 

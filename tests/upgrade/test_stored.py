@@ -3,10 +3,11 @@
 import json
 import re
 from contextlib import asynccontextmanager
+from urllib.parse import urlencode
 
 import pytest
 
-from tests.support.client import Client, until
+from tests.support.client import Client, add_user, until
 from tests.upgrade.conftest import RELEASE, SITE
 
 REPLIES = {
@@ -167,3 +168,19 @@ async def test_the_csv_export_has_the_same_header_and_cells(upgraded):
     today = upgraded.run("export_answers", "studio", "--format", "csv").splitlines()
 
     assert (today[0], untouched in today) == (released[0], True)
+
+
+async def test_the_inbox_filters_what_was_stored(upgraded):
+    add_user(upgraded, "reader")
+    upgraded.query("UPDATE auth_user SET is_staff = true, is_superuser = true WHERE username = 'reader'")
+    path = SITE["people"]["completed"]["path"]
+    given = next(one["answers"] for one in upgraded.exported if one["id"] in path)
+    tests = [
+        f"name:has:{given['name']['value'].upper()}",
+        f"start-day:exact:{given['start-day']['value']}",
+        "budget:gt:0",
+    ]
+    async with Client(upgraded.url) as client:
+        await client.sign_in("reader")
+        inbox = await client.get(f"/manage/studio/inbox/?{urlencode({'where': tests}, doseq=True)}")
+        assert path.split("/")[2] in inbox.text

@@ -10,10 +10,12 @@ from chat.interview.expressions.values import Kind, Pick, Range, Type
 from chat.interview.models import Answer, Interview
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.text import searchable
+from chat.interview.text import digest
 
 ENDING = "(ending)"  # No question can have this key.
 MINUTES_A_DAY = 24 * 60
 _LONGEST_DERIVED = 1000
+_LONGEST_PICKS = 2000
 
 
 def index_answer(question: Question, answer: Answer) -> None:
@@ -22,8 +24,14 @@ def index_answer(question: Question, answer: Answer) -> None:
     answer.search_text = searchable(question.show(answer.value))
     answer.number = number_of(question.operand(answer.value), question.value_type)
     if question.categories:
-        picks = json.dumps(sorted(set(question.counted_as(answer.value, answer.said))))
-        answer.picks = picks if len(picks) <= 2000 else json.dumps([""])
+        names = sorted(set(question.counted_as(answer.value, answer.said)))
+        spellings = (json.dumps(listed) for listed in (names, [*map(abbreviated, names)], [""]))
+        answer.picks = next(picks for picks in spellings if len(picks) <= _LONGEST_PICKS)
+
+
+def abbreviated(category: str) -> str:
+    """Returns what stands for a category in an answer whose picks are too long for their index."""
+    return category and f"#{digest(category)[:7]}"
 
 
 def index_interview(interview: Interview) -> None:

@@ -14,6 +14,7 @@ from chat.interview.definitions.validation import as_document
 from chat.interview.models import Journey, Picture, QuestionList, Version
 from chat.interview.question_types.base.item import Item
 
+RESERVED_SLUG = "new"  # /manage/new/ is not a journey's page.
 _VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions"}
 
 
@@ -41,6 +42,7 @@ def create_draft(document: dict[str, Any]) -> Journey:
     """Makes a new journey, under the first free slug."""
     stem = slugify(document.get("slug") or document.get("title", ""))[:50] or "journey"
     taken = set(Journey.objects.filter(slug__startswith=stem[:44]).values_list("slug", flat=True))
+    taken.add(RESERVED_SLUG)
     candidates = [stem, *(f"{stem[:44]}-{number}" for number in range(2, len(taken) + 2))]
     return Journey.objects.create(slug=next(slug for slug in candidates if slug not in taken), draft=document)
 

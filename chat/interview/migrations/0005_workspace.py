@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                             ("viewed", "Viewed"),
                             ("exported", "Exported"),
                             ("changed", "Changed"),
+                            ("shared", "Shared"),
                             ("erased", "Erased"),
                         ],
                         max_length=8,

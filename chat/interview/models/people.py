@@ -51,6 +51,7 @@ class Activity(models.Model):
         VIEWED = "viewed", _("Viewed")
         EXPORTED = "exported", _("Exported")
         CHANGED = "changed", _("Changed")
+        SHARED = "shared", _("Shared")  # Changed who gets the answers: people and webhooks.
         ERASED = "erased", _("Erased")
 
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="activity", db_index=False)

@@ -16,7 +16,7 @@ from chat.interview.question_types.base.options import (
     OptionList,
     repeats_among,
 )
-from chat.interview.question_types.base.question import Chart, FormData
+from chat.interview.question_types.base.question import ChartKind, FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading.lists import by_row
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
@@ -91,6 +91,10 @@ class Matrix(ListQuestion):
     def worded(self, fill: Fill) -> Self:
         return super().worded(fill).replace(rows=[row.worded(fill) for row in self.rows])
 
+    @property
+    def can_be_answered(self) -> bool:
+        return bool(self.options)
+
     def errors(self) -> Iterator[tuple[str, str]]:
         if not 1 <= len(self.options) <= LONG_LIST:
             yield "options", _("It needs 1 to %(limit)d options.") % {"limit": LONG_LIST}
@@ -144,7 +148,7 @@ class Matrix(ListQuestion):
         return {category: int(category in picked) for category in self.categories}
 
     @property
-    def chart(self) -> Chart:
+    def chart(self) -> ChartKind:
         return "grid"
 
     @property

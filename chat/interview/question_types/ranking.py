@@ -68,6 +68,10 @@ class Ranking(ListQuestion):
     def hint(self) -> str:
         return _("Put your first choice at the top.")
 
+    @property
+    def can_be_answered(self) -> bool:
+        return bool(self.options)
+
     def errors(self) -> Iterator[tuple[str, str]]:
         if not 2 <= len(self.options) <= LONG_LIST:
             yield "options", _("It needs 2 to %(limit)d options.") % {"limit": LONG_LIST}

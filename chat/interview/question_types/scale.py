@@ -9,7 +9,7 @@ from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import NUMBER, Type, as_number
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import AnyCase, Caption, Line, simplest
-from chat.interview.question_types.base.question import Chart, FormData, Question
+from chat.interview.question_types.base.question import ChartKind, FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import number
 from chat.interview.reading.option_words import exact_option
@@ -124,7 +124,7 @@ class Scale(Question):
         return [str(point) for point in self.points]
 
     @property
-    def chart(self) -> Chart:
+    def chart(self) -> ChartKind:
         return "nps" if self.style == "nps" else "columns"
 
     @property

@@ -18,7 +18,7 @@ from chat.interview.models import Interview, Journey
 from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import describe
 from chat.interview.respondent import admission, commands
-from chat.interview.respondent.files import answer_file, open_answers
+from chat.interview.respondent.files import answer_file, check_and_log_read
 from chat.interview.text import storable
 from chat.views import Caller, Paging, endpoint, read_body
 
@@ -99,7 +99,7 @@ def confirm(request: HttpRequest, caller: Caller, conversation_id: UUID) -> dict
 
 def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
     found = Interview.objects.filter(pk=conversation_id).select_related("conversation").first()
-    if found is None or not open_answers(caller.visitor, found, _("Through the API.")):
+    if found is None or not check_and_log_read(caller.visitor, found, _("Through the API.")):
         raise NotFound("There is no such interview.")
     ending = ending_of(found)
     words = {"ending_text": ending.item.text, "redirect": ending.item.redirect} if ending else {}

@@ -188,7 +188,7 @@ def complete(interview: Interview, *, revision: int | None) -> None:
         raise Conflict(_("Your answers have changed. Please look them over again before you confirm."))
     if tally(f"confirm {interview.pk}", timedelta(days=1)) > MAX_CONFIRMS_A_DAY:
         raise TooMany(_("You have sent these answers many times today. Please confirm them tomorrow."))
-    _take_a_place(interview)
+    _check_response_limit(interview)
     interview.status, interview.completed_at = Interview.Status.COMPLETED, timezone.now()
     carry_out(interview, Confirmed())
     withdraw_cards(interview.conversation)
@@ -206,7 +206,7 @@ def build_report(visitor: Visitor, conversation_id: UUID) -> None:
         request_report(interview)
 
 
-def _take_a_place(interview: Interview) -> None:
+def _check_response_limit(interview: Interview) -> None:
     """Refuses a response beyond the journey's most. The lock makes those who confirm at once take turns."""
     if interview.journey and interview.journey.max_responses:
         journey = Journey.objects.select_for_update(no_key=True).defer("draft").get(pk=interview.journey.pk)

@@ -12,7 +12,7 @@ from chat.interview.models import AnswerChange, Interview
 from chat.views import file_response
 
 
-def open_answers(visitor: Visitor, interview: Interview, what: str) -> bool:
+def check_and_log_read(visitor: Visitor, interview: Interview, what: str) -> bool:
     """Returns whether the visitor may read its answers. If that is as staff, it logs `what` they read."""
     if visitor.owns(interview.conversation):
         return True
@@ -27,6 +27,6 @@ def answer_file(visitor: Visitor, interview_id: UUID, file_id: UUID) -> HttpResp
     """Files that were only attached to a message are not served here: they go with the transcript."""
     interview = Interview.objects.filter(pk=interview_id).select_related("conversation").first()
     given = AnswerChange.objects.filter(answer__interview=interview_id, value__id=str(file_id))
-    if not (interview and given.exists() and open_answers(visitor, interview, _("A file."))):
+    if not (interview and given.exists() and check_and_log_read(visitor, interview, _("A file."))):
         raise NotFound(_("There is no such file."))
     return file_response(interview.conversation, file_id)

@@ -60,7 +60,10 @@ class Visit:
     def ask_first(
         self, question: str, explanation: str, *, button: str, back: str, fields: Any = None
     ) -> HttpResponse | None:
-        """Returns a page that asks, and on a yes posts the same form, or `fields`. After that yes, None."""
+        """Returns a page that asks for confirmation, or None if the request has it already.
+
+        The page posts the same fields again, or those in `fields`.
+        """
         if "sure" in self.request.POST:
             return None
         posted = [(name, one) for name, values in self.request.POST.lists() for one in values]

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.background import can_send_mail
 from chat.files import Content
-from chat.interview.definitions.publishing import document_of, publish, working_copy
+from chat.interview.definitions.publishing import RESERVED_SLUG, document_of, publish, working_copy
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Journey, Logo
 from chat.interview.workspace.images import read_upload
@@ -70,6 +70,7 @@ class SettingsForm(ModelForm):
         # The first would hand out answers, and the second would erase them.
         needs = {"notify": "view_interview", "retention_days": "delete_interview"}
         for name, field in self.fields.items():
+            field.show_hidden_initial = name not in ("new_logo", "remove_logo")
             field.disabled = not {"change_journey", needs.get(name, "change_journey")} <= {*abilities}
         for name in ("opens_at", "closes_at"):
             self.fields[name].help_text = _("In %(zone)s time.") % {
@@ -81,7 +82,13 @@ class SettingsForm(ModelForm):
             )
 
     def clean_slug(self) -> str:
-        return str(self.cleaned_data["slug"]).lower()
+        slug = str(self.cleaned_data["slug"]).lower()
+        if slug == RESERVED_SLUG and "slug" in self.changed_data:
+            raise forms.ValidationError(_("That link is not available. Try another."))
+        return slug
+
+    def clean_opens_at(self) -> Any:
+        return _within_reason(self.cleaned_data["opens_at"])
 
     def clean_notify(self) -> str:
         addresses = Journey(notify=self.cleaned_data["notify"]).recipients
@@ -96,7 +103,7 @@ class SettingsForm(ModelForm):
         return "\n".join(addresses)
 
     def clean_closes_at(self) -> Any:
-        opens, closes = self.cleaned_data.get("opens_at"), self.cleaned_data["closes_at"]
+        opens, closes = self.cleaned_data.get("opens_at"), _within_reason(self.cleaned_data["closes_at"])
         if opens and closes and closes <= opens:
             raise forms.ValidationError(_("It must close after it opens."))
         return closes
@@ -107,8 +114,8 @@ class SettingsForm(ModelForm):
 
     @transaction.atomic
     def save_settings(self) -> None:
-        """Saves only these fields, so that it cannot undo a draft that was saved or published meanwhile."""
-        journey = self.instance
+        """Saves only what its user changed, so that it undoes nothing that a colleague did meanwhile."""
+        journey, changed = self.instance, {*self.changed_data}
         if logo := self.cleaned_data.get("new_logo"):
             Logo.objects.update_or_create(
                 journey=journey, defaults={"data": logo.data, "media_type": logo.media_type}
@@ -117,10 +124,18 @@ class SettingsForm(ModelForm):
         elif self.cleaned_data.get("remove_logo"):
             Logo.objects.filter(journey=journey).delete()
             journey.logo_digest = ""
-        journey.save(update_fields=[*self.Meta.fields, "logo_digest"])
-        changed = {name for name in ("name", "accent") if name in self.changed_data and name in self.data}
-        if changed:
-            _rebrand(journey.pk, {name: self.cleaned_data[name] for name in changed})
+        logo_fields = ["logo_digest"] if changed & {"new_logo", "remove_logo"} else []
+        journey.save(update_fields=[*changed.intersection(self.Meta.fields), *logo_fields])
+        journey.refresh_from_db(fields=["slug"])
+        if branding := {name: self.cleaned_data[name] for name in changed & {"name", "accent"}}:
+            _rebrand(journey.pk, branding)
+
+
+def _within_reason(moment: Any) -> Any:
+    """Refuses a year that Python could not read back from Postgres in every zone."""
+    if moment and not 2000 <= moment.year <= 2999:
+        raise forms.ValidationError(_("Give a year from 2000 to 2999, or leave it empty."))
+    return moment
 
 
 def _rebrand(journey_id: int, branding: dict[str, str]) -> None:

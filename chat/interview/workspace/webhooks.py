@@ -46,7 +46,7 @@ def change(visit: Visit) -> HttpResponse:
     elif problem := _save(webhook, data.get("url", "").strip(), is_on=action == "add" or "active" in data):
         return render_settings(visit, status=422, webhook_problem=problem, failed_webhook=webhook)
     what = _("Removed a webhook to %(host)s.") if action == "remove" else _("Set a webhook to %(host)s.")
-    visit.log(Action.CHANGED, what % {"host": webhook.host})
+    visit.log(Action.SHARED, what % {"host": webhook.host})
     return redirect(back)
 
 

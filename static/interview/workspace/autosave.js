@@ -3,6 +3,7 @@ const PAUSE_MILLISECONDS = 500;
 const RETRY_MILLISECONDS = 4000;
 const form = document.getElementById("item-form");
 const settings = document.getElementById("settings");
+const problem = document.getElementById("problem");
 const status = document.getElementById("saving");
 
 let wanted = null; // The next save. Its action, if it has one, also has the form drawn again.
@@ -46,9 +47,13 @@ async function send({ action, then }) {
   if (action) settings.disabled = true; // What was typed meanwhile would be drawn over.
   try {
     const response = await fetch(form.action, { method: "POST", body, headers: { "HX-Request": "true" } });
-    isRefused = response.status === 409 || response.headers.has("X-Refusal");
-    if (response.redirected || !(response.ok || isRefused)) throw new Error(response.statusText);
-    await htmx.swap({ text: await response.text(), target: form, sourceElement: form, swap: "none" });
+    if (response.status > 500) throw new Error(response.statusText); // The server is restarting, or busy.
+    isRefused = response.redirected || !response.ok;
+    if (!isRefused || response.status === 409 || response.headers.has("X-Refusal")) {
+      await htmx.swap({ text: await response.text(), target: form, sourceElement: form, swap: "none" });
+    } else {
+      problem.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", textContent: problem.dataset.failed }));
+    }
     for (const upload of settings.querySelectorAll("[type=file]")) upload.value = "";
   } finally {
     settings.disabled = false;

@@ -13,7 +13,6 @@ from chat.ai.titles import write_title
 from chat.engine.agents.registry import agents
 from chat.engine.commands import chat_list
 from chat.engine.core.model import Usage
-from chat.interview.workspace.statistics import statistics_of
 from chat.models import Account, Charge
 from chat.templatetags.chat import dollars
 from chat.testing import Block, Drop, ErrorEvent, Hold, HttpError, Thinking, ToolUse, Truncate, Turn
@@ -137,8 +136,8 @@ def test_the_dashboard_agrees_too(claude, start_journey, priced):
     for text in ("What do you mean by that?", "Why do you ask?", "Acme"):
         talk.say(text)
 
-    statistics = statistics_of(talk.conversation.interview.journey, days=7)
-    assert (statistics.tokens_each, statistics.cost_each) == assert_all_agree(talk, claude)
+    page = signed_in(is_staff=True, is_superuser=True).get("/manage/test/settings/")
+    assert page.context["month"]["cost"] == assert_all_agree(talk, claude)[1]
 
 
 @pytest.mark.parametrize(

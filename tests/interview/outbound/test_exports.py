@@ -32,7 +32,7 @@ def test_csv_keeps_its_columns_across_versions_and_its_formulas_inert(start_jour
 
 
 def test_batches_neither_drop_nor_repeat_interviews_that_started_together(start_journey, capsys, monkeypatch):
-    monkeypatch.setattr("chat.interview.outbound.exports.BATCH", 2)
+    monkeypatch.setattr("chat.interview.outbound.selection.BATCH", 2)
     ids = sorted(str(start_journey(NAME).id) for _ in range(5))
     Interview.objects.update(started_at=timezone.now())
     assert [item["id"] for item in json.loads(export(capsys, "json"))] == ids

@@ -17,7 +17,7 @@ from chat.interview.results import read_result
 from chat.models import Attachment
 from chat.testing.talk import form
 from chat.web.api.tokens import create_token
-from tests.interview.workspace.conftest import page_of
+from tests.interview.workspace.conftest import everything, page_of
 from tests.support.jobs import work_once
 from tests.support.sheets import ask
 from tests.support.talk import Talk, publish_journey
@@ -65,7 +65,7 @@ def talk(at_the_file, person):
 
 
 def test_the_json_export_and_the_webhook(talk):
-    [exported] = json.loads("".join(export_json(Journey.objects.get())))
+    [exported] = json.loads("".join(export_json(everything())))
     values = {key: answer["value"] for key, answer in exported["answers"].items()}
 
     assert (values.pop("letter")["name"], exported["ending"], exported["version"]) == ("letter.txt", "bye", 1)
@@ -79,7 +79,7 @@ def test_the_json_export_and_the_webhook(talk):
 
 
 def test_the_csv_export(talk):
-    [row] = csv.DictReader(io.StringIO("".join(export_csv(Journey.objects.get()))))
+    [row] = csv.DictReader(io.StringIO("".join(export_csv(everything()))))
 
     assert list(row.items())[10:] == [
         ("ref", "*a&b*"),
@@ -104,21 +104,18 @@ def test_the_mail_the_report_and_the_results(talk, mailbox):
     assert '"Total", "answer": "5"' in prompt_for(talk.sheet)
 
 
-def test_the_inbox_and_the_dashboard(talk):
+def test_the_inbox_and_the_findings(talk):
     operator, journey = signed_in(is_staff=True, is_superuser=True), Journey.objects.get()
 
-    assert "=Al, 4" in operator.get(page_of(journey, "inbox/"), q="a&b", picked="grid:food: 1").text
-    assert "=Al, 4" not in operator.get(page_of(journey, "inbox/"), picked="grid:food: 0").text
+    assert "=Al<" in operator.get(page_of(journey, "inbox/"), q="a&b", picked="grid:food: 1").text
+    assert "=Al<" not in operator.get(page_of(journey, "inbox/"), picked="grid:food: 0").text
     page = operator.get(page_of(journey, f"inbox/{talk.id}/")).text
     assert all(
-        words in page
-        for words in ["Kids 1 · Fun", "From the link", "Computed", talk.answers["letter"]["url"]]
+        words in page for words in ["Kids 1 · ", "From the link", "Computed", talk.answers["letter"]["url"]]
     )
-    spreads = operator.get(page_of(journey, "dashboard/")).context["statistics"].spreads
-    assert [[bar.label for bar in bars if bar.amount] for _, bars in spreads] == [
-        ["The food: Good", "Staff: Poor"],
-        ["4"],
-    ]
+    charts = operator.get(page_of(journey, "findings/")).context["charts"]
+    counted = {chart.field.name: [bar.label for bar in chart.bars if bar.amount] for chart in charts}
+    assert (counted["grid"], counted["kids.fun"]) == (["The food: Good", "Staff: Poor"], ["4"])
 
 
 def test_the_ending_keeps_a_hidden_value_as_text(talk, person):

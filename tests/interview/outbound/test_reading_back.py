@@ -8,9 +8,10 @@ import re
 
 import pytest
 
-from chat.interview.models import Answer, Interview, Journey
+from chat.interview.models import Answer, Interview
 from chat.interview.outbound.exports import export_csv, export_json
 from chat.models import Conversation, Setup
+from tests.interview.workspace.conftest import everything
 from tests.support.sheets import SKIPPED, ask
 from tests.support.talk import publish_journey
 
@@ -43,12 +44,12 @@ def answer(interview, path, value):
 
 
 def csv_rows():
-    text = "".join(export_csv(Journey.objects.get()))
+    text = "".join(export_csv(everything()))
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline="")))
 
 
 def json_answers():
-    return [item["answers"] for item in json.loads("".join(export_json(Journey.objects.get())))]
+    return [item["answers"] for item in json.loads("".join(export_json(everything())))]
 
 
 def read_cell(cell, read_plain=str):

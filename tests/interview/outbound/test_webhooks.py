@@ -133,9 +133,8 @@ def test_gone_switches_it_off_tells_staff_and_loses_no_event(talk, endpoint, mai
     [(_, warning)] = mailbox.received
     assert "410 Gone" in warning.get_content() and "/hook" not in warning.get_content()
 
-    row = {"id": talk.webhook.pk, "journey": journey.pk, "url": endpoint.url, "active": "on"}
-    rows = {"TOTAL_FORMS": 1, "INITIAL_FORMS": 1, **{f"0-{name}": value for name, value in row.items()}}
-    operator.post(page_of(journey, "change/"), slug="test", **{f"webhooks-{k}": v for k, v in rows.items()})
+    row = {"webhook": talk.webhook.pk, "url": endpoint.url, "active": "on"}
+    operator.post(page_of(journey, "settings/webhooks/"), do="save", **row)
     operator.post(page_of(journey, "deliveries/"), replay="failed")
 
     assert [event["type"] for event in events(talk, endpoint)[1:]] == [

@@ -1,88 +1,278 @@
 import json
-from html.parser import HTMLParser
 from importlib.resources import files
+from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
 from chat.interview.definitions.journey_file import read_journey
-from chat.interview.definitions.publishing import document_of, publish
-from chat.interview.models import Delivery, Interview, Journey
-from chat.models import Account
-from chat.testing import HttpError
+from chat.interview.definitions.publishing import create_draft, document_of, publish
+from chat.interview.models import Delivery, Interview
+from chat.interview.question_types.base.registry import item_types
+from chat.interview.workspace.builder.form import ItemForm
 from tests.interview.forms import CLINIC, EVERY_TYPE
-from tests.interview.questions import KIND, NAME, SEATS
+from tests.interview.questions import BUDGET, KIND, NAME, SEATS
+from tests.interview.workspace.building import Builder
 from tests.interview.workspace.conftest import page_of
 from tests.support.sheets import ask
 from tests.support.talk import publish_journey
-from tests.web.views.people import guest, signed_in
-
-ADD = "/admin/interview/journey/add/"
+from tests.web.views.people import guest
 
 
-class Fields(HTMLParser):
-    """What a browser would post from a page, and which fields it marks as wrong."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.values, self.invalid, self._name = {}, [], None
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        self.invalid += [attributes["name"]] if "aria-invalid" in attributes else []
-        if tag == "input" and (attributes["type"] != "checkbox" or "checked" in attributes):
-            self.values[attributes["name"]] = attributes.get("value", "")
-        elif tag in ("textarea", "select"):
-            self._name = attributes["name"]
-        elif tag == "option" and ("selected" in attributes or self._name not in self.values):
-            self.values[self._name] = attributes["value"]
-
-    def handle_data(self, text):
-        if self.lasttag == "textarea" and self._name not in self.values:
-            self.values[self._name] = text
+@pytest.fixture
+def builder(operator):
+    return Builder(operator)
 
 
-def press(person, button, changes=None):
-    address = page_of(Journey.objects.get(), "edit/")
-    fields = Fields(person.get(address).text).values | (changes or {}) | {"do": button}
-    return person.request("POST", address, fields, follow=True)
+def bundled(name):
+    return publish(read_journey(files("chat.interview").joinpath(f"journeys/{name}.json").read_bytes()))
 
 
-@pytest.mark.parametrize("name", ["onboarding", "law-practice"])
-def test_opening_and_publishing_a_journey_changes_nothing_that_matters(operator, name):
-    spec = read_journey(files("chat.interview").joinpath(f"journeys/{name}.json").read_bytes())
-    first = publish(spec)
-    press(operator, "publish")
-    assert (Journey.objects.get().published, Journey.objects.get().draft) == (first, None)
+SAMPLES = {
+    "onboarding": lambda: bundled("onboarding"),
+    "law": lambda: bundled("law-practice"),
+    "clinic": lambda: publish_journey(*CLINIC, format=2, hidden=["patient_id"]),
+    "every type": lambda: publish_journey(*EVERY_TYPE, format=2),
+}
 
 
-def test_mistakes_are_named_at_their_fields_and_the_draft_is_kept(operator):
-    first = publish_journey(NAME, KIND, SEATS)
-    press(operator, "up question 2")
-    page = press(operator, "publish", {"question-2-key": "name", "journey-greeting": "Kept"})
-    assert Fields(page.text).invalid == ["question-1-when_key", "question-2-key"]
-    assert "is not an earlier question" in page.text and "An earlier question has the key" in page.text
-    journey = Journey.objects.get()
-    assert (journey.published, journey.draft["greeting"]) == (first, "Kept")
-    press(operator, "discard")
-    assert Journey.objects.get().draft is None
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_a_form_that_is_posted_as_it_came_changes_nothing(builder, sample):
+    SAMPLES[sample]()
+    for name in ["-", *builder.draft.by_name]:
+        assert builder.edit(name).status_code == 200
+        assert builder.journey.draft is None, name
 
 
-def test_two_editors_cannot_silently_overwrite_each_other(operator):
+@pytest.mark.parametrize("sample", ["clinic", "every type"])
+def test_every_control_stores_the_value_that_it_shows(builder, sample):
+    expected = document_of(SAMPLES[sample]())
+    for name in builder.draft.by_name:
+        form = builder.form(name)
+        form["seen"] = " ".join(f"{one.partition(':')[0]}:a:b" for one in form["seen"][0].split())
+        builder.edit(name, form, do="overwrite")
+    published = builder.publish()
+    assert unlabelled(published["questions"]) == unlabelled(expected["questions"])
+
+
+def unlabelled(document):
+    """A question whose short name is saved empty gets one from its words."""
+    return json.loads(
+        json.dumps(document), object_hook=lambda one: {**one, "label": ""} if "key" in one else one
+    )
+
+
+def test_every_field_of_every_type_has_a_control(builder, rf):
     publish_journey(NAME)
-    press(operator, "save", {"journey-title": "Theirs"})
-    clash = press(operator, "save", {"journey-title": "Mine", "revision": "0"})
-    assert (clash.status_code, Fields(clash.text).values["journey-title"]) == (409, "Mine")
-    assert Journey.objects.get().draft["title"] == "Theirs"
+    for name in item_types():
+        builder.do("add", "name", type=name)
+    draft = builder.draft
+    for entry in draft.entries:
+        controls = ItemForm(rf.get("/"), draft, entry).controls
+        missing = entry.item_type.model_fields.keys() - controls.keys()
+        assert missing <= {"key", "type", "source_id", "questions", "searched", "multi", "default"}, (
+            entry.item
+        )
 
 
-def test_a_preview_uses_the_draft_and_stays_out_of_results_and_webhooks(operator, monkeypatch):
+def test_new_items_get_readable_keys_and_values_and_a_plain_journey_stays_format_1(builder):
+    publish_journey(NAME)
+    builder.add(
+        "choice",
+        "name",
+        question="Which colour do you like?",
+        options__pasted="1. Red\n2. Bob's blue",
+        do="redraw",
+    )
+    published = builder.publish()
+    assert (published["format"], published["questions"][1]["key"]) == (1, "colour_like")
+    assert published["questions"][1]["options"] == ["Red", "Bob's blue"]
+
+
+def test_a_condition_is_built_from_menus_and_follows_a_renamed_option(builder):
+    publish_journey(NAME)
+    colour = builder.add("choice", "name", question="Colour?", options__pasted="Red\nBlue", do="redraw")
+    why = builder.add("text", colour, question="Why {colour?}?", do="add s-when")
+    builder.edit(colour, options__0__label="Bob's red")
+
+    page = builder.edit(why, do="text s-when").text
+    assert "{Colour?} = &#x27;Bob&#x27;&#x27;s red&#x27;" in page and "Why {Colour?}?" in page
+    asked = builder.publish()["questions"][2]
+    assert (asked["when"], asked["question"]) == ("{colour} = 'Bob''s red'", "Why {colour}?")
+
+
+def test_a_score_is_ticked_together_or_written_with_names(builder):
+    publish_journey(ask("pain", "scale", label="Pain today"), ask("sleep", "number"), format=2)
+    total = builder.add("computed", "sleep", label="Total", value__scored=["pain", "sleep"])
+    assert builder.draft.by_name[total].item["value"] == "score({pain}, {sleep})"
+    builder.edit(total, value="{pain today} * 2")
+    assert builder.publish()["questions"][2] == {
+        "key": "total",
+        "type": "computed",
+        "value": "{pain} * 2",
+        "label": "Total",
+    }
+
+
+def test_a_condition_of_format_1_is_shown_in_the_menus_and_kept_until_it_is_changed(builder):
+    publish_journey(KIND, SEATS)
+    assert builder.form("seats")["s-when-0-value"] == ["B2B SaaS"]
+    builder.edit("seats", question="How many seats?")
+    assert builder.publish()["format"] == 1
+    builder.edit("seats", when__0__value="Retail")
+    assert builder.publish()["questions"][1]["when"] == "{kind} = 'Retail'"
+
+
+def test_braces_in_a_journey_of_format_1_stay_braces(builder):
+    publish_journey(ask("trade", question="Your trade, {name}?"), NAME)
+    builder.edit("name", why="Because")
+    assert builder.publish()["questions"][0]["question"] == "Your trade, {{name}}?"
+
+
+def test_a_renamed_option_keeps_its_value_unless_its_words_are_the_value(builder):
+    publish_journey(KIND, BUDGET)
+    builder.edit("kind", options__1__label="Shops")
+    builder.edit("budget", options__0__label="Under $900")
+    kind, budget = builder.publish()["questions"]
+    assert (kind["options"][1], budget["options"][0]) == ({"label": "Shops", "value": "Retail"}, "Under $900")
+
+
+def test_a_new_question_never_gets_the_key_of_an_old_one(builder):
+    publish_journey(NAME, KIND)
+    builder.do("delete", "name")
+    builder.publish()
+    builder.add("text", "kind", question="Name?")
+    builder.do("duplicate", "kind")
+    assert [one["key"] for one in builder.publish()["questions"]] == ["kind", "kind_2", "name_2"]
+
+
+def test_another_type_makes_a_new_question_which_its_dependents_follow_and_undo_restores(builder):
+    before = document_of(publish_journey(ask("age"), ask("why", question="Why {age}?"), format=2))
+    builder.do("type", "age", type="long_text")
+    assert builder.draft.entries[0].key == "age"
+    builder.do("undo")
+    page = builder.do("type", "age", type="number").text
+    assert "stay in a column of their own" in page
+    assert builder.draft.needs(builder.draft.by_name["why"])[0].item["type"] == "number"
+    builder.do("undo")
+    assert builder.publish() == before
+
+
+def test_a_copy_of_a_group_refers_to_its_own_questions(builder):
+    inner = [ask("name"), ask("dose", question="How much {name}?")]
+    publish_journey(ask("pills", "group", repeat={}, questions=inner), format=2)
+    builder.do("duplicate", "pills")
+    name, dose = builder.publish()["questions"][1]["questions"]
+    assert name["key"] != "name" and dose["question"] == f"How much {{{name['key']}}}?"
+
+
+def test_moving_goes_through_groups_and_says_what_depends_on_it(builder):
+    group = {"key": "more", "type": "group", "questions": [ask("inner")]}
+    publish_journey(KIND, group, SEATS, format=2)
+    orders = []
+    for _ in range(5):
+        page = builder.do("down", "kind").text
+        orders.append(" ".join(f"{one.key}{one.depth}" for one in builder.draft.entries))
+    assert orders == [
+        "more0 kind1 inner1 seats0",
+        "more0 inner1 kind1 seats0",
+        "more0 inner1 kind0 seats0",
+        *["more0 inner1 seats0 kind0"] * 2,
+    ]
+    assert "and now come before it: “Seats”" in page
+    assert [problem for _, problem in builder.review().context["mistakes"]] == [
+        "“Kind” is not an earlier question."
+    ]
+
+
+def test_mistakes_are_kept_and_named_without_keys(builder):
+    first = publish_journey(ask("age", "number"), format=2)
+    new = builder.add("text", "age", question="Why?", do="add s-when")
+    assert "Give a value to compare with." in builder.page(new)
+    builder.edit(new, when__0__value="3")
+    builder.do("delete", "age")
+    assert "has been deleted or moved" in builder.page(new)
+    builder.edit(new, question="Why so?")
+    builder.do("undo")
+    assert builder.draft.by_name[new].item["when"] == "{age} = 3"
+    assert builder.journey.published == first
+
+
+def test_two_editors_keep_each_others_changes_and_a_clash_saves_neither_over_the_other(builder):
+    publish_journey(NAME)
+    stale = builder.form("name")
+    builder.edit("name", question="Theirs?")
+    clash = builder.edit("name", stale, question="Mine?", why="Also mine")
+    assert clash.status_code == 409 and 'value="Mine?"' in clash.text
+    assert [builder.draft.entries[0].item[name] for name in ("question", "why")] == ["Theirs?", "Also mine"]
+
+
+def test_publishing_shows_what_changed_and_publishes_only_what_it_showed(builder):
+    first = publish_journey(NAME, KIND, BUDGET, ask("gone"))
+    builder.edit("kind", question="Sort?", required=None)
+    builder.do("move", "budget", target="name", side="before")
+    builder.do("delete", "gone")
+    builder.add("date", "kind", question="When?")
+    changes = builder.review().context["changes"]
+    assert [(one.kind, one.title) for one in changes] == [
+        ("moved", "Budget?"),
+        ("changed", "Sort?"),
+        ("added", "When?"),
+        ("removed", "Gone?"),
+    ]
+    assert changes[1].details == [("Question", "Kind?", "Sort?"), ("Required", "yes", "no")]
+    assert builder.person.post(page_of(builder.journey, "build/publish/"), revision=1).status_code == 409
+    assert builder.journey.published == first
+
+
+def test_an_earlier_version_is_read_and_restored_after_asking(builder):
+    first = document_of(publish_journey(NAME))
+    publish_journey(KIND)
+    builder.edit("kind", question="Unpublished?")
+    address = page_of(builder.journey, "build/versions/1/")
+    assert "It heads the plan." in builder.person.get(address).text
+    assert "Restore version 1?" in builder.person.post(address).text
+    builder.person.post(address, sure="yes")
+    assert builder.publish() == first and builder.journey.published.number == 3
+
+
+def test_an_image_is_uploaded_previewed_and_kept_through_other_edits(builder):
+    publish_journey(NAME)
+    Image.new("RGB", (2000, 100), "teal").save(picture := BytesIO(), "PNG")
+    page = builder.edit("name", image=SimpleUploadedFile("a.png", picture.getvalue())).text
+    builder.edit("name", image__alt="Teal")
+    image = builder.draft.entries[0].loaded.image
+    assert image.url in page and image.alt == "Teal" and builder.person.get(image.url).status_code == 200
+    assert "Use a PNG" in builder.edit("name", image=SimpleUploadedFile("a.png", b"no")).text
+
+
+def test_a_long_list_is_edited_as_lines_and_keeps_its_values(builder):
+    publish_journey(ask("town", "choice", options=[{"value": n, "label": f"Town {n}"} for n in range(300)]))
+    builder.edit("town", options__lines="Town 7\nNew town\nTown 2")
+    options = builder.publish()["questions"][0]["options"]
+    assert options == [{"label": "Town 7", "value": 7}, "New town", {"label": "Town 2", "value": 2}]
+
+
+def test_a_draft_with_no_keys_can_be_opened_and_mended(builder):
+    create_draft(
+        {"title": "Old", "questions": [{}, {"key": "a", "question": "A?"}, {"key": "a", "question": "B?"}]}
+    )
+    builder.edit(builder.draft.entries[0].name, question="First?")
+    assert [one["key"] for one in builder.publish()["questions"]] == ["first", "a", "b"]
+
+
+def test_a_draft_cannot_outgrow_a_journeys_limits(builder):
+    publish_journey(*(ask(f"q{number}") for number in range(1000)))
+    assert "the limit is 1,000" in builder.do("add", "q0", type="text").text and builder.journey.draft is None
+
+
+def test_a_preview_uses_the_draft_and_stays_out_of_results_and_webhooks(builder, operator, monkeypatch):
     monkeypatch.setattr("chat.web.views.waiting.WAIT_SECONDS", 0)
     journey = publish_journey(KIND).journey
     journey.webhooks.create(url="http://127.0.0.1:1/")
-    press(operator, "preview", {"question-0-question": "A new wording?"})
-    address = operator.post(page_of(journey, "preview/")).url
+    builder.edit("kind", question="A new wording?")
+    address = operator.post(page_of(journey, "build/preview/")).url
     assert "A new wording?" in operator.get(address).text
     operator.post(
         f"{address}calls/{Interview.objects.get().conversation.calls.get().call_id}/", selected="Retail"
@@ -95,76 +285,37 @@ def test_a_preview_uses_the_draft_and_stays_out_of_results_and_webhooks(operator
     assert "Kind?" in visitor.get(visitor.post("/j/test/").url).text
 
 
-def test_the_model_drafts_a_journey_and_mends_its_own_mistakes(operator, claude):
-    question = {"key": "pain", "label": "Pain", "question": "What hurts?", "type": "text", "options": []}
-    question |= {"multi": False, "required": True, "why": ""}
-    draft = {"title": "First visit", "description": "", "greeting": "Hello."}
-    claude.add(
-        json.dumps({**draft, "questions": [question] * 2}), json.dumps({**draft, "questions": [question]})
+@pytest.mark.parametrize("steps", [0, 3], ids=["out of a repeat", "through one"])
+def test_an_item_that_meets_its_namesake_never_takes_its_answers(builder, steps):
+    kids = ask("kids", "group", repeat={}, questions=[ask("name", question="Child?")])
+    publish_journey(kids, ask("name", question="Adult?"), ask("bye", question="Bye {name}?"), format=2)
+    name = "name"
+    for _ in range(steps):
+        name = builder.do("up", name).context["item_name"]
+    if not steps:
+        builder.edit("kids", repeat=None)
+    builder.publish()
+    keys = {entry.words: entry.name for entry in builder.draft.entries}
+    assert (keys["Adult?"], keys["Bye {name}?"]) == ("name", "bye") and keys["Child?"] != "name"
+
+
+def test_nothing_new_takes_a_value_or_a_key_that_meant_something_else(builder):
+    publish_journey(NAME, ask("who", "choice", options=[{"value": "Day", "label": "Night"}, "Any"]))
+    builder.edit("who", options__0__label="")
+    builder.do("delete", "name")
+    builder.publish()
+    builder.edit("who", options__1__label="Day")
+    assert builder.publish()["questions"][0]["options"][1] == {"label": "Day", "value": "Day_2"}
+    builder.edit("-", hidden="name")
+    assert "once went by" in builder.review().text
+
+
+def test_half_made_items_can_still_be_opened(builder):
+    publish_journey(NAME)
+    builder.edit("-", hidden="customer id")
+    grid = builder.add("matrix", "name", rows__0__label="Food", default="Food: good", rows__0__data="1e400")
+    assert (
+        builder.edit(grid, do="add s-when").status_code
+        == builder.edit("name", do="add s-when").status_code
+        == 200
     )
-    operator.post(ADD, way="describe", description="What hurts")
-    journey = Journey.objects.get()
-    assert (journey.slug, journey.published, len(journey.draft["questions"])) == ("first-visit", None, 1)
-    assert "has the key" in claude.prompts[1].notes[0] and Account.objects.get(scope="user").tokens
-
-
-def test_a_failed_draft_keeps_the_description(operator, claude):
-    claude.add(HttpError(400))
-    response = operator.post(ADD, way="describe", description="What hurts")
-    assert (response.status_code, Fields(response.text).values["description"]) == (422, "What hurts")
-
-
-def test_an_exported_file_imports_as_a_draft_and_never_over_unpublished_work(operator):
-    journey = publish_journey(NAME).journey
-    exported = operator.get(page_of(journey, "journey.json")).content
-    for words in [b"Who?", b"Who?", b"Whom?"]:
-        operator.post(ADD, way="import", file=SimpleUploadedFile("j.json", exported.replace(b"Name?", words)))
-    drafts = {j.slug: j.draft["questions"][0]["question"] for j in Journey.objects.all()}
-    assert drafts == {"test": "Who?", "test-2": "Whom?"}
-    assert "line 1" in operator.post(ADD, way="import", file=SimpleUploadedFile("j.json", b"{oops")).text
-
-
-def test_an_author_cannot_route_answers_to_themselves_or_have_them_erased(transactional_db):
-    journey = publish_journey(NAME).journey
-    author = signed_in("change_journey", is_staff=True)
-    author.post(
-        page_of(journey, "change/"), slug="test", closed="on", notify="me@example.org", retention_days="1"
-    )
-    journey.refresh_from_db()
-    assert (journey.closed, journey.notify, journey.retention_days) == (True, "", None)
-
-
-def test_a_journey_with_interviews_cannot_be_deleted(operator, start_journey):
-    start_journey(NAME)
-    response = operator.post(page_of(Journey.objects.get(), "delete/"), post="yes")
-    assert "Erase them first" in response.text and Interview.objects.exists()
-
-
-def test_a_bar_in_a_label_survives_the_editor(operator):
-    first = publish_journey({**KIND, "options": ["Sales | EMEA", {"label": "Gold", "description": "A | B"}]})
-    press(operator, "publish")
-    assert Journey.objects.get().published == first
-
-
-@pytest.mark.parametrize(
-    "questions",
-    [CLINIC, EVERY_TYPE, [ask(f"q{n}") for n in range(1000)]],
-    ids=["clinic", "every type", "long"],
-)
-def test_the_builder_keeps_all_that_it_cannot_show(operator, questions):
-    first = publish_journey(*questions, format=2, hidden=["patient_id"])
-    expected = document_of(first)
-    expected["questions"][1]["question"] = "In other words?"
-
-    press(operator, "down question 1", {"question-1-question": "In other words?"})
-    press(operator, "up question 2")
-    press(operator, "publish")
-
-    assert document_of(Journey.objects.get().published) == expected
-
-
-def test_a_mistake_in_what_the_builder_cannot_show_is_still_named(operator):
-    publish_journey(*CLINIC, format=2, hidden=["patient_id"])
-    press(operator, "remove question 1")
-
-    assert "(minor), when: There is no question" in press(operator, "publish").text

@@ -17,7 +17,7 @@ def account(username="admin", password="a long way round"):
 
 
 def test_the_link_creates_an_admin_and_signs_them_in(client):
-    assert client.post(issue_link(), account()).url == "/"
+    assert client.post(issue_link(), account()).url == "/manage/"
     assert User.objects.get().is_superuser
     assert client.get("/admin/").status_code == 200
 

@@ -5,6 +5,7 @@ import queue
 import secrets
 import threading
 
+from django.contrib.auth.hashers import MD5PasswordHasher
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.db import connection
 from django.test import Client
@@ -14,6 +15,7 @@ from chat.engine.access.visitors import GUEST_COOKIE, Visitor
 from journey.asgi import application
 
 PATIENCE_SECONDS = 15
+PASSWORD = "a password"
 
 
 class Person:
@@ -61,6 +63,7 @@ def guest(**options):
 
 
 def signed_in(*permissions, **flags):
+    flags.setdefault("password", MD5PasswordHasher().encode(PASSWORD, "a salt that is long enough"))
     user = User.objects.create(username=f"user-{secrets.token_hex(4)}", **flags)
     user.user_permissions.set(Permission.objects.filter(codename__in=permissions))
     return Person(user)

@@ -6,11 +6,15 @@ A row is a request that succeeds for those people. Names in braces are attribute
 - `owner` is tried as a guest and signed in, and `guest owner` and `signed-in owner` name one of the two;
 - `staff` has no permissions, `reader` may view conversations, and `deleter` may view and delete them;
 - `author` may add, change and delete journeys but not see their answers, and `operator` may do all with both;
+- `viewer`, `editor` and `manager` are not staff, and have the roles viewer, editor and owner in the journey;
+- `neighbour` owns another journey;
 - `taker` may take the chats that are handed to staff;
 - `webmaster` may do all with the site, and with API tokens.
 
 The API, which takes tokens and no cookies, has its own table in `tests/web/api/endpoints.py`.
 """
+
+from tests.web.views.people import PASSWORD
 
 NOBODY = set()
 OWNER = {"owner"}
@@ -22,7 +26,10 @@ AUTHORS = {"author"} | OPERATOR
 WEBMASTER = KEYHOLDER = {"webmaster"}
 TAKER = {"taker"}
 STAFF = {"staff"} | TAKER | READING_STAFF | AUTHORS | WEBMASTER
-SIGNED_IN = {"signed-in owner", "user"} | STAFF
+MANAGER = {"manager"}
+EDITORS = {"editor"} | MANAGER
+MEMBERS = {"viewer"} | EDITORS
+SIGNED_IN = {"signed-in owner", "user", "neighbour"} | STAFF | MEMBERS
 ANYONE = {"stranger", "guest", "owner"} | SIGNED_IN
 
 
@@ -38,7 +45,7 @@ class Route:
     @property
     def changes_something(self):
         # A search is posted so that the rest of its form, with its CSRF token, stays out of the address.
-        return self.method == "POST" and not self.path.endswith("/search/")
+        return self.method == "POST" and not self.path.endswith("/search/") and not self.status
 
     def fill(self, world):
         return self.path.format_map(world), {
@@ -49,10 +56,12 @@ class Route:
 ADMIN = "/admin/chat/conversation"
 TOKENS = "/admin/chat/token"
 JOURNEYS = "/admin/interview/journey"
-JOURNEY = f"{JOURNEYS}/{{journey_id}}"
+JOURNEY = "/manage/{journey}"
+MOVED = ["", "change/", "delete/", "duplicate/", "history/", "edit/", "preview/", "journey.json", "share/"]
+MOVED += ["inbox/", "erase/", "answers.csv", "inbox/{interview}/", "dashboard/", "deliveries/"]
 PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
 
-NO_WEBHOOKS = {"webhooks-TOTAL_FORMS": "0", "webhooks-INITIAL_FORMS": "0"}
+NEW_PASSWORDS = {f"new_{name}": text for name, text in PASSWORDS.items()}
 NO_SECTIONS = {"sections-TOTAL_FORMS": "0", "sections-INITIAL_FORMS": "0"}
 ENTRY = {"title": "Sweets", "state": "published"}
 
@@ -75,6 +84,20 @@ ROUTES = [
     Route("GET /accounts/login/", ANYONE),
     Route("POST /accounts/login/", ANYONE, username="{username}", password="a password"),
     Route("POST /accounts/logout/", ANYONE),
+    Route("GET /accounts/", SIGNED_IN),
+    Route("POST /accounts/", SIGNED_IN, name="A new name", email=""),
+    Route("GET /accounts/password/", SIGNED_IN),
+    Route("POST /accounts/password/", SIGNED_IN, old_password=PASSWORD, **NEW_PASSWORDS),
+    Route("GET /accounts/reset/", ANYONE),
+    Route("POST /accounts/reset/", ANYONE, email="someone@example.org"),
+    Route("GET /accounts/reset/MQ/a-wrong-secret/", ANYONE),  # `tests/journey/accounts` has the right one.
+    Route("POST /accounts/reset/MQ/a-wrong-secret/", ANYONE, 200, **NEW_PASSWORDS),
+    Route("GET /accounts/new/{invitation}/", ANYONE),
+    Route("POST /accounts/new/{invitation}/", ANYONE, name="New", **NEW_PASSWORDS),
+    Route("POST /accounts/new/a-wrong-secret/", NOBODY, name="New", **NEW_PASSWORDS),
+    Route("GET /join/{invitation}/", ANYONE),
+    Route("POST /join/{invitation}/", SIGNED_IN),
+    Route("POST /join/a-wrong-secret/", NOBODY),
     Route("GET {first_admin_link}", ANYONE),
     Route("GET /first-admin/a-wrong-secret/", NOBODY),
     Route("POST /first-admin/a-wrong-secret/", NOBODY, username="first", **PASSWORDS),
@@ -137,7 +160,7 @@ ROUTES = [
     Route("POST /c/{interview}/answers/food/search/", OWNER, find="a"),
     Route("GET /c/{with_entry}/answers/pets[0]/remove/", OWNER),
     Route("POST /c/{with_entry}/answers/pets[0]/remove/", OWNER),
-    Route("GET /c/{with_entry}/answers/files/{answer_file}/", OWNER | OPERATOR),
+    Route("GET /c/{with_entry}/answers/files/{answer_file}/", OWNER | OPERATOR | MEMBERS),
     Route("GET /images/{picture}", ANYONE),
     Route("POST /c/{review}/confirm/", OWNER, revision="{revision}"),
     Route("GET /c/{report}/report/", READERS),
@@ -162,31 +185,79 @@ ROUTES = [
     Route(f"GET {ADMIN}/{{chat}}/history/", READING_STAFF),
     Route(f"GET {ADMIN}/{{chat}}/delete/", DELETER),
     Route(f"POST {ADMIN}/{{chat}}/delete/", DELETER, post="yes"),
-    Route(f"GET {JOURNEYS}/", AUTHORS),
-    Route(f"GET {JOURNEYS}/add/", AUTHORS),
-    Route(f"POST {JOURNEYS}/add/", AUTHORS, way="blank", title="Sweets"),
-    Route(f"GET {JOURNEY}/", STAFF),  # Only a redirect to the next.
-    Route(f"GET {JOURNEY}/change/", AUTHORS),
-    Route(f"POST {JOURNEY}/change/", AUTHORS, slug="sweets", **NO_WEBHOOKS),
-    Route(f"GET {JOURNEY}/history/", AUTHORS),
-    Route(f"GET {JOURNEY}/delete/", AUTHORS),
-    Route(f"POST {JOURNEYS}/{{unused_journey}}/delete/", AUTHORS, post="yes"),
-    Route(f"GET {JOURNEY}/edit/", AUTHORS, check=""),
-    Route(f"POST {JOURNEY}/edit/", AUTHORS, revision="0", do="save", **{"journey-title": "Sweets"}),
-    Route(f"GET {JOURNEY}/preview/", AUTHORS),
-    Route(f"POST {JOURNEY}/preview/", AUTHORS),
-    Route(f"POST {JOURNEY}/duplicate/", AUTHORS),
-    Route(f"GET {JOURNEY}/journey.json", AUTHORS),
-    Route(f"GET {JOURNEY}/share/", AUTHORS),
-    Route(f"POST {JOURNEY}/share/", OPERATOR, label="A client", days="3", **{"answer-food": "Fudge"}),
-    Route(f"GET {JOURNEY}/inbox/", OPERATOR, q="a", status="", picked="", since="2020-01-01", until=""),
-    Route(f"GET {JOURNEY}/answers.csv", OPERATOR),
-    Route(f"GET {JOURNEY}/inbox/{{report}}/", OPERATOR),
-    Route(f"POST {JOURNEY}/inbox/{{interview}}/", OPERATOR, key="food", text="Toffee"),
-    Route(f"POST {JOURNEY}/erase/", OPERATOR, interview="{interview}", sure="yes"),
-    Route(f"GET {JOURNEY}/dashboard/", OPERATOR, days="7"),
-    Route(f"GET {JOURNEY}/deliveries/", OPERATOR),
-    Route(f"POST {JOURNEY}/deliveries/", OPERATOR, replay="{delivery}"),
+    # These only redirect.
+    Route(f"GET {JOURNEYS}/", SIGNED_IN),
+    Route(f"GET {JOURNEYS}/add/", SIGNED_IN),
+    *(Route(f"GET {JOURNEYS}/{{journey_id}}/{page}", AUTHORS | MEMBERS) for page in MOVED),
+    Route("GET /manage/", SIGNED_IN, q="a"),
+    Route("GET /manage/new/", AUTHORS | MANAGER | {"neighbour"}),
+    Route(
+        "POST /manage/new/", AUTHORS | MANAGER | {"neighbour"}, way="paste", title="Sweets", questions="Why?"
+    ),
+    Route(f"GET {JOURNEY}/", AUTHORS | MEMBERS),
+    Route(f"GET {JOURNEY}/build/", AUTHORS | EDITORS, item="food"),
+    Route(
+        f"POST {JOURNEY}/build/",
+        AUTHORS | EDITORS,
+        item="food",
+        do="overwrite",
+        seen="why:a:b",
+        **{"s-why": "So"},
+    ),
+    Route(f"POST {JOURNEY}/build/outline/", AUTHORS | EDITORS, item="food", do="add", type="scale"),
+    Route(f"GET {JOURNEY}/build/routes/", AUTHORS | MEMBERS),
+    Route(f"GET {JOURNEY}/build/preview/", AUTHORS | EDITORS),
+    Route(f"POST {JOURNEY}/build/preview/", AUTHORS | EDITORS),
+    Route(f"GET {JOURNEY}/build/publish/", AUTHORS | EDITORS),
+    Route(f"POST {JOURNEY}/build/publish/", AUTHORS | EDITORS, revision="0"),
+    Route(f"GET {JOURNEY}/build/versions/", AUTHORS | MEMBERS),
+    Route(f"GET {JOURNEY}/build/versions/{{version.number}}/", AUTHORS | MEMBERS),
+    Route(f"POST {JOURNEY}/build/versions/{{version.number}}/", AUTHORS | EDITORS),
+    Route(f"GET {JOURNEY}/journey.json", AUTHORS | MEMBERS),
+    Route(f"POST {JOURNEY}/duplicate/", AUTHORS | MANAGER),
+    Route(f"GET {JOURNEY}/share/", AUTHORS | MEMBERS),
+    Route(
+        f"POST {JOURNEY}/share/", OPERATOR | EDITORS, label="A client", days="3", **{"answer-food": "Fudge"}
+    ),
+    Route(
+        f"GET {JOURNEY}/inbox/",
+        OPERATOR | MEMBERS,
+        q="a",
+        since="2020-01-01",
+        where="food:has:a",
+        sort="food",
+        tag="",
+        assignee="",
+    ),
+    Route(f"POST {JOURNEY}/inbox/views/", OPERATOR | MEMBERS, name="Mine", column="food"),
+    Route(f"POST {JOURNEY}/inbox/act/", OPERATOR | EDITORS, do="tag", interview="{interview}", tag="Sweet"),
+    Route(
+        f"POST {JOURNEY}/inbox/act/", OPERATOR | EDITORS, do="assign", interview="{interview}", assignee=""
+    ),
+    Route(f"POST {JOURNEY}/inbox/act/", OPERATOR | MANAGER, do="erase", interview="{interview}", sure="yes"),
+    Route(f"GET {JOURNEY}/inbox/fill/", OPERATOR | EDITORS),
+    Route(f"POST {JOURNEY}/inbox/fill/", OPERATOR | EDITORS),
+    Route(f"GET {JOURNEY}/inbox/{{filled_in}}/fill/", OPERATOR | EDITORS, key="food"),
+    Route(f"POST {JOURNEY}/inbox/{{filled_in}}/fill/", OPERATOR | EDITORS, key="more", text="Tea"),
+    Route(f"POST {JOURNEY}/inbox/{{interview}}/fill/", NOBODY, key="more", text="Tea"),
+    Route(f"GET {JOURNEY}/inbox/{{report}}/", OPERATOR | MEMBERS),
+    Route(f"GET {JOURNEY}/inbox/{{with_entry}}/", NOBODY),  # It is another journey's.
+    Route(f"POST {JOURNEY}/inbox/{{interview}}/", OPERATOR | EDITORS, key="food", text="Toffee"),
+    Route(f"POST {JOURNEY}/inbox/{{interview}}/", OPERATOR | EDITORS, note="Rang them"),
+    Route(f"GET {JOURNEY}/inbox/{{interview}}/step/", OPERATOR | MEMBERS, sort="-food"),
+    Route(f"GET {JOURNEY}/answers.csv", OPERATOR | MEMBERS),
+    Route(f"GET {JOURNEY}/findings/", OPERATOR | MEMBERS, days="7", q="a", until="2999-01-01"),
+    Route(f"GET {JOURNEY}/people/", AUTHORS | MEMBERS),
+    Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, email="new@example.org", role="editor"),
+    Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, member="{colleague}", role="editor"),
+    Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, member="{colleague}", remove="yes", sure="yes"),
+    Route(f"GET {JOURNEY}/activity/", AUTHORS | EDITORS, who="a", interview="{interview}", action="viewed"),
+    Route(f"GET {JOURNEY}/settings/", AUTHORS | MEMBERS),
+    Route(f"POST {JOURNEY}/settings/", AUTHORS | EDITORS, slug="sweets", max_responses="5", opens_at=""),
+    Route("POST /manage/{unused_journey}/settings/delete/", AUTHORS | MANAGER, sure="yes"),
+    Route(f"POST {JOURNEY}/settings/webhooks/", OPERATOR | MANAGER, url="https://example.org/"),
+    Route(f"GET {JOURNEY}/deliveries/", OPERATOR | EDITORS),
+    Route(f"POST {JOURNEY}/deliveries/", OPERATOR | EDITORS, replay="{delivery}"),
     Route("GET /site/", ANYONE),
     Route("GET /site/posts/", ANYONE),
     Route("GET /site/{public_page.slug}/", ANYONE),

@@ -26,10 +26,10 @@ def send(person, method, path, encoded):
 @pytest.mark.parametrize("route", [route for route in REQUESTS if "first_admin" not in route.path], ids=str)
 def test_hostile_values_in_fields_and_in_the_path_are_no_server_error(route, world):
     path, fields = route.fill(world)
-    person = signed_in(is_staff=True, is_superuser=True) if path.startswith("/admin/") else world.owner
+    is_for_staff = path.startswith(("/admin/", "/manage/"))
+    person = signed_in(is_staff=True, is_superuser=True) if is_for_staff else world.owner
     parts, names = path.split("/"), route.path.split("/")
-    # Django's own admin code reads most of what is sent there, and is slow to render.
-    for value in VALUES[1::3] if path.startswith("/admin/") else VALUES:
+    for value in VALUES[1::3] if is_for_staff else VALUES:  # Their pages are slow to render.
         for index in [index for index, name in enumerate(names) if "{" in name]:
             broken = "/".join([*parts[:index], value, *parts[index + 1 :]])
             assert person.request(route.method, broken, fields).status_code < 500

@@ -11,16 +11,18 @@ from django.db import transaction
 from django.db.models import Q
 from django.urls import URLResolver, get_resolver, resolve
 
+from chat.interview.definitions.publishing import create_draft
 from chat.web.routing import websocket_application
 from chat.web.views.files import SANDBOX
 from journey.server.middleware import POLICY
 from tests.web.api.endpoints import ENDPOINTS, SAMPLES
 from tests.web.views.people import Person, database_state, guest, signed_in
-from tests.web.views.routes import OPERATOR, READERS, ROUTES, TAKER
+from tests.web.views.routes import MEMBERS, OPERATOR, READERS, ROUTES, TAKER
 from tests.web.views.world import SECRET, World
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "no_waiting")
 
+RECORDS_OF_READING = ["chat_tally", "interview_activity", "interview_triage"]
 SOCKETS = [route for route in ROUTES if route.method == "SOCKET"]
 REQUESTS = [route for route in ROUTES if route.method != "SOCKET"]
 
@@ -32,7 +34,13 @@ def everyone(owner):
     site_permissions = Permission.objects.filter(
         Q(content_type__app_label="editor") | Q(content_type__model="token")
     )
+    neighbour = signed_in()
+    create_draft({"title": "Next door"}).members.create(user=neighbour.user, role="owner")
     return {
+        "viewer": signed_in(first_name="viewer"),
+        "editor": signed_in(first_name="editor"),
+        "manager": signed_in(first_name="owner"),
+        "neighbour": neighbour,
         "stranger": Person(),
         "guest": guest(),
         "user": signed_in(),
@@ -119,8 +127,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                 assert "That form has expired" in response.text, name
         assert database_state() == before
 
-        # A download is counted, and changes nothing else.
-        counts = () if route.changes_something else ["chat_tally"]
+        counts = () if route.changes_something else RECORDS_OF_READING
         before = database_state(counts)
         for number, (name, person) in enumerate(allowed.items(), 1):
             with transaction.atomic():
@@ -133,7 +140,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
             else:
                 assert response.status_code in (200, 302), (name, response)
                 assert "/login/" not in response.get("Location", ""), name
-            assert name in READERS | OPERATOR | (TAKER & route.allowed) or SECRET not in text, name
+            assert name in READERS | OPERATOR | MEMBERS | (TAKER & route.allowed) or SECRET not in text, name
             assert SECRET not in text or "no-store" in response["Cache-Control"], name
             assert response["Content-Security-Policy"] == (SANDBOX if "/files/" in path else POLICY)
         assert (database_state(counts) != before) == (route.changes_something and bool(allowed))
@@ -163,6 +170,18 @@ def test_a_stranger_cannot_tell_another_persons_conversation_from_none(world):
             for each in [path, path.replace(path.split("/")[2], nothing)]
         )
         assert (real.status_code, real.text) == (404, made_up.text), route
+
+
+def test_somebody_with_no_role_cannot_tell_a_journey_from_none(world):
+    neighbour = everyone(owner=None)["neighbour"]
+    for route in [
+        route for route in REQUESTS if "/{journey" in route.path and not route.path.startswith("/j/")
+    ]:
+        path, fields = route.fill(world)
+        made_up = path.replace("/test/", "/nothing/").replace(f"/journey/{world.journey_id}/", "/journey/0/")
+        real, none = (neighbour.request(route.method, each, fields) for each in (path, made_up))
+        assert (real.status_code, real.text) == (404, none.text) and path != made_up, route
+    assert "A test" not in neighbour.get("/manage/").text + neighbour.get("/").text
 
 
 def test_the_view_permission_is_nothing_without_staff_status(world):

@@ -12,10 +12,11 @@ from chat.engine.access.visitors import Visitor
 from chat.engine.commands import branches, starting
 from chat.engine.commands.turns import answer_card
 from chat.interview.definitions.publishing import create_draft
-from chat.interview.models import Journey, Logo, Picture
+from chat.interview.models import Interview, Journey, Logo, Picture, Role
 from chat.interview.respondent import admission
 from chat.interview.respondent.commands import confirm, start_interview
 from chat.interview.respondent.devices.commands import create_link
+from chat.interview.workspace.people.invitations import invite
 from chat.models import Conversation, Token
 from chat.testing import HttpError, ToolUse
 from journey.accounts import first_admin
@@ -26,6 +27,13 @@ from tests.support.talk import Talk, form, publish_journey
 
 SECRET = "marzipan"  # In every conversation, and nowhere else.
 CARD = ToolUse("askUser", {"question": "Which?", "options": [{"label": "This"}, {"label": "That"}]})
+
+
+def give_roles(journey):
+    """Gives each user whose first name is a role that role."""
+    for user in User.objects.filter(first_name__in=Role.values):
+        journey.members.get_or_create(user=user, role=user.first_name)
+    return journey
 
 
 class World:
@@ -145,11 +153,13 @@ class World:
 
     @cached_property
     def version(self):
-        return publish_journey(
+        version = publish_journey(
             {"key": "food", "question": "What do you like?"},
             {"key": "more", "question": "Anything else?", "required": False},
             report={"title": "Plan", "sections": [{"title": "Idea"}]},
         )
+        give_roles(version.journey)
+        return version
 
     @property
     def journey(self):
@@ -161,7 +171,22 @@ class World:
 
     @cached_property
     def unused_journey(self):
-        return create_draft({"title": "Unused"}).pk
+        return give_roles(create_draft({"title": "Unused"})).slug
+
+    @cached_property
+    def colleague(self):
+        return self.version.journey.members.create(user=self._lender, role="viewer").pk
+
+    @cached_property
+    def invitation(self):
+        inviter = User.objects.create(username=uuid.uuid4().hex)
+        self.version.journey.members.create(user=inviter, role="owner")
+        return invite(inviter, self.version.journey, email="new@example.org", role="editor")[1]
+
+    @cached_property
+    def filled_in(self):
+        Interview.objects.filter(pk=self.interview.id).update(entered_by="Somebody")
+        return self.interview
 
     @cached_property
     def personal_link(self):
@@ -186,6 +211,7 @@ class World:
     def with_entry(self):
         pets = ask("pets", "group", repeat={}, questions=[ask("photo", "file", image=picture("tan"))])
         version = publish_journey(pets, slug="pets")
+        give_roles(version.journey)
         talk = Talk(self.loop, self.owner.visitor, start_interview(self.owner.visitor, version=version))
         self.claude.add(HttpError(401), HttpError(401))
         talk.tap("Yes")

@@ -22,7 +22,7 @@ from chat.interview.reading.speech import either
 from chat.interview.reading.text import fold, tidy
 
 FormData = MultiValueDict[str, Any]
-Chart = Literal["bars", "columns", "nps", "grid", "histogram", "latest"]
+ChartKind = Literal["bars", "columns", "nps", "grid", "histogram", "latest"]
 
 
 _CALENDAR_TYPES: dict[Kind, Any] = {Kind.DATE: date, Kind.TIME: time}
@@ -160,8 +160,13 @@ class Question(Shown):
             return Unclear("limit", self.message or problem)
         return outcome
 
+    @property
+    def can_be_answered(self) -> bool:
+        """False for one that still lacks what its answers are made of, which its `errors` then say."""
+        return True
+
     def errors(self) -> Iterator[tuple[str, str]]:
-        if self.default is not None:
+        if self.default is not None and self.can_be_answered:
             outcome = self.within_limits(self.load(self.default))
             if isinstance(outcome, Unclear):
                 yield "default", outcome.question
@@ -210,7 +215,7 @@ class Question(Shown):
         private = {"when", "check", "message", "why", "source_id", *self.private_settings}
         settings = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=private)
         image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}
-        default = None if self.default is None else self.load(self.default)
+        default = None if self.default is None or not self.can_be_answered else self.load(self.default)
         settings["default"] = self.form_data(default.value) if isinstance(default, Value) else None
         return {**settings, "type": self.type, **image}
 
@@ -268,7 +273,7 @@ class Question(Shown):
         return self.cells(value)
 
     @property
-    def chart(self) -> Chart:
+    def chart(self) -> ChartKind:
         if self.categories:
             return "bars"
         is_ordered = self.value_type.kind in (Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.DATETIME)

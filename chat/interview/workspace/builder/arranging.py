@@ -103,6 +103,8 @@ def undo(draft: Draft, record: dict[str, Any]) -> Document:
     if changed := draft.by_name.get(record.get("replaces", "")):
         draft.rekey({changed: item["key"]}, among=draft.entries)
         changed.siblings[changed.indexes[-1]] = item
+    elif "replaces" in record:
+        raise Refusal(_("That cannot be undone any more. Versions has what was published before."))
     else:
         parent = draft.by_name.get(record.get("parent") or "")
         siblings = parent.item["questions"] if parent and parent.is_a_group else draft.document["questions"]

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.schema import JourneySpec
-from chat.interview.workspace.builder.controls.base import Surroundings
+from chat.interview.workspace.builder.controls.base import FormContext
 from chat.interview.workspace.builder.controls.containers import controls_for
 from chat.interview.workspace.builder.draft import Document, Draft, Entry, label_from
 
@@ -58,7 +58,7 @@ def settings_in_words(draft: Draft, entry: Entry | None) -> dict[str, tuple[str,
     """Returns the label of each of its fields, with its value as an operator would say it."""
     values = entry.item if entry else draft.document
     controls = controls_for(
-        entry.item_type if entry else JourneySpec, Surroundings(HttpRequest(), draft, entry), "s"
+        entry.item_type if entry else JourneySpec, FormContext(HttpRequest(), draft, entry), "s"
     )
     is_derived = entry and values.get("label") == label_from(entry.words)
     return {

@@ -7,6 +7,7 @@ a readable one from its words, once those are settled.
 import json
 import re
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -28,6 +29,9 @@ from chat.interview.question_types.group import Group
 Document = dict[str, Any]
 NEW_ID = re.compile(r"new-[0-9a-f]{8}")
 _REFERENCE = re.compile(rf"\{{\{{{PATH}\}}\}}|\{{({PATH})\}}")
+DISPLACED = (
+    "displaced"  # In a draft: the path that an item had, by the id that it got on meeting its namesake.
+)
 _LOGIC = ("when", "check", "filter")
 
 
@@ -147,6 +151,19 @@ class Draft:
         self.cache: dict[Any, Any] = {}  # Of what is worked out from the entries.
         self._list(self.document["questions"], None)
 
+    def settle(self) -> None:
+        """Lists the entries after a change. One that has moved in or out of a repeat gives way to a namesake."""
+        now = {id(item): name for item, name in _paths(self.document["questions"], "")}
+        counts, keys = Counter(now.values()), {}
+        for entry in self.entries:
+            name = now.get(id(entry.item), entry.name)
+            if name != entry.name and counts[name] > 1:
+                keys[entry] = new_id()
+                self.document.setdefault(DISPLACED, {})[keys[entry]] = entry.name
+                if "label" in entry.item_type.model_fields:
+                    entry.item["label"] = entry.label
+        self.rekey(keys, among=self.entries if keys else [])
+
     def resolve(self, reference: Reference, seen_from: Entry) -> list[Entry]:
         """Returns the entries that the reference's keys name: a repeat, and then a question in it, say."""
         keys = [step for step in reference.steps if isinstance(step, str)]
@@ -221,6 +238,14 @@ class Draft:
             for index, option in enumerate(map(as_option, item.get("options", ()))):
                 if has_braces(label := option["label"]):
                     item["options"][index] = {"value": label, **option, "label": escape_braces(label)}
+
+
+def _paths(items: list[Document], prefix: str) -> Iterator[tuple[Document, str]]:
+    for item in items:
+        yield item, (path := f"{prefix}{item.get('key')}")
+        yield from _paths(
+            item.get("questions", []), prefix if item.get("repeat") in (None, False) else f"{path}."
+        )
 
 
 def name_of_type(item_type: type[Item]) -> str:

@@ -13,7 +13,7 @@ from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.base.registry import item_types
 from chat.interview.workspace.builder import arranging, preview
 from chat.interview.workspace.builder.draft import Draft, Entry, name_of_type
-from chat.interview.workspace.builder.finishing import Checked
+from chat.interview.workspace.builder.finishing import DraftCheck
 from chat.interview.workspace.builder.form import ItemForm
 from chat.interview.workspace.builder.saving import changing
 from chat.interview.workspace.pages import POSTS, READS_AND_POSTS, Visit, journey_page
@@ -76,7 +76,7 @@ def rearrange(visit: Visit) -> HttpResponse:
         visit.request.session[_UNDO] = {
             **undo,
             "journey": visit.journey.pk,
-            "said": _said(entry, undo, dependents),
+            "said": _undo_message(entry, undo, dependents),
         }
         query["undo"] = "1"
     elif now and data.get("do") in ("up", "down", "move"):
@@ -112,7 +112,7 @@ def _carry_out(visit: Visit, draft: Draft, entry: Entry | None) -> tuple[Any, di
     raise Refusal(_("That cannot be done any more. This is the draft as it stands."))
 
 
-def _said(entry: Entry, undo: dict[str, Any], dependents: list[Entry]) -> str:
+def _undo_message(entry: Entry, undo: dict[str, Any], dependents: list[Entry]) -> str:
     said = _("The type of “%(name)s” is changed.") if "replaces" in undo else _("“%(name)s” is deleted.")
     said %= {"name": entry.label}
     if "replaces" in undo and undo["item"]["key"] != entry.key:
@@ -150,7 +150,7 @@ def _find(draft: Draft, name: str) -> Entry | None:
 
 
 def _context(visit: Visit, draft: Draft, entry: Entry | None) -> dict[str, Any]:
-    checked, form = Checked(draft), ItemForm(visit.request, draft, entry)
+    checked, form = DraftCheck(draft), ItemForm(visit.request, draft, entry)
     types = sorted(item_types().values(), key=name_of_type)
     undo = visit.request.session.get(_UNDO) if "undo" in visit.request.GET else None
     return {
@@ -164,5 +164,5 @@ def _context(visit: Visit, draft: Draft, entry: Entry | None) -> dict[str, Any]:
         "question_types": [(one.name, name_of_type(one)) for one in types if issubclass(one, Question)],
         "other_types": [(one.name, name_of_type(one)) for one in types if not issubclass(one, Question)],
         "undo": undo["said"] if undo and undo["journey"] == visit.journey.pk else "",
-        "preview": preview.card_of(entry, form.around.names) if entry else None,
+        "preview": preview.card_of(entry, form.context.names) if entry else None,
     }

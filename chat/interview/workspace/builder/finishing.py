@@ -1,9 +1,10 @@
 """Makes a journey file of a draft, and finds its mistakes."""
 
+import dataclasses
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -16,37 +17,67 @@ from chat.interview.definitions.validation import check
 from chat.interview.expressions.piping import fill
 from chat.interview.expressions.syntax import KEY, Literal, write
 from chat.interview.models import Journey
+from chat.interview.question_types.base.options import Option
 from chat.interview.reading.text import comparable
-from chat.interview.workspace.builder.draft import NEW_ID, Document, Draft, Entry, as_option, map_text
+from chat.interview.workspace.builder.draft import (
+    DISPLACED,
+    NEW_ID,
+    Document,
+    Draft,
+    Entry,
+    as_option,
+    map_text,
+)
 
 _QUOTED_OR_BARE_ID = re.compile(rf"'({NEW_ID.pattern})'|({NEW_ID.pattern})")
 _NAMED_KEY = re.compile(rf"(?<=“){KEY}(?=”)|(?<=\{{){KEY}(?=\}})|{KEY}(?= →)|(?<=→ ){KEY}")
 
 
-def finished(journey: Journey) -> Document:
-    """Returns the working copy as a file. A new key is never an old one, whose answers it would get."""
+@dataclasses.dataclass
+class History:
+    """What a journey's versions have used, and so has answers that nothing new must inherit."""
+
+    keys: set[str] = dataclasses.field(default_factory=set)
+    labels: dict[tuple[str, str], str] = dataclasses.field(
+        default_factory=dict
+    )  # The latest, by question and value.
+
+    @classmethod
+    def of(cls, journey: Journey) -> "History":
+        history = cls()
+        for spec in map(spec_of, journey.versions.exclude(number=None).order_by("number")):
+            history.keys |= {*spec.hidden, *(place.item.key for place in spec.outline.places)}
+            for place in spec.outline.places:
+                options = [*getattr(place.item, "options", ()), *getattr(place.item, "rows", ())]
+                history.labels |= {
+                    (place.name, one.id): one.label for one in options if isinstance(one, Option)
+                }
+        return history
+
+    def values_relabelled(self, question: str) -> set[str]:
+        return {value for (name, value), label in self.labels.items() if name == question and label != value}
+
+
+def file_of(journey: Journey) -> Document:
+    """Returns the draft as a journey file, or else what is published."""
     if journey.draft is None:
         return working_copy(journey)
-    specs = map(spec_of, journey.versions.exclude(number=None))
-    used = {
-        key for spec in specs for key in [*spec.hidden, *(place.item.key for place in spec.outline.places)]
-    }
-    return finish(Draft(working_copy(journey)), used)
+    return with_final_keys(Draft(working_copy(journey)), History.of(journey))
 
 
-def finish(draft: Draft, used_keys: Iterable[str] = ()) -> Document:
+def with_final_keys(draft: Draft, history: History) -> Document:
     """Returns the draft's document, with keys and values made from words in place of made-up ids."""
     keys, text = Keys(), json.dumps(draft.document)
-    for key in [*used_keys, *draft.document.get("hidden", ()), *(entry.key for entry in draft.entries)]:
+    for key in [*history.keys, *draft.document.get("hidden", ()), *(entry.key for entry in draft.entries)]:
         keys.claim(key)
     made, in_paths = {}, set(re.findall(rf"\.({NEW_ID.pattern})", text))
     for entry in draft.entries:
         if entry.is_new:
-            made[entry.key] = keys.make(
-                entry.label, "question" if entry.is_a_question else entry.item_type.name
-            )
+            fallback = "question" if entry.is_a_question else entry.item_type.name
+            made[entry.key] = _key_from_before(draft, entry) or keys.make(entry.label, fallback)
         for options in option_lists(entry.item):
-            made |= _values_for(options, in_paths)
+            if any(NEW_ID.fullmatch(str(option.get("value"))) for option in options):
+                made |= _values_for(options, in_paths, history.values_relabelled(entry.name))
 
     def replace(found: re.Match[str]) -> str:
         if found[1]:
@@ -54,7 +85,15 @@ def finish(draft: Draft, used_keys: Iterable[str] = ()) -> Document:
         return made.get(found[2], found[2])
 
     document: Document = map_text(draft.document, lambda words: _QUOTED_OR_BARE_ID.sub(replace, words))
+    document.pop(DISPLACED, None)
     return document
+
+
+def _key_from_before(draft: Draft, entry: Entry) -> str:
+    """Returns the key that it lost on its way through a repeat, if it is back where that key belongs."""
+    path = draft.document.get(DISPLACED, {}).get(entry.key, "")
+    scope, _dot, key = path.rpartition(".")
+    return str(key) if scope == entry.name.rpartition(".")[0] and path not in draft.by_name else ""
 
 
 def option_lists(item: Document) -> Iterator[list[Document]]:
@@ -62,9 +101,10 @@ def option_lists(item: Document) -> Iterator[list[Document]]:
     return ([as_option(one) for one in listed if isinstance(one, str | dict)] for listed in lists)
 
 
-def _values_for(options: list[Document], in_paths: set[str]) -> dict[str, str]:
+def _values_for(options: list[Document], in_paths: set[str], reserved: set[str]) -> dict[str, str]:
     values, words = {}, Keys()
     taken = {comparable(str(option.get("value", option["label"]))) for option in options}
+    taken |= set(map(comparable, reserved))
     for option in options:
         if NEW_ID.fullmatch(made_up := str(option.get("value"))):
             stem = " ".join(fill(option["label"], lambda _reference: "").split())[:240] or "option"
@@ -77,14 +117,14 @@ def _values_for(options: list[Document], in_paths: set[str]) -> dict[str, str]:
     return values
 
 
-class Checked:
+class DraftCheck:
     """A draft's mistakes by entry and field, in words that name no keys. The journey's own are under None."""
 
     def __init__(self, draft: Draft, document: Document | None = None) -> None:
         self.draft = draft
         self.spec: JourneySpec | None = None
         self.mistakes: dict[Entry | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        document = document or finish(draft)
+        document = document or with_final_keys(draft, History())
         try:
             self.spec = check(document)
         except InvalidJourney as invalid:

@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from chat.interview.definitions.schema import JourneySpec
-from chat.interview.workspace.builder.controls.base import Control, Number, Surroundings
+from chat.interview.workspace.builder.controls.base import Control, FormContext, Number
 from chat.interview.workspace.builder.controls.containers import controls_for
 from chat.interview.workspace.builder.draft import Document, Draft, Entry, label_from
 
@@ -19,9 +19,9 @@ class ItemForm:
     """
 
     def __init__(self, request: HttpRequest, draft: Draft, entry: Entry | None) -> None:
-        self.entry, self.around = entry, Surroundings(request, draft, entry)
+        self.entry, self.context = entry, FormContext(request, draft, entry)
         self.target = entry.item if entry else draft.document
-        self.controls = controls_for(entry.item_type if entry else JourneySpec, self.around, "s")
+        self.controls = controls_for(entry.item_type if entry else JourneySpec, self.context, "s")
         self.values = dict(self.target)
         self.seen: dict[str, list[str]] = {}
         self._follows_words = (
@@ -67,7 +67,7 @@ class ItemForm:
     def save(self, *, overwrites: bool) -> list[tuple[Control, str]]:
         """Changes the draft. Returns each field that somebody else has changed too, with their value."""
         before = {
-            key: digests for key, *digests in (one.split(":") for one in self.around.text("seen").split())
+            key: digests for key, *digests in (one.split(":") for one in self.context.text("seen").split())
         }
         clashes = []
         for key, control in self.controls.items():
@@ -88,7 +88,7 @@ class ItemForm:
         return clashes
 
     def keep(self, posted: "ItemForm", controls: list[Control]) -> None:
-        """Shows what was posted in these controls, in place of what is stored."""
+        """Puts back into these controls what the user typed, which was not saved."""
         for key, control in posted.controls.items():
             if any(control is one for one in controls):
                 self.controls[key].state, self.seen[key] = control.posted(), posted.seen[key]

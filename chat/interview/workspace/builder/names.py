@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from chat.interview.definitions.importers.keys import is_a_key
 from chat.interview.expressions.checking import Checker
 from chat.interview.expressions.syntax import ExpressionError, Literal, Reference, parse, write
 from chat.interview.expressions.values import NUMBER, TEXT, Kind, Type
@@ -30,7 +31,7 @@ class Names:
     def __init__(self, draft: Draft, repeats: tuple[Entry, ...] | None) -> None:
         self._repeats, self._counts = repeats or (), Counter[str]()
         self.by_path: dict[str, Name] = {}
-        for key in draft.document.get("hidden", ()):
+        for key in filter(is_a_key, draft.document.get("hidden", ())):
             self._add(key, key, TEXT, ())
         for other in draft.entries if repeats is not None else ():
             self._add_entry(other)

@@ -15,7 +15,7 @@ from chat.interview.respondent.admission import hidden_in
 from chat.interview.respondent.commands import start_interview
 from chat.interview.respondent.start_views import render_start_page
 from chat.interview.workspace.builder.draft import Entry
-from chat.interview.workspace.builder.finishing import finished
+from chat.interview.workspace.builder.finishing import file_of
 from chat.interview.workspace.builder.names import Names
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 from chat.views import visitor_of
@@ -36,7 +36,7 @@ def card_of(entry: Entry, names: Names) -> dict[str, Any] | None:
 def whole(visit: Visit) -> HttpResponse:
     request = visit.request
     try:
-        spec = check(finished(visit.journey))
+        spec = check(file_of(visit.journey))
     except InvalidJourney:
         return visit.go_to("publish")  # Which lists the mistakes.
     with transaction.atomic():

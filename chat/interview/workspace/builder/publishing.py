@@ -10,9 +10,10 @@ from django.utils.translation import gettext as _
 from chat.interview.access.activity import Action
 from chat.interview.definitions.publishing import document_of, publish, working_copy
 from chat.interview.definitions.validation import as_document
+from chat.interview.models import Journey
 from chat.interview.workspace.builder.changes import changes_between, settings_in_words
 from chat.interview.workspace.builder.draft import Document, Draft, Entry
-from chat.interview.workspace.builder.finishing import Checked, finished
+from chat.interview.workspace.builder.finishing import DraftCheck, History, file_of
 from chat.interview.workspace.builder.saving import lock
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 
@@ -30,9 +31,10 @@ def review(visit: Visit) -> HttpResponse:
         asking = visit.ask_first(question, explanation, button=_("Discard"), back=visit.url("publish"))
         return asking or _replace_draft(visit, None, _("Discarded the draft."))
     draft = Draft(working_copy(journey))
-    checked = Checked(draft, finished(journey))
+    checked = DraftCheck(draft, file_of(journey))
+    mistakes = checked.listed or _hidden_with_old_keys(journey, draft)
     is_stale = visit.is_post and data.get("revision") != str(journey.draft_revision)
-    if visit.is_post and checked.spec and not is_stale:
+    if visit.is_post and checked.spec and not (is_stale or mistakes):
         version = journey.published = publish(checked.spec)
         journey.draft, journey.losses, journey.draft_revision = None, [], journey.draft_revision + 1
         journey.save(update_fields=["draft", "losses", "draft_revision"])
@@ -46,7 +48,7 @@ def review(visit: Visit) -> HttpResponse:
         "builder/publish",
         status=409 if is_stale else 422 if visit.is_post else 200,
         is_stale=is_stale,
-        mistakes=checked.listed,
+        mistakes=mistakes,
         changes=changes,
         question_count=sum(entry.is_a_question for entry in draft.entries),
     )
@@ -74,8 +76,10 @@ def version(visit: Visit, number: int) -> HttpResponse:
         messages.success(
             visit.request, _("That version is now the draft. Nothing changes until you publish.")
         )
+        now = working_copy(visit.journey)
+        branding = {name: now.get(name, "") for name in ("name", "accent")}  # It is among the settings.
         return _replace_draft(
-            visit, document_of(shown), _("Restored version %(number)d.") % {"number": number}
+            visit, document_of(shown) | branding, _("Restored version %(number)d.") % {"number": number}
         )
     draft, earlier = Draft(document_of(shown)), visit.journey.versions.filter(number=number - 1).first()
     return visit.render(
@@ -84,6 +88,15 @@ def version(visit: Visit, number: int) -> HttpResponse:
         changes=changes_between(document_of(earlier), document_of(shown)) if earlier else [],
         items=[(entry, _what_is_set(draft, entry)) for entry in [None, *draft.entries]],
     )
+
+
+def _hidden_with_old_keys(journey: Journey, draft: Draft) -> list[tuple[Entry | None, str]]:
+    """Returns a mistake for each new hidden value that would share a column with an earlier question."""
+    new = {*draft.document.get("hidden", ())}.difference(
+        *journey.versions.exclude(number=None).values_list("hidden", flat=True)
+    )
+    problem = _("A question once went by “%(name)s”. Give that value from the link another name.")
+    return [(None, problem % {"name": name}) for name in sorted(new and new & History.of(journey).keys)]
 
 
 def _what_is_set(draft: Draft, entry: Entry | None) -> list[tuple[str, str]]:

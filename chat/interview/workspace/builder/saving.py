@@ -32,7 +32,7 @@ def changing(visit: Visit) -> Iterator[Draft]:
         draft = Draft(working_copy(journey))
         before = json.dumps(draft.document, sort_keys=True)
         yield draft
-        draft.index()
+        draft.settle()
         if (after := json.dumps(draft.document, sort_keys=True)) == before:
             return
         if excess := next(limits.excesses(draft.document), None):

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from chat.ai import ModelError, ObjectError, get_model
 from chat.conversations import Conflict, Refusal, clean_text
 from chat.interview.access.activity import Action, log
-from chat.interview.access.roles import journeys_for, make_owner, may_create
+from chat.interview.access.roles import abilities_of, journeys_for, make_owner, may_create
 from chat.interview.definitions.drafting import draft_journey
 from chat.interview.definitions.importers import read_form
 from chat.interview.definitions.importers.pasted import read_questions
@@ -26,7 +26,7 @@ from chat.interview.definitions.publishing import create_draft, keep_pictures, o
 from chat.interview.definitions.validation import as_document
 from chat.interview.models import Journey
 from chat.interview.workspace.builder.draft import Document, new_id
-from chat.interview.workspace.builder.finishing import finished
+from chat.interview.workspace.builder.finishing import file_of
 from chat.interview.workspace.pages import POSTS, READS_AND_POSTS, Visit, journey_page, page
 
 
@@ -37,7 +37,7 @@ def create(request: HttpRequest) -> HttpResponse:
     way, problem = request.POST.get("way", ""), ""
     if request.method == "POST":
         try:
-            return redirect("interview:manage:build", _WAYS.get(way, _blank)(request).slug)
+            return _open(request, _WAYS.get(way, _blank)(request))
         except Refusal as refusal:
             problem = str(refusal)
     context = {"way": way, "problem": problem, "has_model": get_model() is not None, "templates": templates()}
@@ -54,19 +54,26 @@ def duplicate(visit: Visit) -> HttpResponse:
     messages.success(
         visit.request, _("This is a copy. Its logo, settings, people and webhooks start afresh.")
     )
-    return redirect("interview:manage:build", copy.slug)
+    return _open(visit.request, copy)
 
 
 @journey_page("view_journey")
 def download(visit: Visit) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, f"{visit.journey.slug}.json")}
-    return HttpResponse(write_journey(finished(visit.journey)), "application/json", headers=headers)
+    return HttpResponse(write_journey(file_of(visit.journey)), "application/json", headers=headers)
 
 
 @cache
 def templates() -> dict[str, Document]:
     found = sorted(files("chat.interview").joinpath("journeys/templates").iterdir(), key=lambda one: one.name)
     return {one.name.removesuffix(".json"): json.loads(one.read_bytes()) for one in found}
+
+
+def _open(request: HttpRequest, journey: Journey) -> HttpResponse:
+    if "change_journey" in abilities_of(request.user, journey.pk):
+        return redirect("interview:manage:build", journey.slug)
+    messages.info(request, _("The draft is made. Somebody who may change journeys can now publish it."))
+    return redirect("interview:manage:home")
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from django.template.defaultfilters import floatformat
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from chat.interview.answers.indexing import MINUTES_A_DAY
+from chat.interview.answers.indexing import MINUTES_A_DAY, abbreviated
 from chat.interview.expressions.values import Kind
 from chat.interview.workspace.findings.statistics import Counts
 from chat.interview.workspace.inbox.fields import Field
@@ -47,6 +47,10 @@ class Chart:
 
 def chart_of(field: Field, counts: Counts) -> Chart:
     chart = Chart(field, counts.total)
+    if any(name.startswith("#") for name in counts.categories):
+        for name in filter(None, field.categories):
+            if amount := counts.categories.pop(abbreviated(name), 0):
+                counts.categories[name] += amount
     if not counts.total:
         return chart
     if field.chart == "histogram":

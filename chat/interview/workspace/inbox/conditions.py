@@ -46,7 +46,7 @@ def input_type_for(field: Field) -> str:
 
 
 @dataclass
-class Condition:
+class AnswerFilter:
     field: Field
     operator: str
     value: str

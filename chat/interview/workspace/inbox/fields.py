@@ -11,7 +11,6 @@ from django.db.models import (
     F,
     FilteredRelation,
     FloatField,
-    JSONField,
     OuterRef,
     Q,
     QuerySet,
@@ -23,13 +22,13 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from django.db.models.functions import Cast, Collate, Left, NullIf
 from django.utils.translation import gettext as _
 
-from chat.interview.answers.indexing import ENDING
+from chat.interview.answers.indexing import ENDING, abbreviated
 from chat.interview.definitions.logic import LogicCheck
 from chat.interview.definitions.outline import Outline, Place
 from chat.interview.expressions.values import TEXT, Kind, Type
 from chat.interview.models import Answer, Interview, Journey
 from chat.interview.outbound.columns import Columns
-from chat.interview.question_types.base.question import Chart, Question
+from chat.interview.question_types.base.question import ChartKind, Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
 
@@ -51,7 +50,7 @@ class Field:
     name: str
     label: str
     type: Type
-    chart: Chart | None
+    chart: ChartKind | None
     categories: Mapping[str, str]
     question: Question | None = None
     is_current: bool = True  # The published version has it.
@@ -90,11 +89,10 @@ class AnswerField(Field):
         answers: Any = Answer.objects.filter(counted_in=self.journey, question=self.name)
         for kind, value in test.items():
             if kind == "category":
-                # As JSON, since one category's name can be part of another's.
-                picks = Cast(NullIf("picks", Value("")), JSONField())
-                answers = answers.alias(listed=picks).filter(
-                    picks__contains=json.dumps(value), listed__contains=[value]
-                )
+                # Each is sought with what comes before it, since one category's name can end another's.
+                names = [json.dumps(name) for name in (value, abbreviated(value))]
+                tests = [Q(picks__startswith=f"[{name}") | Q(picks__contains=f", {name}") for name in names]
+                answers = answers.filter(tests[0] | tests[1])
             else:
                 answers = answers.filter(
                     **{"search_text__contains" if kind == "words" else f"number__{kind}": value}

@@ -16,7 +16,7 @@ from chat.interview.access.roles import name_of, readers_of
 from chat.interview.models import Interview, Journey, Triage
 from chat.interview.outbound.columns import Columns
 from chat.interview.reading.text import searchable
-from chat.interview.workspace.inbox.conditions import Condition, input_type_for, operators_for
+from chat.interview.workspace.inbox.conditions import AnswerFilter, input_type_for, operators_for
 from chat.interview.workspace.inbox.fields import Field, fields_of
 
 MAX_CONDITIONS = 10
@@ -44,7 +44,7 @@ class Filters:
         self.people = {str(user.pk): name_of(user) for user in readers_of(journey)}
         self.tags = list(journey.tags.values_list("name", flat=True).distinct()[:_MOST_TAGS])
         self.form = self._form_for(query)
-        self.conditions: list[Condition] = []
+        self.conditions: list[AnswerFilter] = []
         self.interviews, self.problem = journey.interviews.all(), ""
         try:
             self._narrow(query)
@@ -114,7 +114,7 @@ class Filters:
         for name, *rest in written:
             if name not in self.fields or len(rest) != 2:
                 raise Refusal(_("One of the filters is for a question that this journey does not have."))
-            condition = Condition(self.fields[name], rest[0], rest[1][:600])
+            condition = AnswerFilter(self.fields[name], rest[0], rest[1][:600])
             self.interviews = self.interviews.filter(condition.as_query())
             self.conditions.append(condition)
 

@@ -35,7 +35,7 @@ def invite(user: Any, journey: Journey, *, email: str, role: str) -> tuple[Membe
         expires_at=timezone.now() + timedelta(days=INVITATION_DAYS),
     )
     words = {"email": email, "role": invitation.get_role_display()}
-    log(user, journey.pk, Action.CHANGED, _("Invited %(email)s as %(role)s.") % words)
+    log(user, journey.pk, Action.SHARED, _("Invited %(email)s as %(role)s.") % words)
     return invitation, secret
 
 
@@ -61,7 +61,7 @@ def accept(user: Any, secret: str) -> Journey:
     member.role = max(member.role, invitation.role, key=Role.values.index)
     member.save()
     invitation.delete()
-    log(user, journey.pk, Action.CHANGED, _("Joined as %(role)s.") % {"role": member.get_role_display()})
+    log(user, journey.pk, Action.SHARED, _("Joined as %(role)s.") % {"role": member.get_role_display()})
     return journey
 
 

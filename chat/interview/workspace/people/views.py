@@ -41,7 +41,7 @@ def members(visit: Visit) -> HttpResponse:
         visit.require("change_member")
         if "withdraw" in data:
             journey.member_invitations.filter(pk=whole_number(data.get("withdraw", "")) or 0).delete()
-            visit.log(Action.CHANGED, _("Withdrew an invitation."))
+            visit.log(Action.SHARED, _("Withdrew an invitation."))
             return visit.go_to("people")
         form = InvitationForm(data, label_suffix="")
         if form.is_valid():
@@ -54,7 +54,6 @@ def members(visit: Visit) -> HttpResponse:
         roles=Role.choices,
         form=form,
         link=link,
-        has_mail=can_send_mail(),
         days=invitations.INVITATION_DAYS,
     )
 
@@ -92,13 +91,19 @@ def activity(visit: Visit) -> HttpResponse:
     )
 
 
+@transaction.atomic
 def _invite(visit: Visit, email: str, role: str) -> str:
-    with transaction.atomic():
-        invitation, secret = invitations.invite(visit.user, visit.journey, email=email, role=role)
-        link = absolute(visit.request, reverse("interview:manage:join", args=[secret]))
-        if can_send_mail():
-            invitations.send_invitation.defer(invitation=invitation.pk, link=link)
-    return link
+    """Returns the link, unless it is mailed: whoever has it can make an account under that address."""
+    has_failed = (
+        visit.journey.member_invitations.filter(email__iexact=email).exclude(mail_problem="").exists()
+    )
+    invitation, secret = invitations.invite(visit.user, visit.journey, email=email, role=role)
+    link = absolute(visit.request, reverse("interview:manage:join", args=[secret]))
+    if not can_send_mail() or (has_failed and "by_link" in visit.request.POST):
+        return link
+    invitations.send_invitation.defer(invitation=invitation.pk, link=link)
+    messages.success(visit.request, _("The invitation is on its way to %(email)s.") % {"email": email})
+    return ""
 
 
 @transaction.atomic
@@ -116,7 +121,7 @@ def _change_member(visit: Visit) -> HttpResponse:
         member.role = role
         member.save()
         words = {"name": member.user.get_username(), "role": member.get_role_display()}
-        visit.log(Action.CHANGED, _("Made %(name)s %(role)s.") % words)
+        visit.log(Action.SHARED, _("Made %(name)s %(role)s.") % words)
         messages.success(visit.request, _("The role is changed."))
     elif not role:
         return _remove(visit, member)
@@ -131,7 +136,7 @@ def _remove(visit: Visit, member: Member) -> HttpResponse:
     member.delete()
     visit.journey.saved_views.filter(user=member.user).delete()
     Triage.objects.filter(interview__journey=visit.journey, assignee=member.user).update(assignee=None)
-    visit.log(Action.CHANGED, _("Removed %(name)s.") % {"name": member.user.get_username()})
+    visit.log(Action.SHARED, _("Removed %(name)s.") % {"name": member.user.get_username()})
     if abilities_of(visit.user, visit.journey.pk):
         return visit.go_to("people")
     return redirect("interview:manage:home")

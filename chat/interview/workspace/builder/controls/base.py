@@ -15,13 +15,13 @@ from chat.interview.question_types.base.fields import Caption, simplest
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.outcomes import Value
 from chat.interview.text import storable
-from chat.interview.workspace.builder.draft import Draft, Entry
+from chat.interview.workspace.builder.draft import Draft, Entry, map_text
 from chat.interview.workspace.builder.names import Name, Names
 from chat.interview.workspace.builder.rules import Rules, rules_for
 
 
 @dataclass
-class Surroundings:
+class FormContext:
     """What the controls of one form share."""
 
     request: HttpRequest
@@ -63,7 +63,7 @@ class Control:
 
     template: ClassVar[str] = "text"
 
-    around: Surroundings
+    context: FormContext
     name: str  # In the form.
     caption: Caption
     default: Any = None
@@ -81,7 +81,7 @@ class Control:
         return "" if value is None else str(value)
 
     def posted(self) -> Any:
-        return self.around.text(self.name)
+        return self.context.text(self.name)
 
     def stored(self, state: Any) -> Any:
         """Returns the value for a state, or None to leave the field out. It keeps any mistake."""
@@ -95,10 +95,10 @@ class Words(Control):
     """Text that can have answers piped into it."""
 
     def shown(self, value: Any) -> Any:
-        return self.around.names.show(super().shown(value))
+        return self.context.names.show(super().shown(value))
 
     def stored(self, state: Any) -> Any:
-        return super().stored(self.around.names.read(state))
+        return super().stored(self.context.names.read(state))
 
 
 class Prose(Words):
@@ -146,7 +146,7 @@ class Ticks(Control):
         return [name for name in self.choices if name in ((self.default or ()) if value is None else value)]
 
     def posted(self) -> Any:
-        return self.shown(self.around.texts(self.name))
+        return self.shown(self.context.texts(self.name))
 
     def stored(self, state: Any) -> Any:
         return state
@@ -173,18 +173,22 @@ class Json(Control):
 
     def stored(self, state: Any) -> Any:
         try:
-            return read_json(state.encode())
-        except Refusal:
+            value = read_json(state.encode())
+            json.dumps(value, allow_nan=False)  # Postgres has no infinity in JSON.
+            return map_text(value, storable)
+        except (Refusal, ValueError):
             return super().stored(state)
 
 
-class Answer(Control):
+class TypedValue(Control):
     """A value of the question itself, typed as a person would."""
 
     @property
     def question(self) -> Question | None:
-        entry = self.around.entry
-        return entry.loaded if entry and isinstance(entry.loaded, Question) else None
+        entry = self.context.entry
+        if not (entry and isinstance(question := entry.loaded, Question)):
+            return None
+        return None if any(question.replace(default=None).errors()) else question
 
     def shown(self, value: Any) -> Any:
         if value is not None and self.question and isinstance(read := self.question.load(value), Value):

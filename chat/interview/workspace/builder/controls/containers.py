@@ -17,12 +17,12 @@ from chat.interview.question_types.base.images import Image
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.money import Money
 from chat.interview.workspace.builder.controls import base, logic
-from chat.interview.workspace.builder.controls.base import Control, Surroundings
+from chat.interview.workspace.builder.controls.base import Control, FormContext
 from chat.interview.workspace.builder.draft import Document, as_option, new_id
 from chat.interview.workspace.images import read_upload
 
 IMAGE_SIDE = 800
-_MOST_ROWS = 200  # A longer list of options is edited as lines of text.
+_MOST_ROWS = 80  # A longer list is edited as lines, which keeps a form under Django's 1,000 fields.
 _LIST_MARK = re.compile(r"([-*•☐○]|\d{1,3}[.)])\s+")
 
 
@@ -33,24 +33,24 @@ class Nested(Control):
 
     @cached_property
     def parts(self) -> dict[str, Control]:
-        return _bound(controls_for(self.inner, self.around, self.name), self.state)
+        return _bound(controls_for(self.inner, self.context, self.name), self.state)
 
     def shown(self, value: Any) -> Any:
         if value in (None, False):
             return None
-        return _shown(self.inner, self.around, self.name, value if isinstance(value, dict) else {})
+        return _shown(self.inner, self.context, self.name, value if isinstance(value, dict) else {})
 
     def posted(self) -> Any:
-        return _posted(self.inner, self.around, self.name) if super().posted() else None
+        return _posted(self.inner, self.context, self.name) if super().posted() else None
 
     def stored(self, state: Any) -> Any:
-        return None if state is None else _stored(self.inner, self.around, self.name, state)
+        return None if state is None else _stored(self.inner, self.context, self.name, state)
 
     def in_words(self, value: Any) -> str:
         if self.shown(value) is None:
             return _("no")
         parts, given = (
-            controls_for(self.inner, self.around, self.name),
+            controls_for(self.inner, self.context, self.name),
             value if isinstance(value, dict) else {},
         )
         return "; ".join(
@@ -74,24 +74,24 @@ class Picture(Control):
         if not value:
             return {"digest": "", "alt": ""}
         image = Image.model_construct(**({"src": value} if isinstance(value, str) else value))
-        self.around.images[image.digest] = image.src
+        self.context.images[image.digest] = image.src
         return {"digest": image.digest, "alt": image.alt}
 
     def posted(self) -> Any:
-        around = self.around
-        if around.request.FILES.get(self.name):
+        context = self.context
+        if context.request.FILES.get(self.name):
             try:
-                content = read_upload(around.request.FILES[self.name], side=IMAGE_SIDE)
+                content = read_upload(context.request.FILES[self.name], side=IMAGE_SIDE)
             except forms.ValidationError as problem:
                 raise Refusal(problem.messages[0]) from None
             source = f"data:{content.media_type};base64,{base64.b64encode(content.data).decode()}"
-            return self.shown({"src": source, "alt": around.text(f"{self.name}-alt")})
-        if around.action == f"remove {self.name}":
+            return self.shown({"src": source, "alt": context.text(f"{self.name}-alt")})
+        if context.action == f"remove {self.name}":
             return self.shown(None)
-        return {part: around.text(f"{self.name}-{part}") for part in ("digest", "alt")}
+        return {part: context.text(f"{self.name}-{part}") for part in ("digest", "alt")}
 
     def stored(self, state: Any) -> Any:
-        source = self.around.images.get(state["digest"])
+        source = self.context.images.get(state["digest"])
         return source and {"src": source, "alt": state["alt"].strip()}
 
     def in_words(self, value: Any) -> str:
@@ -115,25 +115,25 @@ class Rows(Control):
         """Those that are stored, and a blank one to type the next into."""
         blank: Document = {
             "value": self._new_value(),
-            "parts": _shown(self.inner, self.around, self.name, {}),
+            "parts": _shown(self.inner, self.context, self.name, {}),
         }
         rows = []
         for number, row in enumerate([*self.state, blank]):
             name = f"{self.name}-{number}"
-            first, *rest = _bound(controls_for(self.inner, self.around, name), row["parts"]).values()
+            first, *rest = _bound(controls_for(self.inner, self.context, name), row["parts"]).values()
             rows.append(Row(name, row["value"], first, rest))
         return rows
 
     def shown(self, value: Any) -> Any:
         return [
-            {"value": self._value_of(row), "parts": _shown(self.inner, self.around, self.name, row)}
+            {"value": self._value_of(row), "parts": _shown(self.inner, self.context, self.name, row)}
             for row in map(self._as_row, value or ())
         ]
 
     def posted(self) -> Any:
         rows: list[Document] = [
-            {"value": self.around.text(f"{name}-value"), "parts": _posted(self.inner, self.around, name)}
-            for name in self.around.texts(self.name)
+            {"value": self.context.text(f"{name}-value"), "parts": _posted(self.inner, self.context, name)}
+            for name in self.context.texts(self.name)
         ]
         return [row for row in rows if next(iter(row["parts"].values())).strip()]
 
@@ -141,7 +141,7 @@ class Rows(Control):
         return [self._row_from(row) for row in state] or None
 
     def in_words(self, value: Any) -> str:
-        parts = controls_for(self.inner, self.around, self.name)
+        parts = controls_for(self.inner, self.context, self.name)
 
         def row_in_words(row: Document) -> str:
             first, *rest = (one.in_words(row[key]) if key in row else "" for key, one in parts.items())
@@ -159,7 +159,7 @@ class Rows(Control):
         return ""
 
     def _row_from(self, state: Document) -> Document:
-        return _stored(self.inner, self.around, self.name, state["parts"])
+        return _stored(self.inner, self.context, self.name, state["parts"])
 
 
 class Options(Rows):
@@ -178,17 +178,17 @@ class Options(Rows):
         return super().shown(value)
 
     def posted(self) -> Any:
-        if f"{self.name}-lines" in self.around.request.POST:
-            return self.around.text(f"{self.name}-lines")
+        if f"{self.name}-lines" in self.context.request.POST:
+            return self.context.text(f"{self.name}-lines")
         rows = super().posted()
-        if self.around.action:  # Not while the list is still being typed.
+        if self.context.action:  # Not while the list is still being typed.
             known = {row["parts"]["label"].strip().casefold() for row in rows}
             labels = (
                 _LIST_MARK.sub("", line, 1) if _LIST_MARK.match(line) else line
-                for line in _lines(self.around.text(f"{self.name}-pasted"))
+                for line in _lines(self.context.text(f"{self.name}-pasted"))
             )
             fresh = {label.casefold(): label for label in labels if label.casefold() not in known}
-            blank = _shown(self.inner, self.around, self.name, {})
+            blank = _shown(self.inner, self.context, self.name, {})
             rows += [
                 {"value": self._new_value(), "parts": {**blank, "label": label}} for label in fresh.values()
             ]
@@ -204,7 +204,7 @@ class Options(Rows):
 
     @property
     def _follows_labels(self) -> bool:
-        return bool(self.around.entry and getattr(self.around.entry.item_type, "reads_its_options", False))
+        return bool(self.context.entry and getattr(self.context.entry.item_type, "reads_its_options", False))
 
     def _as_row(self, row: Any) -> Document:
         return as_option(row)
@@ -218,7 +218,7 @@ class Options(Rows):
 
     def _row_from(self, state: Document) -> Document:
         row = super()._row_from(state)
-        value = base.Json(self.around, self.name, self.caption).stored(state["value"])
+        value = base.Json(self.context, self.name, self.caption).stored(state["value"])
         return {**row, "value": value} if isinstance(value, str | int) and value != row["label"] else row
 
 
@@ -230,16 +230,16 @@ class _Field(NamedTuple):
     inner: Any
 
 
-def controls_for(model: type[Strict], around: Surroundings, prefix: str) -> dict[str, Control]:
+def controls_for(model: type[Strict], context: FormContext, prefix: str) -> dict[str, Control]:
     controls = {}
     for key, found in _fields_of(model).items():
         choices = {str(one): found.caption.choices.get(one) or capfirst(str(one)) for one in found.values}
         if found.control is base.Menu and not found.values:
             choices = {"": "—"} | {
-                one.key: one.label for one in around.draft.entries if issubclass(one.item_type, Money)
+                one.key: one.label for one in context.draft.entries if issubclass(one.item_type, Money)
             }
         controls[key] = found.control(
-            around, f"{prefix}-{key}", found.caption, found.default, choices, found.inner
+            context, f"{prefix}-{key}", found.caption, found.default, choices, found.inner
         )
     return controls
 
@@ -270,7 +270,7 @@ def _control_for(
 ) -> tuple[type[Control], tuple[Any, ...], Any]:
     if caption.control:
         return (
-            {"condition": logic.Condition, "score": logic.Score, "answer": base.Answer}[caption.control],
+            {"condition": logic.RuleList, "score": logic.Score, "answer": base.TypedValue}[caption.control],
             (),
             None,
         )
@@ -301,16 +301,16 @@ def _bare(annotation: Any, notes: list[Any]) -> tuple[Any, list[Any]]:
     return annotation, notes
 
 
-def _shown(model: type[Strict], around: Surroundings, prefix: str, value: Document) -> Document:
-    return {key: one.shown(value.get(key)) for key, one in controls_for(model, around, prefix).items()}
+def _shown(model: type[Strict], context: FormContext, prefix: str, value: Document) -> Document:
+    return {key: one.shown(value.get(key)) for key, one in controls_for(model, context, prefix).items()}
 
 
-def _posted(model: type[Strict], around: Surroundings, prefix: str) -> Document:
-    return {key: one.posted() for key, one in controls_for(model, around, prefix).items()}
+def _posted(model: type[Strict], context: FormContext, prefix: str) -> Document:
+    return {key: one.posted() for key, one in controls_for(model, context, prefix).items()}
 
 
-def _stored(model: type[Strict], around: Surroundings, prefix: str, state: Document) -> Document:
-    values = {key: one.stored(state[key]) for key, one in controls_for(model, around, prefix).items()}
+def _stored(model: type[Strict], context: FormContext, prefix: str, state: Document) -> Document:
+    values = {key: one.stored(state[key]) for key, one in controls_for(model, context, prefix).items()}
     return {key: value for key, value in values.items() if value is not None}
 
 

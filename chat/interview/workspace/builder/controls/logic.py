@@ -26,59 +26,59 @@ class Formula(Words):
         return False
 
     def wants_text(self) -> bool:
-        action = self.around.action
+        action = self.context.action
         return action == f"text {self.name}" or (self._posted_text() and action != f"menus {self.name}")
 
     def _posted_text(self) -> bool:
-        return self.name in self.around.request.POST
+        return self.name in self.context.request.POST
 
 
-class Condition(Formula):
+class RuleList(Formula):
     template = "condition"
 
     @property
     def can_be_menus(self) -> bool:
-        return self.around.rules.read(self.around.names.read(self.state)) is not None
+        return self.context.rules.read(self.context.names.read(self.state)) is not None
 
     @property
     def subjects(self) -> dict[str, str]:
         """Those that come before it. A check can also test its own question."""
-        own = f"{{{self.around.entry.key}}}" if self.around.entry and not self.name.endswith("when") else ""
+        own = f"{{{self.context.entry.key}}}" if self.context.entry and not self.name.endswith("when") else ""
         return {
             text: one.label
-            for text, one in self.around.rules.subjects.items()
-            if self.around.is_earlier(one.indexes) or text == own
+            for text, one in self.context.rules.subjects.items()
+            if self.context.is_earlier(one.indexes) or text == own
         }
 
     @property
     def rows(self) -> list[tuple[Rule, Any]]:
-        return [(Rule(*rule), self.around.rules.subject(rule[0])) for rule in self.state["rules"]]
+        return [(Rule(*rule), self.context.rules.subject(rule[0])) for rule in self.state["rules"]]
 
     def shown(self, value: Any) -> Any:
-        text = self.around.rules.text_of(value)
-        if self.wants_text() or (found := self.around.rules.read(text)) is None or len(found[1]) > MAX_RULES:
+        text = self.context.rules.text_of(value)
+        if self.wants_text() or (found := self.context.rules.read(text)) is None or len(found[1]) > MAX_RULES:
             return super().shown(text)
         return {"join": found[0], "rules": found[1]}
 
     def posted(self) -> Any:
         if self._posted_text():
             return super().posted()
-        around, names = self.around, (f"{self.name}-{number}" for number in range(MAX_RULES))
-        rules = [rule for name in names if around.action != f"remove {name}" and (rule := self._rule(name))]
-        if around.action == f"add {self.name}" and self.subjects:
-            rules.append(around.rules.first_rule([*self.subjects][-1]))
-        return {"join": "or" if around.text(f"{self.name}-join") == "or" else "and", "rules": rules}
+        context, names = self.context, (f"{self.name}-{number}" for number in range(MAX_RULES))
+        rules = [rule for name in names if context.action != f"remove {name}" and (rule := self._rule(name))]
+        if context.action == f"add {self.name}" and self.subjects:
+            rules.append(context.rules.first_rule([*self.subjects][-1]))
+        return {"join": "or" if context.text(f"{self.name}-join") == "or" else "and", "rules": rules}
 
     def stored(self, state: Any) -> Any:
         if isinstance(state, str):
             return super().stored(state)
-        return self.around.rules.write(state["join"], state["rules"]) or None
+        return self.context.rules.write(state["join"], state["rules"]) or None
 
     def in_words(self, value: Any) -> str:
-        return self.around.rules.in_words(value)
+        return self.context.rules.in_words(value)
 
     def _rule(self, name: str) -> Rule | None:
-        text, rules = self.around.text, self.around.rules
+        text, rules = self.context.text, self.context.rules
         try:
             parse(subject := text(f"{name}-subject"))
         except ExpressionError:
@@ -97,12 +97,12 @@ class Score(Formula):
 
     @property
     def can_be_menus(self) -> bool:
-        return self._added_up(self.around.names.read(self.state)) is not None
+        return self._added_up(self.context.names.read(self.state)) is not None
 
     @property
     def scored(self) -> list[Name]:
-        own = self.around.entry.key if self.around.entry else ""
-        names = (name for name in self.around.names.by_path.values() if name.path != own)
+        own = self.context.entry.key if self.context.entry else ""
+        names = (name for name in self.context.names.by_path.values() if name.path != own)
         return [
             name for name in names if name.type.has_scores or name.type.kind in (Kind.NUMBER, Kind.BOOLEAN)
         ]
@@ -114,7 +114,7 @@ class Score(Formula):
     def posted(self) -> Any:
         if self._posted_text():
             return super().posted()
-        ticked = self.around.texts(f"{self.name}-scored")
+        ticked = self.context.texts(f"{self.name}-scored")
         return [name.path for name in self.scored if name.path in ticked]
 
     def stored(self, state: Any) -> Any:
@@ -123,7 +123,7 @@ class Score(Formula):
         return write(Call("score", tuple(map(Reference.to, state)))) if state else None
 
     def in_words(self, value: Any) -> str:
-        return self.around.names.show(value or "")
+        return self.context.names.show(value or "")
 
     def _added_up(self, text: str) -> list[str] | None:
         with suppress(ExpressionError):
