@@ -44,17 +44,20 @@ PAGES = {
 }
 # Copies of the real interviews, over 90 days. Their dates and numbers are spread out, and half are read.
 COPY = """
-CREATE TEMP TABLE people AS SELECT gen_random_uuid() AS id, n, conversation_id AS model,
-    random() * interval '90 days' AS ago FROM interview_interview, generate_series(1, {copies}) n ORDER BY ago DESC;
-INSERT INTO chat_conversation SELECT clone.* FROM people JOIN chat_conversation model ON model.id = people.model,
-    jsonb_populate_record(model, jsonb_build_object('id', people.id)) clone;
+CREATE TEMP TABLE people AS SELECT gen_random_uuid() AS id, n, conversation_id AS copied,
+    random() * interval '90 days' AS ago FROM interview_interview, generate_series(1, {copies}) n
+    ORDER BY ago DESC;
+INSERT INTO chat_conversation SELECT clone.* FROM people
+    JOIN chat_conversation model ON model.id = copied,
+    jsonb_populate_record(model, jsonb_build_object('id', people.id, 'last_run_id', null)) clone;
 INSERT INTO interview_interview ({interview}) SELECT {interview} FROM (
-    SELECT clone.* FROM people JOIN interview_interview real ON conversation_id = model,
-    jsonb_populate_record(real, jsonb_build_object('conversation_id', id, 'started_at', started_at - ago,
-        'completed_at', completed_at - ago + random() * interval '6 minutes')) clone ORDER BY ago DESC) clones;
+    SELECT clone.* FROM people JOIN interview_interview original ON conversation_id = copied,
+    jsonb_populate_record(original, jsonb_build_object('conversation_id', id, 'started_at', started_at - ago,
+        'completed_at', completed_at - ago + random() * interval '6 minutes')) clone
+    ORDER BY ago DESC) clones;
 INSERT INTO interview_answer ({answer}) SELECT {answer} FROM (
-    SELECT clone.* FROM people JOIN interview_answer real ON interview_id = model,
-    jsonb_populate_record(real, jsonb_build_object('interview_id', people.id, 'source', 'typed',
+    SELECT clone.* FROM people JOIN interview_answer original ON interview_id = copied,
+    jsonb_populate_record(original, jsonb_build_object('interview_id', people.id, 'source', 'typed',
         'recorded_at', recorded_at - ago,
         'number', number + CASE key WHEN 'born' THEN n % 365 * 1440 WHEN 'budget' THEN n ELSE 0 END
     )) clone ORDER BY ago DESC) clones;
@@ -122,11 +125,9 @@ async def time_builder(client, size):
 def report(headings, few, many):
     """Prints the two beside each other, and returns whether all took under a second."""
     print(f"\n| {' | '.join(headings)} | Ratio |\n| --- | --- | --- | --- |")
-    for name in few:
-        print(
-            f"| {name} | {few[name] * 1000:.0f} ms | {many[name] * 1000:.0f} ms | {many[name] / few[name]:.1f} |",
-            flush=True,
-        )
+    for name, before in few.items():
+        cells = [name, f"{before * 1000:.0f} ms", f"{many[name] * 1000:.0f} ms", f"{many[name] / before:.1f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
     return max(many.values()) < 1
 
 

@@ -10,10 +10,12 @@ from django.contrib.auth.tokens import default_token_generator
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse, reverse_lazy
+from django.utils.decorators import method_decorator
 from django.utils.encoding import force_bytes
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_http_methods
 
 from chat.agents import in_database
 from chat.background import can_send_mail, send_email, task
@@ -22,23 +24,23 @@ from chat.views import absolute
 
 RESETS_PER_ADDRESS = 3  # In an hour, as is the next.
 RESETS_PER_NETWORK = 20
-_FORM_METHODS = ["get", "head", "post"]
+_is_a_form = method_decorator(require_http_methods(["GET", "HEAD", "POST"]), name="dispatch")
 
 
+@_is_a_form
 class ChangePassword(views.PasswordChangeView):
     template_name = "journey/form.html"
     extra_context = {"heading": gettext_lazy("Change your password"), "button": gettext_lazy("Change it")}
     success_url = reverse_lazy("account")
-    http_method_names = _FORM_METHODS
 
     def form_valid(self, form: Any) -> HttpResponse:
         messages.success(self.request, _("Your password is changed. Your other browsers are signed out."))
         return super().form_valid(form)
 
 
+@_is_a_form
 class AskForReset(views.PasswordResetView):
     template_name = "journey/reset.html"
-    http_method_names = _FORM_METHODS
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(has_mail=can_send_mail(), **context)
@@ -57,11 +59,11 @@ class AskForReset(views.PasswordResetView):
         return redirect(f"{self.request.path}?sent")
 
 
+@_is_a_form
 class ResetPassword(views.PasswordResetConfirmView):
     template_name = "journey/new_password.html"
     post_reset_login = True
     success_url = reverse_lazy("interview:manage:home")
-    http_method_names = _FORM_METHODS
 
 
 @task("journey.send_password_reset")

@@ -21,6 +21,10 @@ TRIES_PER_NETWORK = 100
 
 
 class ThrottledSignInForm(AuthenticationForm):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["username"].help_text = _("If you were invited, it is your email address.")
+
     def clean_username(self) -> str:
         """Takes an email address in any letter case, which is what an invited colleague signs in with."""
         typed: str = self.cleaned_data["username"]

@@ -228,7 +228,7 @@ def test_items_move_by_drag_and_by_keyboard_and_a_deletion_is_undone(page, guide
     desk.saved()
     desk.field("Columns 1").fill("Bad")
     desk.open("Publish…")
-    expect(page.locator("ins")).to_have_text("Bad, Fair, Good, Excellent")
+    expect(page.locator("ins")).to_have_text(["Bad, Fair, Good, Excellent", "Bad"])
     desk.look()
     desk.press("Publish")
     file = json.loads(page.request.get(page.url.replace("share/", "journey.json")).text())

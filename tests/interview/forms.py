@@ -73,6 +73,6 @@ EVERY_TYPE = [
     ask("nps", "scale", style="nps"),
     ask("order", "ranking", options=["Price", "Speed", "Comfort"]),
     ask("grid", "matrix", rows=["Food", "Staff"], options=["Poor", "Fair", "Good"]),
-    ask("letter", "file", accept=["text", "pdf"]),
+    ask("letter", "file", accept=["pdf", "text"]),
     ask("terms", "consent", help="We keep your answers for a year."),
 ]

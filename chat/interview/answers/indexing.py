@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from chat.interview.answers.answer_sheet import ending_of, sheet_of
+from chat.interview.answers.rows import Row
 from chat.interview.expressions.values import Kind, Pick, Range, Type
 from chat.interview.models import Answer, Interview
 from chat.interview.question_types.base.question import Question
@@ -38,6 +39,7 @@ def index_interview(interview: Interview) -> None:
     """Brings the interview's own columns up to date, and notes which of its answers apply."""
     sheet = sheet_of(interview)
     words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
+    words += [f"{row.answer.number:.15g}" for row in sheet.settled if row.answer and _is_an_amount(row)]
     words += [value.shown for value in sheet.all_derived()]
     interview.search_text = searchable("\n".join([str(interview.pk), *interview.utm.values(), *words]))
     interview.derived = {one.path: _indexed(one.shown, one.value) for one in sheet.derived()}
@@ -64,6 +66,11 @@ def number_of(operand: Any, value_type: Type) -> float | None:
             moment = datetime.fromisoformat(operand)
             return moment.toordinal() * MINUTES_A_DAY + _minutes(moment.time())
     return None
+
+
+def _is_an_amount(row: Row) -> bool:
+    """Returns whether it is a number, which people search for without its commas."""
+    return bool(row.answer and row.answer.number and row.worded.value_type.kind is Kind.NUMBER)
 
 
 def _indexed(shown: str, value: Any) -> dict[str, Any]:

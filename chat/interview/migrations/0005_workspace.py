@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="journey",
+            name="final_keys",
+            field=models.JSONField(blank=True, default=dict),
+        ),
         migrations.CreateModel(
             name="Activity",
             fields=[

@@ -22,6 +22,7 @@ class Journey(models.Model):
     published = models.OneToOneField("Version", models.SET_NULL, null=True, blank=True, related_name="+")
     draft = models.JSONField(null=True, blank=True)  # A journey file that may still have mistakes.
     draft_revision = models.PositiveIntegerField(default=0)
+    final_keys = models.JSONField(default=dict, blank=True)  # The paths that the draft's new items last got.
     losses = models.JSONField(default=list, blank=True)  # What an import could not carry over to the draft.
     closed = models.BooleanField(default=False)
     opens_at = models.DateTimeField(null=True, blank=True)

@@ -48,6 +48,17 @@ class Columns:
         )
 
     @cached_property
+    def renamed(self) -> dict[tuple[str, str], str]:
+        """The newest label of each option that has had another, by its question and its value."""
+        return {
+            (place.name, option.id): newest
+            for spec in self.specs.values()
+            for place, question in spec.outline.questions
+            for option in _option_lists(question).get("options", ())
+            if (newest := self._labels[place.name, "options", option.id]) != option.label
+        }
+
+    @cached_property
     def _labels(self) -> dict[tuple[str, str, str], str]:
         return {
             (place.name, field, option.id): option.label

@@ -13,7 +13,7 @@ from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.outbound.cells import Cells
 from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import describe
-from chat.interview.outbound.selection import Selection
+from chat.interview.outbound.selection import Selection, zone_of
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -30,9 +30,12 @@ def export_json(selection: Selection) -> Iterator[str]:
 def export_csv(selection: Selection) -> Iterator[str]:
     columns = selection.columns
     cells = Cells(columns)
-    yield "\ufeff" + _csv([_header(columns)])  # Excel reads UTF-8 only after this mark.
+    questions = (question for spec in columns.specs.values() for _place, question in spec.outline.questions)
+    has_zones = selection.zone is not None and any(question.is_on_a_clock for question in questions)
+    # Excel reads UTF-8 only after this mark.
+    yield "\ufeff" + _csv([_header(columns) + ["(time_zone)"] * has_zones])
     for batch in selection.batches():
-        yield _csv(_row(interview, columns, cells, selection.zone) for interview in batch)
+        yield _csv(_row(one, columns, cells, selection.zone) + [zone_of(one)] * has_zones for one in batch)
 
 
 def _header(columns: Columns) -> list[str]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property
+from typing import Any
 
+from django.conf import settings
 from django.db.models import F, QuerySet
 
 from chat.interview.models import Interview, Journey
@@ -34,3 +36,8 @@ class Selection:
             if batch := list(rows.filter(pk__in=ids[start : start + BATCH])):
                 self.columns.fill_sheets(batch)
                 yield batch
+
+
+def zone_of(interview: Any) -> str:
+    """Returns the zone of the times that an interview from `batches` has among its answers."""
+    return str(interview.time_zone or settings.TIME_ZONE)

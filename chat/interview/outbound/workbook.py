@@ -8,16 +8,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
+from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
+from chat.interview.access.roles import name_of
 from chat.interview.answers.answer_sheet import ending_of, sheet_of
 from chat.interview.answers.frames import Frame
 from chat.interview.answers.indexing import ENDING
 from chat.interview.definitions.outline import Place
+from chat.interview.models import Triage
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.outbound.cells import as_written
-from chat.interview.outbound.selection import Selection
+from chat.interview.outbound.selection import Selection, zone_of
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
@@ -38,6 +40,7 @@ def export_xlsx(selection: Selection) -> Iterator[bytes]:
         book = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         tables = _Tables(book, selection)
         for batch in selection.batches():
+            prefetch_related_objects(batch, "triage__assignee", "tags")
             for interview in batch:
                 tables.add(interview)
             yield b""
@@ -101,24 +104,40 @@ class _Tables:
         self.codes, self.zone = selection.codes, selection.zone or UTC
         self.questions: dict[Place, Question] = {}
         titles, headings = {"": _("Answers")}, {"": self._fixed_headings()}
-        for spec in selection.columns.specs.values():
+        for age, spec in enumerate(reversed(selection.columns.specs.values())):  # The newest has the say.
             headings[""] |= {(key, ""): key for key in spec.hidden}
             for place in spec.outline.places:
                 if question := as_written(selection.columns, place):
                     self.questions[place] = question
-                headings[place.name.rpartition(".")[0]].update(self._headings_of(place))
+                for column, heading in self._headings_of(place).items():
+                    words = (
+                        _("%(name)s (no longer asked)") % {"name": heading}
+                        if age and not self.codes
+                        else heading
+                    )
+                    headings[place.name.rpartition(".")[0]].setdefault(column, words)
                 if place.inner:
-                    titles[place.name] = place.name if self.codes else str(place.item)
+                    titles.setdefault(place.name, place.name if self.codes else str(place.item))
                     headings.setdefault(place.name, {("", "id"): _("Interview"), ("", "entry"): _("Entry")})
+        last = {
+            "mark": _("Marked"),
+            "assignee": _("Assigned to"),
+            "tags": _("Tags"),
+            **{name: name for name in UTM_PARAMETERS},
+        }
+        headings[""] |= {("", name): heading for name, heading in last.items()}
         self.tables = {name: _Table(book, titles[name], headings[name]) for name in headings}
 
     def add(self, interview: Any) -> None:
-        ending = ending_of(interview)
+        ending, triage = ending_of(interview), getattr(interview, "triage", None) or Triage()
         fixed = {
             "status": interview.status if self.codes else interview.get_status_display(),
             "started": self._local(interview.started_at),
             "completed": interview.completed_at and self._local(interview.completed_at),
             "version": interview.version.number,
+            "mark": triage.mark if self.codes else triage.get_mark_display(),
+            "assignee": triage.assignee and name_of(triage.assignee),
+            "tags": ", ".join(tag.name for tag in interview.tags.all()),
             **interview.utm,
         }
         cells = {("", name): value for name, value in fixed.items()}
@@ -128,7 +147,7 @@ class _Tables:
     def _add_row(
         self, table: str, interview: Any, frame: Frame, cells: dict[Column, Any], numbers: Sequence[int]
     ) -> None:
-        cells["", "id"], cells["", "zone"] = str(interview.pk), interview.time_zone or settings.TIME_ZONE
+        cells["", "id"], cells["", "zone"] = str(interview.pk), zone_of(interview)
         for one in sheet_of(interview).derived(frame):
             is_plain = isinstance(one.value, int | float) or (self.codes and isinstance(one.value, str))
             cells[one.path.rpartition(".")[2], ""] = one.value if is_plain else one.shown
@@ -151,7 +170,6 @@ class _Tables:
             "started": _("Started (%(zone)s)") % {"zone": self.zone},
             "completed": _("Completed (%(zone)s)") % {"zone": self.zone},
             "version": _("Version"),
-            **{name: name for name in UTM_PARAMETERS},
         }
         return {("", name): heading for name, heading in named.items()}
 

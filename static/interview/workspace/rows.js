@@ -1,7 +1,6 @@
 // Lists of options: there is always a blank row to type into, and rows can be moved, removed and pasted.
 const form = document.getElementById("item-form");
 const firstBox = (row) => row.querySelector("[type=text]");
-const changed = (list) => list.dispatchEvent(new Event("input", { bubbles: true }));
 
 form.addEventListener("input", ({ target }) => {
   const row = target.matches(".list-rows > li > input") && target.parentElement;
@@ -9,10 +8,13 @@ form.addEventListener("input", ({ target }) => {
 });
 
 form.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !event.target.matches(".list-rows > li > input")) return;
+  const row = event.target.matches(".list-rows > li > input") && event.target.parentElement;
+  const way = event.altKey && { ArrowUp: "up", ArrowDown: "down" }[event.key];
+  if (!row || !(way || event.key === "Enter")) return;
   event.preventDefault();
-  const next = event.target.parentElement.nextElementSibling;
-  if (next) firstBox(next).focus();
+  if (!row.nextElementSibling) return;
+  if (way) rearrange(row, way);
+  firstBox(way ? row : row.nextElementSibling).focus();
 });
 
 form.addEventListener("paste", (event) => {
@@ -26,16 +28,28 @@ form.addEventListener("paste", (event) => {
 
 form.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-row]");
-  if (!button) return;
-  const row = button.closest("li");
-  const { parentElement: list, previousElementSibling: before, nextElementSibling: after } = row;
-  if (button.dataset.row === "remove") row.remove();
-  else if (button.dataset.row === "up") before?.before(row);
-  else if (after.nextElementSibling) after.after(row);
-  (row.isConnected ? button : firstBox(after)).focus();
-  renumber(list);
-  changed(list);
+  if (button) (rearrange(button.closest("li"), button.dataset.row) ?? button).focus();
 });
+
+// Returns the Undo button, if the row was removed.
+function rearrange(row, action) {
+  const { parentElement: list, previousElementSibling: before, nextElementSibling: after } = row;
+  const undo = list.parentElement.querySelector("[data-restores]");
+  if (action === "up") before?.before(row);
+  if (action === "down" && after.nextElementSibling) after.after(row);
+  if (action === "remove") {
+    row.remove();
+    undo.hidden = false;
+    undo.onclick = () => {
+      (after.isConnected ? after : list.lastElementChild).before(row);
+      undo.hidden = true;
+      firstBox(row).focus();
+      changed(list);
+    };
+  }
+  changed(list);
+  return action === "remove" ? undo : null;
+}
 
 function addBlankAfter(row) {
   const id = `new-${crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0")}`;
@@ -55,4 +69,9 @@ function addBlankAfter(row) {
 
 function renumber(list) {
   [...list.children].map(firstBox).forEach((box, index) => (box.ariaLabel = `${box.dataset.label} ${index + 1}`));
+}
+
+function changed(list) {
+  renumber(list);
+  list.dispatchEvent(new Event("input", { bubbles: true }));
 }

@@ -34,3 +34,19 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.querySelector("[data-focuses] :is(input:not([type=hidden], [hidden]), textarea, select, button)")?.focus();
+
+// What was entered in one form is still there after another on the page has been sent.
+const KEPT = `journey-kept ${location.pathname}`;
+const keptFields = () => [...document.querySelectorAll("[data-keeps] :is(input, textarea)[id]:not([type=file], [type=hidden])")];
+const isTick = (field) => field.type === "checkbox";
+
+document.addEventListener("submit", ({ target }) => {
+  const changed = keptFields().filter((field) => field.form !== target && (isTick(field) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue));
+  if (changed.length) sessionStorage.setItem(KEPT, JSON.stringify(changed.map((field) => [field.id, isTick(field) ? field.checked : field.value])));
+});
+
+if (keptFields().length) {
+  const kept = new Map(JSON.parse(sessionStorage.getItem(KEPT) ?? "[]"));
+  sessionStorage.removeItem(KEPT);
+  for (const field of keptFields().filter(({ id }) => kept.has(id))) field[isTick(field) ? "checked" : "value"] = kept.get(field.id);
+}

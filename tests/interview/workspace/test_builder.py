@@ -182,7 +182,7 @@ def test_moving_goes_through_groups_and_says_what_depends_on_it(builder):
     ]
     assert "and now come before it: “Seats”" in page
     assert [problem for _, problem in builder.review().context["mistakes"]] == [
-        "“Kind” is not an earlier question."
+        "Show when: “Kind” is not an earlier question."
     ]
 
 
@@ -319,3 +319,46 @@ def test_half_made_items_can_still_be_opened(builder):
         == builder.edit("name", do="add s-when").status_code
         == 200
     )
+
+
+def test_labels_that_are_retyped_in_another_order_or_after_a_removal_keep_their_answers(builder):
+    publish_journey(
+        ask(
+            "where",
+            "choice",
+            options=[{"value": 1, "label": "North"}, {"value": 2, "label": "South"}, "West"],
+        )
+    )
+    builder.edit("where", options__0__label="South", options__1__label="North", options__2__label="")
+    builder.edit("where", options__2__label="West")
+    assert builder.publish()["questions"][0]["options"] == [
+        {"label": "South", "value": 2},
+        {"label": "North", "value": 1},
+        "West",
+    ]
+    builder.edit("where", options__0__label="North", options__1__label="East")
+    assert builder.publish()["questions"][0]["options"] == [{"label": "North", "value": 1}, "East", "West"]
+
+
+def test_a_page_that_is_open_goes_on_saving_after_a_colleague_publishes(builder):
+    publish_journey(NAME)
+    new = builder.add("text", "name", question="Town?")
+    page = builder.form(new)
+    builder.publish()
+    builder.edit(new, page, question="Which town?")
+    assert builder.draft.by_name["town"].words == "Which town?"
+
+
+def test_all_mistakes_are_listed_at_once_with_their_fields(builder):
+    publish_journey(KIND, SEATS)
+    builder.edit("kind", options__0__label="")
+    assert (
+        builder.review().context["mistakes"][0][1]
+        == "Show when: It tests for an option that has been removed."
+    )
+    for name in ("choice", "matrix"):
+        builder.add(name, "seats", question="Which?")
+    assert {problem for _, problem in builder.review().context["mistakes"]} == {
+        "Rows: This is required.",
+        "Options: It needs options.",
+    }

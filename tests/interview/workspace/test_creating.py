@@ -122,3 +122,11 @@ def test_the_permission_to_add_journeys_shows_no_answers(transactional_db):
     author = signed_in("add_journey", "change_journey", is_staff=True)
     author.post(NEW, way="blank", title="Mine")
     assert author.get("/manage/mine/inbox/").status_code == 403
+
+
+def test_headings_and_bullets_from_word_are_known():
+    found = read_questions(
+        "Intake form\n1. Name\n2. How do you pay?\n\uf0b7\tCash\n\uf0b7\tCard\nSection B: More\n3. Town"
+    )
+    assert [one.get("type") for one in found] == ["section", None, "choice", "section", None]
+    assert found[2]["options"] == ["Cash", "Card"]

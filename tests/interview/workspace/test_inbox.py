@@ -87,6 +87,7 @@ def test_next_works_from_one_that_reading_took_out_of_the_filter(found, operator
     operator.get(f"{INBOX}{ids[2]}/", mark="new")
     assert found(mark="new") == [3, 1, 0]
     assert str(ids[1]) in operator.get(f"{INBOX}{ids[2]}/step/", mark="new").url
+    assert str(ids[2]) in operator.get(f"{INBOX}{ids[1]}/step/", mark="new", back=1).url
 
 
 def test_many_are_marked_assigned_and_tagged_at_once(found, operator, ids, journey):
@@ -134,7 +135,7 @@ def test_reworded_questions_and_renamed_options_stay_together(found, operator, i
     questions[3] |= {"question": "Where?", "options": ["Back", {"value": "Knee", "label": "Knees"}]}
     clinic.publish(questions)
     ids.append(clinic.interview("New", age="1", born="skip", hurts="Knees"))
-    assert found(where="hurts:is:Knee") == [4, 2, 0]
+    assert found(where="hurts:is:Knee") == found(q="knees") == [4, 2, 0]
     rows = operator.get(INBOX, column="hurts").context["rows"]
     assert [row["cells"][0] for row in rows] == ["Knees", "", "Knees", "Lower Back", "Back, Knees"]
     assert "Hurts?" in operator.get(f"{INBOX}{ids[0]}/").text
@@ -153,7 +154,7 @@ def test_times_are_in_the_viewers_zone_and_name_it(operator, ids):
     Interview.objects.update(started_at="2027-01-04T23:30Z")
     assert "4 Jan 2027, 23:30 UTC" in operator.get(INBOX).text
     operator.client.cookies["journey_zone"] = "Asia/Tokyo"
-    assert operator.get(INBOX, since="2027-01-05").text.count(">5 Jan 2027, 08:30 JST<") == 4
+    assert operator.get(INBOX, since="2027-01-05").text.count("5 Jan 2027, 08:30 JST<") == 4
 
 
 def test_staff_correct_a_value_and_the_earlier_one_stays_beside_it(operator, ids):

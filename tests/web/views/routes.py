@@ -190,10 +190,8 @@ ROUTES = [
     Route(f"GET {JOURNEYS}/add/", SIGNED_IN),
     *(Route(f"GET {JOURNEYS}/{{journey_id}}/{page}", AUTHORS | MEMBERS) for page in MOVED),
     Route("GET /manage/", SIGNED_IN, q="a"),
-    Route("GET /manage/new/", AUTHORS | MANAGER | {"neighbour"}),
-    Route(
-        "POST /manage/new/", AUTHORS | MANAGER | {"neighbour"}, way="paste", title="Sweets", questions="Why?"
-    ),
+    Route("GET /manage/new/", AUTHORS | {"neighbour"}),
+    Route("POST /manage/new/", AUTHORS | {"neighbour"}, way="paste", title="Sweets", questions="Why?"),
     Route(f"GET {JOURNEY}/", AUTHORS | MEMBERS),
     Route(f"GET {JOURNEY}/build/", AUTHORS | EDITORS, item="food"),
     Route(

@@ -15,8 +15,10 @@ from chat.interview.reading.text import tidy
 MAX_PASTED_LENGTH = 200_000
 
 _NUMBER = re.compile(r"(?:q(?:uestion)? ?\d{1,4}[.):]?|\(?\d{1,4}[.)])\s+", re.IGNORECASE)
-_BULLET = re.compile(r"[-*–—o]\s+|[•·●○◦▪■◯]\s*|\(?[a-zA-Z][.)]\s+|\(\s?\)\s*")
+# Word's own bullets are in the private range.
+_BULLET = re.compile(r"[-*–—o]\s+|[•·●○◦▪■◯➢\uf020-\uf0ff]\s*|\(?[a-zA-Z][.)]\s+|\(\s?\)\s*")
 _BOX = re.compile(r"[☐□▢❏]\s*|\[\s?[xX]?\]\s*")
+_HEADING = re.compile(r"(section|part) \w{1,5}\b[^?]*", re.IGNORECASE)
 _BLANK_TO_FILL = re.compile(r"\s*(_{2,}|\.{4,}|…{2,})[\s_./…]*$")
 _OPTIONAL = re.compile(r"\s*\((optional|if any)\)", re.IGNORECASE)
 _SEVERAL = re.compile(r"all that apply|one or more|as many as", re.IGNORECASE)
@@ -63,7 +65,18 @@ def read_questions(text: str) -> list[dict[str, Any]]:
         raise Refusal(_("Paste some questions, each on a line of its own."))
     if len(found) > MAX_QUESTIONS:
         raise Refusal(_("A journey can have up to %(limit)s questions.") % {"limit": f"{MAX_QUESTIONS:,}"})
-    return [_question(one, keys) for one in found]
+    is_numbered = sum(one.is_numbered for one in found) > len(found) / 2
+    return [
+        {"key": keys.make(one.words, "heading"), "type": "section", "text": escape_braces(one.words)}
+        if _is_a_heading(one, among_numbers=is_numbered)
+        else _question(one, keys)
+        for one in found
+    ]
+
+
+def _is_a_heading(pasted: _Pasted, *, among_numbers: bool) -> bool:
+    stands_out = among_numbers and not pasted.is_numbered and not pasted.words.endswith(("?", ":"))
+    return not pasted.options and bool(stands_out or _HEADING.fullmatch(pasted.words))
 
 
 def _split(text: str) -> list[_Pasted]:
@@ -92,7 +105,7 @@ def _split(text: str) -> list[_Pasted]:
 def _is_an_option(
     last: _Pasted, words: str, marker: Any, number: Any, is_indented: bool, after_a_gap: bool
 ) -> bool:
-    if words.endswith("?"):
+    if words.endswith("?") or _HEADING.fullmatch(words):
         return False
     if number:
         return is_indented or (not last.is_numbered and last.words.endswith("?") and not after_a_gap)

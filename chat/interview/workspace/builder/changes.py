@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.workspace.builder.controls.base import FormContext
 from chat.interview.workspace.builder.controls.containers import controls_for
-from chat.interview.workspace.builder.draft import Document, Draft, Entry, label_from
+from chat.interview.workspace.builder.draft import Document, Draft, Entry, as_option, label_from
 
 
 class Detail(NamedTuple):
@@ -81,6 +81,20 @@ def _details(before: Draft, old: Entry | None, after: Draft, new: Entry | None) 
     for key, (label, words) in settings_in_words(after, new).items():
         if key in keys and (words_before := earlier.get(key, ("", ""))[1]) != words:
             yield Detail(label, words_before, words)
+            yield from _renamed(was.get(key), now.get(key))
+
+
+def _renamed(old: Any, new: Any) -> Iterator[Detail]:
+    """Yields each option that has kept its value under another label."""
+    before, after = (
+        {str(one.get("value", one["label"])): one["label"] for one in map(as_option, listed)}
+        if isinstance(listed, list)
+        else {}
+        for listed in (old, new)
+    )
+    for value, label in after.items():
+        if before.get(value, label) != label:
+            yield Detail(_("Renamed, in earlier answers too"), before[value], label)
 
 
 def _moved(before: Draft, after: Draft) -> set[str]:

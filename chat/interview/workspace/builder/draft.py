@@ -152,7 +152,7 @@ class Draft:
         self._list(self.document["questions"], None)
 
     def settle(self) -> None:
-        """Lists the entries after a change. One that has moved in or out of a repeat gives way to a namesake."""
+        """Lists the entries after a change. One that has entered or left a repeat gives way to a namesake."""
         now = {id(item): name for item, name in _paths(self.document["questions"], "")}
         counts, keys = Counter(now.values()), {}
         for entry in self.entries:

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from chat.conversations import Conflict, Refusal
-from chat.interview.definitions.publishing import keep_pictures, working_copy
+from chat.interview.definitions.publishing import keep_pictures, spec_of, working_copy
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.base.registry import item_types
 from chat.interview.workspace.builder import arranging, preview
@@ -41,8 +41,9 @@ def _save(visit: Visit) -> HttpResponse:
         "HX-Request" in request.headers,
     )
     with changing(visit) as draft:
-        entry = _find(draft, name)
-        form = ItemForm(request, draft, entry)
+        entry, version = _find(visit, draft, name), visit.journey.published
+        place = spec_of(version).outline.at(entry.name) if version and entry else None
+        form = ItemForm(request, draft, entry, place.item if place else None)
         clashes = form.save(overwrites=action == "overwrite")
     entry = next((one for one in draft.entries if entry and one.item is entry.item), None)
     if request.FILES and entry and entry.loaded:
@@ -64,7 +65,7 @@ def rearrange(visit: Visit) -> HttpResponse:
     data, query = visit.request.POST, {}
     try:
         with changing(visit) as draft:
-            entry = _find(draft, data.get("item", START))
+            entry = _find(visit, draft, data.get("item", START))
             users = [one.item for one in draft.dependents(entry)] if entry else []
             shown, undo = _carry_out(visit, draft, entry)
     except Refusal as refusal:
@@ -141,12 +142,12 @@ def _listed(entries: list[Entry]) -> str:
     )
 
 
-def _find(draft: Draft, name: str) -> Entry | None:
-    if name != START and name not in draft.by_name:
-        raise Conflict(
-            _("Somebody has deleted this item, or has just published. Copy what you typed, and reload.")
-        )
-    return draft.by_name.get(name)
+def _find(visit: Visit, draft: Draft, name: str) -> Entry | None:
+    """Returns the entry, though a colleague has published it since the page was drawn."""
+    entry = draft.by_name.get(name) or draft.by_name.get(visit.journey.final_keys.get(name, ""))
+    if entry is None and name != START:
+        raise Conflict(_("Somebody has deleted this item. Copy what you typed, and reload."))
+    return entry
 
 
 def _context(visit: Visit, draft: Draft, entry: Entry | None) -> dict[str, Any]:

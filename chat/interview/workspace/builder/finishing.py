@@ -19,6 +19,7 @@ from chat.interview.expressions.syntax import KEY, Literal, write
 from chat.interview.models import Journey
 from chat.interview.question_types.base.options import Option
 from chat.interview.reading.text import comparable
+from chat.interview.workspace.builder.controls.containers import captions_of
 from chat.interview.workspace.builder.draft import (
     DISPLACED,
     NEW_ID,
@@ -28,6 +29,7 @@ from chat.interview.workspace.builder.draft import (
     as_option,
     map_text,
 )
+from chat.interview.workspace.builder.rules import rules_for
 
 _QUOTED_OR_BARE_ID = re.compile(rf"'({NEW_ID.pattern})'|({NEW_ID.pattern})")
 _NAMED_KEY = re.compile(rf"(?<=“){KEY}(?=”)|(?<=\{{){KEY}(?=\}})|{KEY}(?= →)|(?<=→ ){KEY}")
@@ -132,15 +134,25 @@ class DraftCheck:
             self._labels = {_item_at(document, entry)["key"]: entry.label for entry in draft.entries}
             for mistake in invalid.found:
                 self._note(mistake)
+            # A check stops at fields that cannot be read, but an operator wants all the mistakes at once.
+            for entry in (one for one in draft.entries if one not in self.mistakes):
+                for field, problem in entry.loaded.errors() if entry.loaded else ():
+                    self.mistakes[entry][field].append(problem)
         self.mistakes = dict(self.mistakes)
 
     @property
     def listed(self) -> list[tuple[Entry | None, str]]:
+        """Each mistake with its entry, and after the name of its field."""
         return [
-            (entry, one)
+            (
+                entry,
+                f"{caption.label}: {problem}"
+                if (caption := captions_of(entry.item_type if entry else JourneySpec).get(field))
+                else problem,
+            )
             for entry, fields in self.mistakes.items()
-            for found in fields.values()
-            for one in found
+            for field, problems in fields.items()
+            for problem in problems
         ]
 
     def _note(self, mistake: FieldError) -> None:
@@ -164,7 +176,15 @@ class DraftCheck:
                 return _("It uses a question that has been deleted or moved, or a name that is misspelt.")
             if named and re.search(r"[=<>,] ''(?!')", str(entry.item.get(field))):
                 return _("Give a value to compare with.")
+            if field in ("when", "check") and self._tests_a_lost_option(entry, field):
+                return _("It tests for an option that has been removed.")
         return _NAMED_KEY.sub(lambda found: self._labels.get(found[0], found[0]), problem)
+
+    def _tests_a_lost_option(self, entry: Entry, field: str) -> bool:
+        rules = rules_for(self.draft, entry)
+        _join, found = rules.read(rules.text_of(entry.item.get(field))) or ("", [])
+        menus = ((rule, rules.subject(rule.subject).values) for rule in found if rule.takes_a_value)
+        return any(menu and rule.value not in menu for rule, menu in menus)
 
 
 def _item_at(document: Any, entry: Entry) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from chat.interview.definitions.schema import JourneySpec
+from chat.interview.question_types.base.item import Item
 from chat.interview.workspace.builder.controls.base import Control, FormContext, Number
 from chat.interview.workspace.builder.controls.containers import controls_for
 from chat.interview.workspace.builder.draft import Document, Draft, Entry, label_from
@@ -18,8 +19,10 @@ class ItemForm:
     The first tells whether this user has changed the field, and the second whether somebody else has.
     """
 
-    def __init__(self, request: HttpRequest, draft: Draft, entry: Entry | None) -> None:
-        self.entry, self.context = entry, FormContext(request, draft, entry)
+    def __init__(
+        self, request: HttpRequest, draft: Draft, entry: Entry | None, published: Item | None = None
+    ) -> None:
+        self.entry, self.context = entry, FormContext(request, draft, entry, published)
         self.target = entry.item if entry else draft.document
         self.controls = controls_for(entry.item_type if entry else JourneySpec, self.context, "s")
         self.values = dict(self.target)

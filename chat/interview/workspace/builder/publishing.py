@@ -37,7 +37,9 @@ def review(visit: Visit) -> HttpResponse:
     if visit.is_post and checked.spec and not (is_stale or mistakes):
         version = journey.published = publish(checked.spec)
         journey.draft, journey.losses, journey.draft_revision = None, [], journey.draft_revision + 1
-        journey.save(update_fields=["draft", "losses", "draft_revision"])
+        pairs = zip(draft.entries, checked.spec.outline.places, strict=True)
+        journey.final_keys = {entry.name: place.name for entry, place in pairs if entry.name != place.name}
+        journey.save(update_fields=["draft", "losses", "draft_revision", "final_keys"])
         visit.log(Action.CHANGED, _("Published version %(number)d.") % {"number": version.number or 0})
         messages.success(visit.request, _("Published. Interviews already under way keep their questions."))
         return visit.go_to("share")

@@ -57,7 +57,7 @@ def chart_of(field: Field, counts: Counts) -> Chart:
         chart.bars = _histogram(field, counts.numbers)
     else:
         chart.bars = _bars(field, counts)
-    if field.is_ordered and counts.numbers:
+    if field.chart != "bars" and counts.numbers:
         chart.figures = _figures(field, counts.numbers)
     if field.chart == "nps":
         _add_nps(chart, counts.numbers)
@@ -70,7 +70,7 @@ def _bars(field: Field, counts: Counts) -> list[Bar]:
     picks, labels, total = counts.categories.copy(), field.categories, counts.total
     other, question = picks.pop("", 0), field.question
     current = question.categories if question else labels
-    is_fixed = field.is_ordered or (
+    is_fixed = field.chart != "bars" or (
         len(labels) <= _MOST_FIXED_BARS and not (question and question.is_suggested)
     )
     named = [(name, picks.pop(name, 0)) for name in current] if is_fixed else []

@@ -41,6 +41,7 @@ _LOOKUPS: dict[str, Any] = {
     "gt": lookups.GreaterThan,
     "gte": lookups.GreaterThanOrEqual,
 }
+_ORDERED = (Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.DATETIME)
 _MOST_CATEGORIES = 200  # A question with more is filtered by its words.
 
 
@@ -56,8 +57,13 @@ class Field:
     is_current: bool = True  # The published version has it.
 
     @property
+    def heading(self) -> str:
+        return self.label if self.is_current else _("%(name)s (no longer asked)") % {"name": self.label}
+
+    @property
     def is_ordered(self) -> bool:
-        return self.chart in ("columns", "nps", "histogram")
+        """Whether its values are numbers, days or times, and not a list's options."""
+        return self.type.kind in _ORDERED and not self.type.is_list and self.type.options is None
 
     @property
     def has_a_menu(self) -> bool:
@@ -137,7 +143,7 @@ def fields_of(journey: Journey, columns: Columns) -> dict[str, Field]:
         for field in _fields_in(journey, columns.specs[version_id].outline):
             field.is_current = version_id == journey.published_id
             newest = fields.setdefault(field.name, field)
-            if newest.categories and newest is not field and not newest.is_ordered:
+            if newest.categories and newest is not field and newest.chart == "bars":
                 # An option that was removed keeps its label, after the others.
                 gone = {
                     name: label for name, label in field.categories.items() if name not in newest.categories

@@ -1,5 +1,6 @@
 """Narrows a journey's interviews by a page's query. The inbox, the findings and the exports share it."""
 
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from chat.interview.workspace.inbox.fields import Field, fields_of
 
 MAX_CONDITIONS = 10
 _MOST_WORDS, _MOST_TAGS = 8, 200
+IS_NEW = Q(triage__mark=None) | Q(triage__mark=Triage.Mark.NEW)
 _ANY = ("", _("Any"))
 _DAY = forms.DateInput({"type": "date"})
 
@@ -103,7 +105,7 @@ class Filters:
         if not self.form.is_valid():
             name, errors = next(iter(self.form.errors.items()))
             raise Refusal(f"{self.form[name].label}: {errors[0]}")
-        self.interviews = self.interviews.filter(*_tests(self.form.cleaned_data))
+        self.interviews = self.interviews.filter(*_tests(self.form.cleaned_data), *self._searches())
         written = [text.split(":", 2) for text in query.getlist("where")]
         if picked := query.get("picked"):  # As the admin's inbox had it.
             written.append([picked.partition(":")[0], "is", picked.partition(":")[2]])
@@ -118,14 +120,27 @@ class Filters:
             self.interviews = self.interviews.filter(condition.as_query())
             self.conditions.append(condition)
 
+    def _searches(self) -> Iterator[Q]:
+        """Yields a test for each word. An answer's stored words have the label that its option had then."""
+        for word in list(smart_split(self.form.cleaned_data["q"]))[:_MOST_WORDS]:
+            folded = searchable(word.strip('"'))
+            test = Q(search_text__contains=folded)
+            renamed = [
+                (name, value)
+                for (name, value), label in self.columns.renamed.items()
+                if folded in searchable(label)
+            ]
+            for name, value in renamed[:_MOST_WORDS]:
+                test |= self.fields[name].having(category=value)
+            yield test
+
 
 def _tests(chosen: dict[str, Any]) -> list[Q]:
-    words = list(smart_split(chosen["q"]))[:_MOST_WORDS]
-    tests = [Q(search_text__contains=searchable(word.strip('"'))) for word in words]
+    tests = []
     if chosen["status"]:
         tests.append(Q(status=chosen["status"]))
     if mark := chosen["mark"]:
-        tests.append(Q(triage__mark=mark) | (Q(triage__mark=None) if mark == Triage.Mark.NEW else Q()))
+        tests.append(IS_NEW if mark == Triage.Mark.NEW else Q(triage__mark=mark))
     if assignee := chosen["assignee"]:
         tests.append(Q(triage__assignee=None if assignee == "nobody" else assignee))
     if chosen["tag"]:

@@ -1,11 +1,12 @@
 """One interview: its answers beside the person's words, its notes, its report and its transcript."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Q
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,7 +21,7 @@ from chat.interview.models import Interview, Triage
 from chat.interview.reports.building import Reports
 from chat.interview.respondent import commands
 from chat.interview.text import whole_number
-from chat.interview.workspace.inbox.filters import Filters
+from chat.interview.workspace.inbox.filters import IS_NEW, Filters
 from chat.interview.workspace.inbox.order import Order
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 
@@ -76,11 +77,28 @@ def step(visit: Visit, interview_id: UUID) -> HttpResponse:
     """Opens the next interview under the inbox's filters and order, or with `back` the previous."""
     query = visit.request.GET.copy()
     backwards = bool(query.pop("back", None))
-    order = Order(query.get("sort", ""), Filters(query, visit.journey))
+    order = Order(query.get("sort", ""), _with_those_just_read(visit, query))
     if found := order.beside(interview_id, backwards=backwards):
         return visit.go_to("interview", found, query=query.urlencode())
     messages.info(visit.request, _("That was the first one.") if backwards else _("That was the last one."))
     return visit.go_to("inbox", query=query.urlencode())
+
+
+def _with_those_just_read(visit: Visit, query: QueryDict) -> Filters:
+    """Returns the filters, under which one that this user has just opened still counts as new."""
+    if query.get("mark") != Triage.Mark.NEW:
+        return Filters(query, visit.journey)
+    unmarked, since = query.copy(), timezone.now() - timedelta(hours=1)
+    del unmarked["mark"]
+    filters = Filters(unmarked, visit.journey)
+    opened = visit.journey.activity.filter(
+        username=visit.user.get_username(), action=Action.VIEWED, created_at__gt=since
+    )
+    is_just_read = Q(
+        triage__mark=Triage.Mark.READ, pk__in=opened.exclude(interview_id=None).values("interview_id")
+    )
+    filters.interviews = filters.interviews.filter(IS_NEW | is_just_read)
+    return filters
 
 
 def _change(visit: Visit, interview: Interview) -> str:

@@ -59,7 +59,7 @@ def inbox(visit: Visit) -> HttpResponse:
         rows=_rows(filters, list(page), shown),
         started=_heading(order, STARTED, _("Started")),
         status_heading=_heading(order, STATUS, _("Status")),
-        headings=[_heading(order, field.name if field.is_sortable else "", field.label) for field in shown],
+        headings=[_heading(order, field.name if field.is_sortable else "", field.heading) for field in shown],
         shown={field.name for field in shown},
         saved_views=saved.values(),
         marks=Triage.Mark.choices,

@@ -32,7 +32,13 @@ def act(visit: Visit) -> HttpResponse:
             return _erase(visit, _chosen(visit, filters, MAX_ERASED_AT_ONCE))
         ids = _chosen(visit, filters, MAX_CHANGED_AT_ONCE)
         with transaction.atomic():
-            log_each(visit.user, visit.journey.pk, Action.CHANGED, _change(visit, filters, ids), ids)
+            # On an interview's own page, any button also saves a change of its assignee.
+            if data.get("do") == "assign" or data.get("was_assignee", data.get("assignee")) != data.get(
+                "assignee"
+            ):
+                log_each(visit.user, visit.journey.pk, Action.CHANGED, _assign(visit, filters, ids), ids)
+            if data.get("do") != "assign":
+                log_each(visit.user, visit.journey.pk, Action.CHANGED, _change(visit, filters, ids), ids)
     except Refusal as refusal:
         messages.error(visit.request, str(refusal))
         ids = _ticked(visit)
@@ -65,17 +71,19 @@ def _chosen(visit: Visit, filters: Filters, limit: int) -> list[UUID]:
     return ids
 
 
+def _assign(visit: Visit, filters: Filters, ids: list[UUID]) -> str:
+    if (assignee := visit.request.POST.get("assignee", "")) and assignee not in filters.people:
+        raise Refusal(_("That person cannot read this journey’s interviews."))
+    _set(ids, assignee_id=assignee or None)
+    return _("Assigned to %(name)s.") % {"name": filters.people.get(assignee, _("nobody"))}
+
+
 def _change(visit: Visit, filters: Filters, ids: list[UUID]) -> str:
-    """Makes the change that was posted, and returns it in words for the log."""
+    """Marks, tags or untags them, and returns what it did, for the log."""
     data = visit.request.POST
     if data.get("mark") in Triage.Mark.values:
         _set(ids, mark=data.get("mark"))
         return _("Marked as %(mark)s.") % {"mark": Triage.Mark(data.get("mark", "")).label}
-    if data.get("do") == "assign":
-        if (assignee := data.get("assignee", "")) and assignee not in filters.people:
-            raise Refusal(_("That person cannot read this journey’s interviews."))
-        _set(ids, assignee_id=assignee or None)
-        return _("Assigned to %(name)s.") % {"name": filters.people.get(assignee, _("nobody"))}
     name = " ".join(clean_text(data.get("untag") or data.get("tag", "")).split())
     if not 0 < len(name) <= 40:
         raise Refusal(_("Type a tag, of up to 40 characters."))

@@ -12,6 +12,7 @@ from chat.conversations import Refusal
 from chat.interview.definitions.journey_file import read_json
 from chat.interview.expressions.values import as_number
 from chat.interview.question_types.base.fields import Caption, simplest
+from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.outcomes import Value
 from chat.interview.text import storable
@@ -27,6 +28,7 @@ class FormContext:
     request: HttpRequest
     draft: Draft
     entry: Entry | None  # None for the journey's own fields.
+    published: Item | None = None  # The same item, as it is published.
     images: dict[str, str] = field(default_factory=dict)  # The source of each that was shown, by digest.
 
     @property

@@ -16,6 +16,7 @@ from chat.interview.question_types.base.fields import Caption, Strict
 from chat.interview.question_types.base.images import Image
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.money import Money
+from chat.interview.text import digest
 from chat.interview.workspace.builder.controls import base, logic
 from chat.interview.workspace.builder.controls.base import Control, FormContext
 from chat.interview.workspace.builder.draft import Document, as_option, new_id
@@ -196,11 +197,29 @@ class Options(Rows):
 
     def stored(self, state: Any) -> Any:
         if not isinstance(state, str):
-            return super().stored(state)
+            return self._with_published_values(super().stored(state) or []) or None
         waiting: dict[str, list[Document]] = {}
         for option in reversed(self.before):
             waiting.setdefault(option["label"], []).append(option)
         return [waiting[label].pop() if waiting.get(label) else label for label in _lines(state)] or None
+
+    def _with_published_values(self, rows: list[Document]) -> list[Document]:
+        """Gives a published label its own value again, in whichever row it has been typed."""
+        published = (
+            () if self._follows_labels else getattr(self.context.published, self.name.removeprefix("s-"), ())
+        )
+        values = {option.label: option.value for option in published}
+        waiting = [row for row in rows if row.get("value", row["label"]) != values.get(row["label"])]
+        in_place = {row["label"] for row in rows if row not in waiting}
+        claims = {row["label"]: row for row in waiting if row["label"] in values.keys() - in_place}
+        for row in waiting:
+            value = row.get("value", row["label"])
+            if claims.get(row["label"]) is row:
+                row["value"] = values[row["label"]]
+            elif any(value == values[label] for label in claims):
+                # The same on each save, since the page goes on posting the value that it had.
+                row["value"] = f"new-{digest(self.context.text('item') + str(value))[:8]}"
+        return rows
 
     @property
     def _follows_labels(self) -> bool:
@@ -242,6 +261,10 @@ def controls_for(model: type[Strict], context: FormContext, prefix: str) -> dict
             context, f"{prefix}-{key}", found.caption, found.default, choices, found.inner
         )
     return controls
+
+
+def captions_of(model: type[Strict]) -> dict[str, Caption]:
+    return {key: found.caption for key, found in _fields_of(model).items()}
 
 
 @cache
