@@ -38,7 +38,8 @@ PAGES = {
     "One interview": f"{BASE}inbox/{{id}}/",
     "Next, sorted by an answer": f"{BASE}inbox/{{id}}/step/?sort=weight",
     "Findings": f"{BASE}findings/?days=90",
-    "Findings, filtered": f"{BASE}findings/?q=garden&where=before:is:yes",
+    "Findings, filtered": f"{BASE}findings/?q=garden&where=before:is:Yes",
+    "Findings, of the completed": f"{BASE}findings/?status=completed",
     "Settings": f"{BASE}settings/",
     "Versions": f"{BASE}build/versions/",
 }
@@ -92,6 +93,7 @@ async def median_seconds(request):
         began = time.monotonic()
         response = await request()
         assert response.status in (200, 302), response.status
+        assert "No interview passes" not in response.text
         seconds.append(time.monotonic() - began)
     return statistics.median(seconds)
 

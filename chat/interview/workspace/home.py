@@ -8,8 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from chat.interview.access.roles import journeys_for, may_create
-from chat.interview.models import Interview
-from chat.interview.workspace.inbox.filters import IS_NEW
+from chat.interview.models import Interview, Triage
 from chat.interview.workspace.pages import Visit, journey_page, page
 
 PAGE_SIZE = 24
@@ -45,11 +44,12 @@ def journey(visit: Visit) -> HttpResponse:
 
 def _counts(journey_ids: list[int]) -> dict[int, dict[str, int]]:
     is_completed = Q(status=Interview.Status.COMPLETED)
+    is_new = Q(triage__mark=None) | Q(triage__mark=Triage.Mark.NEW)
     rows: Any = Interview.objects.filter(journey__in=journey_ids).values_list("journey")
     rows = rows.annotate(
         started=Count("pk"),
         completed=Count("pk", filter=is_completed),
-        new=Count("pk", filter=is_completed & IS_NEW),
+        new=Count("pk", filter=is_completed & is_new),
     )
     counts = {pk: {"started": 0, "completed": 0, "new": 0} for pk in journey_ids}
     return counts | {

@@ -81,16 +81,14 @@ class Statistics:
         names = [one.name for one in fields if one.question and one.chart != "latest"]
         grouped = self.answers.filter(question__in=names).values_list("question", "picks", "number")
         for name, picks, number, count in grouped.annotate(count=Count("*")):
-            _add(found[name], json.loads(picks or "[]"), number, count)
+            _add(found[name], json.loads(picks) if picks else [], number, count)
         derived = [
-            self.interviews.filter(derived__has_key=one.name)
-            .values_list(Value(one.name), one.text, one.number)
-            .annotate(count=Count("*"))
+            self.interviews.values_list(Value(one.name), *one.counted).annotate(count=Count("*"))
             for one in fields
             if isinstance(one, DerivedField)
         ]
         for name, text, number, count in derived[0].union(*derived[1:], all=True) if derived else ():
-            _add(found[name], [text], number, count)
+            _add(found[name], [text] if text else [], number, count)
         return found
 
     def recent(self, question_count: int) -> "Recent":
@@ -138,6 +136,7 @@ def statistics_of(filters: Filters) -> Iterator[Statistics]:
         return
     sql, values = filters.interviews.values("pk").query.sql_with_params()
     with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL work_mem = '32MB'")  # So that joining with 100,000 ids stays in memory.
         cursor.execute("CREATE TEMPORARY TABLE found_interviews (id uuid)")
         cursor.execute(f"INSERT INTO found_interviews {sql}", values)
         cursor.execute("ANALYZE found_interviews")
@@ -148,6 +147,7 @@ def statistics_of(filters: Filters) -> Iterator[Statistics]:
 def _add(counts: Counts, categories: list[str], number: float | None, count: int) -> None:
     if categories or number is not None:  # With neither, it was skipped.
         counts.total += count
-        counts.categories.update(dict.fromkeys(categories, count))
+        for category in categories:
+            counts.categories[category] += count
         if number is not None:
             counts.numbers[number] += count

@@ -71,7 +71,7 @@ class Field:
 
     @property
     def menu(self) -> list[tuple[str, str]]:
-        has_other = self.question and self.question.offers_other
+        has_other = self.question and self.question.has_other_box
         return [*self.categories.items(), *([("", _("Other"))] if has_other else [])]
 
     @property
@@ -124,6 +124,13 @@ class DerivedField(Field):
     @property
     def text(self) -> Cast:
         return Cast(KeyTextTransform("text", KeyTransform(self.name, "derived")), TextField())
+
+    @property
+    def counted(self) -> tuple[Cast, Cast]:
+        """Its category and its number, of which it has one."""
+        if self.is_ordered:
+            return Cast(Value(None), TextField()), self.number
+        return self.text, Cast(Value(None), FloatField())
 
     def having(self, **test: Any) -> Q:
         found = Q(derived__has_key=self.name)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.text import smart_split
@@ -22,7 +22,10 @@ from chat.interview.workspace.inbox.fields import Field, fields_of
 
 MAX_CONDITIONS = 10
 _MOST_WORDS, _MOST_TAGS = 8, 200
-IS_NEW = Q(triage__mark=None) | Q(triage__mark=Triage.Mark.NEW)
+# Not as joins: Postgres takes the null side of one for rare, and then picks a plan that is ten times slower.
+_OWN_TRIAGE = Triage.objects.filter(interview=OuterRef("pk"))
+IS_NEW = ~Q(Exists(_OWN_TRIAGE.exclude(mark=Triage.Mark.NEW)))
+_IS_NOBODYS = ~Q(Exists(_OWN_TRIAGE.exclude(assignee=None)))
 _ANY = ("", _("Any"))
 _DAY = forms.DateInput({"type": "date"})
 
@@ -142,7 +145,7 @@ def _tests(chosen: dict[str, Any]) -> list[Q]:
     if mark := chosen["mark"]:
         tests.append(IS_NEW if mark == Triage.Mark.NEW else Q(triage__mark=mark))
     if assignee := chosen["assignee"]:
-        tests.append(Q(triage__assignee=None if assignee == "nobody" else assignee))
+        tests.append(_IS_NOBODYS if assignee == "nobody" else Q(triage__assignee=assignee))
     if chosen["tag"]:
         tests.append(Q(tags__name=chosen["tag"]))
     # A day at either end of the calendar has no midnight in some zones.
