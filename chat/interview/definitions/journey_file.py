@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
 from chat.interview.definitions.schema import JourneySpec
+from chat.interview.definitions.translations import as_file
 from chat.interview.definitions.validation import check
 
 MAX_BYTES = 10_000_000
@@ -52,7 +53,7 @@ def read_json(content: bytes, make_object: Callable[[list[tuple[str, Any]]], Any
 
 
 def write_journey(document: dict[str, Any]) -> str:
-    return json.dumps(document, indent=2, ensure_ascii=False)
+    return json.dumps(as_file(document), indent=2, ensure_ascii=False)
 
 
 def _decode(content: bytes) -> str:

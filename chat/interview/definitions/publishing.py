@@ -10,16 +10,18 @@ from django.db.models import F, Max, QuerySet
 from django.utils.text import slugify
 
 from chat.interview.definitions.schema import JourneySpec
-from chat.interview.definitions.validation import as_document
+from chat.interview.definitions.validation import as_document, in_language
 from chat.interview.models import Journey, Picture, QuestionList, Version
 from chat.interview.question_types.base.item import Item
 
 RESERVED_SLUG = "new"  # /manage/new/ is not a journey's page.
-_VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions"}
+_VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions", "translations"}
 
 
-def spec_of(version: Version) -> JourneySpec:
-    """Returns what the version asks. Its slug is not the journey's, which can change."""
+def spec_of(version: Version, language: str = "") -> JourneySpec:
+    """Returns what the version asks, in one of its languages. Its slug is not the journey's."""
+    if language in version.languages:
+        return _load_translated(version.pk, version.created_at, language)
     return _load(version.pk, version.created_at)
 
 
@@ -84,7 +86,8 @@ def freeze_preview(journey: Journey, spec: JourneySpec) -> Version:
 
 def _freeze(journey: Journey, spec: JourneySpec, *, number: int | None) -> Version:
     version = journey.versions.create(number=number, **spec.model_dump(include=_VERSION_FIELDS))
-    QuestionList.objects.create(version=version, items=as_document(spec)["questions"])
+    items = as_document(spec.replace(translations={}))["questions"]
+    QuestionList.objects.create(version=version, items=items, translations=spec.translations)
     keep_pictures(journey, (place.item for place in spec.outline.places))
     return version
 
@@ -105,4 +108,10 @@ def _load(version_id: int, created_at: datetime) -> JourneySpec:
     """Cached, since a version never changes. The time tells it from its namesake in a restored database."""
     listed = QuestionList.objects.select_related("version").get(version=version_id)
     fields = {name: getattr(listed.version, name) for name in _VERSION_FIELDS}
-    return JourneySpec.model_validate({"slug": "any", "questions": listed.items, **fields})
+    lists = {"questions": listed.items, "translations": listed.translations}
+    return JourneySpec.model_validate({"slug": "any", **lists, **fields})
+
+
+@lru_cache(64)
+def _load_translated(version_id: int, created_at: datetime, language: str) -> JourneySpec:
+    return in_language(_load(version_id, created_at), language)

@@ -10,10 +10,12 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from chat.conversations import is_a_time_zone
 from chat.interview.definitions.outline import Outline
 from chat.interview.definitions.reports import ReportSpec
+from chat.interview.languages import as_code
 from chat.interview.question_types.base.fields import AnyCase, Caption, Key, Line, Prose, Strict
 from chat.interview.question_types.base.registry import AnyItem
 
 MAX_HIDDEN_VALUES = 50
+MAX_LANGUAGES = 30
 
 
 def _is_known(time_zone: str) -> str:
@@ -22,11 +24,22 @@ def _is_known(time_zone: str) -> str:
     return time_zone
 
 
+def _is_a_code(text: str) -> str:
+    if text and not as_code(text):
+        raise ValueError(_("Write a language’s code, such as es or pt-br."))
+    return as_code(text)
+
+
+Language = Annotated[str, AfterValidator(_is_a_code)]
+
+
 class JourneySpec(Strict):
     format: Annotated[
         Literal[1, 2], BeforeValidator(lambda value: {"1": 1, "2": 2}.get(str(value), value))
     ] = 1
     slug: Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,50}$"), AnyCase]
+    language: Language = ""  # That of its own words. With none, it is the site's.
+    languages: list[Language] = []  # The others.
     title: Line = Field(min_length=1, max_length=200)
     description: Prose = ""
     greeting: Prose = ""
@@ -42,9 +55,13 @@ class JourneySpec(Strict):
     hidden: list[Key] = Field([], max_length=MAX_HIDDEN_VALUES)
     report: ReportSpec | None = None
     questions: list[AnyItem] = Field(min_length=1)
+    translations: dict[str, dict[str, str]] = Field({}, exclude=True)  # No key of the file. `check` fills it.
 
     captions = {
         "format": None,
+        "language": None,
+        "languages": None,
+        "translations": None,
         "slug": None,
         "questions": None,
         "title": Caption(gettext_lazy("Title")),

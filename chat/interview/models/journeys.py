@@ -23,6 +23,7 @@ class Journey(models.Model):
     draft = models.JSONField(null=True, blank=True)  # A journey file that may still have mistakes.
     draft_revision = models.PositiveIntegerField(default=0)
     final_keys = models.JSONField(default=dict, blank=True)  # The paths that the draft's new items last got.
+    doubts = models.JSONField(default=dict, blank=True)  # Why a translation needs a look, by its digest.
     losses = models.JSONField(default=list, blank=True)  # What an import could not carry over to the draft.
     closed = models.BooleanField(default=False)
     opens_at = models.DateTimeField(null=True, blank=True)
@@ -97,6 +98,8 @@ class Version(models.Model):
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField(null=True)  # None for a preview.
     format = models.PositiveSmallIntegerField(default=1)
+    language = models.CharField(max_length=24, blank=True)
+    languages = models.JSONField(default=list, blank=True)  # Those that it is translated into.
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     greeting = models.TextField(blank=True)
@@ -125,6 +128,10 @@ class Version(models.Model):
         return hashlib.sha256(self.consent.encode()).hexdigest()[:16]
 
     @property
+    def all_languages(self) -> list[str]:
+        return [self.language, *self.languages] if self.language else []
+
+    @property
     def is_preview(self) -> bool:
         return self.number is None
 
@@ -134,6 +141,7 @@ class QuestionList(models.Model):
 
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="+")
     items = models.JSONField()
+    translations = models.JSONField(default=dict)  # Of all its words. See `definitions.translations`.
 
     def __str__(self) -> str:
         return str(self.version_id)

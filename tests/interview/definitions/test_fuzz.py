@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.importers.formats import read_form
 from tests.interview.forms import CLINIC, EVERY_TYPE
 from tests.support.sheets import sheet
 

@@ -4,7 +4,7 @@ import pytest
 
 from chat.engine.errors import Refusal
 from chat.interview.definitions.errors import InvalidJourney
-from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.importers.formats import read_form
 from chat.interview.definitions.publishing import document_of
 from chat.interview.definitions.validation import as_document, check
 from tests.interview.forms import CLINIC, EVERY_TYPE

@@ -5,6 +5,7 @@ from collections import Counter
 
 from django.utils.text import slugify
 
+from chat.interview.expressions.piping import fill
 from chat.interview.expressions.syntax import KEY
 
 _GENERATED = re.compile(
@@ -50,6 +51,11 @@ def shorten(text: str, limit: int) -> str:
         return f"{start[:last_space].rstrip()}…"
     # Half of a doubled brace would be read as a pipe.
     return re.sub(r"\{{1,3}[^{}]{0,200}\}?$", "", start) + "…"
+
+
+def label_from(words: str) -> str:
+    """Returns the short name that a question has until it is given one."""
+    return shorten(" ".join(fill(words, lambda _reference: "…").split()).rstrip(" :."), 60)
 
 
 class Keys:

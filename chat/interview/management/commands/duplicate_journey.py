@@ -18,4 +18,4 @@ class Command(BaseCommand):
         if Journey.objects.filter(slug=new_slug).exists():
             raise CommandError(f"There is already a journey {new_slug!r}.")
         copy = create_draft({**working_copy(find_journey(slug)), "slug": new_slug})
-        self.stdout.write(f"Made the draft {copy.slug!r}. Publish it in the admin.")
+        self.stdout.write(f"Made the draft {copy.slug!r}. Publish it in the workspace.")

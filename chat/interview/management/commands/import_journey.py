@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.importers.formats import read_form
 from chat.interview.definitions.publishing import create_draft, offer_as_draft, publish, replaces_another_form
 from chat.interview.definitions.validation import as_document
 from chat.interview.management.arguments import read_file

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from chat.interview.definitions.importers.keys import label_from
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.workspace.builder.controls.base import FormContext
 from chat.interview.workspace.builder.controls.containers import controls_for
-from chat.interview.workspace.builder.draft import Document, Draft, Entry, as_option, label_from
+from chat.interview.workspace.builder.draft import Document, Draft, Entry, as_option
 
 
 class Detail(NamedTuple):

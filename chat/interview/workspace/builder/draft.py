@@ -18,7 +18,7 @@ from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
-from chat.interview.definitions.importers.keys import is_a_key, shorten
+from chat.interview.definitions.importers.keys import is_a_key, label_from, shorten
 from chat.interview.expressions.piping import escape_braces, fill, has_braces
 from chat.interview.expressions.syntax import PATH, Reference
 from chat.interview.question_types.base.item import Item
@@ -37,11 +37,6 @@ _LOGIC = ("when", "check", "filter")
 
 def new_id() -> str:
     return f"new-{secrets.token_hex(4)}"
-
-
-def label_from(words: str) -> str:
-    """Returns the short name that a question has until it is given one."""
-    return shorten(" ".join(fill(words, lambda _reference: "…").split()).rstrip(" :."), 60)
 
 
 @dataclass(eq=False)

@@ -6,11 +6,12 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from chat.interview.definitions.importers.keys import label_from
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.question_types.base.item import Item
 from chat.interview.workspace.builder.controls.base import Control, FormContext, Number
 from chat.interview.workspace.builder.controls.containers import controls_for
-from chat.interview.workspace.builder.draft import Document, Draft, Entry, label_from
+from chat.interview.workspace.builder.draft import Document, Draft, Entry
 
 
 class ItemForm:

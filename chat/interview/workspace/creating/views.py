@@ -19,7 +19,7 @@ from chat.conversations import Conflict, Refusal, clean_text
 from chat.interview.access.activity import Action, log
 from chat.interview.access.roles import abilities_of, journeys_for, make_owner, may_create
 from chat.interview.definitions.drafting import draft_journey
-from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.importers.formats import read_form
 from chat.interview.definitions.importers.pasted import read_questions
 from chat.interview.definitions.journey_file import MAX_BYTES, write_journey
 from chat.interview.definitions.publishing import create_draft, keep_pictures, offer_as_draft, working_copy

@@ -2,7 +2,7 @@
 
 import json
 
-from chat.interview.definitions.importers import read_form
+from chat.interview.definitions.importers.formats import read_form
 from chat.interview.definitions.validation import as_document
 
 ALWAYS = {"op": "always", "vars": []}

@@ -8,11 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from chat.interview.definitions.importers.typeform.fields import Field
-from chat.interview.definitions.importers.typeform.form import Form, Subject
-from chat.interview.definitions.importers.typeform.routes import Routes
-from chat.interview.definitions.importers.typeform.steps import Step
-from chat.interview.definitions.importers.typeform.trees import (
+from chat.interview.definitions.importers.trees import (
     FALSE,
     TRUE,
     all_of,
@@ -23,6 +19,10 @@ from chat.interview.definitions.importers.typeform.trees import (
     with_comparisons,
     with_values,
 )
+from chat.interview.definitions.importers.typeform.fields import Field
+from chat.interview.definitions.importers.typeform.form import Form, Subject
+from chat.interview.definitions.importers.typeform.routes import Routes
+from chat.interview.definitions.importers.typeform.steps import Step
 from chat.interview.definitions.importers.typeform.variables import Variables
 from chat.interview.definitions.importers.typeform.wording import Wording
 from chat.interview.expressions.syntax import MAX_EXPRESSION_LENGTH, Call, Literal, Node, Reference, write

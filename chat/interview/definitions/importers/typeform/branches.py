@@ -14,9 +14,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
+from chat.interview.definitions.importers.trees import TRUE, SampleAnswers, all_of, any_of, negated
 from chat.interview.definitions.importers.typeform.form import Form, Subject
 from chat.interview.definitions.importers.typeform.steps import Jump, Step
-from chat.interview.definitions.importers.typeform.trees import TRUE, SampleAnswers, all_of, any_of, negated
 from chat.interview.definitions.limits import MAX_LOGIC_LENGTH
 from chat.interview.expressions.evaluation import holds
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference, nodes_in, references

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
+from chat.interview.definitions.importers.trees import TRUE, without_answers
 from chat.interview.definitions.importers.typeform.branches import Branches
 from chat.interview.definitions.importers.typeform.steps import Jump, Step, Steps
-from chat.interview.definitions.importers.typeform.trees import TRUE, without_answers
 from chat.interview.expressions.syntax import Node, Reference
 
 

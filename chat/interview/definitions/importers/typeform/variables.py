@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
+from chat.interview.definitions.importers.trees import FALSE, TRUE, call, depth_of, with_values
 from chat.interview.definitions.importers.typeform.form import Form
 from chat.interview.definitions.importers.typeform.steps import Calculation
-from chat.interview.definitions.importers.typeform.trees import FALSE, TRUE, call, depth_of, with_values
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference, write
 
 # Past these, the value so far is set down as a computed value, well short of an expression's limits.
