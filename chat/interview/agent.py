@@ -11,10 +11,12 @@ from chat.conversations import open_cards
 from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.entered import file_value
+from chat.interview.definitions.publishing import spec_of
 from chat.interview.interviewer import availability, guided, record_tool
 from chat.interview.interviewer.actions import LetModelSpeak
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.events import Replied, Sent, Turn
+from chat.interview.interviewer.language_tool import language_tool
 from chat.interview.interviewer.notices import has_closing_notices
 from chat.interview.interviewer.prompt import instructions_for, recap, take_note
 from chat.interview.interviewer.proposal_card import proposal_card
@@ -22,6 +24,7 @@ from chat.interview.interviewer.question_card import question_card
 from chat.interview.interviewer.record_tool import has_replied, record_answers
 from chat.interview.interviewer.state import State, save_state, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
+from chat.interview.languages import active_language
 from chat.interview.models import Interview, Version
 from chat.interview.reports.building import Reports
 
@@ -39,7 +42,7 @@ class Interviewer(Agent):
     name = "interview"
     is_offered = False
     title = _("Interview")
-    tools = [question_card, record_answers, proposal_card]
+    tools = [question_card, record_answers, proposal_card, language_tool]
     effort = "low"
     max_steps = 6
     stop_when = [has_replied]
@@ -62,20 +65,22 @@ class Interviewer(Agent):
         return Interview.of(context.conversation).version.files
 
     def get_instructions(self, options: Options) -> str:
-        return instructions_for(Version.objects.get(pk=options.version))
+        return instructions_for(Version.objects.get(pk=options.version), active_language())
 
     def get_tools(self, options: Options) -> Sequence[Tool]:
-        takes_files = Version.objects.get(pk=options.version).files
-        return [tool for tool in self.known_tools if takes_files or tool is not proposal_card]
+        version = Version.objects.get(pk=options.version)
+        is_of_use = {proposal_card.name: version.files, language_tool.name: bool(version.languages)}
+        return [tool for tool in self.known_tools if is_of_use.get(tool.name, True)]
 
     def on_start(self, context: Context) -> Sequence[Text | ToolCall]:
         options = context.options
         version = Version.objects.get(pk=options.version)
-        context.conversation.title = version.title
+        context.conversation.title = spec_of(version, context.conversation.language).title
         interview = Interview.objects.create(
             conversation=context.conversation,
             version=version,
             journey_id=None if version.is_preview else version.journey_id,
+            language=context.conversation.language,
             utm=options.utm,
             hidden=options.hidden,
             started_on=timezone.localdate(),

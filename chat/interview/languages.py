@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from django.conf import settings
+from django.http import HttpRequest
+from django.utils import translation
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 LANGUAGE_CODE = r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,2}"
@@ -31,6 +34,24 @@ def name_of_language(code: str, in_language: str = "") -> str:
         return code
 
 
+def language_menu(*also: str) -> list[tuple[str, str]]:
+    """Returns the codes to choose from, with their names in English."""
+    from babel import Locale, localedata
+
+    names = Locale("en").languages
+    codes = [code for code in localedata.locale_identifiers() if code in names]
+    menu = {as_code(code): str(names[code]) for code in codes} | {
+        code: name_of_language(code, "en") for code in also if code
+    }
+    return sorted(menu.items(), key=lambda pair: pair[1])
+
+
+def has_a_catalogue(code: str) -> bool:
+    """Returns whether the buttons and messages come in that language."""
+    with translation.override(code):
+        return code.partition("-")[0] == "en" or _("Confirm answers") != "Confirm answers"
+
+
 def is_right_to_left(code: str) -> bool:
     return code.partition("-")[0] in settings.LANGUAGES_BIDI
 
@@ -44,6 +65,17 @@ def best_language(offered: Sequence[str], wanted: Iterable[str]) -> str:
     return offered[0] if offered else ""
 
 
-def accepted_languages(header: str) -> list[str]:
-    """Returns the codes in an Accept-Language header, the most wanted first."""
-    return [code for code, weight in parse_accept_lang_header(header) if weight]
+def active_language() -> str:
+    return translation.get_language() or settings.LANGUAGE_CODE
+
+
+def in_best_language(offered: Sequence[str], *wanted: str) -> translation.override:
+    """Activates the best of those offered, or with none keeps the active one, which is the default wish."""
+    active = active_language()
+    return translation.override(best_language(offered, wanted or [active]) or active)
+
+
+def languages_wanted(request: HttpRequest) -> list[str]:
+    """Returns the link's language, and then the browser's, the most wanted first."""
+    accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+    return [request.GET.get("lang", ""), *(code for code, weight in accepted if weight)]

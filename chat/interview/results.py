@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import Q, QuerySet
 from django.urls import reverse
@@ -15,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from chat.interview.access.activity import Action, log_once
 from chat.interview.access.roles import journeys_for, site_abilities
-from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.answer_sheet import sheet_of, worded_for_staff
 from chat.interview.answers.erasure import interview_erased
 from chat.interview.answers.frames import Frame
 from chat.interview.models import Interview, Journey
@@ -42,6 +43,7 @@ class Result:
     slug: str = ""
     user_id: Any = None  # None for a guest.
     values: Mapping[str, Any] = field(default_factory=dict)  # Typed, and by key.
+    language: str = ""
 
 
 def find_results(words: str = "", *, limit: int = 10, user: Any = None) -> list[Result]:
@@ -97,14 +99,15 @@ def _results(interviews: Iterable[Interview], user: Any) -> list[Result]:
 
 
 def result_of(interview: Interview) -> Result:
-    with timezone.override(interview.conversation.time_zone or None):
-        values = _values_in(interview, sheet_of(interview).walk.top)
+    with timezone.override(interview.conversation.time_zone or None), worded_for_staff(interview) as sheet:
+        values, answers = _values_in(interview, sheet.walk.top), sheet.in_words()
     return Result(
         id=interview.pk,
         journey=interview.version.title,
         completed_on=timezone.localdate(interview.completed_at),
         admin_url=reverse("interview:manage:interview", args=[interview.version.journey.slug, interview.pk]),
-        answers=sheet_of(interview).in_words(),
+        answers=answers,
+        language=interview.language or settings.LANGUAGE_CODE,
         slug=interview.version.journey.slug,
         user_id=interview.conversation.user_id,
         values=values,

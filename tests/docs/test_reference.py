@@ -51,6 +51,7 @@ LIMITS = {
     "Expression length": "chat.interview.expressions.syntax:MAX_EXPRESSION_LENGTH",
     "Expression depth": "chat.interview.expressions.syntax:MAX_EXPRESSION_DEPTH",
     "Logic in all": "chat.interview.definitions.limits:MAX_LOGIC_LENGTH",
+    "Languages": "chat.interview.definitions.schema:MAX_LANGUAGES",
     "Hidden values": "chat.interview.definitions.schema:MAX_HIDDEN_VALUES",
     "Hidden value length": "chat.interview.respondent.admission:MAX_HIDDEN_LENGTH",
     "Simulated sets": "chat.interview.management.commands.simulate:MAX_SIMULATED",

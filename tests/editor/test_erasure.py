@@ -102,7 +102,8 @@ def test_nothing_is_left_wherever_the_model_repeated_it_and_the_chat_goes_on(
 
     conversations.erase(person.pk)
 
-    assert tables_holding("marzipan", person.pk) == set()
+    assert tables_holding("marzipan") == set()
+    assert tables_holding(person.pk) == {"interview_activity"}  # Who read it, and when.
     assert talk.shown[:3] == ["> Hi.", "Hello.", "> Draft a page."] and "> Try again." in talk.shown
     decided = talk.conversation.calls.get(name="save_post").approval
     assert (decided["approved"], decided["by"]) == (False, "member")
@@ -183,8 +184,8 @@ def test_a_reply_under_way_is_not_stored_and_a_waiting_message_is_answered(perso
 def test_an_erasure_during_the_reading_waits_for_it(person, talk, claude, monkeypatch):
     has_the_answers, may_go_on = threading.Event(), threading.Event()
 
-    def read_slowly(interview_id):
-        result = read_result(interview_id)
+    def read_slowly(interview_id, user):
+        result = read_result(interview_id, user=user)
         has_the_answers.set()
         assert may_go_on.wait(15)
         return result

@@ -113,7 +113,7 @@ def test_the_printed_link_makes_the_first_admin_and_is_then_printed_no_more(serv
     for name in ["password1", "password2"]:
         page.locator(f"[name={name}]").fill("a long way round")
     page.get_by_role("button", name="Create admin").click()
-    expect(page).to_have_url(server.url + "/")
+    expect(page).to_have_url(server.url + "/manage/")
 
     server.restart()
     assert len(admin_links(server)) == 1

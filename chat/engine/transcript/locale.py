@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from uuid import UUID
 from zoneinfo import available_timezones
 
 from django.utils import timezone, translation
@@ -24,3 +25,11 @@ def in_locale(conversation: Conversation) -> Iterator[None]:
         timezone.override(conversation.time_zone or None),
     ):
         yield
+
+
+def in_language_of(conversation_id: UUID | None) -> translation.override:
+    """Activates a conversation's language, for words that are made before it is read or locked."""
+    rows = Conversation.objects.filter(pk__in=[conversation_id] if conversation_id else []).values_list(
+        "language", flat=True
+    )
+    return translation.override(rows.first() or translation.get_language())

@@ -1,11 +1,14 @@
 """An interview's answer sheet: the questions that apply to it, its answers, and what is left to ask."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from django.conf import settings
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from chat.conversations import Conversation, NotFound
@@ -14,6 +17,7 @@ from chat.interview.answers.rows import DisplayItem, Row
 from chat.interview.answers.walk import Walk
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.definitions.schema import JourneySpec
+from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import PENDING, as_text, to_json
 from chat.interview.models import Answer, Interview
 from chat.interview.question_types.computed import Computed
@@ -60,6 +64,11 @@ class AnswerSheet:
     @property
     def rows(self) -> list[Row]:
         return self.walk.rows
+
+    @property
+    def greeting(self) -> str:
+        text = self.spec.greeting
+        return self.walk.top.fill(text, Escaping.MARKDOWN) if self.spec.pipes_answers else text
 
     @cached_property
     def remaining(self) -> list[Row]:
@@ -174,9 +183,24 @@ def sheet_of(interview: Interview) -> AnswerSheet:
     """Returns the interview's sheet, which is kept on the instance."""
     if interview.cached_sheet is None:
         answers = {answer.key: answer for answer in interview.answers.all()}
-        interview.cached_sheet = make_sheet(interview, spec_of(interview.version), answers)
+        interview.cached_sheet = make_sheet(
+            interview, spec_of(interview.version, interview.language), answers
+        )
     sheet: AnswerSheet = interview.cached_sheet
     return sheet
+
+
+@contextmanager
+def worded_for_staff(interview: Interview) -> Iterator[AnswerSheet]:
+    """For the block, the interview's sheet is in its journey's main language, and the site's is active."""
+    own, main = sheet_of(interview), spec_of(interview.version)
+    if own.spec is not main or translation.get_language() != settings.LANGUAGE_CODE:
+        interview.cached_sheet = make_sheet(interview, main, own.answers)
+    try:
+        with translation.override(settings.LANGUAGE_CODE):
+            yield sheet_of(interview)
+    finally:
+        interview.cached_sheet = own
 
 
 def make_sheet(interview: Interview, spec: JourneySpec, answers: Mapping[str, Answer]) -> AnswerSheet:

@@ -5,7 +5,7 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
-from chat.interview.answers.answer_sheet import ending_of, sheet_of
+from chat.interview.answers.answer_sheet import ending_of, worded_for_staff
 from chat.interview.answers.rows import Row
 from chat.interview.expressions.values import Kind, Pick, Range, Type
 from chat.interview.models import Answer, Interview
@@ -37,14 +37,14 @@ def abbreviated(category: str) -> str:
 
 def index_interview(interview: Interview) -> None:
     """Brings the interview's own columns up to date, and notes which of its answers apply."""
-    sheet = sheet_of(interview)
-    words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
-    words += [f"{row.answer.number:.15g}" for row in sheet.settled if row.answer and _is_an_amount(row)]
-    words += [value.shown for value in sheet.all_derived()]
-    interview.search_text = searchable("\n".join([str(interview.pk), *interview.utm.values(), *words]))
-    interview.derived = {one.path: _indexed(one.shown, one.value) for one in sheet.derived()}
-    if ending := ending_of(interview):
-        interview.derived[ENDING] = {"shown": str(ending.item), "text": ending.item.key}
+    with worded_for_staff(interview) as sheet:
+        words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
+        words += [f"{row.answer.number:.15g}" for row in sheet.settled if row.answer and _is_an_amount(row)]
+        words += [value.shown for value in sheet.all_derived()]
+        interview.search_text = searchable("\n".join([str(interview.pk), *interview.utm.values(), *words]))
+        interview.derived = {one.path: _indexed(one.shown, one.value) for one in sheet.derived()}
+        if ending := ending_of(interview):
+            interview.derived[ENDING] = {"shown": str(ending.item), "text": ending.item.key}
     for answer in sheet.answers.values():
         row = sheet.row(answer.key)
         journey_id = interview.journey_id if row and row.answer else None

@@ -6,7 +6,7 @@ from typing import Any
 from django.dispatch import Signal
 
 from chat.conversations import redraw_message
-from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
+from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of, worded_for_staff
 from chat.interview.answers.indexing import index_answer, index_interview
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
@@ -31,7 +31,8 @@ def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str
         return
     answer = draft_answer(row, reading, said=said, source=source)
     if not row.entry:
-        index_answer(row.question, answer)
+        with worded_for_staff(interview) as sheet:
+            index_answer((sheet.row(row.path) or row).question, answer)
     if _save(interview, answer):
         _follow_change(interview)
 

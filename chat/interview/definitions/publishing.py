@@ -1,6 +1,7 @@
 """Drafts, previews and published versions."""
 
 from collections.abc import Iterable
+from copy import copy
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -11,6 +12,7 @@ from django.utils.text import slugify
 
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.definitions.validation import as_document, in_language
+from chat.interview.languages import active_language
 from chat.interview.models import Journey, Picture, QuestionList, Version
 from chat.interview.question_types.base.item import Item
 
@@ -23,6 +25,14 @@ def spec_of(version: Version, language: str = "") -> JourneySpec:
     if language in version.languages:
         return _load_translated(version.pk, version.created_at, language)
     return _load(version.pk, version.created_at)
+
+
+def worded_version(version: Version) -> Version:
+    """Returns a copy to show, and never to save, with its start page's words in the active language."""
+    spec, worded = spec_of(version, active_language()), copy(version)
+    for field in ("title", "description", "name", "consent"):
+        setattr(worded, field, getattr(spec, field))
+    return worded
 
 
 def document_of(version: Version) -> dict[str, Any]:

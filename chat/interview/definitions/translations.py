@@ -97,14 +97,25 @@ def split(document: Document) -> Translations:
 def put_back(document: Document, translations: Translations) -> None:
     for code, texts in translations.items():
         for path, text in texts.items():
-            holder, field = _holder(document, path)
+            holder, field = holder_of(document, path)
             holder[f"{field}@{code}"] = text
+
+
+def untranslated(value: Any) -> Any:
+    """Returns a copy of part of a flat document, without its translations."""
+    if isinstance(value, dict):
+        return {
+            key: part if key in _NEVER_WORDS else untranslated(part)
+            for key, part in value.items()
+            if "@" not in key
+        }
+    return list(map(untranslated, value)) if isinstance(value, list) else value
 
 
 def translate(document: Document, texts: dict[str, str]) -> None:
     """Puts one language's words in place of the document's own. An option keeps its value."""
     for path, text in texts.items():
-        holder, field = _holder(document, path)
+        holder, field = holder_of(document, path)
         if field == "label" and "key" not in holder:
             holder.setdefault("value", holder["label"])
         holder[field] = text
@@ -126,7 +137,8 @@ def objects_in(value: Any, path: str = "") -> Iterator[tuple[Document, str]]:
             yield from objects_in(part, f"{path}{step}.")
 
 
-def _holder(document: Any, path: str) -> tuple[Document, str]:
+def holder_of(document: Any, path: str) -> tuple[Document, str]:
+    """Returns the object that has the words at a path, and the name of their field."""
     *steps, field = path.split(".")
     for step in steps:
         place = int(step) if isinstance(document, list) else step

@@ -61,6 +61,11 @@ class Confirmed:
 
 
 @dataclass(frozen=True)
+class LanguageChanged:
+    pass
+
+
+@dataclass(frozen=True)
 class Shown:
     """A question's card was drawn, after any notices. With no path, it is some other card."""
 
@@ -112,4 +117,15 @@ class Replied:
     is_dealt_with: bool = False  # It refused, or proposed answers from a file.
 
 
-Event = Turn | CardAnswered | OfferAnswered | Edited | Undone | Confirmed | Shown | Recorded | Replied
+Event = (
+    Turn
+    | CardAnswered
+    | OfferAnswered
+    | Edited
+    | Undone
+    | Confirmed
+    | LanguageChanged
+    | Shown
+    | Recorded
+    | Replied
+)

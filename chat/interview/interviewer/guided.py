@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 from chat.agents import ToolCall
 from chat.ai import Delta, Reply, Request, Text
 from chat.interview.answers.answer_sheet import sheet_of
-from chat.interview.expressions.piping import Escaping
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.actions import Action, Ask
 from chat.interview.interviewer.notices import take_closing_notices
@@ -44,10 +43,7 @@ class GuidedModel:
 
 def opening(interview: Interview, state: State) -> Sequence[Part]:
     sheet = sheet_of(interview)
-    greeting = sheet.spec.greeting
-    if sheet.spec.pipes_answers:
-        greeting = sheet.walk.top.fill(greeting, Escaping.MARKDOWN)
-    parts: list[Part] = [Text(greeting)] if greeting else []
+    parts: list[Part] = [Text(sheet.greeting)] if sheet.greeting else []
     if sheet.askable:
         return [*parts, _card(state, sheet.askable[0].path)]
     notices = [notice.get(name) for notice in take_closing_notices(interview) for name in ("text", "help")]

@@ -10,6 +10,7 @@ from chat.interview.interviewer.events import (
     Confirmed,
     Edited,
     Event,
+    LanguageChanged,
     OfferAnswered,
     Recorded,
     Replied,
@@ -48,6 +49,8 @@ def next_action(state: State, event: Event) -> Action:
             _say_undone(draft, change)
         case Confirmed():
             draft.update(offers=(), open="", has_confirmed=True)
+        case LanguageChanged():
+            _say_again(draft)
         case Shown(path, notices, suggested):
             others = {other: labels for other, labels in state.suggested.items() if other != path}
             suggestions = others | {path: list(suggested)} if suggested else others
@@ -106,6 +109,17 @@ def _say_undone(draft: Draft, change: Change) -> None:
         draft.say(_("That’s undone. “%(label)s” is %(value)s again.") % names)
     else:
         draft.say(_("That’s undone."), then_ask=change.path)
+
+
+def _say_again(draft: Draft) -> None:
+    """Repeats what led up to the open question, which the person may not have been able to read."""
+    state = draft.state
+    if row := state.open_row:
+        index = state.sheet.rows.index(row)
+        with_it = {passage.path for passage in state.sheet.walk.passages if passage.before_row == index}
+        draft.update(seen=tuple(path for path in state.seen if path not in with_it))
+        if state.turn == 0:
+            draft.say(state.sheet.greeting)
 
 
 def _is_stuck(state: State) -> bool:

@@ -19,6 +19,7 @@ from chat.interview.agent import Interviewer
 from chat.interview.definitions import publishing
 from chat.interview.definitions.errors import FieldError, InvalidJourney
 from chat.interview.definitions.journey_file import read_journey
+from chat.interview.languages import active_language, in_best_language
 from chat.interview.models import Journey, Version
 from chat.interview.reading.outcomes import Unclear, Value
 from chat.interview.respondent import admission
@@ -47,10 +48,12 @@ def start(
     key: str | None = None,
     *,
     has_consented: bool = False,
+    language: str = "",
 ) -> Chat:
     """Starts an interview, or returns the journey's one with this `key`.
 
     `prefill` has answers and hidden values by key, as a result's `values` has them. None is left to be asked.
+    It is in `language` if the journey has that, or else in the active one, or else in its main one.
     """
     journey = Journey.objects.filter(slug=slug).select_related("published").first()
     if journey is None or (version := journey.published) is None:
@@ -65,7 +68,8 @@ def start(
     hidden = admission.hidden_in({name: given.pop(name, None) for name in version.hidden}, version)
     options = {"version": version.pk, "utm": {}, "prefill": {}, "hidden": hidden}
     options["values"] = _read_values(version, given)
-    return conversations.start(Interviewer, user, options, own_key, time_zone=version.time_zone)
+    with in_best_language(version.all_languages, language, active_language()):
+        return conversations.start(Interviewer, user, options, own_key, time_zone=version.time_zone)
 
 
 def _check_open(journey: Journey, user: Any, *, has_consented: bool) -> None:

@@ -30,7 +30,7 @@ class Interview(models.Model):
     version = models.ForeignKey(Version, models.PROTECT, related_name="interviews")
     # None for a preview, which keeps it out of results, webhooks and mail.
     journey = models.ForeignKey(Journey, models.PROTECT, null=True, related_name="interviews", db_index=False)
-    language = models.CharField(max_length=24, blank=True)  # One of its version's, if that names any.
+    language = models.CharField(max_length=24, blank=True)  # Its conversation's, kept here for exports.
     utm = models.JSONField(default=dict)
     hidden = models.JSONField(default=dict)  # The values that came with the link.
     search_text = models.TextField(blank=True)  # Its answers in one place, for the inbox.

@@ -23,7 +23,7 @@ class Journey(models.Model):
     draft = models.JSONField(null=True, blank=True)  # A journey file that may still have mistakes.
     draft_revision = models.PositiveIntegerField(default=0)
     final_keys = models.JSONField(default=dict, blank=True)  # The paths that the draft's new items last got.
-    doubts = models.JSONField(default=dict, blank=True)  # Why a translation needs a look, by its digest.
+    doubts = models.JSONField(default=dict, blank=True)  # Translations to check. See `translating.doubts`.
     losses = models.JSONField(default=list, blank=True)  # What an import could not carry over to the draft.
     closed = models.BooleanField(default=False)
     opens_at = models.DateTimeField(null=True, blank=True)

@@ -13,7 +13,7 @@ from chat.agents import in_database
 from chat.background import MailFailure, pause_after, send_email, task
 from chat.conf import setting
 from chat.conversations import NotFound, locked
-from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.answer_sheet import worded_for_staff
 from chat.interview.answers.rows import Row
 from chat.interview.models import Interview, Journey, Notification
 
@@ -100,9 +100,9 @@ def _enqueue(notification: Notification, *, pause: int) -> None:
 
 def _body(interview: Interview) -> str:
     """Returns the answers as plain text. What the person wrote goes only here, never in a header."""
-    sheet = sheet_of(interview)
-    lines = [_line(row, interview) for row in sheet.settled]
-    lines += [f"{value.label}\n{value.shown}" for value in sheet.all_derived()]
+    with worded_for_staff(interview) as sheet:
+        lines = [_line(row, interview) for row in sheet.settled]
+        lines += [f"{value.label}\n{value.shown}" for value in sheet.all_derived()]
     path = reverse("interview:manage:interview", args=[interview.version.journey.slug, interview.pk])
     return "\n\n".join([*lines, (setting("JOURNEY_URL") or "") + path])
 

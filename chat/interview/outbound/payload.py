@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from chat.interview.answers.answer_sheet import ending_of, sheet_of
+from django.conf import settings
+
+from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_staff
 from chat.interview.answers.frames import Frame
 from chat.interview.models import Answer, Interview
 
@@ -10,16 +12,18 @@ _UNKNOWN = "(unknown)"  # No question can have this key.
 
 
 def describe(interview: Interview) -> dict[str, Any]:
-    sheet = sheet_of(interview)
+    with worded_for_staff(interview) as sheet:
+        answers = answers_in(interview, sheet.walk.top)
     return {
         "id": str(interview.pk),
         "status": interview.status,
         "started_at": interview.started_at.isoformat(),
         "completed_at": interview.completed_at.isoformat() if interview.completed_at else None,
         "utm": interview.utm,
+        "language": interview.language or settings.LANGUAGE_CODE,
         "version": interview.version.number,
         "ending": ending.item.key if (ending := ending_of(interview)) else None,
-        "answers": answers_in(interview, sheet.walk.top),
+        "answers": answers,
     }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.conf import settings
 from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
@@ -102,6 +103,7 @@ class _Tables:
 
     def __init__(self, book: Any, selection: Selection) -> None:
         self.codes, self.zone = selection.codes, selection.zone or UTC
+        self.has_languages = any(spec.languages for spec in selection.columns.specs.values())
         self.questions: dict[Place, Question] = {}
         titles, headings = {"": _("Answers")}, {"": self._fixed_headings()}
         for age, spec in enumerate(reversed(selection.columns.specs.values())):  # The newest has the say.
@@ -135,6 +137,7 @@ class _Tables:
             "started": self._local(interview.started_at),
             "completed": interview.completed_at and self._local(interview.completed_at),
             "version": interview.version.number,
+            "language": interview.language or settings.LANGUAGE_CODE,
             "mark": triage.mark if self.codes else triage.get_mark_display(),
             "assignee": triage.assignee and name_of(triage.assignee),
             "tags": ", ".join(tag.name for tag in interview.tags.all()),
@@ -171,6 +174,7 @@ class _Tables:
             "completed": _("Completed (%(zone)s)") % {"zone": self.zone},
             "version": _("Version"),
         }
+        named |= {"language": _("Language")} if self.has_languages else {}
         return {("", name): heading for name, heading in named.items()}
 
     def _headings_of(self, place: Place) -> dict[Column, str]:

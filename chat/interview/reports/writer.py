@@ -8,6 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
+from django.utils import translation
 
 from chat.agents import Cap, Context, in_database
 from chat.ai import Middleware, ModelError, ObjectError, Reply, stream_object
@@ -17,6 +18,7 @@ from chat.interview.agent import Interviewer
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.definitions.reports import ReportSpec
 from chat.interview.interviewer.availability import model_for
+from chat.interview.languages import active_language
 from chat.interview.models import Interview, Report, Version
 from chat.interview.reports import sections
 from chat.interview.reports.building import TASK
@@ -48,6 +50,7 @@ class _Work:
     spec: ReportSpec
     sheet: AnswerSheet
     caps: list[Cap]
+    language: str
 
     def save(self, **fields: Any) -> None:
         report = self.report
@@ -62,7 +65,8 @@ async def write_report(conversation: str, report: int) -> None:
     with suppress(Superseded, NotFound):
         work = await in_database(_take, UUID(conversation), report)
         try:
-            await _write(work)
+            with translation.override(work.language):
+                await _write(work)
         except (Superseded, NotFound, OperationalError, InterfaceError):
             raise
         except Exception as error:
@@ -83,14 +87,17 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
         if report is None:
             raise Superseded
         interview = Interview.of(conversation)
+        spec = sheet_of(interview).spec.report
+        assert spec
         report.attempt, report.revision, report.sections = report.attempt + 1, interview.revision, []
         report.save()
         return _Work(
             report,
             interview.version,
-            ReportSpec.model_validate(interview.version.report),
+            spec,
             sheet_of(interview),
             Interviewer().caps(Context(conversation, Interviewer())),
+            active_language(),
         )
 
 

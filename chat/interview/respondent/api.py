@@ -13,8 +13,10 @@ from chat.conversations import Conversation, Forbidden, NotFound, Refusal, Visit
 from chat.interview.access.activity import Action, log_once
 from chat.interview.access.roles import journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import ending_of
-from chat.interview.definitions.publishing import document_of
-from chat.interview.models import Interview, Journey
+from chat.interview.definitions.publishing import document_of, worded_version
+from chat.interview.definitions.translations import as_file
+from chat.interview.languages import in_best_language
+from chat.interview.models import Interview, Journey, Version
 from chat.interview.outbound.columns import Columns
 from chat.interview.outbound.payload import describe
 from chat.interview.respondent import admission, commands
@@ -30,6 +32,11 @@ class Confirmation(BaseModel):
 def start_for_client(visitor: Visitor, body: dict[str, Any]) -> Conversation:
     version = _published(Journey.objects.all(), body["journey"]).published
     assert version
+    with in_best_language(version.all_languages, str(body.get("language") or "")):
+        return _admit(visitor, worded_version(version), body)
+
+
+def _admit(visitor: Visitor, version: Version, body: dict[str, Any]) -> Conversation:
     secret, consents = str(body.get("link") or ""), body.get("consent") is True
     if not isinstance(given := body.get("hidden") or {}, dict):
         raise Refusal("hidden must be an object, with a value for each name.")
@@ -57,7 +64,7 @@ def journeys(request: HttpRequest, caller: Caller) -> dict[str, Any]:
     published = allowed.exclude(published=None).select_related("published").order_by("pk")
     rows = list(published.filter(pk__gt=paging.after_number)[: paging.limit + 1])
     results = [
-        {**document_of(row.published), "version": row.published.number, "closed": row.closed}
+        {**as_file(document_of(row.published)), "version": row.published.number, "closed": row.closed}
         for row in rows[: paging.limit]
         if row.published
     ]

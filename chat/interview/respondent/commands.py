@@ -29,15 +29,17 @@ from chat.conversations import (
     withdraw_cards,
 )
 from chat.interview.agent import Interviewer
-from chat.interview.answers.answer_sheet import interview_of, sheet_of
+from chat.interview.answers.answer_sheet import interview_of, sheet_of, worded_for_staff
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.events import Confirmed, Edited, Event, Undone
+from chat.interview.interviewer.language_tool import switch_language
 from chat.interview.interviewer.notices import has_closing_notices
 from chat.interview.interviewer.receipts import change_that_undoes
 from chat.interview.interviewer.state import Change, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
+from chat.interview.languages import in_best_language
 from chat.interview.models import Answer, Interview, Journey, Triage, Version
 from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
@@ -74,12 +76,12 @@ def start_interview(
     hidden: Mapping[str, str] = {},
     time_zone: str = "",
 ) -> Conversation:
-    """Starts an interview. It does not check access: call `admission.admit` for that."""
+    """Starts an interview, in the active language if it has that. `admission.admit` checks access first."""
     options = {"version": version.pk, "utm": dict(utm), "prefill": prefill, "hidden": hidden}
     time_zone = time_zone if is_a_time_zone(time_zone) else version.time_zone
-    return Conversation.objects.get(
-        pk=start(Interviewer, options=options, visitor=visitor, time_zone=time_zone).id
-    )
+    with in_best_language(version.all_languages):
+        chat = start(Interviewer, options=options, visitor=visitor, time_zone=time_zone)
+    return Conversation.objects.get(pk=chat.id)
 
 
 def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
@@ -131,10 +133,11 @@ def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
     """Changes an answer to what staff typed. The caller checks the permission."""
     with locked(conversation_id) as conversation:
         interview, text = interview_of(conversation), clean_text(text)
-        row = find_row(interview, key)
-        if row.question.needs_the_person:
-            raise Refusal(_("Only the person can answer this one."))
-        outcome = row.accept(state_of(interview).question(row).read(text))
+        with worded_for_staff(interview):
+            row = find_row(interview, key)
+            if row.question.needs_the_person:
+                raise Refusal(_("Only the person can answer this one."))
+            outcome = row.accept(state_of(interview).question(row).read(text))
         _change(interview, row, outcome, said=text, source=Answer.Source.STAFF)
         interview.save()
 
@@ -171,6 +174,17 @@ def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
             raise NotFound(_("This interview has no such entry."))
         count_message(conversation_id)
         _change(interview, row, row.accept(NoValue("skipped")), said="", source=Answer.Source.TAPPED)
+
+
+def choose_language(visitor: Visitor, conversation_id: UUID, *, language: str) -> None:
+    with locked_interview(visitor, conversation_id) as interview:
+        if language == interview.language:
+            return
+        if language not in interview.version.all_languages:
+            raise Refusal(_("This interview does not come in that language."))
+        count_message(conversation_id)
+        if switch_language(interview, language):
+            wake(interview.conversation)
 
 
 def confirm(visitor: Visitor, conversation_id: UUID, *, revision: int | None) -> None:

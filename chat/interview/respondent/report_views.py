@@ -47,10 +47,9 @@ def download(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     with snapshot(conversation_id) as conversation:
         visitor_of(request).check_reads(conversation)
         interview = interview_of(conversation)
-        reports = Reports(interview)
-        if reports.finished is None or not interview.version.report:
+        reports, spec = Reports(interview), sheet_of(interview).spec.report
+        if reports.finished is None or spec is None:
             raise NotFound(_("There is no report to download yet."))
-        title = interview.version.report["title"]
-        text = as_markdown(title, reports.finished, is_stale=reports.is_stale)
-    disposition = content_disposition_header(True, f"{slugify(title) or 'report'}.md") or ""
+        text = as_markdown(spec.title, reports.finished, is_stale=reports.is_stale)
+    disposition = content_disposition_header(True, f"{slugify(spec.title) or 'report'}.md") or ""
     return HttpResponse(text, "text/markdown; charset=utf-8", headers={"Content-Disposition": disposition})

@@ -14,8 +14,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from chat import conversations
 from chat.conversations import Conversation, Refusal, Visitor
-from chat.interview.definitions.publishing import spec_of
+from chat.interview.definitions.publishing import spec_of, worded_version
 from chat.interview.interviewer.availability import model_for
+from chat.interview.languages import in_best_language, languages_wanted
 from chat.interview.models import Interview, Journey, Logo, Picture, Version
 from chat.interview.respondent import admission, theme
 from chat.views import shows_refusals, visitor_of, with_guest_cookie
@@ -26,13 +27,17 @@ _for_good = cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
-@shows_refusals
 def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
     journey = get_object_or_404(
         Journey.objects.select_related("published").exclude(published=None), slug=slug
     )
-    version = journey.published
-    assert version
+    assert journey.published
+    with in_best_language(journey.published.all_languages, *languages_wanted(request)):
+        return _start(request, journey=journey, version=worded_version(journey.published), secret=secret)
+
+
+@shows_refusals
+def _start(request: HttpRequest, journey: Journey, version: Version, secret: str) -> HttpResponse:
     if journey.requires_sign_in and not request.user.is_authenticated:
         return redirect_to_login(request.get_full_path())
     link = admission.find_link(journey, secret) if secret else None

@@ -39,6 +39,11 @@ def confirm(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
     commands.confirm(visitor, conversation_id, revision=whole_number(form.get("revision", "")))
 
 
+@intent
+def language(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
+    commands.choose_language(visitor, conversation_id, language=form.get("language", ""))
+
+
 @shows_and_takes_a_form
 @never_cache
 @waits_for_run

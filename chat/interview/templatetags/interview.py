@@ -5,6 +5,7 @@ from django.utils.safestring import SafeString
 
 from chat.agents import render_markdown
 from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.languages import name_of_language
 from chat.interview.models import Interview, Journey
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import FormData, Question
@@ -12,6 +13,7 @@ from chat.interview.question_types.base.registry import load_item
 
 register = template.Library()
 register.filter("markdown", render_markdown)
+register.filter("language_in_itself", name_of_language)
 
 
 @register.simple_tag

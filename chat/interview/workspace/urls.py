@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from chat.interview.workspace import deliveries, exporting, home, settings, sharing, webhooks
 from chat.interview.workspace.builder import editing, preview, publishing, routes
+from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
 from chat.interview.workspace.findings import views as findings
 from chat.interview.workspace.inbox import filling_in, interview, listing, triage
@@ -14,6 +15,8 @@ journey_patterns = [
     path("build/", editing.build, name="build"),
     path("build/outline/", editing.rearrange, name="rearrange"),
     path("build/routes/", routes.show, name="routes"),
+    path("build/translations/", translating.translate, name="translations"),
+    path("build/languages/", translating.change_languages, name="languages"),
     path("build/preview/", preview.whole, name="preview"),
     path("build/publish/", publishing.review, name="publish"),
     path("build/versions/", publishing.versions, name="versions"),

@@ -11,6 +11,7 @@ from chat.engine.events.hub import Topic
 from chat.engine.events.types import Draft
 from chat.engine.events.watching import watch
 from chat.engine.threads import in_database_for_socket
+from chat.engine.transcript.locale import in_locale
 from chat.web.live.access import Access
 from chat.web.live.blocks import BlockStream
 from chat.web.live.fragments import message_frames, morph, render_earlier, render_regions, tail
@@ -95,7 +96,8 @@ class Feed:
         if shape != self.shape:
             self.shape = shape
             self.streams = {piece.index: (BlockStream(), piece.text) for piece in pieces if piece.text}
-            return next(message_frames([shown] if shown and pieces else [], depth, page.context()))
+            with in_locale(page.conversation):
+                return next(message_frames([shown] if shown and pieces else [], depth, page.context()))
         frame = ""
         for piece in pieces:
             if piece.text and piece.text != self.streams[piece.index][1]:

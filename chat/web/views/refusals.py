@@ -13,6 +13,7 @@ from django.views import defaults
 from django_htmx.middleware import HtmxDetails
 
 from chat.engine.errors import Refusal
+from chat.engine.transcript.locale import in_language_of
 
 View = Callable[..., HttpResponse]
 
@@ -57,12 +58,15 @@ def render_refusal(
 
 
 def shows_refusals(view: View) -> View:
+    """Shows a view's refusals. A view that has a `conversation_id` runs in that conversation's language."""
+
     @wraps(view)
     def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        try:
-            return view(request, **arguments)
-        except Refusal as refusal:
-            return refuse(request, refusal)
+        with in_language_of(arguments.get("conversation_id")):
+            try:
+                return view(request, **arguments)
+            except Refusal as refusal:
+                return refuse(request, refusal)
 
     return wrapper
 

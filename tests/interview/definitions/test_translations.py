@@ -6,7 +6,7 @@ from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.definitions.journey_file import read_journey, write_journey
 from chat.interview.definitions.publishing import document_of, publish, spec_of
 from chat.interview.definitions.validation import as_document, check, in_language
-from chat.interview.languages import accepted_languages, best_language
+from chat.interview.languages import best_language, languages_wanted
 
 FILE = {
     "format": 2,
@@ -63,5 +63,10 @@ def test_a_mistake_in_a_translation_names_its_language():
     ("header", "chosen"),
     [("de,pt-PT;q=0.9,es;q=0.8", "pt-br"), ("es-MX", "es"), ("fr", "en"), ("es;q=0", "en"), (";;", "en")],
 )
-def test_the_browsers_first_wish_that_is_offered_is_chosen(header, chosen):
-    assert best_language(["en", "es", "pt-br"], accepted_languages(header)) == chosen
+def test_the_browsers_first_wish_that_is_offered_is_chosen(rf, header, chosen):
+    assert (
+        best_language(
+            ["en", "es", "pt-br"], languages_wanted(rf.get("/", headers={"Accept-Language": header}))
+        )
+        == chosen
+    )

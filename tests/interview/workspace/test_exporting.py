@@ -65,7 +65,7 @@ def test_the_other_types_are_typed_too_with_codes_or_labels(operator, start_jour
         "ok": "yes",
         "rank": "Good, Poor",
         "grid": "Food: Good",
-        "tags": "<r>x</r>",
+        "markup": "<r>x</r>",
     }
     talk = start_journey(
         ask("rent", "money"),
@@ -73,7 +73,7 @@ def test_the_other_types_are_typed_too_with_codes_or_labels(operator, start_jour
         ask("ok", "yes_no"),
         ask("rank", "ranking", options=options),
         ask("grid", "matrix", rows=["Food"], options=options),
-        ask("tags"),
+        ask("markup"),
     )
     for key, text in typed.items():
         commands.correct_as_staff(talk.id, key=key, text=text)
@@ -89,7 +89,7 @@ def test_the_other_types_are_typed_too_with_codes_or_labels(operator, start_jour
         "Grid: Food": "Good",
         "The person’s time zone": "UTC",
     }
-    assert wanted.items() <= labels.items() and labels["Tags"].strip() == "<r>x</r>"
+    assert wanted.items() <= labels.items() and labels["Markup"].strip() == "<r>x</r>"
     assert {"rent.currency": "EUR", "ok": True, "rank.1": 2, "grid.Food": 2}.items() <= codes.items()
 
 

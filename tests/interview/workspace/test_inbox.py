@@ -233,4 +233,4 @@ def test_more_interviews_make_no_more_queries(operator, ids, page):
     few = queries()
     for name, given in clinic.PEOPLE.items():
         operator.post(f"{INBOX}act/", interview=clinic.interview(name, **given), do="tag", tag=name)
-    assert queries() == few <= 25
+    assert queries() == few <= 30

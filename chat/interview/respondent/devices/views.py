@@ -12,6 +12,8 @@ from django.views.decorators.http import require_http_methods
 
 from chat.conversations import Conversation
 from chat.interview.answers.answer_sheet import interview_of
+from chat.interview.definitions.publishing import worded_version
+from chat.interview.languages import in_best_language
 from chat.interview.respondent.devices import commands
 from chat.views import absolute, dialog, shows_refusals, visitor_of, with_guest_cookie
 
@@ -52,9 +54,11 @@ def redeem(request: HttpRequest, secret: str) -> HttpResponse:
         return with_guest_cookie(
             request, lambda visitor: redirect(commands.redeem_link(visitor, secret=secret))
         )
-    return render(
-        request, "interview/respondent/redeem.html", {"version": commands.find_link(secret).interview.version}
-    )
+    interview = commands.find_link(secret).interview
+    with in_best_language(interview.version.all_languages, interview.language):
+        return render(
+            request, "interview/respondent/redeem.html", {"version": worded_version(interview.version)}
+        )
 
 
 @shows_and_takes_a_form

@@ -87,7 +87,7 @@ def change_type(draft: Draft, entry: Entry, item_type: type[Item]) -> dict[str, 
     is_alike = issubclass(item_type, old_type) or issubclass(old_type, item_type)
     if not is_alike:
         label, has_options = entry.label, "options" in item_type.model_fields
-        for name in before.keys() - _OF_ANY_QUESTION:
+        for name in (name for name in before if name.partition("@")[0] not in _OF_ANY_QUESTION):
             del entry.item[name]
         if has_options and not getattr(item_type, "reads_its_options", False) and before.get("options"):
             entry.item["options"] = [{"value": new_id(), **as_option(one)} for one in before["options"]]

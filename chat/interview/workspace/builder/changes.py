@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from chat.interview.definitions.importers.keys import label_from
+from chat.interview.definitions.importers.keys import label_from, shorten
 from chat.interview.definitions.schema import JourneySpec
+from chat.interview.languages import name_of_language
 from chat.interview.workspace.builder.controls.base import FormContext
 from chat.interview.workspace.builder.controls.containers import controls_for
 from chat.interview.workspace.builder.draft import Document, Draft, Entry, as_option
+from chat.interview.workspace.builder.translating.phrases import phrases_of
 
 
 class Detail(NamedTuple):
@@ -33,6 +35,8 @@ def changes_between(old: Document, new: Document) -> list[Change]:
         if (details := [*_details(before, None, after, None)])
         else []
     )
+    if details := list(_in_languages(before, after)):
+        found.append(Change("changed", _("Languages"), details))
     moved = _moved(before, after)
     for entry in after.entries:
         if (earlier := before.by_name.get(entry.name)) is None:
@@ -83,6 +87,20 @@ def _details(before: Draft, old: Entry | None, after: Draft, new: Entry | None) 
         if key in keys and (words_before := earlier.get(key, ("", ""))[1]) != words:
             yield Detail(label, words_before, words)
             yield from _renamed(was.get(key), now.get(key))
+
+
+def _in_languages(before: Draft, after: Draft) -> Iterator[Detail]:
+    """Yields the languages if they differ, and each translation that does in those that both have."""
+    was, now = ([one.document.get("language"), *one.document.get("languages", ())] for one in (before, after))
+    if was != now:
+        names = (", ".join(name_of_language(code, "en") for code in codes if code) for codes in (was, now))
+        yield Detail(_("Languages"), *names)
+    shared = [str(code) for code in now[1:] if code in was[1:]]
+    earlier = {one.id: one for one in phrases_of(before)} if shared else {}
+    for phrase in (one for one in phrases_of(after) if one.id in earlier) if shared else ():
+        for code in shared:
+            if (old := earlier[phrase.id].translation(code)) != (new := phrase.translation(code)):
+                yield Detail(f"{name_of_language(code, 'en')}: {shorten(phrase.words, 60)}", old, new)
 
 
 def _renamed(old: Any, new: Any) -> Iterator[Detail]:

@@ -19,6 +19,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from chat.interview.definitions.importers.keys import is_a_key, label_from, shorten
+from chat.interview.definitions.translations import untranslated
 from chat.interview.expressions.piping import escape_braces, fill, has_braces
 from chat.interview.expressions.syntax import PATH, Reference
 from chat.interview.question_types.base.item import Item
@@ -116,7 +117,9 @@ class Entry:
     def loaded(self) -> Item | None:
         """The item without its logic, and with dots for words that are missing. None if it has a mistake."""
         fields = self.item_type.model_fields
-        document = {name: value for name, value in self.item.items() if name not in _LOGIC}
+        document = untranslated(
+            {name: self.item[name] for name in self.item if name not in (*_LOGIC, "questions")}
+        )
         document = {
             name: "…" for name in ("question", "text") if name in fields and fields[name].is_required()
         } | document
@@ -172,7 +175,7 @@ class Draft:
         for field, value in entry.item.items():
             if field == "when" and isinstance(value, dict):
                 yield field, Reference((str(value.get("key")),))
-            elif field not in ("questions", "pattern", "why", "label"):
+            elif field.partition("@")[0] not in ("questions", "pattern", "why", "label"):
                 paths = _REFERENCE.findall(value if isinstance(value, str) else json.dumps(value))
                 yield from ((field, Reference.to(path)) for path in paths if path)
 

@@ -126,9 +126,9 @@ class DraftCheck:
         self.draft = draft
         self.spec: JourneySpec | None = None
         self.mistakes: dict[Entry | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        document = document or with_final_keys(draft, History())
+        is_final, document = document is not None, document or with_final_keys(draft, History())
         try:
-            self.spec = check(document)
+            self.spec = check(document, with_translations=is_final)
         except InvalidJourney as invalid:
             self._at = {entry.indexes: entry for entry in draft.entries}
             self._labels = {_item_at(document, entry)["key"]: entry.label for entry in draft.entries}

@@ -12,6 +12,7 @@ from chat.interview.question_types.base.item import Item
 from chat.interview.workspace.builder.controls.base import Control, FormContext, Number
 from chat.interview.workspace.builder.controls.containers import controls_for
 from chat.interview.workspace.builder.draft import Document, Draft, Entry
+from chat.interview.workspace.builder.translating.phrases import keep_translations
 
 
 class ItemForm:
@@ -82,6 +83,7 @@ class ItemForm:
             if _digest(state) == on_page:
                 continue
             value, current = control.stored(state), self.values.get(key)
+            keep_translations(current, value)
             if _digest(current) != was_stored and value != current and not overwrites:
                 clashes.append((control, control.in_words(current)))
             else:

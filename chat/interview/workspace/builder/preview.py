@@ -7,9 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from chat.interview.definitions.errors import InvalidJourney
-from chat.interview.definitions.publishing import freeze_preview
+from chat.interview.definitions.publishing import freeze_preview, worded_version
 from chat.interview.definitions.validation import check
 from chat.interview.expressions import piping
+from chat.interview.languages import in_best_language
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.respondent.admission import hidden_in
 from chat.interview.respondent.commands import start_interview
@@ -39,8 +40,9 @@ def whole(visit: Visit) -> HttpResponse:
         spec = check(file_of(visit.journey))
     except InvalidJourney:
         return visit.go_to("publish")  # Which lists the mistakes.
-    with transaction.atomic():
-        version = freeze_preview(visit.journey, spec)
+    languages = [spec.language, *spec.languages] if spec.language else []
+    with transaction.atomic(), in_best_language(languages, request.GET.get("lang", "")):
+        version = worded_version(freeze_preview(visit.journey, spec))
         if visit.is_post:
             hidden, zone = hidden_in(request.GET.dict(), version), request.POST.get("time_zone", "")
             return redirect(

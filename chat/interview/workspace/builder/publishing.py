@@ -15,6 +15,7 @@ from chat.interview.workspace.builder.changes import changes_between, settings_i
 from chat.interview.workspace.builder.draft import Document, Draft, Entry
 from chat.interview.workspace.builder.finishing import DraftCheck, History, file_of
 from chat.interview.workspace.builder.saving import lock
+from chat.interview.workspace.builder.translating.phrases import phrases_of
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 
 
@@ -52,6 +53,11 @@ def review(visit: Visit) -> HttpResponse:
         is_stale=is_stale,
         mistakes=mistakes,
         changes=changes,
+        flagged=sum(
+            bool(one.flag(code, journey.doubts))
+            for one in phrases_of(draft)
+            for code in draft.document.get("languages", ())
+        ),
         question_count=sum(entry.is_a_question for entry in draft.entries),
     )
 

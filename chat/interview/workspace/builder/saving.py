@@ -14,6 +14,7 @@ from chat.interview.definitions.journey_file import MAX_BYTES
 from chat.interview.definitions.publishing import working_copy
 from chat.interview.models import Journey
 from chat.interview.workspace.builder.draft import Draft
+from chat.interview.workspace.builder.translating.doubts import doubts_after
 from chat.interview.workspace.pages import Visit
 
 
@@ -39,6 +40,8 @@ def changing(visit: Visit) -> Iterator[Draft]:
             raise Refusal(excess.problem)
         if len(after) > max(MAX_BYTES, len(before)):
             raise Refusal(_("With its images, a journey can take up to 10 MB."))
+        if draft.document.get("languages"):
+            journey.doubts = doubts_after(journey.doubts, json.loads(before), draft.document)
         journey.draft, journey.draft_revision = draft.document, journey.draft_revision + 1
-        journey.save(update_fields=["draft", "draft_revision"])
+        journey.save(update_fields=["draft", "draft_revision", "doubts"])
         visit.log_once(Action.CHANGED, _("Edited the draft."))

@@ -15,8 +15,9 @@ from chat import conversations
 from chat.conversations import Refusal, clean_text
 from chat.interview.access.activity import Action
 from chat.interview.access.roles import name_of, readers_of
-from chat.interview.answers.answer_sheet import ending_of, sheet_of
+from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_staff
 from chat.interview.interviewer.transitions import ASK_USER
+from chat.interview.languages import name_of_language
 from chat.interview.models import Interview, Triage
 from chat.interview.reports.building import Reports
 from chat.interview.respondent import commands
@@ -49,6 +50,11 @@ def show(visit: Visit, interview_id: UUID) -> HttpResponse:
         except Refusal as refusal:
             problem = str(refusal)
     visit.log_once(Action.VIEWED, _("An interview."), interview.pk)
+    with worded_for_staff(interview):
+        return _render(visit, interview, problem)
+
+
+def _render(visit: Visit, interview: Interview, problem: str) -> HttpResponse:
     has_transcript = "view_conversation" in visit.abilities and not interview.entered_by
     return visit.render(
         "inbox/interview",
@@ -56,6 +62,7 @@ def show(visit: Visit, interview_id: UUID) -> HttpResponse:
         problem=problem,
         interview=interview,
         triage=_mark_as_read(visit, interview),
+        language=name_of_language(interview.language, "en") if interview.version.languages else "",
         marks=Triage.Mark.choices,
         site_zone=timezone.get_default_timezone_name(),
         rows=_rows(interview),
@@ -119,7 +126,9 @@ def _change(visit: Visit, interview: Interview) -> str:
         return _("Added a note.")
     commands.correct_as_staff(interview.pk, key=data.get("key", ""), text=data.get("text", ""))
     messages.success(visit.request, _("The answer is corrected."))
-    return _("Corrected “%(name)s”.") % {"name": commands.find_row(interview, data.get("key", "")).label}
+    with worded_for_staff(interview):
+        label = commands.find_row(interview, data.get("key", "")).label
+    return _("Corrected “%(name)s”.") % {"name": label}
 
 
 def _mark_as_read(visit: Visit, interview: Interview) -> Triage:
@@ -133,11 +142,12 @@ def _mark_as_read(visit: Visit, interview: Interview) -> Triage:
 
 def _rows(interview: Interview) -> list[dict[str, Any]]:
     """Returns each question as its card last put it, with its answer's earlier values."""
+    is_translated = interview.language in interview.version.languages
     cards = interview.conversation.calls.filter(name=ASK_USER, interactive=True).order_by("pk")
     wordings = {
         card["fieldName"]: card.get("question")
         for card in cards.values_list("input", flat=True)
-        if card and "fieldName" in card and "offer" not in card
+        if card and "fieldName" in card and "offer" not in card and not is_translated
     }
     history = {
         one.key: list(one.history.all())[-2::-1] for one in interview.answers.prefetch_related("history")

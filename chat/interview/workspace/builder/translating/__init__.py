@@ -1,0 +1,1 @@
+"""The builder's page for a journey's languages and translations."""
