@@ -30,7 +30,7 @@ def test_no_message_lacks_a_translation_or_changes_its_placeholders(words, langu
         wanted = set(PLACEHOLDER.findall(translations.forms_of(message)[-1]))
         for form in translations.forms_of(found.string):
             # A plural form may say its count in words.
-            lost = {one for one in wanted - set(PLACEHOLDER.findall(form))}
+            lost = wanted - set(PLACEHOLDER.findall(form))
             assert form and set(PLACEHOLDER.findall(form)) <= wanted, message
             assert len(lost) <= found.pluralizable, message
 

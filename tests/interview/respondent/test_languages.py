@@ -102,8 +102,9 @@ def test_values_and_what_staff_read_are_the_same_in_every_language(spanish):
     )
     assert "Badly,1200.5,Yes" in "".join(export_csv(everything()))
     assert "Badly" in _body(interview) and "badly" in interview.search_text and "mal" in interview.search_text
-    page = signed_in(is_superuser=True).get(f"/manage/test/inbox/{interview.pk}/").text
-    assert all(words in page for words in ["How do you sleep?", "Badly", "1,200.5", "Spanish", ">mal<"])
+    page = signed_in(is_staff=True, is_superuser=True).get(f"/manage/test/inbox/{interview.pk}/").text
+    for words in ["How do you sleep?", "Badly", "1,200.5", "Spanish", ">mal<"]:
+        assert words in page
 
 
 def test_staff_correct_an_answer_in_their_own_language(spanish):
@@ -141,7 +142,7 @@ def test_dialogs_and_refusals_are_in_the_conversations_language(transactional_db
 def test_the_model_is_told_the_language_and_can_follow_the_person(claude, spanish):
     claude.add(ToolUse("switchLanguage", {"language": "en"}), ToolUse("askUser", {"fieldName": "sleep"}))
     spanish.say("Could we do this in English, please?")
-    assert "Write in Spanish" in claude.prompts[0].system
+    assert "Write in Spanish" in claude.prompts[0].instructions
     assert spanish.conversation.language == "en" and [card.input["question"] for card in spanish.cards] == [
         "How do you sleep?"
     ]

@@ -107,7 +107,6 @@ def test_a_rule_that_cannot_be_carried_is_named_and_left_out(rule, cause):
     [
         ({"settings": {"notifications": {"self": {"enabled": True}}}}, "notification emails"),
         ({"settings": {"google_analytics": "G-1"}}, "“google_analytics”"),
-        ({"settings": {"language": "fr"}}, "Its language is “fr”"),
         ({"settings": {"is_public": False}}, "closed to new responses"),
         ({"novelty": [1]}, "“novelty”"),
         ({"title": "word " * 50}, "Its title is cut"),

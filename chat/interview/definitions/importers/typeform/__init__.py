@@ -13,6 +13,7 @@ from chat.interview.definitions.importers.typeform.sizes import refuse_if_too_la
 from chat.interview.definitions.importers.typeform.source import Source
 from chat.interview.definitions.importers.typeform.steps import Steps
 from chat.interview.definitions.importers.typeform.wording import opening_words
+from chat.interview.languages import as_code
 
 
 def is_typeform(document: Any) -> bool:
@@ -35,7 +36,14 @@ def translate(document: dict[str, Any]) -> tuple[dict[str, Any], list[Loss]]:
     words = opening_words(form)
     items = Assembly(form, Routes(Steps(form))).items()
     hidden = [subject.key for subject in form.hidden.values()]
-    return {"format": 2, **words, "hidden": hidden, "questions": items}, source.all_losses()
+    language = as_code(source.inner("settings").text("language") or source.text("language"))
+    return {
+        "format": 2,
+        "language": language,
+        **words,
+        "hidden": hidden,
+        "questions": items,
+    }, source.all_losses()
 
 
 def _is_a_field(field: dict[str, Any]) -> bool:

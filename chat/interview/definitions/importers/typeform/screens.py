@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.typeform.fields import Field, lose_the_rest, read_words
-from chat.interview.definitions.importers.typeform.source import Source, quoted
+from chat.interview.definitions.importers.typeform.source import Source
 
 DEFAULT_ENDING = "default_tys"  # Typeform's advertisement for itself, which it adds to every form.
 
@@ -49,13 +49,9 @@ def read_endings(form: Source) -> list[Field]:
 def lose_settings(form: Source) -> None:
     """Names each of the form's settings that a journey lacks. Call it once the rest has been read."""
     settings = form.inner("settings")
-    language = settings.text("language") or form.text("language")
-    if language and language.lower().partition("-")[0] != "en":
-        lost = _("Its language is %(code)s, and Journey’s own buttons and messages are not set to that.")
-        form.lose(lost % {"code": quoted(language)})
     if not settings.flag("is_public", default=True):
         form.lose(_("It is closed to new responses, and the journey is open once it is published."))
-    settings.lose_unread(_COSMETIC_SETTINGS)
+    settings.lose_unread({"language", *_COSMETIC_SETTINGS})
     form.lose_unread(
         {
             *("id", "type", "title", "language", "logic", "theme", "workspace", "_links", "self"),
