@@ -15,7 +15,7 @@ from chat.interview.models import Journey, Picture, QuestionList, Version
 from chat.interview.question_types.base.item import Item
 
 RESERVED_SLUG = "new"  # /manage/new/ is not a journey's page.
-_VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions", "translations"}
+_VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions", "translations", "fhir"}
 
 
 def spec_of(version: Version, language: str = "") -> JourneySpec:
@@ -87,7 +87,8 @@ def freeze_preview(journey: Journey, spec: JourneySpec) -> Version:
 def _freeze(journey: Journey, spec: JourneySpec, *, number: int | None) -> Version:
     version = journey.versions.create(number=number, **spec.model_dump(include=_VERSION_FIELDS))
     items = as_document(spec.replace(translations={}))["questions"]
-    QuestionList.objects.create(version=version, items=items, translations=spec.translations)
+    fhir = spec.fhir.model_dump(exclude_defaults=True) if spec.fhir else None
+    QuestionList.objects.create(version=version, items=items, translations=spec.translations, fhir=fhir)
     keep_pictures(journey, (place.item for place in spec.outline.places))
     return version
 
@@ -108,7 +109,7 @@ def _load(version_id: int, created_at: datetime) -> JourneySpec:
     """Cached, since a version never changes. The time tells it from its namesake in a restored database."""
     listed = QuestionList.objects.select_related("version").get(version=version_id)
     fields = {name: getattr(listed.version, name) for name in _VERSION_FIELDS}
-    lists = {"questions": listed.items, "translations": listed.translations}
+    lists = {"questions": listed.items, "translations": listed.translations, "fhir": listed.fhir}
     return JourneySpec.model_validate({"slug": "any", **lists, **fields})
 
 

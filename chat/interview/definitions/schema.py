@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from chat.conversations import is_a_time_zone
+from chat.interview.definitions.fhir_origin import FhirOrigin
 from chat.interview.definitions.outline import Outline
 from chat.interview.definitions.reports import ReportSpec
 from chat.interview.languages import as_code
@@ -55,6 +56,7 @@ class JourneySpec(Strict):
     hidden: list[Key] = Field([], max_length=MAX_HIDDEN_VALUES)
     report: ReportSpec | None = None
     questions: list[AnyItem] = Field(min_length=1)
+    fhir: FhirOrigin | None = None
     translations: dict[str, dict[str, str]] = Field({}, exclude=True)  # No key of the file. `check` fills it.
 
     captions = {
@@ -62,6 +64,7 @@ class JourneySpec(Strict):
         "language": None,
         "languages": None,
         "translations": None,
+        "fhir": None,
         "slug": None,
         "questions": None,
         "title": Caption(gettext_lazy("Title")),

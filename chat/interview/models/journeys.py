@@ -142,6 +142,7 @@ class QuestionList(models.Model):
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="+")
     items = models.JSONField()
     translations = models.JSONField(default=dict)  # Of all its words. See `definitions.translations`.
+    fhir = models.JSONField(null=True, blank=True)  # The file's key of that name.
 
     def __str__(self) -> str:
         return str(self.version_id)

@@ -7,7 +7,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import typeform
+from chat.interview.definitions.importers import fhir, google_forms, typeform
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.definitions.journey_file import read_journey, read_json
 from chat.interview.definitions.schema import JourneySpec
@@ -21,6 +21,10 @@ def read_form(content: bytes, *, slug: str = "") -> tuple[JourneySpec, list[Loss
     document = read_json(content)
     if typeform.is_typeform(document):
         return _as_journey(*typeform.translate(document), slug=slug)
+    if google_forms.is_google_form(document):
+        return _as_journey(*google_forms.translate(document), slug=slug)
+    if fhir.is_fhir(document):
+        return _as_journey(*fhir.translate(document), slug=slug)
     _refuse_if_named(_kind_by_keys(document))
     return read_journey(content, slug=slug), []
 
