@@ -30,7 +30,8 @@ def export(visit: Visit, format: str) -> StreamingHttpResponse:
         else _("All interviews, as %(format)s: %(count)s.")
     )
     visit.log(Action.EXPORTED, what % {"format": format.upper(), "count": f"{filters.interviews.count():,}"})
-    disposition = content_disposition_header(True, f"{journey.slug}-{timezone.localdate()}.{format}")
+    suffix = FORMATS[format].suffix or format
+    disposition = content_disposition_header(True, f"{journey.slug}-{timezone.localdate()}.{suffix}")
     return StreamingHttpResponse(
         _one_by_one(FORMATS[format].export(selection)),
         FORMATS[format].media_type,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal, clean_text
 from chat.interview.access.activity import Action
+from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Answer, Interview, Triage
 from chat.interview.question_types.base.question import Question
 from chat.interview.text import storable
@@ -63,6 +64,7 @@ def inbox(visit: Visit) -> HttpResponse:
         shown={field.name for field in shown},
         saved_views=saved.values(),
         marks=Triage.Mark.choices,
+        is_from_fhir=bool(visit.journey.published and spec_of(visit.journey.published).fhir),
         has_files=any(field.question and field.question.takes_a_file for field in filters.fields.values()),
     )
 
