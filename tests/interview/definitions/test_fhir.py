@@ -105,6 +105,14 @@ def test_a_value_set_in_the_bundle_gives_options_scores_and_a_total():
     assert (played(spec, a="High", b="often")["computed"], losses) == ({"total_score": 5}, [])
 
 
+def test_a_score_that_is_not_a_number_is_named():
+    mood = scored("mood")
+    mood["answerOption"][1]["extension"][0]["valueDecimal"] = "n/a"
+    assert imported(questionnaire(mood))[1] == [
+        "“About mood” (mood): The score of “some” is not a number, so it counts as 0."
+    ]
+
+
 def test_an_outside_value_set_is_named_and_can_still_be_answered():
     spec, [loss] = imported(questionnaire(item("job", "choice", answerValueSet="urn:jobs", required=True)))
     assert "(job)" in loss and "urn:jobs" in loss and not played(spec, job="Baker")["refused"]

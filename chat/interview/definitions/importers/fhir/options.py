@@ -1,12 +1,13 @@
 """An item's options, each with the coding that an export gives for it."""
 
-from decimal import Decimal
 from typing import Any
+
+from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.fhir.elements import Element
 from chat.interview.definitions.importers.fhir.value_sets import Concept, ValueSets
 from chat.interview.definitions.importers.plain_words import OptionLabels, Words, main_text
-from chat.interview.definitions.importers.typeform.source import Source, clean, number_in
+from chat.interview.definitions.importers.typeform.source import Source, clean, number_in, quoted
 from chat.interview.languages import as_code
 from chat.interview.question_types.base.fields import simplest
 from chat.interview.reading.text import comparable
@@ -20,7 +21,7 @@ class Options:
         self.codings: list[dict[str, str]] = []
         self.selected: list[Any] = []
         self.plain_type = ""  # That of the values, such as "integer", if they are not codings.
-        self._value_sets, self._labels = value_sets, OptionLabels(source)
+        self._source, self._value_sets, self._labels = source, value_sets, OptionLabels(source)
         self._values: set[str] = set()
         self._by_code: dict[str, dict[str, dict[str, Any]]] = {}  # And then by system.
 
@@ -79,9 +80,12 @@ class Options:
             stem = value = f"{stem}_{len(self.listed) + 1}"
         self._values.add(comparable(value))
         option = {**self._labels.take(words), "value": int(code) if is_whole and value == code else value}
-        scores = (_score_of(holder) for holder in holders)
-        if (score := next((score for score in scores if score is not None), None)) is not None:
-            option["score"] = simplest(score)
+        for given in [score for holder in holders for score in _scores_in(holder)][:1]:
+            if (score := number_in(given)) is None:
+                lost = _("The score of %(code)s is not a number, so it counts as 0.")
+                self._source.lose(lost % {"code": quoted(code)})
+            else:
+                option["score"] = simplest(score)
         if any(holder.is_on("optionExclusive") for holder in holders):
             option["exclusive"] = True
         self.listed.append(option)
@@ -89,13 +93,13 @@ class Options:
         return option
 
 
-def _score_of(holder: Element) -> Decimal | None:
-    """Returns a score from an extension, or from a property of a code system or of an expansion."""
-    given = [holder.setting(*_SCORES)]
+def _scores_in(holder: Element) -> list[Any]:
+    """Returns any scores in an extension, or in a property of a code system or of an expansion."""
+    given = [extension.value()[1] for extension in holder.extensions(*_SCORES)]
     given += [one.value()[1] for one in holder.each("property") if one.source.text("code") in _SCORES]
     for one in holder.extensions("extension-ValueSet.expansion.contains.property"):
         given += [one.setting("value", "value[x]")] if one.setting("code") in _SCORES else []
-    return next((score for score in map(number_in, given) if score is not None), None)
+    return given
 
 
 def _display_of(concept: Element) -> Words:
