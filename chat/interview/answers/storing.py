@@ -70,14 +70,18 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
 
 def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str, Any]) -> None:
     """Stores answers given ahead, as text or as values. One that no longer fits is left to be asked."""
-    for place, question in sheet_of(interview).spec.outline.questions:
-        name = place.name
-        if (name in typed or name in values) and not question.needs_the_person:
+    readings = {}
+    with worded_for_staff(interview) as sheet:  # They typed it, whatever language the person has.
+        for place, question in sheet.spec.outline.questions:
+            name = place.name
+            if (name in typed or name in values) and not question.needs_the_person:
+                given = Value(values[name]) if name in values else question.read_likeliest(typed[name])
+                readings[name] = question.within_limits(given)
+    for place, _question in sheet_of(interview).spec.outline.questions:
+        if (reading := readings.get(place.name)) and not isinstance(reading, Unclear):
             # Its question may not apply yet, so the row is made here. The walk will try its check and filter.
-            row = Row(name, place, sheet_of(interview).walk.top, None, ())
-            given = Value(values[name]) if name in values else question.read_likeliest(typed[name])
-            if not isinstance(reading := question.within_limits(given), Unclear):
-                store(interview, row, reading, said=typed.get(name, ""), source=Answer.Source.PREFILLED)
+            row = Row(place.name, place, sheet_of(interview).walk.top, None, ())
+            store(interview, row, reading, said=typed.get(place.name, ""), source=Answer.Source.PREFILLED)
     _set_status(interview)
     index_interview(interview)
 

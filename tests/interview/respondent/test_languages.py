@@ -9,7 +9,7 @@ from chat.interview.models import Interview
 from chat.interview.outbound.exports import export_csv
 from chat.interview.outbound.mail import _body
 from chat.interview.outbound.payload import describe
-from chat.interview.respondent import commands
+from chat.interview.respondent import admission, commands
 from chat.testing import ToolUse
 from tests.interview.workspace.conftest import everything
 from tests.support.talk import publish_journey
@@ -152,3 +152,15 @@ def test_a_projects_code_can_name_the_language(transactional_db):
     publish_journey(*QUESTIONS, **WORDS)
     assert Interview.objects.get(pk=journeys.start("test", language="es").id).language == "es"
     assert Interview.objects.get(pk=journeys.start("test", language="fr").id).language == "en"
+
+
+def test_what_staff_prefilled_is_read_in_their_language(transactional_db):
+    journey = publish_journey(*QUESTIONS, **WORDS).journey
+    secret = admission.create_link(
+        journey, label="A", prefill={"rent": "1,200", "sleep": "Badly"}, expires_at=None
+    )
+    guest().post(f"/j/test/for/{secret}/?lang=es")
+    assert dict(Interview.objects.get().answers.values_list("key", "value")) == {
+        "rent": 1200,
+        "sleep": "Badly",
+    }
