@@ -35,9 +35,14 @@ NOT_FOR_RESPONDENTS = [
     "chat/interview/evaluation",
     "chat/interview/expressions/checking.py",
     "chat/interview/expressions/syntax.py",
+    "chat/interview/invitations/checking.py",
+    "chat/interview/invitations/inviting.py",
+    "chat/interview/invitations/sending.py",
+    "chat/interview/invitations/tables.py",
     "chat/interview/journeys",
     "chat/interview/management",
     "chat/interview/models/inbox.py",
+    "chat/interview/models/invitations.py",
     "chat/interview/models/journeys.py",
     "chat/interview/models/notifications.py",
     "chat/interview/models/people.py",
@@ -68,7 +73,7 @@ _CALLS = {"_": 1, "gettext": 1, "gettext_lazy": 1, "ngettext": 2, "pgettext": 2,
 def respondents_words() -> dict[Words, list[str]]:
     """Returns each message with the files that have it."""
     found: dict[Words, list[str]] = {}
-    for path in sorted([*ROOT.glob("chat/**/*.py"), *ROOT.glob("templates/**/*.html")]):
+    for path in sorted([*ROOT.glob("chat/**/*.py"), *ROOT.glob("templates/**/*.*")]):
         name = path.relative_to(ROOT)
         if not any(map(name.is_relative_to, NOT_FOR_RESPONDENTS)):
             source = path.read_text("utf-8")

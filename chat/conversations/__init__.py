@@ -2,7 +2,7 @@
 
 from chat.conversations.handle import Chat, aget, astart, get, start
 from chat.conversations.messages import Message
-from chat.engine.access.rate_limits import count_message, tally
+from chat.engine.access.rate_limits import count_message, network_of, tally
 from chat.engine.access.text_limits import clean_text
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands.cards import open_cards, withdraw_cards
@@ -42,6 +42,7 @@ __all__ = [
     "locked",
     "locked_for",
     "locked_with_files",
+    "network_of",
     "open_cards",
     "redact",
     "redraw_message",

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import smtplib
+from collections.abc import Mapping
+from email.utils import formataddr, parseaddr
 from typing import NamedTuple
 
 from django.conf import settings
-from django.core.mail import EmailMessage
+from django.core.mail import EmailMultiAlternatives
 from django.utils.translation import gettext as _
 
 logger = logging.getLogger(__name__)
@@ -24,17 +26,32 @@ def can_send_mail() -> bool:
 
 
 async def send_email(
-    address: str, subject: str, body: str, *, message_id: str | None = None
+    address: str,
+    subject: str,
+    body: str,
+    *,
+    message_id: str | None = None,
+    html: str = "",
+    sender_name: str = "",
+    headers: Mapping[str, str] = {},
 ) -> MailFailure | None:
-    """Sends plain text, and returns the failure if the mail server did not take it.
+    """Sends plain text, with any `html` beside it, and returns the failure if the server did not take it.
 
     It takes one address, because Django reports success if the server takes any one of several.
     """
     if not can_send_mail():
         return MailFailure(_("No mail is sent until JOURNEY_SMTP_URL is set."), is_permanent=True)
-    headers = {"Auto-Submitted": "auto-generated", **({"Message-ID": message_id} if message_id else {})}
+    headers = {
+        "Auto-Submitted": "auto-generated",
+        **({"Message-ID": message_id} if message_id else {}),
+        **headers,
+    }
     try:
-        await asyncio.to_thread(EmailMessage(subject, body, to=[address], headers=headers).send)
+        sender = formataddr((sender_name, parseaddr(settings.DEFAULT_FROM_EMAIL)[1])) if sender_name else None
+        message = EmailMultiAlternatives(subject, body, sender, [address], headers=headers)
+        if html:
+            message.attach_alternative(html, "text/html")
+        await asyncio.to_thread(message.send)
     except Exception as error:  # A project's own mail backend can raise anything.
         failure = _failure_from(error)
         logger.warning("An email to %s was not sent: %s", address, failure.problem)

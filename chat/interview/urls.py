@@ -1,9 +1,11 @@
 from django.urls import include, path, re_path, register_converter
 from django.urls.converters import StringConverter
 
+from chat.interview.invitations import unsubscribing
 from chat.interview.respondent import api, start_views, views
 from chat.interview.respondent import report_views as reports
 from chat.interview.respondent.devices import views as devices
+from chat.interview.respondent.mail import views as mail
 
 app_name = "interview"
 
@@ -28,6 +30,7 @@ conversation_patterns = [
     path("report.md", reports.download, name="download"),
     path("report/build/", reports.build, name="build_report"),
     path("links/", devices.links, name="links"),
+    path("mail/", mail.ask, name="mail"),
     path("forget/", devices.forget, name="forget"),
     path("erase/", views.erase, name="erase"),
 ]
@@ -38,6 +41,8 @@ urlpatterns = [
     path("logos/<slug:digest>", start_views.logo, name="logo"),
     path("images/<slug:digest>", start_views.image, name="image"),
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),
+    path("copy/<str:token>/", mail.copy, name="copy"),
+    path("stop/<slug:token>/", unsubscribing.unsubscribe, name="unsubscribe"),
     path("continue/<slug:secret>/", devices.redeem, name="redeem"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),
     path("", include("chat.interview.workspace.urls")),

@@ -1,5 +1,6 @@
 from chat.interview.models.inbox import Note, SavedView, Tag, Triage
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
+from chat.interview.models.invitations import InvitedAddress, Invitee, Mailing
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
 from chat.interview.models.notifications import Notification
@@ -16,8 +17,11 @@ __all__ = [
     "Delivery",
     "DeviceLink",
     "Interview",
+    "InvitedAddress",
+    "Invitee",
     "Journey",
     "Logo",
+    "Mailing",
     "Member",
     "MemberInvitation",
     "Note",

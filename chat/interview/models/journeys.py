@@ -31,6 +31,8 @@ class Journey(models.Model):
     max_responses = models.PositiveIntegerField(null=True, blank=True, validators=[MinValueValidator(1)])
     personal_links_only = models.BooleanField(default=False)
     requires_sign_in = models.BooleanField(default=False)
+    mails_links = models.BooleanField(default=False)  # Whether a respondent can ask for one, to finish later.
+    mails_copies = models.BooleanField(default=False)  # And for a copy of their answers.
     listed = models.BooleanField(default=False)
     notify = models.TextField(blank=True)
     retention_days = models.PositiveSmallIntegerField(

@@ -33,9 +33,9 @@ def export_csv(selection: Selection) -> Iterator[str]:
     questions = (question for spec in columns.specs.values() for _place, question in spec.outline.questions)
     has_zones = selection.zone is not None and any(question.is_on_a_clock for question in questions)
     # Excel reads UTF-8 only after this mark.
-    yield "\ufeff" + _csv([_header(columns) + ["(time_zone)"] * has_zones])
+    yield "\ufeff" + as_csv([_header(columns) + ["(time_zone)"] * has_zones])
     for batch in selection.batches():
-        yield _csv(_row(one, columns, cells, selection.zone) + [zone_of(one)] * has_zones for one in batch)
+        yield as_csv(_row(one, columns, cells, selection.zone) + [zone_of(one)] * has_zones for one in batch)
 
 
 def _header(columns: Columns) -> list[str]:
@@ -68,7 +68,7 @@ def _time(moment: datetime | None, zone: tzinfo | None) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""
 
 
-def _csv(rows: Iterable[Iterable[str]]) -> str:
+def as_csv(rows: Iterable[Iterable[str]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_inert, row) for row in rows)
     return text.getvalue()

@@ -22,6 +22,7 @@ def describe(interview: Interview) -> dict[str, Any]:
         "utm": interview.utm,
         "language": interview.language or settings.LANGUAGE_CODE,
         "version": interview.version.number,
+        "invitee": invitee_of(interview),
         "ending": ending.item.key if (ending := ending_of(interview)) else None,
         "answers": answers,
     }
@@ -42,6 +43,11 @@ def answers_in(interview: Interview, frame: Frame) -> dict[str, dict[str, Any]]:
             value = entries if gate.state == Answer.State.ANSWERED else None
             answers[key] = {"state": gate.state, "value": value, "said": gate.said}
     return answers
+
+
+def invitee_of(interview: Interview) -> dict[str, str] | None:
+    invitee = getattr(getattr(interview, "personal_link", None), "invitee", None)
+    return {"email": invitee.email, "name": invitee.name} if invitee else None
 
 
 def _entry(interview: Interview, frame: Frame) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class Selection:
         known = self.interviews.filter(version__in=list(self.columns.versions))
         ids = list(known.order_by("started_at", "pk").values_list("pk", flat=True))
         rows = Interview.objects.defer("search_text", "derived", "state").order_by("started_at", "pk")
-        rows = rows.annotate(time_zone=F("conversation__time_zone"))
+        rows = rows.annotate(time_zone=F("conversation__time_zone")).select_related("personal_link__invitee")
         for start in range(0, len(ids), BATCH):
             if batch := list(rows.filter(pk__in=ids[start : start + BATCH])):
                 self.columns.fill_sheets(batch)

@@ -20,6 +20,7 @@ from chat.interview.definitions.outline import Place
 from chat.interview.models import Triage
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.outbound.cells import as_written
+from chat.interview.outbound.payload import invitee_of
 from chat.interview.outbound.selection import Selection, zone_of
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
@@ -103,6 +104,7 @@ class _Tables:
 
     def __init__(self, book: Any, selection: Selection) -> None:
         self.codes, self.zone = selection.codes, selection.zone or UTC
+        self.has_invitees = selection.journey.invited_addresses.exists()
         self.has_languages = any(spec.languages for spec in selection.columns.specs.values())
         self.questions: dict[Place, Question] = {}
         titles, headings = {"": _("Answers")}, {"": self._fixed_headings()}
@@ -138,6 +140,7 @@ class _Tables:
             "completed": interview.completed_at and self._local(interview.completed_at),
             "version": interview.version.number,
             "language": interview.language or settings.LANGUAGE_CODE,
+            "invitee": (invitee_of(interview) or {}).get("email"),
             "mark": triage.mark if self.codes else triage.get_mark_display(),
             "assignee": triage.assignee and name_of(triage.assignee),
             "tags": ", ".join(tag.name for tag in interview.tags.all()),
@@ -174,6 +177,7 @@ class _Tables:
             "completed": _("Completed (%(zone)s)") % {"zone": self.zone},
             "version": _("Version"),
         }
+        named |= {"invitee": _("Invited as")} if self.has_invitees else {}
         named |= {"language": _("Language")} if self.has_languages else {}
         return {("", name): heading for name, heading in named.items()}
 

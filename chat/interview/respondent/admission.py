@@ -26,7 +26,7 @@ from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Answer, DeviceLink, Journey, PersonalLink, Version
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.question_types.base.question import Question
-from chat.interview.reading.outcomes import Unclear, Value
+from chat.interview.reading.outcomes import Outcome, Unclear, Value
 from chat.interview.respondent.commands import start_interview
 from chat.interview.text import digest, storable
 
@@ -113,6 +113,7 @@ def admit(
     if version.consent and not consents:
         raise NoConsent(_("Please tick the box to agree before you start."))
     prefill = link.prefill if link else {}
+    hidden = {**hidden, **hidden_in({key: prefill.get(key) for key in version.hidden}, version)}
     conversation = start_interview(
         visitor, version=version, utm=utm, hidden=hidden, prefill=prefill, time_zone=time_zone
     )
@@ -150,20 +151,42 @@ def create_link(
 ) -> str:
     """Returns the secret."""
     assert journey.published
-    typed, values, unclear = {}, {}, []
-    for question in prefillable(journey.published):
-        if text := clean_text(prefill.get(question.key, "")):
-            reading = question.within_limits(question.read(text))
-            if isinstance(reading, Unclear):
-                unclear.append(FieldError((question.key,), reading.question))
-            elif isinstance(reading, Value):
-                values[question.key] = reading.value
-            # "Tomorrow" means the day after the link was made.
-            typed[question.key] = (
-                reading.value if question.is_relative and isinstance(reading, Value) else text
-            )
-    if unclear := unclear + failed_checks(journey.published, values):
-        raise InvalidJourney(unclear)
-    secret = secrets.token_urlsafe(24)
+    typed = PrefillReader(journey.published).read(prefill)
+    secret = new_secret()
     journey.personal_links.create(digest=digest(secret), label=label, prefill=typed, expires_at=expires_at)
     return secret
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class PrefillReader:
+    """Checks the answers that staff give ahead. It remembers each reading, since a list repeats many."""
+
+    def __init__(self, version: Version) -> None:
+        self.version = version
+        self.questions = {question.key: question for question in prefillable(version)}
+        places = spec_of(version).outline.places
+        self._checked = {one.name for one in places if one.expressions.keys() & {"check", "filter"}}
+        self._readings: dict[tuple[str, str], Outcome] = {}
+
+    def read(self, prefill: Mapping[str, str]) -> dict[str, str]:
+        """Returns what a personal link keeps of them. Raises `InvalidJourney`, with each mistake by key."""
+        typed, values, unclear = {}, {}, []
+        for key, given in prefill.items():
+            if not ((question := self.questions.get(key)) and (text := clean_text(given))):
+                continue
+            if (reading := self._readings.get((key, text))) is None:
+                reading = self._readings[key, text] = question.within_limits(question.read(text))
+            if isinstance(reading, Unclear):
+                unclear.append(FieldError((key,), reading.question))
+            elif isinstance(reading, Value):
+                values[key] = reading.value
+            # "Tomorrow" means the day after the link was made.
+            typed[key] = reading.value if question.is_relative and isinstance(reading, Value) else text
+        if unclear := unclear + (
+            failed_checks(self.version, values) if self._checked & values.keys() else []
+        ):
+            raise InvalidJourney(unclear)
+        return typed

@@ -81,7 +81,9 @@ def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any
         if status not in Interview.Status.values:
             raise Refusal(f"status must be one of: {', '.join(Interview.Status.values)}.")
         found = found.filter(status=status)
-    rows = list(found.order_by("started_at", "pk")[: paging.limit + 1])
+    rows = list(
+        found.select_related("personal_link__invitee").order_by("started_at", "pk")[: paging.limit + 1]
+    )
     columns.fill_sheets(rows)
     log_once(caller.user, journey.pk, Action.EXPORTED, _("Interviews, through the API."))
     after = f"{rows[-2].started_at.isoformat()}_{rows[-2].pk}" if len(rows) > paging.limit else None

@@ -1,13 +1,18 @@
 """An operator's accent colour, made readable in light and in dark."""
 
+OWN_COLOUR = "#1b6b5c"
 MIN_CONTRAST = 4.6
 _DARKEST_LIGHT_SURFACE, _LIGHTEST_DARK_SURFACE = "#f3f1ed", "#202322"
 
 
 def stylesheet(accent: str) -> str:
-    light = _readable(accent, on=_DARKEST_LIGHT_SURFACE, towards=0)
+    light = on_white(accent)
     dark = _readable(accent, on=_LIGHTEST_DARK_SURFACE, towards=255)
     return f":root {{ --accent: light-dark({light}, {dark}); --on-accent: light-dark(#fff, #111); }}\n"
+
+
+def on_white(accent: str) -> str:
+    return _readable(accent, on=_DARKEST_LIGHT_SURFACE, towards=0)
 
 
 def contrast(one: str, other: str) -> float:

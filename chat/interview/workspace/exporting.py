@@ -33,13 +33,13 @@ def export(visit: Visit, format: str) -> StreamingHttpResponse:
     suffix = FORMATS[format].suffix or format
     disposition = content_disposition_header(True, f"{journey.slug}-{timezone.localdate()}.{suffix}")
     return StreamingHttpResponse(
-        _one_by_one(FORMATS[format].export(selection)),
+        one_by_one(FORMATS[format].export(selection)),
         FORMATS[format].media_type,
         headers={"Content-Disposition": disposition},
     )
 
 
-async def _one_by_one(chunks: Iterator[str] | Iterator[bytes]) -> AsyncIterator[str | bytes]:
+async def one_by_one(chunks: Iterator[str] | Iterator[bytes]) -> AsyncIterator[str | bytes]:
     """Yields the chunks as they are made. Under ASGI, Django would read a plain iterator to its end first."""
     while (chunk := await in_database(lambda: next(chunks, None))) is not None:
         if chunk:

@@ -15,6 +15,7 @@ from chat.files import Content
 from chat.interview.definitions.publishing import RESERVED_SLUG, document_of, publish, working_copy
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Journey, Logo
+from chat.interview.respondent.theme import OWN_COLOUR
 from chat.interview.workspace.images import read_upload
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ else:
 
 LOGO_SIDE = 480
 MAX_RECIPIENTS = 50
-_OWN_COLOUR = "#1b6b5c"
 _MOMENT = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
 
 
@@ -38,6 +38,7 @@ class SettingsForm(ModelForm):
         model = Journey
         fields = [
             *("closed", "opens_at", "closes_at", "max_responses"),
+            *("mails_links", "mails_copies"),
             *("personal_links_only", "requires_sign_in", "listed", "slug", "notify", "retention_days"),
         ]
         widgets = {"notify": forms.Textarea({"rows": 2}), "opens_at": _MOMENT, "closes_at": _MOMENT}
@@ -49,6 +50,8 @@ class SettingsForm(ModelForm):
             "personal_links_only": _("Only people with a personal link"),
             "requires_sign_in": _("Only people who are signed in"),
             "listed": _("Show it on this site’s home page"),
+            "mails_links": _("Offer to email people a link to finish later"),
+            "mails_copies": _("Offer to email people a copy of their answers"),
             "slug": _("The end of its link"),
             "notify": _("Email the answers to"),
             "retention_days": _("Erase interviews after this many days"),
@@ -64,7 +67,7 @@ class SettingsForm(ModelForm):
 
     def __init__(self, data: Any, files: Any, *, journey: Journey, abilities: Collection[str]) -> None:
         document = working_copy(journey)
-        branding = {"name": document.get("name", ""), "accent": document.get("accent") or _OWN_COLOUR}
+        branding = {"name": document.get("name", ""), "accent": document.get("accent") or OWN_COLOUR}
         copy = Journey.objects.defer("draft").get(pk=journey.pk)  # A form writes even invalid values to it.
         super().__init__(data, files, instance=copy, initial=branding, label_suffix="")
         # The first would hand out answers, and the second would erase them.

@@ -59,7 +59,9 @@ def share(visit: Visit) -> HttpResponse:
             visit.log(Action.CHANGED, str(_("Made a personal link.")))
             new_link = absolute(request, reverse("interview:personal", args=[journey.slug, secret]))
             form = LinkForm(None, journey)
-    links = Paginator(journey.personal_links.select_related("interview").order_by("-pk"), 25)
+    links = Paginator(
+        journey.personal_links.filter(invitee=None).select_related("interview").order_by("-pk"), 25
+    )
     return visit.render(
         "share",
         status=422 if form.errors else 200,

@@ -6,6 +6,7 @@ from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
 from chat.interview.workspace.findings import views as findings
 from chat.interview.workspace.inbox import filling_in, interview, listing, triage
+from chat.interview.workspace.inviting import invitees, review
 from chat.interview.workspace.people import views as people
 
 app_name = "manage"
@@ -22,6 +23,10 @@ journey_patterns = [
     path("build/versions/", publishing.versions, name="versions"),
     path("build/versions/<int:number>/", publishing.version, name="version"),
     path("share/", sharing.share, name="share"),
+    path("invite/", invitees.show, name="invitees"),
+    path("invite/links.csv", invitees.download, name="links"),
+    path("invite/new/", review.bring_list, name="bring_list"),
+    path("invite/<int:mailing_id>/", review.review, name="review_list"),
     path("inbox/", listing.inbox, name="inbox"),
     path("inbox/views/", listing.save_view, name="save_view"),
     path("inbox/act/", triage.act, name="act"),

@@ -1,0 +1,1 @@
+"""Mail to respondents: how it looks, and the two that they can ask for."""

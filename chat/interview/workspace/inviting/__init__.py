@@ -1,0 +1,1 @@
+"""The pages that invite a list of people, and follow them."""
