@@ -46,8 +46,8 @@ def right_values(case):
 
 
 def play(case):
-    """Types the case's words at its question, in guided mode. Returns what is stored and what is offered."""
-    from django.utils import timezone
+    """Types the case's words at its question, in its language. Returns what is stored and what is offered."""
+    from django.utils import timezone, translation
 
     from chat.interview.interviewer.events import Sent, Turn
     from chat.interview.interviewer.policy import next_action
@@ -66,7 +66,10 @@ def play(case):
         **settings,
     }
     today = date.fromisoformat(case["today"]) if "today" in case else date.today()
-    with mock.patch.object(timezone, "localdate", return_value=today):
+    with (
+        mock.patch.object(timezone, "localdate", return_value=today),
+        translation.override(case.get("language", "en")),
+    ):
         action = next_action(State(sheet=sheet(journey(question)), open=key), Turn([Sent(case["typed"])]))
     offered = [
         change.value for offer in action.state.offers for one in offer.buttons for change in one.changes

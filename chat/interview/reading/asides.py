@@ -37,4 +37,4 @@ def without_asides(text: str) -> str:
 
 
 def is_a_question(folded: str) -> bool:
-    return folded.rstrip(" !").endswith("?") or phrases("speech.question_openers").start(folded)
+    return folded.rstrip(" !").endswith("?") or phrases("speech.question_openers").start(folded.lstrip("¿"))

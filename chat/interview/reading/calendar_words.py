@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
 from typing import Literal, TypeVar
 
 from .text import Phrases, fold
-from .vocabulary import glossary
+from .vocabulary import cache_by_language, glossary
 
 T = TypeVar("T")
 Unit = Literal["day", "week", "month", "year"]
@@ -29,7 +28,7 @@ class CalendarWords:
     offset_pattern: re.Pattern[str]
 
 
-@cache
+@cache_by_language
 def calendar_words(languages: tuple[str, ...]) -> CalendarWords:
     from babel import Locale
     from babel.dates import format_timedelta, get_relative_name

@@ -14,7 +14,7 @@ from .positions import read_positions
 from .range_options import find_holding, has_ranges
 from .speech import content_words, is_turned_down, negations_in, takes_back
 from .text import blank, fold, words
-from .vocabulary import pattern, phrases
+from .vocabulary import own_phrases, pattern, phrases
 
 _TYPED_SEPARATOR = re.compile(r",(?!\d{3}\b)|[;\n、，；،•/+&]|[.!?]+(?: |$)|(?<=\s)-\s|^- ")
 
@@ -62,7 +62,10 @@ def _means_none(label: str) -> bool:
 def _as_yes_or_no(text: str, labels: Sequence[str], named: list[Named]) -> list[Reading]:
     """Reads "yep" as the option "Yes", unless the message names a third option."""
     positions = {fold(label): at for at, label in enumerate(labels)}
-    by_answer = {answer: positions.get(fold(yes_no.show(answer))) for answer in (True, False)}
+    by_answer = {
+        answer: next((at for label, at in positions.items() if label in own_phrases(name)), None)
+        for answer, name in [(True, "yes_no.yes_label"), (False, "yes_no.no_label")]
+    }
     if None in by_answer.values() or any(one.position not in by_answer.values() for one in named):
         return []
     found = yes_no.read(text)

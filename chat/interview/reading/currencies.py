@@ -1,11 +1,11 @@
 """Currency symbols, codes and names."""
 
 import re
-from functools import cache
+from collections import defaultdict
 
 from .speech import Mention
-from .text import LETTER, Glossary, fold
-from .vocabulary import glossary
+from .text import LETTER, Glossary, fold, tidy
+from .vocabulary import cache_by_language, glossary, vocabulary_language
 
 # A sign or word that several currencies share. The first is assumed, unless the sign is in ASKED.
 SHARED = {
@@ -68,7 +68,7 @@ def _is_shouted(typed: str) -> bool:
     return typed.isupper() and len(set(re.findall(r"[A-Z]{2,}", typed))) > 1
 
 
-@cache
+@cache_by_language
 def _glossary() -> Glossary[str]:
     from babel import Locale
     from babel.numbers import get_currency_name, get_territory_currencies
@@ -79,6 +79,23 @@ def _glossary() -> Glossary[str]:
     for code in sorted(in_use | {"BGN", "ANG"}):
         names = [code, sign(code), *(get_currency_name(code, count, english) for count in (1, 2))]
         listings[code] = "|".join(name for name in names if fold(name) not in SHARED)
+    if (language := vocabulary_language()) != "en":
+        for name, code in _local_names(sorted(in_use), language).items():
+            listings[code] += f"|{name}"
     for name, code in glossary("money.currencies").meanings.items():
         listings[code] = f"{listings.get(code, '')}|{name}"
     return Glossary(listings)
+
+
+def _local_names(codes: list[str], language: str) -> dict[str, str]:
+    """Returns the codes by their names and signs in a language, without any that could be something else."""
+    from babel.numbers import get_currency_name, get_currency_symbol
+
+    found: dict[str, set[str]] = defaultdict(set)
+    for code in codes:
+        names = [get_currency_name(code, count, language) for count in (None, 1, 2, 3)]
+        symbol = get_currency_symbol(code, language)
+        for name in names if symbol.isalpha() else [*names, symbol]:
+            found[fold(tidy(name))].add(code)
+    taken = {*SHARED, *glossary("money.currencies").all, "¤"}
+    return {name: min(meant) for name, meant in found.items() if len(meant) == 1 and name not in taken}

@@ -5,20 +5,23 @@ import re
 from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
-from django.utils.dates import MONTHS
+from dateutil.easter import easter
 from django.utils.translation import gettext as _
 
 from .calendar_words import ENGLISH, WORLD, CalendarWords, calendar_words
+from .locales import locale
 from .number_words import with_digits
 from .outcomes import Certainty, Found, Reading, Unclear
-from .relative_dates import Days, find_relative, find_weekdays, moved, nearest
+from .relative_dates import Days, find_relative, find_weekdays, moved, nearest, sure
 from .speech import Mention, content_words
 from .text import blank, fold, words
 from .times import blank_times
-from .vocabulary import glossary, own_phrases, rewrite
+from .vocabulary import glossary, has_own_words, own_phrases, pattern, phrases, rewrite, vocabulary_language
 from .written_dates import Written, find_written
+
+_YEAR_IN_WORDS = r"(?:\b([12]) )?<numbers.magnitudes.1000>(?: (?:<numbers.and> )?(\d{1,3})\b)?"
 
 
 class _NoDay(Exception):
@@ -27,12 +30,17 @@ class _NoDay(Exception):
 
 def read(text: str, today: date, wording: str = "") -> Found:
     """Finds each day. The question's `wording` says whether "March 4" is likelier to be past or to come."""
-    folded = rewrite("dates.rewrites", blank_times(with_digits(_ordinals_in_digits(fold(text)))))
+    folded = rewrite(
+        "dates.rewrites", blank_times(with_digits(_ordinals_in_digits(rewrite("dates.ordinals", fold(text)))))
+    )
     folded = " ".join(folded.split())
+    if has_own_words():
+        folded = pattern(_YEAR_IN_WORDS).sub(lambda year: f"{year[1] or 1}{int(year[2] or 0):03}", folded)
     doubt = _ask_for_day()
     best: list[Reading] = []
-    # Other languages take a moment to load, so they are tried only if English leaves words over.
-    for languages, typos in [(ENGLISH, False), (WORLD, False), (ENGLISH, True)]:
+    # Other languages take a moment to load, so they are tried only if the first leaves words over.
+    own = tuple(dict.fromkeys([*ENGLISH, vocabulary_language()]))
+    for languages, typos in [(own, False), (own if has_own_words() else WORLD, False), (own, True)]:
         names = calendar_words(languages)
         try:
             mentions = _find(folded, names, today, fold(wording), typos)
@@ -64,8 +72,15 @@ def _find(text: str, names: CalendarWords, today: date, wording: str, typos: boo
         year = re.match(r",? (\d{4})", text[match.end() :])
         holiday = Written(int(year[1]) if year else None, *map(int, day.split("-")))
         written.append(Mention((holiday,), match.start(), match.end() + (year.end() if year else 0)))
+    movable = []
+    for offset, match in glossary("dates.easter").find(text):
+        year = re.match(r",? ([12]\d{3})", text[match.end() :])
+        years = [int(year[1])] if year else range(today.year - 1, today.year + 2)
+        feasts = [easter(one) + timedelta(days=int(offset)) for one in years]
+        days = sure(feasts[0]) if year else nearest(feasts, today, looks_back)
+        movable.append(Mention(days, match.start(), match.end() + (year.end() if year else 0)))
     found = [Mention(_days(one.value, today, looks_back, is_a_birth), one.start, one.end) for one in written]
-    found = [moved(one, text) for one in [*found, *find_relative(text, names, today, looks_back)]]
+    found = [moved(one, text) for one in [*found, *movable, *find_relative(text, names, today, looks_back)]]
     kept: list[Mention[Days]] = []
     for mention in sorted(found, key=lambda one: one.start - one.end):
         if mention.value and not any(
@@ -79,7 +94,7 @@ def _readings(
     text: str, mentions: list[Mention[Days]], names: CalendarWords, is_sure: bool
 ) -> Iterator[Reading]:
     # In "Sunday 5 September", the weekday says the same thing again, or else is in doubt.
-    weekdays = [one for one in mentions if len(words(text[one.start : one.end])) == 1]
+    weekdays = [one for one in mentions if _is_only_a_name(text[one.start : one.end])]
     weekdays = [one for one in weekdays if any(find_weekdays(text[one.start : one.end], names))]
     if len(weekdays) == 1 and len(mentions) == 2:
         [weekday], [other] = weekdays, [one for one in mentions if one not in weekdays]
@@ -96,6 +111,11 @@ def _readings(
         for day, certainty in mention.value.items():
             certainty = max(certainty, Certainty.SURE if is_sure else Certainty.LIKELY)
             yield Reading(day.isoformat(), text[: mention.start], text[mention.end :], certainty)
+
+
+def _is_only_a_name(text: str) -> bool:
+    """Returns whether it is one word. In a language with its own words, "this" or "next" may go with it."""
+    return len(words(phrases("dates.this", "dates.next").remove(text) if has_own_words() else text)) == 1
 
 
 def _days(orders: tuple[Written, ...], today: date, looks_back: bool, is_a_birth: bool) -> Days:
@@ -137,8 +157,21 @@ def _ordinals_in_digits(folded: str) -> str:
 
 
 def _show(written: Written) -> str:
+    from babel.dates import format_date, format_skeleton, get_month_names
+
+    if found := locale():
+        day = date(written.year or 2000, written.month, written.day or 1)
+        if written.day:
+            return format_date(day, "long", found)
+        month = format_date(day, "LLLL", found)
+        has_a_year = written.year and "yMMMM" in found.datetime_skeletons
+        return (
+            format_skeleton("yMMMM", day, locale=found)
+            if has_a_year
+            else f"{month} {written.year or ''}".strip()
+        )
     year = None if written.year is None else f"{written.year:04}"
-    parts = (written.day, MONTHS.get(written.month, written.month), year)
+    parts = (written.day, get_month_names(locale="en")[written.month], year)
     return " ".join(str(part) for part in parts if part)
 
 

@@ -8,10 +8,11 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from .currencies import ASKED, SHARED, distinct, mark_currencies, sign
+from .locales import locale, number_marks
 from .no_value import says_nothing
 from .number import too_large
 from .number_words import with_digits
-from .numerals import LIMIT, plain, show_decimal
+from .numerals import LIMIT, as_entered, plain, show_decimal
 from .outcomes import Certainty, Found, Reading, Unclear
 from .quantities import Quantity, find_quantities
 from .speech import Mention, first_clause, last_clause
@@ -52,8 +53,7 @@ def read(text: str, currency: str = "", period: str = "") -> Found:
 
 def show(value: Money) -> str:
     shown = {
-        key: (sign(code) if (code := value.get("currency")) else "")
-        + show_decimal(Decimal(amount), min_places=2)
+        key: _show_amount(Decimal(amount), value.get("currency"))
         for key in ("amount", "min", "max")
         if (amount := value.get(key)) is not None
     }
@@ -62,6 +62,31 @@ def show(value: Money) -> str:
     if len(shown) == 2:
         return "–".join(shown.values())
     return (_("Over %(min)s") if "min" in shown else _("Under %(max)s")) % shown
+
+
+def show_for_period(value: Money, period: str) -> str:
+    """Returns the amount with its period, if it has one: "$900 a month"."""
+    wordings = {
+        "hour": _("%(amount)s an hour"),
+        "day": _("%(amount)s a day"),
+        "week": _("%(amount)s a week"),
+        "fortnight": _("%(amount)s a fortnight"),
+        "month": _("%(amount)s a month"),
+        "quarter": _("%(amount)s a quarter"),
+        "year": _("%(amount)s a year"),
+    }
+    return wordings.get(period, "%(amount)s") % {"amount": show(value)}
+
+
+def in_signs(value: Money) -> str:
+    """Returns the value without words, so that it reads back in any language: "≥ 1200,50 EUR"."""
+    ends = {
+        key: as_entered(Decimal(amount), min_places=2)
+        for key in ("amount", "min", "max")
+        if (amount := value.get(key)) is not None
+    }
+    bound = "" if len(ends) == 2 or "amount" in ends else "≥" if "min" in ends else "≤"
+    return f"{bound} {'–'.join(ends.values())} {value.get('currency') or ''}".strip()
 
 
 def periods_in(folded: str) -> list[Mention[str]]:
@@ -80,6 +105,18 @@ def periods_in(folded: str) -> list[Mention[str]]:
 def period_in_words(period: str) -> str:
     names = {"hour": _("an hour"), "day": _("a day"), "week": _("a week"), "fortnight": _("a fortnight")}
     return {**names, "month": _("a month"), "quarter": _("a quarter"), "year": _("a year")}.get(period, "")
+
+
+def _show_amount(amount: Decimal, currency: str | None) -> str:
+    number, found = show_decimal(amount, min_places=2), locale()
+    if not (currency and found):
+        return (sign(currency) if currency else "") + number
+
+    from babel.numbers import format_currency
+
+    # Babel would round to the currency's own places, so it only puts the sign around the number.
+    layout = re.sub(r"[#,]*0\.0+", "0", found.currency_formats["standard"].pattern)
+    return format_currency(0, currency, layout, found, currency_digits=False).replace("0", number, 1)
 
 
 def _may_be_money(quantity: Quantity, text: str) -> bool:
@@ -133,12 +170,18 @@ def _ends(quantity: Quantity, currency: str | None, text: str) -> list[list[Deci
     if rivals and not (
         groups and all(numeral.grouped_by_dot for numeral in quantity.numerals if numeral.rival)
     ):
-        return [in_order(ends), in_order([end and rivals.get(end, end) for end in ends])]
+        both = [in_order(ends), in_order([end and rivals.get(end, end) for end in ends])]
+        # Few currencies have thousandths, so "1,200" is likelier to be whole in any language.
+        has_thousandths = any(
+            one.rival and one.scale == 1 and one.rival > one.value > 0 for one in quantity.numerals
+        )
+        return both[::-1] if has_thousandths else both
     if low and high and 0 < low * 1000 <= high and re.search(LETTER, text[quantity.start : quantity.end]):
         return [[low * 1000, high], ends]  # "4 to 9,000" may leave out the first "thousand".
     if (
         low
         and currency in ("USD", "GBP")
+        and number_marks()[0] == "."
         and re.fullmatch(r"\d{1,3},00", text[quantity.start : quantity.end])
     ):
         return [[low * 1000, low * 1000], ends]
@@ -166,11 +209,11 @@ def _period_beside(quantity: Quantity, text: str) -> Mention[str] | None:
 
 
 def _converted(reading: Reading, period: str, wanted: str) -> Iterator[Reading]:
-    as_said = f"{show(reading.value)} {period_in_words(period)}"
+    as_said = show_for_period(reading.value, period)
     if period in TIMES_A_YEAR and wanted in TIMES_A_YEAR:
         ratio = Decimal(TIMES_A_YEAR[period]) / TIMES_A_YEAR[wanted]
         ends = {name: end for name, end in reading.value.items() if name != "currency" and end is not None}
         value = reading.value | {name: plain(round(Decimal(end) * ratio, 2)) for name, end in ends.items()}
-        label = f"{show(value)} {period_in_words(wanted)} ({as_said})"
+        label = f"{show_for_period(value, wanted)} ({as_said})"
         yield replace(reading, value=value, certainty=Certainty.LIKELY, label=label)
-    yield Reading.fallback(reading.value, label=f"{show(reading.value)} {period_in_words(wanted)}")
+    yield Reading.fallback(reading.value, label=show_for_period(reading.value, wanted))

@@ -1,12 +1,11 @@
 """Messages that, as a whole, decline to answer or say "I don't know"."""
 
 import re
-from functools import cache
 
 from .outcomes import NoValue
 from .speech import without_courtesies
 from .text import fold, words
-from .vocabulary import pattern, phrases
+from .vocabulary import cache_by_language, pattern, phrases
 
 _NO_ADDRESS = (
     r"(?:<declining.no> )?<declining.lacks> (?:<text.articles> |<yes_no.echoes> )?<declining.addresses>"
@@ -60,6 +59,6 @@ def _core(folded: str) -> str:
     return " ".join(words(phrases("declining.padding").remove(without_courtesies(folded))))
 
 
-@cache
+@cache_by_language
 def _cores(*kinds: str) -> frozenset[str]:
     return frozenset(map(_core, phrases(*(f"declining.{kind}" for kind in kinds)).all)) - {""}

@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from . import units
+from .fractions import find_fractions
 from .no_value import says_nothing
 from .number_words import with_digits
 from .numerals import LIMIT, show_decimal
@@ -33,6 +34,13 @@ def read(text: str, wording: str = "", unit: str = "", *, whole: bool = False) -
     asks_an_age = not unit and phrases("wording.age").occur_in(fold(wording))
     wanted = units.unit_in(unit or wording) or ("year" if asks_an_age else "")
     readings = [one for quantity in quantities for one in _readings(quantity, folded, wanted, unit, whole)]
+    if fractions := list(find_fractions(folded, wording)):
+        likelier = [
+            Reading.at(_simplest(value), folded, start, end, is_sure=False) for value, start, end in fractions
+        ]
+        return [*likelier, *(Reading.fallback(one.value) for one in readings[:2])]
+    if not readings and (article := phrases("numbers.articles").pattern.search(folded)):
+        return [Reading.at(1, folded, *article.span(), is_sure=False)]  # "Una hija", but also "un montón".
     return readings or Unclear("no_number", _("What number should I put? A rough one is fine."))
 
 
@@ -46,12 +54,15 @@ def too_large() -> Unclear:
     return Unclear("too_large", _("That is a very large number. Could you check it?"))
 
 
+def _simplest(number: Decimal) -> int | float:
+    return int(number) if number == int(number) else float(number)
+
+
 def _readings(quantity: Quantity, text: str, wanted: str, unit: str, whole: bool) -> Iterator[Reading]:
     def reading(
         number: Decimal, end: int = quantity.end, *, is_sure: bool = False, label: str = ""
     ) -> Reading:
-        value = int(number) if number == int(number) else float(number)
-        return Reading.at(value, text, quantity.start, end, is_sure=is_sure, label=label)
+        return Reading.at(_simplest(number), text, quantity.start, end, is_sure=is_sure, label=label)
 
     rivals = [numeral.rival for numeral in quantity.numerals if numeral.rival is not None]
     if rivals or not quantity.is_exact:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from .locales import english_values, locale, number_marks
 from .text import LETTER, fold
 from .vocabulary import glossary, pattern, phrases
 
@@ -61,6 +62,13 @@ def plain(value: Decimal) -> str:
 
 
 def show_decimal(value: Decimal, *, grouped: bool = True, min_places: int = 0) -> str:
+    """Returns the number as the language writes it. One with a fraction gets at least `min_places`."""
+    if found := locale():
+        from babel.numbers import format_decimal
+
+        places = "." + "0" * min_places if min_places and value != int(value) else ""
+        digits = str(found.decimal_formats[None].pattern).partition(".")[0] if grouped else "0"
+        return format_decimal(Decimal(plain(value)), digits + places, found, decimal_quantization=False)
     whole, _point, places = f"{Decimal(plain(value)):{',' if grouped else ''}f}".partition(".")
     return f"{whole}.{places.ljust(min_places, '0')}" if places else whole
 
@@ -68,6 +76,13 @@ def show_decimal(value: Decimal, *, grouped: bool = True, min_places: int = 0) -
 def without_doubt(text: str) -> str:
     """Adds a zero to "1.234", which could be read as a thousand or as one and a bit."""
     return re.sub(r"(?<![\d,.])[1-9]\d{0,2}\.\d{3}(?!\d)", r"\g<0>0", text)
+
+
+def as_entered(value: Decimal, *, min_places: int = 0) -> str:
+    """Returns the number in a form that reads back in any language: ungrouped, with no doubtful mark."""
+    with english_values():
+        text = without_doubt(show_decimal(value, grouped=False, min_places=min_places))
+    return text.replace(".", ",") if number_marks()[0] == "," else text
 
 
 def _with_fraction(numeral: Numeral, text: str) -> Numeral:
@@ -82,10 +97,11 @@ def _read_numeral(text: str, start: int) -> Numeral:
     first = _DIGITS.match(text, start)
     value, rival = _read_digits(first[0]) if first else (Decimal(1), None)
     terms, end, scale = [value], first.end() if first else start, 1
+    has_a_dot, is_doubtful = bool(first and "." in first[0]), rival is not None and locale() is not None
     while magnitude := glossary("numbers.magnitudes").pattern.match(text, end + text.startswith(" ", end)):
         size = _size_of(magnitude)
         if rival is not None:
-            terms, rival = [rival], None
+            terms, rival = [min(value, rival)], None
         terms, end, scale = _multiply(terms, size), magnitude.end(), size
         if terms[-1] >= LIMIT:
             break
@@ -95,7 +111,10 @@ def _read_numeral(text: str, start: int) -> Numeral:
         if rest := _remainder(text, magnitude, size):
             terms.append(rest[0])
             end, scale = rest[1], 1
-    return Numeral(sum(terms, Decimal(0)), start, end, scale, rival, grouped_by_dot=rival is not None)
+    total = sum(terms, Decimal(0))
+    if is_doubtful and rival is None:  # "1,200 millones" is another amount in Spain than in Mexico.
+        return Numeral(total, start, end, scale, total * 1000)
+    return Numeral(total, start, end, scale, rival, grouped_by_dot=has_a_dot and rival is not None)
 
 
 def _size_of(magnitude: re.Match[str]) -> int:
@@ -130,7 +149,7 @@ def _remainder(text: str, magnitude: re.Match[str], size: int) -> tuple[Decimal,
 
 
 def _read_digits(digits: str) -> tuple[Decimal, Decimal | None]:
-    """The value, and the rival value when a lone dot could be either kind of separator."""
+    """The value, and the rival value when a lone mark could be either kind of separator."""
     digits = re.sub(r"[ '_]", "", digits)
     if len(digits) > 40:
         raise Unreadable
@@ -138,12 +157,22 @@ def _read_digits(digits: str) -> tuple[Decimal, Decimal | None]:
         return Decimal(digits), None
     as_commas = digits.replace(".", ",")
     if not ("." in digits and "," in digits) and _GROUPED.fullmatch(as_commas):
-        return Decimal(as_commas.replace(",", "")), Decimal(digits) if digits.count(".") == 1 else None
+        return _read_grouped(digits)
     whole, _comma, places = as_commas.rpartition(",")
     point = digits[len(whole)]
     if "," in whole and (point in digits[: len(whole)] or not _GROUPED.fullmatch(whole)):
         raise Unreadable
     return Decimal(f"{whole.replace(',', '')}.{places}"), None
+
+
+def _read_grouped(digits: str) -> tuple[Decimal, Decimal | None]:
+    """Reads "1.200" or "1,200". It is sure only with the mark that groups thousands in the language."""
+    marks, whole = re.findall("[.,]", digits), Decimal(re.sub("[.,]", "", digits))
+    decimal_mark, group_mark = number_marks()
+    if len(marks) > 1 or marks[0] == group_mark:
+        return whole, None
+    fraction = Decimal(digits.replace(",", "."))
+    return (fraction, whole) if locale() and marks[0] == decimal_mark else (whole, fraction)
 
 
 def _settle_mil(numeral: Numeral, typed: str) -> Numeral:

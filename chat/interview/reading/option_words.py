@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from .speech import content_words, singular
 from .text import WORD, fold, tidy
-from .vocabulary import phrases, rewrite
+from .vocabulary import cache_by_language, phrases, rewrite
 
 _TYPO = 80  # How alike two spellings must be, out of 100.
 
@@ -116,7 +115,7 @@ def _telling(stems: frozenset[str] | set[str], otherwise: str | None = None) -> 
     return telling or (set(stems) if otherwise is None else set())
 
 
-@lru_cache(maxsize=1024)
+@cache_by_language
 def _names(label: str) -> tuple[list[frozenset[str]], dict[str, tuple[str, str]]]:
     """Returns the label's names, and its words run together. "Meta (Facebook/Instagram)" has four names."""
     spelled = spelled_out(label)

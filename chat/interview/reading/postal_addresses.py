@@ -1,10 +1,9 @@
 """A postal address, typed in the usual order or with each part named."""
 
 import re
-from functools import cache
 
 from .text import fold
-from .vocabulary import own_phrases, phrases
+from .vocabulary import cache_by_language, own_phrases, phrases, vocabulary_language
 
 PARTS = ("street", "line2", "city", "region", "postcode", "country")
 
@@ -55,10 +54,15 @@ def _is_a_country(text: str) -> bool:
     return fold(text) in _country_names()
 
 
-@cache
+@cache_by_language
 def _country_names() -> frozenset[str]:
     from babel import Locale
 
-    names = {fold(name) for code, name in Locale("en").territories.items() if str(code).isalpha()}
+    names = {
+        fold(name)
+        for language in ("en", vocabulary_language())
+        for code, name in Locale(language).territories.items()
+        if str(code).isalpha()
+    }
     # Georgia is also a state.
     return frozenset(names - {"georgia"} | phrases("addresses.countries").all)

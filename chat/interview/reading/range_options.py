@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from .currencies import SHARED, distinct, mark_currencies
+from .locales import language
 from .number_words import with_digits
 from .outcomes import Certainty, Reading
 from .quantities import find_quantities
@@ -65,8 +66,13 @@ def _holding(typed: Span, ranges: dict[int, Span]) -> tuple[list[int], list[int]
     return inside, touching
 
 
-@lru_cache(maxsize=512)
 def _spans(text: str) -> tuple[Span, ...]:
+    return _spans_in(text, language())
+
+
+@lru_cache(maxsize=512)
+def _spans_in(text: str, _language: str) -> tuple[Span, ...]:
+    """Cached by the whole code, since "es" and "es-mx" write numbers differently."""
     folded = fold(text)
     if alone := phrases("options.alone").pattern.search(folded):
         return (Span(Decimal(1), Decimal(1), before=folded[: alone.start()], after=folded[alone.end() :]),)

@@ -10,7 +10,7 @@ from .calendar_words import CalendarWords, shape
 from .outcomes import Certainty
 from .speech import Mention
 from .text import WORD, words
-from .vocabulary import glossary, pattern, phrases
+from .vocabulary import glossary, has_own_words, pattern, phrases
 from .written_dates import DAY, step_of
 
 Days = dict[date, Certainty]  # Those that some words could mean, the likeliest first.
@@ -87,6 +87,7 @@ def _weekdays(text: str, names: CalendarWords, today: date, looks_back: bool) ->
             in_a_week
             or pattern(rf"{_STEP} $").search(text[:start])
             or pattern(rf" {_STEP}$").match(text, end)
+            or pattern(" (<dates.after_a_weekday>)").match(text, end)
         )
         if step:
             start, end = min(start, step.start()), max(end, step.end())
@@ -119,7 +120,11 @@ def _days_of_the_month(
         step = pattern(rf"[ ,]*{month}").match(text, match.end()) or pattern(
             rf"{month}[ ,]*(?:<dates.on> )?(?:<dates.the> )?$"
         ).search(text[: match.start()])
-        is_ordinal = match[0] != match[1] or pattern("<dates.the> $").search(text[: match.start()])
+        is_ordinal = match[0] != match[1] or bool(pattern("<dates.the> $").search(text[: match.start()]))
+        # In "martes 6", a day has no ordinal's ending.
+        is_ordinal = is_ordinal or (
+            has_own_words() and "".join(words(text[: match.start()])[-1:]) in names.weekdays
+        )
         firsts = [today + relativedelta(day=1, months=ahead) for ahead in range(-14, 15)]
         days = [
             day

@@ -1,7 +1,6 @@
 """The one rule, the same for every type, that turns readings into store, offer or ask."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -9,7 +8,7 @@ from django.utils.translation import gettext as _
 from .outcomes import Certainty, Reading, Unclear, Unsure, Value
 from .speech import content_words, excerpt, first_clause, is_turned_down, last_clause, singular, takes_back
 from .text import fold, words
-from .vocabulary import glossary, groups, phrases
+from .vocabulary import cache_by_language, glossary, groups, phrases
 
 MOST_READINGS = 4
 
@@ -54,7 +53,7 @@ def left_over(text: str, wording: str) -> list[str]:
     return [word for word in content_words(folded) if singular(word) not in expected]
 
 
-@lru_cache(512)
+@cache_by_language
 def _expected_words(wording: str) -> frozenset[str]:
     """Returns the question's words, without those that would change a value that they stood beside."""
     folded = fold(wording)

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from .asides import without_asides
 from .speech import content_words, negations_in, singular
 from .text import Phrases, fold, words
-from .vocabulary import own_phrases, phrases
+from .vocabulary import cache_by_language, own_phrases, phrases
 
 _PIECE = re.compile(r"[^\s:=,]+|[:=,]")
 
 
-@lru_cache(4096)
+@cache_by_language
 def subject_words(label: str) -> frozenset[str]:
     """Returns the words that could name a question with this label."""
     common = own_phrases("text.pronouns", "text.sentence_words", "text.prepositions", "text.name_links")

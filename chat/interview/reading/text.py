@@ -95,7 +95,7 @@ class Phrases:
     def source(self) -> str:
         """A regular expression for any one of them."""
         longest_first = sorted(self.all, key=lambda phrase: (-len(phrase), phrase))
-        return f"(?:{EDGE}(?:{'|'.join(map(re.escape, longest_first))}){EDGE})"
+        return f"(?:{EDGE}(?:{'|'.join(map(re.escape, longest_first))}){EDGE})" if self.all else "(?!)"
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

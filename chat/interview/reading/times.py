@@ -1,10 +1,12 @@
 """A time of day."""
 
+import datetime
 import re
 from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
+from .locales import has_a_24_hour_clock, locale
 from .number_words import with_digits
 from .outcomes import Found, Reading, Unclear
 from .text import blank, fold
@@ -60,8 +62,12 @@ def blank_times(folded: str) -> str:
 
 
 def show(value: str) -> str:
+    if found := locale():
+        from babel.dates import format_time
+
+        return format_time(datetime.time.fromisoformat(value), "short", locale=found)
     hour, minute = value.split(":")
-    return f"{int(hour) % 12 or 12}:{minute} {_('am') if int(hour) < 12 else _('pm')}"
+    return f"{int(hour) % 12 or 12}:{minute} {'am' if int(hour) < 12 else 'pm'}"
 
 
 def _prepared(folded: str) -> str:
@@ -76,11 +82,24 @@ def _times(clock: re.Match[str], half: str, *, at_night: bool) -> list[str]:
         half = "am"
     if half:
         hours = [hour % 12 + (12 if half == "pm" else 0)]
-    elif hour > 12 or clock[1].startswith("0") or "h" in (clock[2], clock[4]):
+    elif hour > 12 or _is_by_24_hours(clock):
         hours = [hour]
     else:  # The daytime one first.
         hours = sorted([hour % 12, hour % 12 + 12], key=lambda hour: not 7 <= hour < 19)
     return [f"{hour:02}:{minute:02}" for hour in hours]
+
+
+def _is_by_24_hours(clock: re.Match[str]) -> bool:
+    """Returns whether an hour up to 12 is written as on the 24-hour clock."""
+    has_an_h = "h" in (clock[2], clock[4])
+    if not has_a_24_hour_clock():
+        return clock[1].startswith("0") or has_an_h
+    # Where "h" is how any time is written, "3h" may well be in the afternoon.
+    return (
+        clock[1].startswith("0")
+        or (has_an_h and int(clock[1]) > 6)
+        or (len(clock[1]) == 2 and bool(clock[3]))
+    )
 
 
 def _as_clock(found: re.Match[str]) -> str:

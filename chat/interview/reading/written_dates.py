@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.utils.timezone import get_current_timezone_name
 
 from .calendar_words import ENGLISH, CalendarWords, calendar_words
+from .locales import writes_day_first
 from .speech import Mention
 from .text import LETTER
 from .vocabulary import pattern, phrases
@@ -22,11 +23,13 @@ class Written(NamedTuple):
     day: int | None
 
 
+_MONTH_FIRST = ("US", "PH")
 _YEAR_FIRST = re.compile(r"(?<![\d/.])(\d{4}) ?[-/. 年년] ?(\d\d?) ?[-/. 月월] ?(\d\d?)(?!\d)[日号일]?")
 _COMPACT = re.compile(r"(?<!\d)((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?) ?[-/. ] ?(\d\d?)(?: ?[-/. ] ?(\d{4})|[-/.](\d\d))(?![\d/])")
 _EASTERN_PART = re.compile(r"(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월](?: ?(\d\d?) ?[日号일])?")
 _NO_YEAR = re.compile(r"(?<![\d/.-])(\d\d?)[/.](\d\d?)(?![\d/])")
+_NO_YEAR_WITH_A_DASH = re.compile(r"(?<![\d/.-])(\d\d?)-(0?[1-9]|1[0-2])(?![\d/-])")
 DAY = r"(\d\d?)(?:<numbers.ordinal_endings>|°|o\b)?"
 _DAY_BEFORE = rf"(?<![\d:]){DAY}[ ./-]{{0,2}}(?:<dates.of> )?$"
 _DAY_AFTER = rf"[ ,./-]{{0,2}}(?:<dates.the> )?{DAY}(?![\d:])"
@@ -65,7 +68,8 @@ def _partial(text: str) -> Iterator[Mention[tuple[Written, ...]]]:
     for match in _EASTERN_PART.finditer(text):
         year, day = (int(part) if part else None for part in (match[1], match[3]))
         yield Mention((Written(year, int(match[2]), day),), *match.span())
-    for match in _NO_YEAR.finditer(text):
+    with_a_dash = _NO_YEAR_WITH_A_DASH.finditer(text) if writes_day_first() else ()
+    for match in (*_NO_YEAR.finditer(text), *with_a_dash):
         yield Mention(_both_orders(None, int(match[1]), int(match[2])), *match.span())
 
 
@@ -108,16 +112,20 @@ def _misspelled_month(word: str) -> int | None:
 
 def _both_orders(year: int | None, first: int, second: int) -> tuple[Written, ...]:
     orders = dict.fromkeys([Written(year, second, first), Written(year, first, second)])
-    if _writes_month_first(get_current_timezone_name()):
+    country = _country_of(get_current_timezone_name())
+    if writes_day_first():
+        # Where the country's habit is not the language's, both orders are offered.
+        if second <= 12 and country not in _MONTH_FIRST:
+            return (Written(year, second, first),)
+    elif country in (*_MONTH_FIRST, "001"):  # With no country, English goes by the habit of the US.
         orders = dict.fromkeys(reversed(orders))
     return tuple(order for order in orders if order.month <= 12) or (Written(year, second, first),)
 
 
-def _writes_month_first(time_zone: str) -> bool:
-    """Returns the habit of the zone's country. With no country, English goes by that of the US."""
+def _country_of(time_zone: str) -> str:
     from babel.core import get_global
 
-    return get_global("zone_territories").get(time_zone, "001") in ("US", "PH", "001")
+    return str(get_global("zone_territories").get(time_zone, "001"))
 
 
 def _full_year(short: int, today: date) -> int:
