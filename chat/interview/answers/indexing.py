@@ -5,6 +5,8 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
+from django.utils.translation import override
+
 from chat.interview.answers.answer_sheet import ending_of, sheet_of
 from chat.interview.answers.rows import Row
 from chat.interview.expressions.values import Kind, Pick, Range, Type
@@ -22,7 +24,8 @@ _LONGEST_PICKS = 2000
 def index_answer(question: Question, answer: Answer) -> None:
     if answer.value is None:
         return
-    answer.search_text = searchable(question.show(answer.value))
+    with override("en"):  # One search must find the same value in every interview.
+        answer.search_text = searchable(question.show(answer.value))
     answer.number = number_of(question.operand(answer.value), question.value_type)
     if question.categories:
         names = sorted(set(question.counted_as(answer.value, answer.said)))

@@ -10,6 +10,7 @@ from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of
 from chat.interview.answers.indexing import index_answer, index_interview
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
+from chat.interview.reading.locales import english_values
 from chat.interview.reading.outcomes import NoValue, Unclear, Value
 
 # Sent inside the transaction, with `interview`, when an answer changes after Confirm.
@@ -74,7 +75,8 @@ def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str,
         if (name in typed or name in values) and not question.needs_the_person:
             # Its question may not apply yet, so the row is made here. The walk will try its check and filter.
             row = Row(name, place, sheet_of(interview).walk.top, None, ())
-            given = Value(values[name]) if name in values else question.read_likeliest(typed[name])
+            with english_values():
+                given = Value(values[name]) if name in values else question.read_likeliest(typed[name])
             if not isinstance(reading := question.within_limits(given), Unclear):
                 store(interview, row, reading, said=typed.get(name, ""), source=Answer.Source.PREFILLED)
     _set_status(interview)

@@ -12,6 +12,7 @@ from chat.interview.interviewer.citations import doubt_about
 from chat.interview.interviewer.events import Record, Recorded
 from chat.interview.interviewer.state import Button, Change, State
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.locales import english_values
 from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
 
 _OFFERED = "The server is asking the person to confirm it. Do not record it again."
@@ -34,8 +35,9 @@ def take(draft: Draft, recorded: Recorded) -> None:
             )
 
 
+@english_values()
 def read_value(question: Question, value: object) -> Outcome:
-    """Reads a value as a model writes it: in words, or as JSON."""
+    """Reads a value as a model writes it: as JSON, or in the prompt's formats, which are English."""
     if not isinstance(value, str) and isinstance(exact := question.load(value), Value):
         return exact
     if isinstance(value, list):
@@ -63,8 +65,10 @@ def _take_one(draft: Draft, record: Record) -> str:
         outcome = row.accept(question.read(quote.message))
     elif record.state != "answered":
         outcome = row.accept(NoValue(record.state))
+    elif record.value is None:
+        outcome = row.accept(question.read_likeliest(quote.words))
     else:
-        outcome = row.accept(read_value(question, quote.words if record.value is None else record.value))
+        outcome = row.accept(read_value(question, record.value))
     if isinstance(outcome, Unclear):
         if outcome.cause == "limit":
             unchanged = _("“%(label)s” is unchanged.") % {"label": row.label} if row.answer else ""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field
 
 from chat.interview.expressions.values import Kind, Pick, Type
@@ -125,7 +125,7 @@ class Choice(Tappable):
         if not self.multi:
             return ""
         if self._fewest and self._fewest == self.max:
-            return _("Pick %(count)d.") % {"count": self.max}
+            return ngettext("Pick %(count)d.", "Pick %(count)d.", self._fewest) % {"count": self.max}
         wordings = (
             _("Pick %(least)s to %(most)s."),
             _("Pick at least %(least)s."),
@@ -178,7 +178,7 @@ class Choice(Tappable):
         values = self.values_in(value)
         named = [self.code_or_label(one, codes=codes) for one in values]
         others = [pick["other"] for pick in self._listed(value) if isinstance(pick, dict)]
-        named += [_("Other")] if others and not codes else []
+        named += ["Other"] if others and not codes else []
         cells = {"": named[0] if len(named) == 1 else ", ".join(map(str, named)), "other": ", ".join(others)}
         if self._has_pick_columns:
             cells |= {f"={option.id}": int(option.value in values) for option in self.options}

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.utils import timezone
@@ -30,6 +30,9 @@ class Date(DayQuestion, WithShortcuts):
 
     def show(self, value: Any) -> str:
         return dates.show(value)
+
+    def plain_spellings(self, value: Any) -> Sequence[str]:
+        return [value]
 
     @property
     def value_type(self) -> Type:

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -46,6 +46,9 @@ class DateTime(DayQuestion):
 
     def show(self, value: Any) -> str:
         return f"{dates.show(value[:10])}, {times.show(value[11:])}"
+
+    def plain_spellings(self, value: Any) -> Sequence[str]:
+        return [value.replace("T", " ")]
 
     @property
     def value_type(self) -> Type:

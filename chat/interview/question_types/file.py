@@ -11,7 +11,6 @@ from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
-from chat.interview.reading.speech import either
 
 _MEDIA_TYPES = {"image": "image/", "pdf": "application/pdf", "text": "text/plain"}
 _FOR_THE_PICKER = {"image": "image/*", "pdf": ".pdf", "text": "text/*,.csv,.md,.json"}
@@ -63,9 +62,15 @@ class File(Question):
 
     @property
     def hint(self) -> str:
-        names = {"image": _("an image"), "pdf": _("a PDF"), "text": _("a text file")}
-        kinds = either([names[kind] for kind in self.accept or names])
-        return _("Choose %(kinds)s of up to 10 MB.") % {"kinds": kinds}
+        return {
+            "image": _("Choose an image of up to 10 MB."),
+            "pdf": _("Choose a PDF of up to 10 MB."),
+            "text": _("Choose a text file of up to 10 MB."),
+            "image pdf": _("Choose an image or a PDF of up to 10 MB."),
+            "image text": _("Choose an image or a text file of up to 10 MB."),
+            "pdf text": _("Choose a PDF or a text file of up to 10 MB."),
+            "image pdf text": _("Choose an image, a PDF or a text file of up to 10 MB."),
+        }[" ".join(sorted({*(self.accept or _MEDIA_TYPES)}))]
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         return {"text": [value["name"]]}

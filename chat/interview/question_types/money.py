@@ -15,6 +15,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import money
 from chat.interview.reading.currencies import sign
+from chat.interview.reading.locales import language
 from chat.interview.reading.numerals import LIMIT, plain, without_doubt
 from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
 from chat.interview.reading.text import fold
@@ -111,13 +112,14 @@ class Money(WithShortcuts):
         return {**super().control_context(data), **beside}
 
     def entry_for(self, value: Any) -> str:
-        return without_doubt(money.show({**value, "currency": None} if self.currency else value))
+        entry = {**value, "currency": None} if self.currency else value
+        return without_doubt(money.show(entry)) if language() == "en" else money.in_signs(entry)
 
     def show(self, value: Any) -> str:
-        return f"{money.show(value)} {money.period_in_words(value.get('period', ''))}".strip()
+        return money.show_for_period(value, value.get("period", ""))
 
     def as_typed(self, value: Any) -> str:
-        return without_doubt(self.show(value))
+        return without_doubt(self.show(value)) if language() == "en" else money.in_signs(value)
 
     @property
     def value_type(self) -> Type:
@@ -147,6 +149,11 @@ class Money(WithShortcuts):
         return Value({**value, "currency": self.currency or value["currency"], **period})
 
     def _ask_for_the_period(self) -> Unclear:
-        return Unclear(
-            "period", _("How much is that %(period)s?") % {"period": money.period_in_words(self.period)}
-        )
+        questions = {
+            "hour": _("How much is that an hour?"),
+            "day": _("How much is that a day?"),
+            "week": _("How much is that a week?"),
+            "month": _("How much is that a month?"),
+            "year": _("How much is that a year?"),
+        }
+        return Unclear("period", questions[self.period])

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,8 @@ from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import number
-from chat.interview.reading.numerals import LIMIT, without_doubt
+from chat.interview.reading.locales import locale
+from chat.interview.reading.numerals import LIMIT, as_entered, without_doubt
 from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
 
 
@@ -66,6 +68,8 @@ class Number(WithShortcuts):
         return f"{number.show(value)} {self.unit}".strip()
 
     def as_typed(self, value: Any) -> str:
+        if locale():
+            return f"{as_entered(Decimal(str(value)))} {self.unit}".strip()
         return without_doubt(self.show(value))
 
     @property

@@ -3,7 +3,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from chat.interview.expressions.values import Type
 from chat.interview.question_types.base.options import LONG_LIST, ListQuestion, Option
@@ -58,11 +58,13 @@ class Ranking(ListQuestion):
 
     def problem_with(self, value: Any) -> str:
         is_whole = sorted(map(str, value)) == sorted(option.id for option in self.options)
-        return (
-            ""
-            if is_whole
-            else _("Please put all %(count)d in order, each once.") % {"count": len(self.options)}
+        count = len(self.options)
+        problem = ngettext(
+            "Please put all %(count)d in order, each once.",
+            "Please put all %(count)d in order, each once.",
+            count,
         )
+        return "" if is_whole else problem % {"count": count}
 
     @property
     def hint(self) -> str:

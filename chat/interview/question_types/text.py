@@ -1,9 +1,10 @@
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, ClassVar
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field, field_validator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
@@ -14,6 +15,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import free_text
 from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.numerals import show_decimal
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Value
 
 MAX_PATTERN_LENGTH = 1000
@@ -69,23 +71,29 @@ class Text(WithShortcuts):
 
     def problem_with(self, value: Any) -> str:
         if limits.is_outside(len(value), self.min_length, self.max_length):
-            return f"{self.hint} " + _("That has %(length)s.") % {"length": f"{len(value):,}"}
+            length = ngettext("That has %(length)s.", "That has %(length)s.", len(value))
+            return " ".join([self.hint, length % {"length": _show_count(len(value))}])
         if self.pattern and not _matcher(self.pattern).isinstance_python(value):
             return _("That is not in the form that is needed: %(pattern)s") % {"pattern": self.pattern}
         return ""
 
     @property
     def hint(self) -> str:
+        least, most = self.min_length or 0, self.max_length or 0
         wordings = (
-            _("Use %(least)s to %(most)s characters."),
-            _("Use at least %(least)s characters."),
-            _("Use up to %(most)s characters."),
+            ngettext("Use %(least)s to %(most)s character.", "Use %(least)s to %(most)s characters.", most),
+            ngettext("Use at least %(least)s character.", "Use at least %(least)s characters.", least),
+            ngettext("Use up to %(most)s character.", "Use up to %(most)s characters.", most),
         )
-        return limits.in_words(self.min_length or None, self.max_length, "{:,}".format, wordings)
+        return limits.in_words(self.min_length or None, self.max_length, _show_count, wordings)
 
     def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max_length", self.min_length, self.max_length)
         yield from super().errors()
+
+
+def _show_count(count: int) -> str:
+    return show_decimal(Decimal(count))
 
 
 @lru_cache(256)

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
@@ -66,6 +66,9 @@ class Time(Question):
 
     def show(self, value: Any) -> str:
         return times.show(value)
+
+    def plain_spellings(self, value: Any) -> Sequence[str]:
+        return [value]
 
     @property
     def value_type(self) -> Type:

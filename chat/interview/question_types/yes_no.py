@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -5,6 +6,8 @@ from django.utils.translation import gettext_lazy
 from pydantic import model_serializer, model_validator
 
 from chat.interview.expressions.values import BOOLEAN, Type
+from chat.interview.question_types.base.options import Option
+from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import yes_no
@@ -45,9 +48,30 @@ class YesNo(WithShortcuts):
     def has_other_box(self) -> bool:
         return False  # Nothing else could be stored.
 
+    @property
+    def labels(self) -> Sequence[str]:
+        return [_as_shown(option).label for option in self.options]
+
+    def tapped(self, data: FormData) -> list[Option] | Unclear:
+        values = {_as_shown(option).label: option.id for option in self.options if option.label in _USUAL}
+        posted = [
+            name if self.index.find(name) else values.get(name, name) for name in data.getlist("selected")
+        ]
+        found = super().tapped(FormData({**dict(data.lists()), "selected": posted}))
+        return found if isinstance(found, Unclear) else [*map(_as_shown, found)]
+
+    def control_context(self, data: FormData) -> dict[str, Any]:
+        context = super().control_context(data)
+        return {**context, "options": [(_as_shown(option), picked) for option, picked in context["options"]]}
+
     def show(self, value: Any) -> str:
         return yes_no.show(value)
 
     @property
     def value_type(self) -> Type:
         return BOOLEAN
+
+
+def _as_shown(option: Option) -> Option:
+    """Returns the usual Yes or No with its label in the active language, and any other option as it is."""
+    return option.replace(label=yes_no.show(option.label == "Yes")) if option.label in _USUAL else option

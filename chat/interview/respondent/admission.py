@@ -26,6 +26,7 @@ from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Answer, DeviceLink, Journey, PersonalLink, Version
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.locales import english_values
 from chat.interview.reading.outcomes import Unclear, Value
 from chat.interview.respondent.commands import start_interview
 from chat.interview.text import digest, storable
@@ -153,7 +154,8 @@ def create_link(
     typed, values, unclear = {}, {}, []
     for question in prefillable(journey.published):
         if text := clean_text(prefill.get(question.key, "")):
-            reading = question.within_limits(question.read(text))
+            with english_values():
+                reading = question.within_limits(question.read(text))
             if isinstance(reading, Unclear):
                 unclear.append(FieldError((question.key,), reading.question))
             elif isinstance(reading, Value):

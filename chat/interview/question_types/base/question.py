@@ -8,13 +8,14 @@ from uuid import UUID
 
 from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, override
 from pydantic import Field
 
 from chat.interview.expressions.piping import Escaping, piped_in
 from chat.interview.expressions.values import TEXT, Kind, Type, as_number
 from chat.interview.question_types.base.fields import Caption, Expression, Line, Prose
 from chat.interview.question_types.base.item import Shown
+from chat.interview.reading.locales import english_values, language
 from chat.interview.reading.no_value import read_no_value
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Unclear, Unsure, Value
 from chat.interview.reading.rule import decide
@@ -126,15 +127,16 @@ class Question(Shown):
         return Question.load(self, data.get("text", ""))
 
     def load(self, value: Any) -> Value | Unclear:
-        """Reads a value as the JSON export holds it."""
+        """Reads a value as the JSON export holds it, which is the same in every language."""
         if not isinstance(value, str) and (
             self.value_type.kind is not Kind.NUMBER or as_number(value) is None
         ):
             return Unclear("type", _("This must be text."))
         text = tidy(str(value))
-        heard = self._unreadable(text) or self._decide(self.parse(text))
-        assert not isinstance(heard, NoValue)
-        return self.when_unsure(text, heard) if isinstance(heard, Unsure) else heard
+        with english_values():
+            heard = self._unreadable(text) or self._decide(self.parse(text))
+            assert not isinstance(heard, NoValue)
+            return self.when_unsure(text, heard) if isinstance(heard, Unsure) else heard
 
     @property
     def wording(self) -> str:
@@ -225,8 +227,17 @@ class Question(Shown):
         return str(value)
 
     def as_typed(self, value: Any) -> str:
-        """Returns words that read back as this value, for a box in which staff correct it."""
-        return self.show(value)
+        """Returns words that read back as this value, for a box in which it is corrected."""
+        if self.is_free_text or language() == "en":
+            return self.show(value)
+        with override("en"):
+            in_english = self.show(value)
+        spellings = [self.show(value), *self.plain_spellings(value), in_english]
+        return next((text for text in spellings if self.hear(text) == Value(value)), spellings[0])
+
+    def plain_spellings(self, value: Any) -> Sequence[str]:
+        """Returns other ways to type the value, for a language in which `show` does not read back."""
+        return []
 
     @property
     def value_type(self) -> Type:
@@ -258,7 +269,8 @@ class Question(Shown):
 
     def cells(self, value: Any) -> Mapping[str, str]:
         """Returns the text for each of `columns`, from the exported value."""
-        return {"": self.show(value)}
+        with override("en"):
+            return {"": self.show(value)}
 
     @property
     def sheet_columns(self) -> Mapping[str, str]:

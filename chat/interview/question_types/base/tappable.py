@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import ListQuestion, Option
 from chat.interview.question_types.base.question import FormData
+from chat.interview.reading.locales import english_values
 from chat.interview.reading.long_lists import search
 from chat.interview.reading.option_words import exact_option
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Unclear, Value
@@ -200,7 +201,8 @@ class WithShortcuts(Tappable):
         yield from super().errors()
 
     def _read_option(self, option: Option) -> Outcome:
-        return self.replace(options=[]).read_likeliest(option.id)
+        with english_values():
+            return self.replace(options=[]).read_likeliest(option.id)
 
     def _named_in(self, text: str) -> Option | None:
         labels = self.labels
