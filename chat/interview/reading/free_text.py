@@ -10,7 +10,7 @@ from .number_words import with_digits
 from .outcomes import Certainty, Reading
 from .speech import content_words, is_turned_down, singular
 from .text import fold, words
-from .vocabulary import glossary, own_phrases, pattern, phrases
+from .vocabulary import glossary, has_own_words, own_phrases, pattern, phrases
 
 _LONGEST_NAME = 8  # In words.
 _PARAGRAPH = 14  # From this many words, a statement is an answer however it begins.
@@ -189,7 +189,7 @@ def _introduced(text: str) -> list[str]:
     for at in range(len(tokens)):
         said = " ".join(token.folded for token in tokens[:at])
         is_longer = f"{said} {tokens[at].folded}".endswith(tuple(phrases("text.introductions").all))
-        if pattern(r"<text.introductions>$").search(said) and at > 1 and not is_longer:
+        if pattern(r"<text.introductions>$").search(said) and (at > 1 or has_own_words()) and not is_longer:
             name: list[Token] = []
             for token in tokens[at:]:
                 is_trailing = not token.has_a_capital and _is(token, "pronouns", "sentence_words")

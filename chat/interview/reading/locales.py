@@ -15,8 +15,9 @@ _is_english = ContextVar("is_english", default=False)
 
 
 def language() -> str:
-    """Returns the code of the language that values are written in, such as "pt-br"."""
-    return "en" if _is_english.get() else get_language() or "en"
+    """Returns the code of the language that values are written in, such as "pt-br". Any English is "en"."""
+    code = get_language() or "en"
+    return "en" if _is_english.get() or code.startswith("en-") else code
 
 
 @contextmanager
@@ -57,13 +58,12 @@ def has_a_24_hour_clock() -> bool:
 
 @lru_cache(256)
 def _locale_of(code: str) -> "Locale | None":
-    base = code.partition("-")[0]
-    if base == "en":
+    if code == "en":
         return None
 
     from babel import Locale, UnknownLocaleError
 
-    for name in (code, base):
+    for name in (code, code.partition("-")[0]):
         try:
             return Locale.parse(name, sep="-")
         except (UnknownLocaleError, ValueError):

@@ -39,8 +39,9 @@ def read(text: str, wording: str = "", unit: str = "", *, whole: bool = False) -
             Reading.at(_simplest(value), folded, start, end, is_sure=False) for value, start, end in fractions
         ]
         return [*likelier, *(Reading.fallback(one.value) for one in readings[:2])]
-    if not readings and (article := phrases("numbers.articles").pattern.search(folded)):
-        return [Reading.at(1, folded, *article.span(), is_sure=False)]  # "Una hija", but also "un montón".
+    article = phrases("numbers.articles").pattern.search(folded)
+    if article and not (readings or phrases("numbers.vague").occur_in(folded)):
+        return [Reading.at(1, folded, *article.span(), is_sure=False)]  # "Una hija".
     return readings or Unclear("no_number", _("What number should I put? A rough one is fine."))
 
 
