@@ -79,7 +79,7 @@ class QuestionCard(Card):
         return {
             "lead": arguments["lead"],
             "question": row.in_words(arguments["question"]),
-            "options": control.get("options") or [{"label": label} for label in question.labels],
+            "options": _listed_options(control.get("options", []), question.labels),
             "multiSelect": bool(control.get("multi")),
             "fieldName": path,
             "allowOther": question.offers_other or not question.labels,
@@ -149,6 +149,16 @@ def _row_to_ask(state: State, path: str) -> Row:
     elif row is None or not (row.answer or row in state.sheet.askable):
         raise ToolError(f"{path} does not apply, or its turn has not come. Ask one that is left to ask.")
     return row
+
+
+def _listed_options(options: list[dict[str, Any]], labels: Sequence[str]) -> list[dict[str, Any]]:
+    """Returns the options for a client that draws no control, with their labels as they are now shown."""
+    if options and len(options) != len(labels):  # A long list's card has only the first few.
+        return options
+    return [
+        {**option, "label": label}
+        for option, label in zip(options or [{}] * len(labels), labels, strict=True)
+    ]
 
 
 def _clarifying_card(context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
