@@ -48,6 +48,8 @@ LIMITS = {
     "Options": "chat.interview.question_types.base.options:MAX_OPTIONS",
     "Options in all": "chat.interview.definitions.limits:MAX_OPTIONS_IN_ALL",
     "Embedded image": "chat.interview.question_types.base.images:MAX_IMAGE_BYTES",
+    "SurveyJS tags": "chat.interview.definitions.importers.surveyjs.sizes:MAX_SURVEY_TAGS",
+    "SurveyJS triggers": "chat.interview.definitions.importers.surveyjs.sizes:MAX_SURVEY_RULES",
     "Expression length": "chat.interview.expressions.syntax:MAX_EXPRESSION_LENGTH",
     "Expression depth": "chat.interview.expressions.syntax:MAX_EXPRESSION_DEPTH",
     "Logic in all": "chat.interview.definitions.limits:MAX_LOGIC_LENGTH",

@@ -7,7 +7,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import typeform
+from chat.interview.definitions.importers import surveyjs, typeform
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.definitions.journey_file import read_journey, read_json
 from chat.interview.definitions.schema import JourneySpec
@@ -21,6 +21,8 @@ def read_form(content: bytes, *, slug: str = "") -> tuple[JourneySpec, list[Loss
     document = read_json(content)
     if typeform.is_typeform(document):
         return _as_journey(*typeform.translate(document), slug=slug)
+    if surveyjs.is_surveyjs(document):
+        return _as_journey(*surveyjs.translate(document), slug=slug)
     _refuse_if_named(_kind_by_keys(document))
     return read_journey(content, slug=slug), []
 
@@ -62,6 +64,4 @@ def _kind_by_keys(document: Any) -> str:
         return _("a Google Form")
     if {"total_items", "items"} <= keys:
         return _("a list of Typeform’s responses or forms, and not one form")
-    if keys & {"pages", "elements"}:
-        return _("a SurveyJS survey")
     return "" if keys & {"questions", "slug", "title", "format"} else _("JSON of no kind that Journey knows")

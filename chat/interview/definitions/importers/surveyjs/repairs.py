@@ -1,0 +1,48 @@
+"""Leaves out each setting that a journey cannot hold, such as a pattern with look-around, and names it."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.interview.definitions.errors import FieldError, InvalidJourney
+from chat.interview.definitions.importers.surveyjs.survey import Item, Survey
+from chat.interview.definitions.validation import check
+
+_OPTIONAL = {
+    *("when", "check", "filter", "default", "pattern", "image", "redirect", "score"),
+    *("min", "max", "min_length", "max_length"),
+}
+_ROUNDS = 5  # Some mistakes show only once others are gone.
+
+
+def leave_out_invalid_settings(journey: Item, survey: Survey) -> None:
+    """Raises `InvalidJourney` if what is wrong cannot be left out."""
+    for _round in range(_ROUNDS):
+        try:
+            check({**journey, "slug": "survey"})
+        except InvalidJourney as invalid:
+            repaired = [_leave_out(mistake, journey, survey) for mistake in invalid.found]
+            if not any(repaired):
+                raise
+        else:
+            return
+
+
+def _leave_out(mistake: FieldError, journey: Item, survey: Survey) -> bool:
+    holder: Any = journey
+    source = survey.source
+    for step in mistake.location:
+        if isinstance(holder, dict):
+            source = survey.sources.get(holder.get("key", ""), source)
+            if step not in holder:
+                return False
+            if step in _OPTIONAL:
+                words = {"name": step, "value": str(holder[step])[:80], "problem": mistake.problem}
+                source.lose(_("Its %(name)s, “%(value)s”, is left out. %(problem)s") % words)
+                for name in [name for name in holder if name.partition("@")[0] == step]:
+                    del holder[name]
+                return True
+        elif not (isinstance(holder, list) and isinstance(step, int)):
+            return False
+        holder = holder[step]
+    return False
