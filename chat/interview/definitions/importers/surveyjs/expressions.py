@@ -80,6 +80,7 @@ class Translator:
     extras: dict[str, Value] = field(default_factory=dict)  # Such as `{item}` in a filter.
     used: list[Element] = field(default_factory=list)
     later: list[Element] = field(default_factory=list)
+    uses_computed: bool = False
 
     def condition(self, text: str) -> Node:
         return op.is_true(self.value(text))
@@ -147,6 +148,10 @@ class Translator:
             scopes.append(scopes[-1].parent)
         return scopes
 
+    def _is_later(self, element: Element) -> bool:
+        """A repeat has no value, as a whole, from inside itself."""
+        return element.end >= self.before or any(scope.repeat is element for scope in self._scopes())
+
     def _find(self, scope: Scope, path: str, steps: tuple[str | int, ...]) -> Value | None:
         """Tries the longest name first, since a name can have dots. Questions can share one."""
         for cut in [len(path), *reversed([found.start() for found in re.finditer(r"[.\[-]", path[:300])])]:
@@ -167,7 +172,7 @@ class Translator:
             return self._computed(element, steps)
         if element.inner and not element.is_repeat and (found := self._find(element.inner, rest[1:], steps)):
             return found
-        if not steps and element.end + element.is_repeat >= self.before:
+        if not steps and self._is_later(element):
             self.later.append(element)
             return NOTHING
         if not steps:
@@ -209,12 +214,13 @@ class Translator:
             raise ExpressionError(
                 _("It needs “%(key)s”, which is left out.") % {"key": element.key}
             ) from None
-        if not steps and any(one.end + one.is_repeat >= self.before for one in used):
+        if not steps and any(map(self._is_later, used)):
             # Part of the way through, it has the value that the answers so far give it.
             self.logic.survey.count("logic", len(element.formula))
             return replace(self, scope=element.scope, extras={})._term(syntax.parse(element.formula), 0)
         if not steps:
             self.used += [one for one in used if one not in self.used]
+        self.uses_computed = True
         if self.owner:
             self.owner.uses_computed = True
         found = self._reference((*steps, element.key), NUMBER if value is NOTHING else value.type)

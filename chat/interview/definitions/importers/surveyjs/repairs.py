@@ -34,7 +34,8 @@ def _leave_out(mistake: FieldError, journey: Item, survey: Survey) -> bool:
     for step in mistake.location:
         if isinstance(holder, dict):
             source = survey.sources.get(holder.get("key", ""), source)
-            if step not in holder:
+            # Without its condition, an ending would turn everyone away.
+            if step not in holder or (step, holder.get("type")) == ("when", "ending"):
                 return False
             if step in _OPTIONAL:
                 words = {"name": step, "value": str(holder[step])[:80], "problem": mistake.problem}

@@ -121,7 +121,7 @@ def _add_limit(element: Element, kind: str, validator: Source) -> bool:
             element, validator.whole("minLength") or None, validator.whole("maxLength") or None, "_length"
         )
         if not validator.flag("allowDigits", default=True):
-            return item.setdefault("pattern", "[^0-9]*") == "[^0-9]*"  # type: ignore[no-any-return]
+            return bool(item.setdefault("pattern", "[^0-9]*") == "[^0-9]*")
     elif kind == "regex" and item["type"] in _TEXTS and "pattern" not in item:
         item["pattern"] = _whole_pattern(validator)
     else:

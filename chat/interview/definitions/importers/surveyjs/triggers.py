@@ -9,7 +9,16 @@ from chat.interview.definitions.importers.surveyjs.expressions import END, Logic
 from chat.interview.definitions.importers.surveyjs.source import Source
 from chat.interview.definitions.importers.surveyjs.survey import Element, Survey
 from chat.interview.definitions.importers.surveyjs.syntax import written
-from chat.interview.definitions.importers.trees import FALSE, TRUE, all_of, call, negated
+from chat.interview.definitions.importers.trees import (
+    FALSE,
+    TRUE,
+    SampleAnswers,
+    all_of,
+    any_of,
+    call,
+    negated,
+)
+from chat.interview.expressions.evaluation import holds
 from chat.interview.expressions.syntax import ExpressionError, Node, Reference, write
 
 _SETTERS = ("setvalue", "copyvalue", "runexpression")
@@ -33,7 +42,7 @@ def read_values_and_visibility(survey: Survey) -> None:
 
 
 def add_skips(logic: Logic) -> None:
-    """A skip happens as soon as an answer makes its condition true."""
+    """A skip happens as soon as an answer makes its condition true, if its target is visible by then."""
     survey = logic.survey
     for trigger, test in _of_kind(survey, "skip"):
         name = trigger.text("gotoName").lower()
@@ -45,8 +54,10 @@ def add_skips(logic: Logic) -> None:
                 if question.position > target.position:
                     trigger.lose(_("A skip backwards is left out."))
                 holder = survey.element(trigger, survey.scope, "group")
-                condition = logic.at(holder, question.end + 1 + question.is_repeat).condition(test)
-                skips = all_of([call("answered", Reference((question.key,))), condition])
+                translator = logic.at(holder, question.end + 1)
+                skips = all_of(
+                    [_was_answered(question), *map(translator.condition, [test, *target.shown_if])]
+                )
                 _pass_over(
                     survey.pages, range(question.end + 1, target.position), negated(skips), holder, survey
                 )
@@ -55,14 +66,16 @@ def add_skips(logic: Logic) -> None:
 
 
 def endings_by_page(logic: Logic) -> dict[int, list[Element]]:
-    """A survey is completed at the end of a page that has a question which the trigger reads."""
+    """A survey is completed at the end of a page that has an answer which the trigger reads."""
     survey, last = logic.survey, len(logic.survey.pages) - 1
     endings: dict[int, list[Element]] = {}
     for trigger, test in _of_kind(survey, "complete"):
         try:
-            for page in sorted({one.page for one in _questions_read(logic, trigger, test)} - {last}):
+            questions = _questions_read(logic, trigger, test)
+            for page in sorted({one.page for one in questions} - {last}):
                 condition = _translator(logic, trigger, _after(survey, page)).condition(test)
-                endings.setdefault(page, []).extend(_endings(logic, page, condition))
+                answered = any_of(_was_answered(one) for one in questions if one.page == page)
+                endings.setdefault(page, []).extend(_endings(logic, page, all_of([answered, condition])))
         except ExpressionError as error:
             _translator(logic, trigger, END).lose(test, error, _("The survey does not end early."))
     endings[last] = [one for one in _endings(logic, last, TRUE) if one.wordings]
@@ -137,7 +150,14 @@ def _questions_read(logic: Logic, trigger: Source, test: str) -> list[Element]:
     translator.condition(test)
     if not translator.used:
         raise ExpressionError(_("It reads no answer."))
+    at_first = _translator(logic, trigger, 0).condition(test)
+    if translator.uses_computed and holds(at_first, SampleAnswers({})) is True:
+        trigger.lose(_("It holds before anything is answered, and now waits for an answer that it reads."))
     return list(dict.fromkeys(translator.used))
+
+
+def _was_answered(question: Element) -> Node:
+    return call("asked" if question.item["type"] == "notice" else "answered", Reference((question.key,)))
 
 
 def _translator(logic: Logic, source: Source, before: int) -> Translator:
@@ -145,9 +165,7 @@ def _translator(logic: Logic, source: Source, before: int) -> Translator:
 
 
 def _after(survey: Survey, page: int) -> int:
-    return (
-        survey.pages[page].end + 2
-    )  # A repeat is known one position after its end. The next page is no answer.
+    return survey.pages[page].end + 1
 
 
 def _of_kind(survey: Survey, wanted: str) -> list[tuple[Source, str]]:
