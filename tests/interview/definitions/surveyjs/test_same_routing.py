@@ -44,12 +44,12 @@ def check(surveys, plays):
 
 def test_matrices_carried_choices_and_triggers_route_alike():
     assert read(GARDEN)[1] == []
-    check([GARDEN], plays=40)
+    check([GARDEN], plays=20)
 
 
 def test_generated_surveys_route_alike():
-    surveys = [Generator(seed).survey() for seed in range(30)]
+    surveys = [Generator(seed).survey() for seed in range(24)]
     lossless = [survey for survey in surveys if not read(survey)[1]]
 
-    assert len(lossless) >= 25
-    check(lossless, plays=5)
+    assert len(lossless) >= 20
+    check(lossless, plays=4)

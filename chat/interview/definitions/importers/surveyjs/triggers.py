@@ -66,7 +66,7 @@ def add_skips(logic: Logic) -> None:
 
 
 def endings_by_page(logic: Logic) -> dict[int, list[Element]]:
-    """A survey is completed at the end of a page that has an answer which the trigger reads."""
+    """A survey is completed at the end of a page that has a question which the trigger reads."""
     survey, last = logic.survey, len(logic.survey.pages) - 1
     endings: dict[int, list[Element]] = {}
     for trigger, test in _of_kind(survey, "complete"):
@@ -74,7 +74,9 @@ def endings_by_page(logic: Logic) -> dict[int, list[Element]]:
             questions = _questions_read(logic, trigger, test)
             for page in sorted({one.page for one in questions} - {last}):
                 condition = _translator(logic, trigger, _after(survey, page)).condition(test)
-                answered = any_of(_was_answered(one) for one in questions if one.page == page)
+                # A part of an answer, such as a matrix's row, is read only if the answer is there.
+                here = [one for one in questions if one.page == page]
+                answered = any_of(_was_answered(one) if one.rows or one.is_repeat else TRUE for one in here)
                 endings.setdefault(page, []).extend(_endings(logic, page, all_of([answered, condition])))
         except ExpressionError as error:
             _translator(logic, trigger, END).lose(test, error, _("The survey does not end early."))
@@ -152,7 +154,7 @@ def _questions_read(logic: Logic, trigger: Source, test: str) -> list[Element]:
         raise ExpressionError(_("It reads no answer."))
     at_first = _translator(logic, trigger, 0).condition(test)
     if translator.uses_computed and holds(at_first, SampleAnswers({})) is True:
-        trigger.lose(_("It holds before anything is answered, and now waits for an answer that it reads."))
+        trigger.lose(_("It holds before anything is answered, and now waits for a question that it reads."))
     return list(dict.fromkeys(translator.used))
 
 
