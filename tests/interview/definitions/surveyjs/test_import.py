@@ -77,6 +77,7 @@ def test_a_question_follows_one_below_it_that_it_depends_on():
     [
         ({"visibleIf": "isMember({first})"}, "It is shown without that condition"),
         ({"visibleIf": "{first} = = 1"}, "cannot be read as an expression"),
+        ({"visibleIf": "{first}"}, "never holds"),
         ({"visibleIf": "{q} = 1"}, "comes later"),
         ({"visibleIf": "{plan} = 'gold'"}, "Nothing sets {plan}"),
         ({"visibleIf": "!" * 900 + "{first}"}, "nested too deeply"),

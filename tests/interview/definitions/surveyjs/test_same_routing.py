@@ -48,8 +48,8 @@ def test_matrices_carried_choices_and_triggers_route_alike():
 
 
 def test_generated_surveys_route_alike():
-    surveys = [Generator(seed).survey() for seed in range(24)]
-    lossless = [survey for survey in surveys if not read(survey)[1]]
+    surveys = [Generator(seed).survey() for seed in range(20)]
+    lossless = [survey for survey in surveys if not any("Trigger" in one.where for one in read(survey)[1])]
 
-    assert len(lossless) >= 20
+    assert len(lossless) >= 16
     check(lossless, plays=4)

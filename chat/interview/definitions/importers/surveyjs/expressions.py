@@ -13,7 +13,7 @@ from chat.interview.definitions.importers.surveyjs import operators as op
 from chat.interview.definitions.importers.surveyjs.operators import NOTHING, Value
 from chat.interview.definitions.importers.surveyjs.source import Source
 from chat.interview.definitions.importers.surveyjs.survey import Element, Scope, Survey
-from chat.interview.definitions.importers.trees import call
+from chat.interview.definitions.importers.trees import FALSE, all_of, any_of, call, negated
 from chat.interview.definitions.schema import MAX_HIDDEN_VALUES
 from chat.interview.expressions.checking import Checker
 from chat.interview.expressions.syntax import (
@@ -83,10 +83,31 @@ class Translator:
     uses_computed: bool = False
 
     def condition(self, text: str) -> Node:
-        return op.is_true(self.value(text))
+        return self._checked(Value(self._holds(syntax.parse(text), 0), BOOLEAN)).node
 
     def value(self, text: str) -> Value:
-        value = self._term(syntax.parse(text), 0)
+        return self._checked(self._term(syntax.parse(text), 0))
+
+    def _holds(self, term: syntax.Term, depth: int) -> Node:
+        """A condition holds only if it is `true` itself. `and` and `or` give an operand's value."""
+        value = self._term(term, depth)
+        if not (isinstance(term, syntax.Operation) and term.name in ("and", "or")):
+            if value.type.kind in (Kind.BOOLEAN, Kind.NOTHING) or "true" in (value.type.options or ()):
+                return op.is_true(value)
+            self.source.lose(
+                _("A value that is not true or false is used as a condition, so it never holds.")
+            )
+            return FALSE
+        truths = [op.is_true(self._term(one, depth + 1)) for one in term.operands]
+        result = self._holds(term.operands[-1], depth + 1)
+        if term.name == "and":
+            return all_of([*truths[:-1], result])
+        for operand, truth in zip(term.operands[-2::-1], truths[-2::-1], strict=True):
+            holds = self._holds(operand, depth + 1)
+            result = any_of([holds, result if holds == truth else all_of([negated(truth), result])])
+        return result
+
+    def _checked(self, value: Value) -> Value:
         if value.members is not None:
             raise ExpressionError(_("Its value is a list."))
         fields = {

@@ -91,6 +91,7 @@ class Survey:
     keys: Keys = field(default_factory=Keys)
     hidden: dict[str, str] = field(default_factory=dict)  # Keys, by their names in the survey.
     sources: dict[str, Source] = field(default_factory=dict)  # By key.
+    skips: dict[Element, list[Node]] = field(default_factory=dict)  # When each page is left unfinished.
     counts: Counter[str] = field(default_factory=Counter)
 
     def elements(self) -> Iterator[Element]:

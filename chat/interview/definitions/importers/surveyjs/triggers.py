@@ -21,6 +21,7 @@ from chat.interview.definitions.importers.trees import (
 from chat.interview.expressions.evaluation import holds
 from chat.interview.expressions.syntax import ExpressionError, Node, Reference, write
 
+_NO_QUESTIONS = ("group", "notice", "computed")
 _SETTERS = ("setvalue", "copyvalue", "runexpression")
 
 
@@ -58,6 +59,8 @@ def add_skips(logic: Logic) -> None:
                 skips = all_of(
                     [_was_answered(question), *map(translator.condition, [test, *target.shown_if])]
                 )
+                for page in survey.pages[question.page : target.page]:
+                    survey.skips.setdefault(page, []).append(skips)
                 _pass_over(
                     survey.pages, range(question.end + 1, target.position), negated(skips), holder, survey
                 )
@@ -77,7 +80,9 @@ def endings_by_page(logic: Logic) -> dict[int, list[Element]]:
                 # A part of an answer, such as a matrix's row, is read only if the answer is there.
                 here = [one for one in questions if one.page == page]
                 answered = any_of(_was_answered(one) if one.rows or one.is_repeat else TRUE for one in here)
-                endings.setdefault(page, []).extend(_endings(logic, page, all_of([answered, condition])))
+                endings.setdefault(page, []).extend(
+                    _endings(logic, page, all_of([*_is_finished(logic, page), answered, condition]))
+                )
         except ExpressionError as error:
             _translator(logic, trigger, END).lose(test, error, _("The survey does not end early."))
     endings[last] = [one for one in _endings(logic, last, TRUE) if one.wordings]
@@ -156,6 +161,19 @@ def _questions_read(logic: Logic, trigger: Source, test: str) -> list[Element]:
     if translator.uses_computed and holds(at_first, SampleAnswers({})) is True:
         trigger.lose(_("It holds before anything is answered, and now waits for a question that it reads."))
     return list(dict.fromkeys(translator.used))
+
+
+def _is_finished(logic: Logic, number: int) -> list[Node]:
+    """Returns the conditions on which a person leaves that page by its Next button."""
+    page = logic.survey.pages[number]
+    # A page with nothing to show is passed over.
+    asked = [
+        call("asked", Reference((one.key,)))
+        for one in page.tree()
+        if not one.scope.repeat
+        and (one.item["type"] not in _NO_QUESTIONS or (one.is_repeat and one.children))
+    ]
+    return [any_of(asked or [TRUE]), *map(negated, logic.survey.skips.get(page, []))]
 
 
 def _was_answered(question: Element) -> Node:

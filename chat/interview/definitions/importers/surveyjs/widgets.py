@@ -25,7 +25,9 @@ _COMPARISON = re.compile(r"""\{(?:panel\.|row\.)?([^{}]{1,200})\}\s*(?:==?|!=|<>
 class Widgets:
     def __init__(self, document: dict[str, Any]) -> None:
         objects = [Source(one, "", {}) for one in _objects(document)]
-        types = {str(one.get("name")).lower(): str(one.get("type")).lower() for one in objects}
+        types = {
+            str(one.get("name")).strip().lower(): str(one.get("type")).strip().lower() for one in objects
+        }
         self.tested_values: dict[str, dict[str, None]] = {}  # By type.
         for one in objects:
             for name, value in _COMPARISON.findall(str(one.get("visibleIf", "enableIf", "expression"))):
