@@ -125,7 +125,7 @@ def _add_limit(element: Element, kind: str, validator: Source) -> bool:
     elif kind == "regex" and item["type"] in _TEXTS and "pattern" not in item:
         item["pattern"] = _whole_pattern(validator)
     else:
-        return kind == item["type"] == "email"
+        return kind == str(item["type"]) == "email"
     return True
 
 
