@@ -22,8 +22,7 @@ _LONGEST_PICKS = 2000
 def index_answer(question: Question, answer: Answer) -> None:
     if answer.value is None:
         return
-    with override("en"):  # One search must find the same value in every interview.
-        answer.search_text = searchable(question.show(answer.value))
+    answer.search_text = searchable(question.show(answer.value))
     answer.number = number_of(question.operand(answer.value), question.value_type)
     if question.categories:
         names = sorted(set(question.counted_as(answer.value, answer.said)))
