@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from chat.interview.expressions.functions import FUNCTIONS, Parameter, equal
+from chat.interview.expressions.patterns import is_a_pattern
 from chat.interview.expressions.syntax import (
     Call,
     ExpressionError,
@@ -64,6 +65,8 @@ class Checker:
             case Call("contains", (whole, part)):
                 self._contains(whole, part)
                 return BOOLEAN
+            case Call("matches", (_text, pattern)):
+                _check_pattern(pattern)
             case Call("+" | "-" as name, (first, *rest)):
                 return self._sum_or_difference(name, first, rest)
         return self._function(node)
@@ -165,6 +168,12 @@ def _check_option(written: str | Decimal, options: Mapping[str, str]) -> None:
     raise ExpressionError(
         _("“%(value)s” is not one of the options: %(options)s.") % {"value": value, "options": listed}
     )
+
+
+def _check_pattern(pattern: Node) -> None:
+    if not (isinstance(pattern, Literal) and is_a_pattern(as_text(pattern.value))):
+        problem = _("A pattern is a regular expression in quotes, with no look-around or back-reference.")
+        raise ExpressionError(problem)
 
 
 def _check_moment(text: str, sample: str) -> None:

@@ -4,6 +4,7 @@ A missing value gives a missing result, except that a comparison with it is fals
 that the functions over lists pass over it.
 """
 
+import math
 import operator
 import re
 import unicodedata
@@ -14,6 +15,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import partial, reduce
 from typing import Any
 
+from chat.interview.expressions.patterns import matches
 from chat.interview.expressions.values import (
     BOOLEAN,
     DATE,
@@ -147,6 +149,30 @@ def _round(value: Any, places: Any = 0) -> Decimal | None:
     return number.quantize(Decimal(10) ** -min(max(int(digits), -9), 9), ROUND_HALF_UP)
 
 
+def _of_a_number(operation: Callable[[Decimal], Any], value: Any) -> Decimal | None:
+    # Rounded, so that a third of 1, times 3, is not cut down to 0.
+    return None if (number := as_number(value)) is None else as_number(operation(round(number, 9)))
+
+
+def _substring(text: Any, start: Any, end: Any = Decimal(_LONGEST_TEXT)) -> str | None:
+    first, last = as_number(start), as_number(end)
+    return None if text is None or first is None or last is None else as_text(text)[int(first) : int(last)]
+
+
+def _join(separator: Any, *values: Any) -> str:
+    return as_text(separator)[:100].join(map(as_text, flatten(values)))[:_LONGEST_TEXT]
+
+
+def _to_date(value: Any) -> str | None:
+    value = plain(value)
+    try:
+        if isinstance(value, Decimal):
+            return (date(1970, 1, 1) + timedelta(days=math.floor(value))).isoformat()
+        return _day(as_text(value).strip()).isoformat()
+    except (OverflowError, ValueError):
+        return None
+
+
 def _day(text: str) -> date:
     return date.fromisoformat(text[:10])
 
@@ -208,6 +234,16 @@ FUNCTIONS = {
     "max": Function(partial(_extreme, max), [_numbers_or_list], NUMBER, True),
     "score": Function(_score, [_any_or_list], NUMBER, is_variadic=True),
     "round": Function(_round, [_number, _number], NUMBER, optional=1),
+    "floor": Function(partial(_of_a_number, math.floor), [_number], NUMBER),
+    "truncate": Function(partial(_of_a_number, math.trunc), [_number], NUMBER),
+    "abs": Function(partial(_of_a_number, abs), [_number], NUMBER),
+    "mod": Function(partial(_arithmetic, operator.mod), [_number, _number], NUMBER),
+    "power": Function(partial(_arithmetic, operator.pow), [_number, _number], NUMBER),
+    "matches": Function(lambda text, pattern: matches(as_text(text), pattern), [_text, _text], BOOLEAN),
+    "substring": Function(_substring, [_text, _number, _number], TEXT, optional=1),
+    "join": Function(_join, [_text, _any_or_list], TEXT, is_variadic=True),
+    "label": Function(lambda value: as_text(value, labels=True)[:_LONGEST_TEXT], [_any_or_list], TEXT),
+    "date": Function(_to_date, [_any], DATE),
     "number": Function(as_number, [_any], NUMBER),
     "length": Function(
         lambda text: Decimal(len(unicodedata.normalize("NFC", as_text(text)))), [_text], NUMBER

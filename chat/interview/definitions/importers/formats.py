@@ -7,7 +7,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import typeform
+from chat.interview.definitions.importers import typeform, workbooks, xlsform
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.definitions.journey_file import read_journey, read_json
 from chat.interview.definitions.schema import JourneySpec
@@ -17,6 +17,8 @@ from chat.interview.definitions.validation import check
 
 def read_form(content: bytes, *, slug: str = "") -> tuple[JourneySpec, list[Loss]]:
     """Returns the journey, and all that could not be carried over to it. Raises `Refusal`."""
+    if workbooks.is_workbook(content):
+        return _as_journey(*xlsform.translate(content), slug=slug)
     _refuse_if_named(_kind_by_first_bytes(content))
     document = read_json(content)
     if typeform.is_typeform(document):
@@ -45,8 +47,6 @@ def _refuse_if_named(kind: str) -> None:
 
 def _kind_by_first_bytes(content: bytes) -> str:
     start = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _("a spreadsheet, such as an XLSForm, or another Office or zip file")
     if start.startswith(b"%PDF-"):
         return _("a PDF")
     return _("an HTML or XML file") if start.startswith(b"<") else ""

@@ -1,0 +1,90 @@
+"""Takes out, and reports, whatever a journey's own checks refuse, such as a condition on a later answer."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from chat.conversations import Refusal
+from chat.interview.definitions.errors import FieldError, InvalidJourney
+from chat.interview.definitions.importers.xlsform.form import Field, Form
+from chat.interview.definitions.validation import check
+from chat.interview.expressions.piping import escape_braces, fill
+
+_MOST_ROUNDS = 25  # Taking out a value breaks whatever names it, which the next round finds.
+_COLUMNS = {"when": "relevant", "check": "constraint", "filter": "choice_filter", "value": "calculation"}
+_WORDS = ("question", "text", "help", "message")
+
+
+def report_left_out(field: Field, setting: str, cause: str) -> None:
+    """Notes that an expression is left out, with what follows from that."""
+    problem = {
+        "when": _("It always applies, since its condition is left out: %(text)s. %(cause)s"),
+        "check": _("Any answer is accepted, since its constraint is left out: %(text)s. %(cause)s"),
+        "filter": _("Every choice is offered, since its filter is left out: %(text)s. %(cause)s"),
+        "value": _("It is left out, with its calculation: %(text)s. %(cause)s"),
+    }[setting]
+    field.lose(problem % {"text": " ".join(field.record[_COLUMNS[setting]][:200].split()), "cause": cause})
+
+
+def repair(journey: dict[str, Any], form: Form) -> None:
+    """Changes the journey until it passes its checks. Raises `Refusal` if it cannot."""
+    by_name = {field.name[:255]: field for field in form.fields}
+    by_key = {field.key: field for field in form.fields}
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        if not journey["questions"]:
+            raise Refusal("\n".join([_("Nothing in the form can be asked."), *map(str, form.losses()[:20])]))
+        try:
+            check({**journey, "slug": "form"})
+        except InvalidJourney as invalid:
+            for error in invalid.found:
+                item, setting = _locate(journey, error)
+                field = by_key.get(item.get("key", "")) or by_name.get(item.get("source_id", ""))
+                if not (rounds_left and field and _take_out(item, setting, field, error.problem)):
+                    raise
+            journey["questions"] = _remaining(journey["questions"])
+        else:
+            return
+
+
+def _locate(journey: dict[str, Any], error: FieldError) -> tuple[dict[str, Any], str]:
+    item, steps = journey, list(error.location)
+    while len(steps) > 1 and steps[0] == "questions":
+        item, steps = item["questions"][steps[1]], steps[2:]
+    return item, str(steps[0]) if steps else ""
+
+
+def _take_out(item: dict[str, Any], setting: str, field: Field, cause: str) -> bool:
+    """Returns whether the item can do without that setting."""
+    if setting in _COLUMNS:
+        item.pop(setting, None)
+        report_left_out(field, setting, cause)
+    elif setting in ("default", "min", "max"):
+        item.pop(setting, None)
+        field.lose(_("Its %(setting)s is left out. %(cause)s") % {"setting": setting, "cause": cause})
+    elif setting in _WORDS and setting in item:
+        item[setting] = _without_pipes(item[setting])
+        field.lose(_("Its words cannot show an answer. %(cause)s") % {"cause": cause})
+    elif setting == "options" and item["type"] == "ranking":
+        item |= {"type": "choice", "multi": True, "other": False}
+        field.lose(_("Its choices are picked, and not ranked. %(cause)s") % {"cause": cause})
+    elif setting == "options" and any("{" in str(option["label"]) for option in item["options"]):
+        item["options"] = [{**option, "label": _without_pipes(option["label"])} for option in item["options"]]
+        field.lose(_("Its words cannot show an answer. %(cause)s") % {"cause": cause})
+    else:
+        return False
+    return True
+
+
+def _without_pipes(words: str | dict[str, Any]) -> Any:
+    if isinstance(words, dict):
+        return {code: _without_pipes(text) for code, text in words.items()}
+    return escape_braces(fill(words, lambda _reference: "…"))
+
+
+def _remaining(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Returns the items, without computed ones that have lost their value and groups that are left empty."""
+    for item in items:
+        if "questions" in item:
+            item["questions"] = _remaining(item["questions"])
+    needs = {"computed": "value", "group": "questions"}
+    return [item for item in items if item.get(needs.get(item["type"], "key"))]
