@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from chat.interview.definitions.outline import Place, Scope
 from chat.interview.expressions import piping
+from chat.interview.expressions.evaluation import ENTRY_NUMBER
 from chat.interview.expressions.syntax import Reference
 from chat.interview.expressions.values import PENDING, Pending, as_text
 from chat.interview.question_types.base.item import Item
@@ -43,6 +45,8 @@ class Frame:
         return self._owner(key).statuses.get(key, True)
 
     def value_of(self, reference: Reference) -> Any:
+        if reference is ENTRY_NUMBER:
+            return Decimal(self.entry.number) if self.entry else None
         key = str(reference.steps[0])
         return follow(self._owner(key)._value(key), reference)
 

@@ -57,6 +57,15 @@ class Checker:
                     raise ExpressionError(_("Write it as asked({key})."))
                 self.resolve(arguments[0])
                 return BOOLEAN
+            case Call("position", arguments):
+                if arguments:
+                    raise _wrong_count("position", 0)
+                return NUMBER
+            case Call("nth", arguments):
+                if len(arguments) != 2 or not isinstance(arguments[0], Reference):
+                    raise ExpressionError(_("Write it as nth({key}, number)."))
+                self._argument(arguments[1], Parameter((Kind.NUMBER,)))
+                return self.resolve(arguments[0].entry(0))
             case Call("if", arguments):
                 return self._if(arguments)
             case Call(name, (left, right)) if name in _COMPARISONS:
@@ -73,7 +82,11 @@ class Checker:
 
     def _function(self, call: Call) -> Type:
         if call.name not in FUNCTIONS:
-            known = ", ".join(sorted([name for name in FUNCTIONS if name.isidentifier()] + ["asked", "if"]))
+            known = ", ".join(
+                sorted(
+                    [name for name in FUNCTIONS if name.isidentifier()] + ["asked", "if", "nth", "position"]
+                )
+            )
             raise ExpressionError(
                 _("There is no function “%(name)s”. There are: %(known)s.")
                 % {"name": call.name, "known": known}

@@ -6,7 +6,9 @@ from typing import Any, Protocol
 
 from chat.interview.expressions.functions import FUNCTIONS
 from chat.interview.expressions.syntax import Call, Literal, Node, OptionField, Reference
-from chat.interview.expressions.values import PENDING, Pending
+from chat.interview.expressions.values import PENDING, Pending, as_number
+
+ENTRY_NUMBER = Reference(("(position)",))  # What `position()` asks for. No key is spelt so.
 
 
 class Answers(Protocol):
@@ -31,6 +33,13 @@ def evaluate(node: Node, answers: Answers, option: Mapping[str, Any] = {}) -> An
             return option.get(name)
         case Call("asked", (Reference() as reference,)):
             return answers.applies(reference)
+        case Call("position", ()):
+            return answers.value_of(ENTRY_NUMBER)
+        case Call("nth", (Reference() as reference, place)):
+            found = evaluate(place, answers, option)
+            if (number := as_number(found)) is None or number < 1:
+                return PENDING if found is PENDING else None
+            return answers.value_of(reference.entry(int(number) - 1))
         case Call("if", (condition, then, otherwise)):
             test = evaluate(condition, answers, option)
             return PENDING if test is PENDING else evaluate(then if test else otherwise, answers, option)

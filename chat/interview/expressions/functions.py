@@ -243,6 +243,7 @@ FUNCTIONS = {
     "substring": Function(_substring, [_text, _number, _number], TEXT, optional=1),
     "join": Function(_join, [_text, _any_or_list], TEXT, is_variadic=True),
     "label": Function(lambda value: as_text(value, labels=True)[:_LONGEST_TEXT], [_any_or_list], TEXT),
+    "numbers": Function(_numbers, [Parameter(_SINGLE, takes_lists=True)], Type(Kind.NUMBER, is_list=True)),
     "date": Function(_to_date, [_any], DATE),
     "number": Function(as_number, [_any], NUMBER),
     "length": Function(

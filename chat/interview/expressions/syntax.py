@@ -67,6 +67,10 @@ class Reference:
     def to(cls, path: str) -> "Reference":
         return cls(tuple(int(index) if index else name for index, name in _steps(path)))
 
+    def entry(self, index: int) -> "Reference":
+        """Returns the reference to one entry of the list that its key names."""
+        return Reference((self.steps[0], index, *self.steps[1:]))
+
     def __str__(self) -> str:
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.steps)
         return "{" + path[1:] + "}"

@@ -55,14 +55,11 @@ def apply(name: str, arguments: Sequence[Term]) -> Term:
             return Term(to_date(only), Kind.DATE)
         case "date-time", [only] if only.kind in (Kind.DATE, Kind.DATETIME):
             return only
-        case "selected-at", [
-            Term(Reference() as picks, is_list=True) as whole,
-            Term(Literal(Decimal() as at)),
-        ]:
-            return replace(whole, node=Reference((*picks.steps, int(at))), is_list=False)
-        case "indexed-repeat", [Term(Reference() as all_) as whole, _repeat, Term(Literal(Decimal() as at))]:
-            if len(all_.steps) == 2 and at >= 1:
-                return replace(whole, node=terms.entry_of(all_, int(at) - 1), is_list=False)
+        case "selected-at", [Term(Reference((_key,)), is_list=True) as picks, index]:
+            place = call("+", to_number(index), constant(1))
+            return replace(picks, node=call("nth", picks.node, place), is_list=False)
+        case "indexed-repeat", [Term(Reference((_repeat, _key))) as answers, _entries, number]:
+            return replace(answers, node=call("nth", answers.node, to_number(number)), is_list=False)
     raise ExpressionError(_("Journey has nothing like this use of %(name)s().") % {"name": name})
 
 
@@ -108,7 +105,7 @@ def _number(name: str, arguments: Sequence[Term]) -> Node | None:
         case "sqrt", [only]:
             return call("power", to_number(only), constant(Decimal("0.5")))
         case "sum" | "min" | "max", [_, *_]:
-            return call(name, *(one.node if one.is_list else to_number(one) for one in arguments))
+            return call(name, *map(terms.to_numbers, arguments))
         case "count" | "count-non-empty", [only]:
             return call("count", only.node)
         case "count-selected", [only] if only.choices is not None:
@@ -120,7 +117,7 @@ def _number(name: str, arguments: Sequence[Term]) -> Node | None:
 
 def _text(name: str, arguments: Sequence[Term]) -> Node | None:
     match name, arguments:
-        case "string" | "normalize-space", [only]:  # Text is compared without regard to extra spaces.
+        case "string" | "normalize-space" | "trim", [only]:  # Comparisons pass over extra spaces.
             return to_text(only)
         case "concat", [_, *_]:
             return call("text", *map(to_text, arguments))

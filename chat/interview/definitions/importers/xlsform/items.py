@@ -31,7 +31,7 @@ from chat.interview.expressions.syntax import (
 from chat.interview.question_types.group import MAX_ENTRIES
 
 _LONGEST_QUESTION = 1000
-_HINTS = ("hint", "guidance_hint")
+_HINTS: tuple[str, ...] = ("hint", "guidance_hint")
 
 
 class Items:
@@ -215,7 +215,7 @@ class Items:
         }
 
     def _label(self, field: Field) -> str:
-        return self.form.keys.label(field.words)
+        return self.form.keys.label(field.words if field.words.strip("… ") else "")
 
 
 def _start(field: Field, when: Node) -> Item:

@@ -13,7 +13,15 @@ from chat.interview.languages import as_code
 from chat.interview.reading.text import fold
 
 _NAMED_IN = ("en", "fr", "es", "pt", "de", "ar", "ru", "sw")
-_OTHER_NAMES = {"bahasa": "id", "chichewa": "ny", "dari": "fa-af", "farsi": "fa", "mandarin": "zh"}
+_OTHER_NAMES = {
+    "ateso": "teo",
+    "bahasa": "id",
+    "bengali": "bn",
+    "chichewa": "ny",
+    "dari": "fa-af",
+    "farsi": "fa",
+    "mandarin": "zh",
+}
 
 
 class Languages:
@@ -57,8 +65,15 @@ def code_of(name: str) -> str:
         return ""
     words, _bracket, rest = name.partition("(")
     inside = rest.partition(")")[0]
-    code = as_code(inside) or _code_by_name(words) or _code_by_name(inside)
+    code = _shortest(as_code(inside)) or _code_by_name(words) or _code_by_name(inside)
     return code or (as_code(words) if _is_a_known_code(as_code(words)) else "") or _code_by_own_name(words)
+
+
+def _shortest(code: str) -> str:
+    """Returns the code that browsers send, such as `sw` for `swa`."""
+    from babel.core import get_global
+
+    return as_code(get_global("language_aliases").get(code, code)) if len(code) == 3 else code
 
 
 def _is_unnamed(name: str) -> bool:

@@ -12,10 +12,15 @@ from chat.interview.definitions.importers.xlsform import functions
 from chat.interview.definitions.importers.xlsform.choices import ChoiceLists
 from chat.interview.definitions.importers.xlsform.form import Field, Form
 from chat.interview.definitions.importers.xlsform.sheets import column_name, is_no, is_yes
-from chat.interview.definitions.importers.xlsform.terms import Term, to_boolean, to_date, to_number, to_text
+from chat.interview.definitions.importers.xlsform.terms import (
+    EMPTY,
+    Term,
+    to_boolean,
+    to_date,
+    to_number,
+)
 from chat.interview.definitions.importers.xlsform.xpath import Named, Operation, Path, XPath, parse_xpath
 from chat.interview.expressions.syntax import (
-    MAX_EXPRESSION_LENGTH,
     ExpressionError,
     Literal,
     Node,
@@ -25,7 +30,11 @@ from chat.interview.expressions.syntax import (
     parse,
     write,
 )
-from chat.interview.expressions.values import Kind, spelt_number
+from chat.interview.expressions.values import Kind, as_number, spelt_number
+
+_MOST_NODES = 4000
+_ACROSS_ENTRIES = ("sum", "count", "count-non-empty", "indexed-repeat")
+_ON_DAYS = ("+", "-", "int", "number", "decimal-date-time")
 
 KINDS = {
     **dict.fromkeys(["integer", "decimal", "range"], Kind.NUMBER),
@@ -99,34 +108,39 @@ class Logic:
         if record["calculation"] or is_dynamic(text):
             term = self._term(parse_xpath(text), field)
         else:
-            number = spelt_number(text)
+            number = as_number(spelt_number(text))
             term = Term(Literal(text), Kind.TEXT) if number is None else Term(Literal(number), Kind.NUMBER)
         conversions: dict[Kind | None, Callable[[Term], Node]] = {Kind.NUMBER: to_number, Kind.DATE: to_date}
         if (kind := KINDS.get(field.type.name)) and kind in conversions:
             node = conversions[kind](term)
             term = Term(call("truncate", node) if field.type.name == "integer" else node, kind)
         elif term.is_day_only:
-            term = Term(to_text(term), Kind.TEXT)
+            _report_day_only(field)
         return replace(term, node=_bounded(term.node))
 
     def _term(self, tree: XPath, field: Field, *, in_filter: bool = False) -> Term:
         match tree:
             case Literal(value):
-                return Term(tree, Kind.NUMBER if isinstance(value, Decimal) else Kind.TEXT)
+                kind = Kind.NUMBER if isinstance(value, Decimal) else Kind.TEXT
+                return Term(tree, kind, is_one_word=" " not in str(value))
             case Named(name):
                 return self.named(name, field)
             case Path(steps):
                 return self._path(steps, field, in_filter=in_filter)
+            case Operation("position", (Path(steps),)) if _leads_to_own_entry(steps, field) and not in_filter:
+                return Term(call("position"), Kind.NUMBER)
             case Operation("position", _):
-                raise ExpressionError(
-                    _("Journey has nothing like this use of %(name)s().") % {"name": "position"}
-                )
+                raise ExpressionError(_("Only the position of its own entry in a repeat can be used."))
             case Operation("string-length" | "normalize-space" as name, ()):
                 return functions.apply(name, [self._value_of(field, field)])
         arguments = [self._term(argument, field, in_filter=in_filter) for argument in tree.arguments]
+        if tree.name in _ON_DAYS and sum(one.is_day_only for one in arguments) == 1:
+            _report_day_only(field)
+            arguments = [replace(one, is_day_only=False) for one in arguments]
+        if tree.name in _ACROSS_ENTRIES and field.repeats and not any(one.is_list for one in arguments[:1]):
+            raise ExpressionError(_("An entry of a repeat cannot use the answers in the others."))
         result = functions.apply(tree.name, arguments)
-        if tree.name in ("coalesce", "format-date", "format-date-time"):  # They use an argument twice.
-            _bounded(result.node)
+        _require_short(result.node)  # Some functions use an argument twice, so nesting them doubles it.
         return result
 
     def _path(self, steps: tuple[str, ...], field: Field, *, in_filter: bool) -> Term:
@@ -137,6 +151,8 @@ class Logic:
             return self._value_of(field, field)
         if first in ("", "..", "current()") and last not in (".", ".."):
             return self.named(last, field)
+        if steps == ("null",):  # It names nothing, which is how forms write a blank.
+            return Term(EMPTY, Kind.TEXT)
         if last.lower() in ("true", "false") and len(steps) == 1:
             return Term(Literal(last.lower() == "true"), Kind.BOOLEAN)
         raise ExpressionError(
@@ -154,7 +170,7 @@ class Logic:
         repeats = [repeat.key for repeat in target.repeats if repeat not in user.repeats]
         reference, name = Reference((*repeats, target.key)), target.type.name
         if target.is_repeat:
-            return Term(reference, Kind.RECORD, is_list=True)
+            return Term(reference, Kind.RECORD, is_list=target not in user.repeats)
         if name in ("start", "end"):
             return Term(call("today"), Kind.DATE, is_day_only=True)
         if is_calculated(target):
@@ -184,17 +200,31 @@ def is_dynamic(default: str) -> bool:
     return isinstance(tree, Operation) and "(" in default and " (" not in default.partition(")")[0]
 
 
+def _report_day_only(field: Field) -> None:
+    field.lose(_("It uses the day on which the interview began, without the time of day."))
+
+
 def _left_out(target: Field) -> ExpressionError:
     return ExpressionError(_("It needs “%(name)s”, which has no value here.") % {"name": target.name})
 
 
 def _bounded(node: Node) -> Node:
     """Returns the node, if it is within the limits of an expression."""
-    for count, _node in enumerate(nodes_in(node)):
-        if count > MAX_EXPRESSION_LENGTH:
-            raise ExpressionError(_("It is too long."))
+    _require_short(node)
     parse(write(node))
     return node
+
+
+def _require_short(node: Node) -> None:
+    if any(count > _MOST_NODES for count, _node in enumerate(nodes_in(node))):
+        raise ExpressionError(_("It is too long."))
+
+
+def _leads_to_own_entry(steps: tuple[str, ...], field: Field) -> bool:
+    target: Field | None = field
+    for step in steps:
+        target = target.parent if target and step == ".." else None
+    return bool(field.repeats) and target is field.repeats[-1]
 
 
 @contextmanager

@@ -93,10 +93,11 @@ def _range(field: Field) -> tuple[Item, Node]:
     start, end, step = (
         as_number(given.get(name, usual)) for name, usual in [("start", 1), ("end", 10), ("step", 1)]
     )
-    if start is None or end is None or not step or max(abs(start), abs(end)) >= 10**14:
+    if start is None or end is None or not step or abs(start) + abs(end) >= 10**14:
         field.lose(_("Its start, end and step cannot be read, so it takes any number."))
         return {"type": "number"}, TRUE
-    least, most = sorted([start, end])
+    least: Decimal = min(start, end)
+    most: Decimal = max(start, end)
     limits = {"min": simplest(least), "max": simplest(most)}
     is_whole = start == int(start) and step == int(step)
     if not (is_whole and abs(step) == 1):

@@ -9,6 +9,7 @@ from chat.interview.definitions.errors import FieldError, InvalidJourney
 from chat.interview.definitions.importers.xlsform.form import Field, Form
 from chat.interview.definitions.validation import check
 from chat.interview.expressions.piping import escape_braces, fill
+from chat.interview.question_types.base.options import LONG_LIST
 
 _MOST_ROUNDS = 25  # Taking out a value breaks whatever names it, which the next round finds.
 _COLUMNS = {"when": "relevant", "check": "constraint", "filter": "choice_filter", "value": "calculation"}
@@ -64,7 +65,7 @@ def _take_out(item: dict[str, Any], setting: str, field: Field, cause: str) -> b
     elif setting in _WORDS and setting in item:
         item[setting] = _without_pipes(item[setting])
         field.lose(_("Its words cannot show an answer. %(cause)s") % {"cause": cause})
-    elif setting == "options" and item["type"] == "ranking":
+    elif setting == "options" and item["type"] == "ranking" and not 2 <= len(item["options"]) <= LONG_LIST:
         item |= {"type": "choice", "multi": True, "other": False}
         field.lose(_("Its choices are picked, and not ranked. %(cause)s") % {"cause": cause})
     elif setting == "options" and any("{" in str(option["label"]) for option in item["options"]):

@@ -10,6 +10,7 @@ _SYNONYMS = {
     "photo": "image",
     "picture": "image",
     "trigger": "acknowledge",
+    "phone_number": "text",
     "gps": "geopoint",
     "location": "geopoint",
     "start_time": "start",
@@ -45,4 +46,4 @@ def read_type(cell: str) -> RowType:
         name = "select_one" if select[1] else "select_multiple" if select[2] else "rank"
         return RowType(name, select[4].lower(), bool(select[5]))
     name = re.sub(r"^(q|add)_|_prompt$", "", re.sub(r"[ -]", "_", text.lower()))
-    return RowType(_SYNONYMS.get(name, name))
+    return RowType("hidden" if name.startswith("hidden_") else _SYNONYMS.get(name, name))

@@ -1,5 +1,6 @@
 """A translated expression with its type, and XPath's rules for converting and comparing values."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,10 +8,11 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.trees import FALSE, TRUE, all_of, any_of, call, negated
-from chat.interview.expressions.syntax import Call, ExpressionError, Literal, Node, Reference
-from chat.interview.expressions.values import Kind, as_number, as_text
+from chat.interview.expressions.syntax import Call, ExpressionError, Literal, Node
+from chat.interview.expressions.values import Kind, as_text
 
 EMPTY = Literal("")
+_NUMERAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,9})?")
 _DAYS = (Kind.DATE, Kind.DATETIME)
 
 
@@ -22,6 +24,7 @@ class Term:
     choices: Mapping[str, Sequence[str]] | None = None  # The options' values, by the choice's name.
     or_other: bool = False
     is_answer: bool = False  # It is then never empty text.
+    is_one_word: bool = False  # Whatever the answers are.
     is_day_only: bool = False  # A moment such as `now()`, of which Journey has just the day.
 
 
@@ -70,9 +73,20 @@ def to_number(term: Term) -> Node:
             return _part_of_a_day(term, 0)
         case Kind.DATETIME:
             return call("+", to_number(Term(term.node, Kind.DATE)), _part_of_a_day(term, 11))
-    if isinstance(term.node, Literal) and (number := as_number(term.node.value)) is not None:
-        return Literal(number)
+    if isinstance(term.node, Literal) and _is_a_numeral(term.node):
+        return Literal(Decimal(term.node.value))
     return call("number", term.node)
+
+
+def to_numbers(term: Term) -> Node:
+    """Returns a list as a list of numbers, and anything else as one number."""
+    if not term.is_list:
+        return to_number(term)
+    if term.kind is Kind.NUMBER:
+        return term.node
+    if term.kind in (Kind.TEXT, Kind.BOOLEAN):
+        return call("numbers", term.node)
+    raise ExpressionError(_("Only a list of numbers can be added up or ordered."))
 
 
 def to_date(term: Term) -> Node:
@@ -93,6 +107,8 @@ def is_selected(whole: Term, part: Term) -> Node:
         return any_of(call(test, whole.node, Literal(value)) for value in whole.choices.get(name, ()))
     if whole.choices is not None:
         return call("contains", whole.node, to_text(part))
+    if whole.is_one_word or (whole.kind is Kind.NUMBER and not whole.is_list):
+        return equality(whole, part)
     space = Literal(" ")
     return call("contains", call("text", space, to_text(whole), space), call("text", space, part.node, space))
 
@@ -138,11 +154,9 @@ def either_of(test: Node, then: Term, otherwise: Term) -> Term:
     """Returns an `if`. Journey wants one type in both branches, where XPath takes any two."""
     filled = [term for term in (then, otherwise) if term.node != EMPTY]
     kinds = {term.kind for term in filled}
-    is_numeric = all(
-        term.kind is Kind.NUMBER
-        or (isinstance(term.node, Literal) and as_number(term.node.value) is not None)
-        for term in filled
-    )
+    is_numeric = all(term.kind is Kind.NUMBER or _is_a_numeral(term.node) for term in filled)
+    if kinds <= set(_DAYS) and any(term.is_day_only for term in filled):
+        return Term(call("if", test, to_date(then), to_date(otherwise)), Kind.DATE, is_day_only=True)
     if any(term.is_list or term.is_day_only for term in filled):
         kind, convert = Kind.TEXT, to_text
     elif Kind.NUMBER in kinds and is_numeric:
@@ -151,11 +165,16 @@ def either_of(test: Node, then: Term, otherwise: Term) -> Term:
         kind, convert = Kind.DATE, to_date
     elif kinds == {Kind.BOOLEAN}:
         kind, convert = Kind.BOOLEAN, to_boolean
-    elif len(kinds) == 1 and len(filled) == 2:
+    elif kinds != {Kind.TEXT} and len(kinds) == 1 and len(filled) == 2:
         return Term(call("if", test, then.node, otherwise.node), then.kind)
     else:
         kind, convert = Kind.TEXT, to_text
-    return Term(call("if", test, convert(then), convert(otherwise)), kind)
+    is_one_word = then.is_one_word and otherwise.is_one_word
+    return Term(call("if", test, convert(then), convert(otherwise)), kind, is_one_word=is_one_word)
+
+
+def _is_a_numeral(node: Node) -> bool:
+    return isinstance(node, Literal) and _NUMERAL.fullmatch(str(node.value)) is not None
 
 
 def _same_truth(left: Term, right: Term) -> Node:
@@ -182,8 +201,3 @@ def _require_a_time(term: Term) -> None:
 
 def _no_time_of_day() -> ExpressionError:
     return ExpressionError(_("It needs the time of day, and a journey’s logic has only the date."))
-
-
-def entry_of(reference: Reference, index: int) -> Reference:
-    """Returns the reference to one entry of the outermost list that it names."""
-    return Reference((reference.steps[0], index, *reference.steps[1:]))

@@ -1,6 +1,7 @@
 """Parses the XPath of an XLSForm into a tree, which still has XPath's functions and meaning."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
@@ -33,12 +34,13 @@ ORDERS: /[<>]=?/
 PLUS_MINUS: /[-+]/
 TIMES_OVER: /\*|div(?![a-z])|mod(?![a-z])/i
 NUMBER.3: /[0-9]+(\.[0-9]*)?|\.[0-9]+/
-STRING: /'[^']*'|"[^"]*"|[‘’][^‘’']*[‘’']|[“”„][^“”"]*[“”"]/
+STRING: /'[^']*'|"[^"]*"/
 NAMED: /\$\{[^{}]+\}/
 FUNCTION.2: /(?!current\()[a-z][\w:-]*\s*\(/i
 PATH: /(current\(\)|\.\.?|\/?[^\W\d][\w.-]*)(\/(\.\.?|[^\W\d][\w.-]*))*/
 %ignore /\s+/
 """
+_STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "≤": "<=", "≥": ">=", "≠": "!="}
 
 
@@ -77,8 +79,13 @@ def parse_xpath(text: str) -> XPath:
         raise ExpressionError(_("It looks up other data, with %(name)s().") % {"name": outside[1]})
     for entity, sign in _ENTITIES.items():
         text = text.replace(entity, sign)
+    parser: Any = _parser()
+    tree: XPath
+    with suppress(UnexpectedInput):  # This fails where a curly quote is an apostrophe, inside straight ones.
+        tree = parser.parse(text.translate(_STRAIGHT_QUOTES))
+        return tree
     try:
-        tree: XPath = _parser().parse(text)  # type: ignore[assignment]
+        tree = parser.parse(text)
     except UnexpectedInput as error:
         is_at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
         if is_at_end:
@@ -111,6 +118,8 @@ class _TreeBuilder:
 
     def number(self, children: list[str]) -> XPath:
         whole, _point, fraction = children[0].partition(".")
+        if len(whole) > 18:
+            raise ExpressionError(_("A number can have up to 18 digits."))
         return Literal(Decimal(f"{whole or 0}.{fraction[:9]}"))
 
     def string(self, children: list[str]) -> XPath:
