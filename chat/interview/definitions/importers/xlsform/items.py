@@ -67,6 +67,8 @@ class Items:
             yield from self._computed(field, when)
         elif name == "hidden" and not field.repeats:
             self.hidden.append(field.key)
+            if when != TRUE:
+                field.lose(_("It keeps its value from the link, whether or not its condition holds."))
         elif name == "note" or (name in KINDS and _is_only_shown(field)):
             yield from self._notice(field, when)
         elif name in KINDS:

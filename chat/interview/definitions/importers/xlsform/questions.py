@@ -104,7 +104,7 @@ def _range(field: Field) -> tuple[Item, Node]:
         distance = call("-", Reference((field.key,)), constant(round(start, 9).normalize()))
         on_a_step = call("=", call("mod", distance, constant(round(step, 9).normalize())), constant(0))
         return {"type": "number", "whole": is_whole, **limits}, on_a_step
-    if least >= -100 and least < most <= min(least + 100, 100) and end == int(end):
+    if least >= -100 and most <= 100 and 0 < most - least <= 100 and end == int(end):
         has_stars = "rating" in field.appearance and least == 1 and most <= 10
         return {"type": "scale", "style": "stars" if has_stars else "numbers", **limits}, TRUE
     return {"type": "number", "whole": True, **limits}, TRUE

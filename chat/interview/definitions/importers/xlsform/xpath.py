@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from django.utils.translation import gettext as _
 
@@ -79,20 +79,17 @@ def parse_xpath(text: str) -> XPath:
         raise ExpressionError(_("It looks up other data, with %(name)s().") % {"name": outside[1]})
     for entity, sign in _ENTITIES.items():
         text = text.replace(entity, sign)
-    parser: Any = _parser()
-    tree: XPath
+    parser = _parser()
     with suppress(UnexpectedInput):  # This fails where a curly quote is an apostrophe, inside straight ones.
-        tree = parser.parse(text.translate(_STRAIGHT_QUOTES))
-        return tree
+        return cast(XPath, parser.parse(text.translate(_STRAIGHT_QUOTES)))
     try:
-        tree = parser.parse(text)
+        return cast(XPath, parser.parse(text))
     except UnexpectedInput as error:
         is_at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
         if is_at_end:
             raise ExpressionError(_("The expression ends too soon. Check its brackets.")) from None
         rest = text[error.pos_in_stream or 0 :][:30]
         raise ExpressionError(_("It cannot be read from “%(text)s” on.") % {"text": rest}) from None
-    return tree
 
 
 class _TreeBuilder:
