@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from chat.interview.expressions.functions import FUNCTIONS, Parameter, equal
+from chat.interview.expressions.patterns import is_a_pattern
 from chat.interview.expressions.syntax import (
     Call,
     ExpressionError,
@@ -56,6 +57,15 @@ class Checker:
                     raise ExpressionError(_("Write it as asked({key})."))
                 self.resolve(arguments[0])
                 return BOOLEAN
+            case Call("position", arguments):
+                if arguments:
+                    raise _wrong_count("position", 0)
+                return NUMBER
+            case Call("nth", arguments):
+                if len(arguments) != 2 or not isinstance(arguments[0], Reference):
+                    raise ExpressionError(_("Write it as nth({key}, number)."))
+                self._argument(arguments[1], Parameter((Kind.NUMBER,)))
+                return self.resolve(arguments[0].entry(0))
             case Call("if", arguments):
                 return self._if(arguments)
             case Call(name, (left, right)) if name in _COMPARISONS:
@@ -64,13 +74,19 @@ class Checker:
             case Call("contains", (whole, part)):
                 self._contains(whole, part)
                 return BOOLEAN
+            case Call("matches", (_text, pattern)):
+                _check_pattern(pattern)
             case Call("+" | "-" as name, (first, *rest)):
                 return self._sum_or_difference(name, first, rest)
         return self._function(node)
 
     def _function(self, call: Call) -> Type:
         if call.name not in FUNCTIONS:
-            known = ", ".join(sorted([name for name in FUNCTIONS if name.isidentifier()] + ["asked", "if"]))
+            known = ", ".join(
+                sorted(
+                    [name for name in FUNCTIONS if name.isidentifier()] + ["asked", "if", "nth", "position"]
+                )
+            )
             raise ExpressionError(
                 _("There is no function “%(name)s”. There are: %(known)s.")
                 % {"name": call.name, "known": known}
@@ -165,6 +181,12 @@ def _check_option(written: str | Decimal, options: Mapping[str, str]) -> None:
     raise ExpressionError(
         _("“%(value)s” is not one of the options: %(options)s.") % {"value": value, "options": listed}
     )
+
+
+def _check_pattern(pattern: Node) -> None:
+    if not (isinstance(pattern, Literal) and is_a_pattern(as_text(pattern.value))):
+        problem = _("A pattern is a regular expression in quotes, with no look-around or back-reference.")
+        raise ExpressionError(problem)
 
 
 def _check_moment(text: str, sample: str) -> None:

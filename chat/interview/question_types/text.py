@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field, field_validator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
+from chat.interview.expressions import patterns
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import Option
@@ -47,12 +48,8 @@ class Text(WithShortcuts):
     @field_validator("pattern")
     @classmethod
     def _compiles(cls, pattern: str) -> str:
-        try:
-            _matcher(pattern)
-        except SchemaError:
-            raise ValueError(
-                _("This is not a regular expression, or it has look-around or a back-reference.")
-            ) from None
+        if not patterns.is_a_pattern(pattern):
+            raise ValueError(_("This is not a regular expression, or it has look-around or a back-reference."))
         return pattern
 
     def parse(self, text: str) -> Found:
@@ -73,7 +70,7 @@ class Text(WithShortcuts):
         if limits.is_outside(len(value), self.min_length, self.max_length):
             length = ngettext("That has %(length)s.", "That has %(length)s.", len(value))
             return " ".join([self.hint, length % {"length": _show_count(len(value))}])
-        if self.pattern and not _matcher(self.pattern).isinstance_python(value):
+        if self.pattern and not patterns.matches(value, self.pattern):
             return _("That is not in the form that is needed: %(pattern)s") % {"pattern": self.pattern}
         return ""
 
@@ -94,10 +91,3 @@ class Text(WithShortcuts):
 
 def _show_count(count: int) -> str:
     return show_decimal(Decimal(count))
-
-
-@lru_cache(256)
-def _matcher(pattern: str) -> SchemaValidator:
-    """Rust's engine takes linear time on any pattern, where Python's can be made to hang."""
-    SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex"))  # It stands alone.
-    return SchemaValidator(core_schema.str_schema(pattern=f"^(?:{pattern})$", regex_engine="rust-regex"))
