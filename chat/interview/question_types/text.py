@@ -1,12 +1,10 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any, ClassVar
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field, field_validator
-from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from chat.interview.expressions import patterns
 from chat.interview.question_types.base import limits
@@ -49,7 +47,9 @@ class Text(WithShortcuts):
     @classmethod
     def _compiles(cls, pattern: str) -> str:
         if not patterns.is_a_pattern(pattern):
-            raise ValueError(_("This is not a regular expression, or it has look-around or a back-reference."))
+            raise ValueError(
+                _("This is not a regular expression, or it has look-around or a back-reference.")
+            )
         return pattern
 
     def parse(self, text: str) -> Found:

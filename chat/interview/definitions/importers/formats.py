@@ -7,9 +7,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import fhir, google_forms, typeform
-from chat.interview.definitions.importers import surveyjs, typeform
-from chat.interview.definitions.importers import typeform, workbooks, xlsform
+from chat.interview.definitions.importers import fhir, google_forms, surveyjs, typeform, workbooks, xlsform
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.definitions.journey_file import read_journey, read_json
 from chat.interview.definitions.schema import JourneySpec
