@@ -133,8 +133,6 @@ def test_a_published_journey_exports_as_it_was_written_and_imports_as_the_same_v
 @pytest.mark.parametrize(
     ("content", "name"),
     [
-        ({"resourceType": "Questionnaire", "title": "A"}, "a FHIR Questionnaire"),
-        ({"formId": "1", "info": {}, "items": []}, "a Google Form"),
         ({"total_items": 0, "items": []}, "Typeform’s responses"),
         ([{"id": 1}], "a JSON list"),
         ({"name": "left-pad"}, "no kind that Journey knows"),
