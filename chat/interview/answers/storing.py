@@ -10,6 +10,7 @@ from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of, worded_fo
 from chat.interview.answers.indexing import index_answer, index_interview
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
+from chat.interview.reading.locales import english_values
 from chat.interview.reading.outcomes import NoValue, Unclear, Value
 
 # Sent inside the transaction, with `interview`, when an answer changes after Confirm.
@@ -71,7 +72,7 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
 def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str, Any]) -> None:
     """Stores answers given ahead, as text or as values. One that no longer fits is left to be asked."""
     readings = {}
-    with worded_for_staff(interview) as sheet:  # They typed it, whatever language the person has.
+    with worded_for_staff(interview) as sheet, english_values():  # Whatever language the person has.
         for place, question in sheet.spec.outline.questions:
             name = place.name
             if (name in typed or name in values) and not question.needs_the_person:

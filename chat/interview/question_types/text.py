@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from decimal import Decimal
 from typing import Any, ClassVar
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field, field_validator
-from pydantic_core import SchemaError, SchemaValidator, core_schema
 
+from chat.interview.expressions import patterns
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import Option
@@ -14,6 +14,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import free_text
 from chat.interview.reading.no_value import read_no_value
+from chat.interview.reading.numerals import show_decimal
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Value
 
 MAX_PATTERN_LENGTH = 1000
@@ -45,12 +46,10 @@ class Text(WithShortcuts):
     @field_validator("pattern")
     @classmethod
     def _compiles(cls, pattern: str) -> str:
-        try:
-            _matcher(pattern)
-        except SchemaError:
+        if not patterns.is_a_pattern(pattern):
             raise ValueError(
                 _("This is not a regular expression, or it has look-around or a back-reference.")
-            ) from None
+            )
         return pattern
 
     def parse(self, text: str) -> Found:
@@ -69,27 +68,26 @@ class Text(WithShortcuts):
 
     def problem_with(self, value: Any) -> str:
         if limits.is_outside(len(value), self.min_length, self.max_length):
-            return f"{self.hint} " + _("That has %(length)s.") % {"length": f"{len(value):,}"}
-        if self.pattern and not _matcher(self.pattern).isinstance_python(value):
+            length = ngettext("That has %(length)s.", "That has %(length)s.", len(value))
+            return " ".join([self.hint, length % {"length": _show_count(len(value))}])
+        if self.pattern and not patterns.matches(value, self.pattern):
             return _("That is not in the form that is needed: %(pattern)s") % {"pattern": self.pattern}
         return ""
 
     @property
     def hint(self) -> str:
+        least, most = self.min_length or 0, self.max_length or 0
         wordings = (
-            _("Use %(least)s to %(most)s characters."),
-            _("Use at least %(least)s characters."),
-            _("Use up to %(most)s characters."),
+            ngettext("Use %(least)s to %(most)s character.", "Use %(least)s to %(most)s characters.", most),
+            ngettext("Use at least %(least)s character.", "Use at least %(least)s characters.", least),
+            ngettext("Use up to %(most)s character.", "Use up to %(most)s characters.", most),
         )
-        return limits.in_words(self.min_length or None, self.max_length, "{:,}".format, wordings)
+        return limits.in_words(self.min_length or None, self.max_length, _show_count, wordings)
 
     def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max_length", self.min_length, self.max_length)
         yield from super().errors()
 
 
-@lru_cache(256)
-def _matcher(pattern: str) -> SchemaValidator:
-    """Rust's engine takes linear time on any pattern, where Python's can be made to hang."""
-    SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex"))  # It stands alone.
-    return SchemaValidator(core_schema.str_schema(pattern=f"^(?:{pattern})$", regex_engine="rust-regex"))
+def _show_count(count: int) -> str:
+    return show_decimal(Decimal(count))

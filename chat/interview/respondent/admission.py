@@ -26,6 +26,7 @@ from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Answer, DeviceLink, Journey, PersonalLink, Version
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.locales import english_values
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
 from chat.interview.respondent.commands import start_interview
 from chat.interview.text import digest, storable
@@ -178,7 +179,8 @@ class PrefillReader:
             if not ((question := self.questions.get(key)) and (text := clean_text(given))):
                 continue
             if (reading := self._readings.get((key, text))) is None:
-                reading = self._readings[key, text] = question.within_limits(question.read(text))
+                with english_values():
+                    reading = self._readings[key, text] = question.within_limits(question.read(text))
             if isinstance(reading, Unclear):
                 unclear.append(FieldError((key,), reading.question))
             elif isinstance(reading, Value):

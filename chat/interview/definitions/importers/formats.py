@@ -7,24 +7,30 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.interview.definitions.importers import fhir, google_forms, typeform
+from chat.interview.definitions.importers import fhir, google_forms, surveyjs, typeform, workbooks, xlsform
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.definitions.journey_file import read_journey, read_json
 from chat.interview.definitions.schema import JourneySpec
 from chat.interview.definitions.translations import flatten
 from chat.interview.definitions.validation import check
 
+_JSON_FORMATS = [
+    (typeform.is_typeform, typeform.translate),
+    (google_forms.is_google_form, google_forms.translate),
+    (fhir.is_fhir, fhir.translate),
+    (surveyjs.is_surveyjs, surveyjs.translate),
+]
+
 
 def read_form(content: bytes, *, slug: str = "") -> tuple[JourneySpec, list[Loss]]:
     """Returns the journey, and all that could not be carried over to it. Raises `Refusal`."""
+    if workbooks.is_workbook(content):
+        return _as_journey(*xlsform.translate(content), slug=slug)
     _refuse_if_named(_kind_by_first_bytes(content))
     document = read_json(content)
-    if typeform.is_typeform(document):
-        return _as_journey(*typeform.translate(document), slug=slug)
-    if google_forms.is_google_form(document):
-        return _as_journey(*google_forms.translate(document), slug=slug)
-    if fhir.is_fhir(document):
-        return _as_journey(*fhir.translate(document), slug=slug)
+    for is_its, translate in _JSON_FORMATS:
+        if is_its(document):
+            return _as_journey(*translate(document), slug=slug)
     _refuse_if_named(_kind_by_keys(document))
     return read_journey(content, slug=slug), []
 
@@ -42,15 +48,14 @@ def _slug_from(title: str) -> str:
 def _refuse_if_named(kind: str) -> None:
     if kind:
         advice = _(
-            "Journey imports its own journey files, and Typeforms as the JSON of Typeform’s Create API."
+            "Journey imports its own journey files, XLSForms, and the JSON of a Typeform, a Google Form, "
+            "a SurveyJS survey or a FHIR Questionnaire."
         )
         raise Refusal(_("This is %(kind)s.") % {"kind": kind} + f" {advice}")
 
 
 def _kind_by_first_bytes(content: bytes) -> str:
     start = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _("a spreadsheet, such as an XLSForm, or another Office or zip file")
     if start.startswith(b"%PDF-"):
         return _("a PDF")
     return _("an HTML or XML file") if start.startswith(b"<") else ""
@@ -60,12 +65,6 @@ def _kind_by_keys(document: Any) -> str:
     if isinstance(document, list):
         return _("a JSON list, such as an export of answers, and not a form")
     keys = {key.strip().lower() for key in document} if isinstance(document, dict) else set()
-    if "resourcetype" in keys:
-        return _("a FHIR %(resource)s") % {"resource": str(document.get("resourceType", ""))[:40]}
-    if "formid" in keys or {"info", "items"} <= keys:
-        return _("a Google Form")
     if {"total_items", "items"} <= keys:
         return _("a list of Typeform’s responses or forms, and not one form")
-    if keys & {"pages", "elements"}:
-        return _("a SurveyJS survey")
     return "" if keys & {"questions", "slug", "title", "format"} else _("JSON of no kind that Journey knows")
