@@ -103,7 +103,7 @@ def test_values_and_what_staff_read_are_the_same_in_every_language(spanish):
     assert "Badly,1200.5,Yes" in "".join(export_csv(everything()))
     assert "Badly" in _body(interview) and "badly" in interview.search_text and "mal" in interview.search_text
     page = signed_in(is_staff=True, is_superuser=True).get(f"/manage/test/inbox/{interview.pk}/").text
-    for words in ["How do you sleep?", "Badly", "1,200.5", "Spanish", ">mal<"]:
+    for words in ["How do you sleep?", "Badly", "1200.5", "Spanish", ">mal<"]:
         assert words in page
 
 
