@@ -2,7 +2,7 @@ from chat.interview.models.inbox import Note, SavedView, Tag, Triage
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
-from chat.interview.models.notifications import Notification
+from chat.interview.models.notifications import Digest, MailRule, Notification, Recipient
 from chat.interview.models.people import Activity, Member, MemberInvitation, Role
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
@@ -15,9 +15,11 @@ __all__ = [
     "BundledJourney",
     "Delivery",
     "DeviceLink",
+    "Digest",
     "Interview",
     "Journey",
     "Logo",
+    "MailRule",
     "Member",
     "MemberInvitation",
     "Note",
@@ -25,6 +27,7 @@ __all__ = [
     "PersonalLink",
     "Picture",
     "QuestionList",
+    "Recipient",
     "Report",
     "Role",
     "SavedView",

@@ -22,16 +22,26 @@ class Webhook(models.Model):
     class WhyOff(models.TextChoices):
         GONE = "gone", _("It answered 410 Gone.")
         FAILING = "failing", _("It accepted nothing for four days.")
+        REFUSED = "refused", _("Slack no longer takes messages at its address.")
+
+    class Format(models.TextChoices):
+        STANDARD = "standard"
+        SLACK = "slack"
 
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="webhooks")
     url = models.CharField(_("address"), max_length=500, validators=[URLValidator(["http", "https"])])
+    format = models.CharField(max_length=8, choices=Format, default=Format.STANDARD)
     secret = models.CharField(_("signing secret"), max_length=64, default=new_secret)
     active = models.BooleanField(_("on"), default=True)
     why_off = models.CharField(max_length=7, choices=WhyOff, blank=True)  # Blank if staff switched it off.
     paused_until = models.DateTimeField(null=True, blank=True)  # The receiver said that it is overloaded.
 
     def __str__(self) -> str:
-        return self.url
+        return self.host
+
+    @property
+    def is_slack(self) -> bool:
+        return self.format == self.Format.SLACK
 
     @property
     def host(self) -> str:
