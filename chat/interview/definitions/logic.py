@@ -12,7 +12,7 @@ from chat.interview.definitions.errors import FieldError, Location
 from chat.interview.definitions.outline import Outline, Place, Scope, as_siblings
 from chat.interview.expressions.checking import Checker
 from chat.interview.expressions.functions import equal
-from chat.interview.expressions.syntax import ExpressionError, Reference
+from chat.interview.expressions.syntax import ExpressionError, Node, Reference
 from chat.interview.expressions.values import TEXT, Kind, Type, as_text, flatten
 from chat.interview.question_types.base.conditions import Condition
 from chat.interview.question_types.base.options import ListQuestion
@@ -43,6 +43,13 @@ class LogicCheck:
             return
         found = [(place.position, mistake) for place in places for mistake in self._in(place)]
         yield from (mistake for _position, mistake in sorted(found, key=lambda pair: pair[0]))
+
+    def check_final_condition(self, tree: Node) -> None:
+        """Checks a condition that comes after a valid journey's last item. Raises `ExpressionError`."""
+        for place in self.outline.dependency_order:
+            if "value" in place.expressions:
+                self._note_type(place, Checker(partial(self._type_of, place.scope)))
+        Checker(partial(self._type_of, self.outline.scope)).condition(tree)
 
     def _in(self, place: Place) -> Iterator[FieldError]:
         item, problems = place.item, {}

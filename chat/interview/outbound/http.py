@@ -1,6 +1,7 @@
 """A POST to an address that staff typed, which must not reach into the server's own network."""
 
 import ipaddress
+import re
 import socket
 import time
 from collections.abc import Mapping
@@ -20,6 +21,7 @@ class PostResult(NamedTuple):
     status_code: int | None
     problem: str = ""
     retry_after: int = 0  # In seconds.
+    error_name: str = ""  # The body of a refusal, if it is a name such as `channel_not_found`.
 
 
 def is_public(address: str) -> bool:
@@ -34,7 +36,7 @@ def is_public(address: str) -> bool:
     return parsed.is_global and not parsed.is_multicast and not parsed.is_reserved
 
 
-async def post(url: str, body: str, headers: Mapping[str, str]) -> PostResult:
+async def post(url: str, body: str, headers: Mapping[str, str], *, reads_error: bool = False) -> PostResult:
     import aiohttp  # Slow to import, and most processes send no webhooks.
 
     refused: list[str] = []
@@ -57,6 +59,7 @@ async def post(url: str, body: str, headers: Mapping[str, str]) -> PostResult:
             session.post(url, data=body.encode(), headers=headers, allow_redirects=False) as response,
         ):
             status, retry_after = response.status, response.headers.get("Retry-After", "")
+            reply = await response.content.read(100) if reads_error and status >= 400 else b""
     except TimeoutError:
         return PostResult(None, f"No answer within {TIMEOUT_SECONDS} seconds.")
     except (aiohttp.ClientError, OSError, ValueError) as error:
@@ -64,11 +67,20 @@ async def post(url: str, body: str, headers: Mapping[str, str]) -> PostResult:
             return PostResult(
                 None, f"{refused[0]} is a private address. JOURNEY_ALLOW_PRIVATE_WEBHOOKS allows those."
             )
-        return PostResult(None, ascii(f"{type(error).__name__}: {error}")[1:-1][:300])
+        # Errors can quote the whole address, which may be a secret.
+        quotes_url = isinstance(error, aiohttp.InvalidURL | aiohttp.ClientResponseError)
+        detail = "The address or the reply is malformed." if quotes_url else _without_urls(str(error))
+        return PostResult(None, ascii(f"{type(error).__name__}: {detail}")[1:-1][:300])
     if 200 <= status < 300:
         return PostResult(status)
     problem = "Redirects are not followed." if 300 <= status < 400 else "It was not accepted."
-    return PostResult(status, problem, _seconds_to_wait(retry_after.strip()))
+    name = reply.strip().decode() if re.fullmatch(rb"[a-z_]{1,50}", reply.strip()) else ""
+    problem = f"It was not accepted: {name}." if name else problem
+    return PostResult(status, problem, _seconds_to_wait(retry_after.strip()), name)
+
+
+def _without_urls(text: str) -> str:
+    return re.sub(r"https?://\S+", "the address", text)
 
 
 def _seconds_to_wait(retry_after: str) -> int:

@@ -1,46 +1,49 @@
-"""One email for each completed interview, to each of the addresses that staff set on its journey."""
+"""Tells each address of a completed interview once: by an email of its own, or by holding it for a digest."""
 
 from contextlib import suppress
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.urls import reverse
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.agents import in_database
-from chat.background import MailFailure, pause_after, send_email, task
-from chat.conf import setting
+from chat.background import send_email, task
 from chat.conversations import NotFound, locked
 from chat.interview.answers.answer_sheet import worded_for_staff
-from chat.interview.answers.rows import Row
 from chat.interview.models import Interview, Journey, Notification
+from chat.interview.outbound.mail_retries import record_try, start_again
+from chat.interview.outbound.mail_rules import Match, has_a_rule, matches_for
+from chat.interview.outbound.staff_text import paragraphs_of, unchecked_note, workspace_url
 
 
 def notify(interview: Interview) -> None:
-    """Enqueues the emails, the first time that it is called. Call it with the conversation's row locked."""
-    if interview.journey and interview.journey.recipients and not interview.notified_at:
+    """Enqueues the emails to those who have not had one. Call it with the conversation's row locked.
+
+    The journey's own addresses are told the first time. Its rules are tested each time.
+    """
+    if interview.journey is None:
+        return
+    matches = matches_for(interview)
+    if interview.journey.recipients and not interview.notified_at:
         for address in dict.fromkeys(interview.journey.recipients):
-            _enqueue(Notification(interview=interview, address=address), pause=0)
+            _tell(interview, address, matches.pop(address.lower(), []), gets_all=True)
         interview.notified_at = timezone.now()
         interview.save(update_fields=["notified_at"])
+    spellings = {address.lower(): address for address in interview.journey.recipients}
+    for address, own in matches.items():
+        _tell(interview, spellings.get(address, address), own, gets_all=False)
 
 
 def unsent(journey: Journey) -> QuerySet[Notification]:
-    """Returns the emails whose latest try failed, to the addresses that the journey still has."""
-    return Notification.objects.filter(interview__journey=journey, address__in=journey.recipients).exclude(
-        problem=""
-    )
+    """Returns the emails whose latest try failed, to the addresses that are still to get them."""
+    is_wanted = Q(address__in=journey.recipients) | has_a_rule()
+    return Notification.objects.filter(is_wanted, interview__journey=journey).exclude(problem="")
 
 
-@transaction.atomic
 def send_again(notification_id: int) -> None:
-    """Sends it now, with new retries, unless it has been sent meanwhile."""
-    rows = Notification.objects.select_for_update().exclude(status=Notification.Status.SENT)
-    for notification in rows.filter(pk=notification_id):
-        notification.status, notification.failures, notification.problem = Notification.Status.PENDING, 0, ""
-        _enqueue(notification, pause=0)
+    start_again(Notification.objects.filter(pk=notification_id, is_for_digest=False), _enqueue)
 
 
 # The queue's own retry is for a shutdown or a database outage. A failed email schedules the next itself.
@@ -52,7 +55,21 @@ async def send_notification(conversation: str, notification: int | None = None, 
     elif email := await in_database(_prepare, notification, ticket):
         # Fixed, so that a copy sent again after a crash is known for the same message.
         failure = await send_email(*email, message_id=f"<{conversation}@journey.invalid>")
-        await in_database(_record, notification, ticket, failure)
+        await in_database(record_try, Notification.objects.filter(pk=notification), ticket, failure, _enqueue)
+
+
+def _tell(interview: Interview, address: str, matches: list[Match], *, gets_all: bool) -> None:
+    """Makes the address's one notification. An email at once goes before a place in a digest."""
+    is_at_once = gets_all or any(not match.recipient.rule.is_digest for match in matches)
+    is_unchecked = not gets_all and all(match.is_unchecked for match in matches)
+    notification, is_new = Notification.objects.select_for_update().get_or_create(
+        interview=interview, address=address, defaults={"is_for_digest": True, "is_unchecked": is_unchecked}
+    )
+    notification.recipients.add(*(match.recipient for match in matches))
+    is_waiting = is_new or (notification.is_for_digest and notification.digest_id is None)
+    if is_at_once and is_waiting:
+        notification.is_for_digest, notification.is_unchecked = False, is_unchecked
+        _enqueue(notification, 0)
 
 
 def _notify_by_id(conversation_id: UUID) -> None:
@@ -60,37 +77,30 @@ def _notify_by_id(conversation_id: UUID) -> None:
         notify(Interview.of(conversation))
 
 
+@transaction.atomic
 def _prepare(notification_id: int, ticket: int) -> tuple[str, str, str] | None:
     """Returns the address, the subject and the body, or None if the email is no longer to be sent."""
-    due = Notification.objects.filter(pk=notification_id, ticket=ticket, status=Notification.Status.PENDING)
+    due = Notification.objects.filter(
+        pk=notification_id, ticket=ticket, status=Notification.Status.PENDING, is_for_digest=False
+    )
     notification = due.select_related("interview__journey", "interview__version").first()
     if notification is None:
         return None
-    interview = notification.interview
-    if interview.journey is None or notification.address not in interview.journey.recipients:
-        notification.delete()
+    interview, by_rules = notification.interview, notification.recipients
+    gets_all = interview.journey and notification.address in interview.journey.recipients
+    if not gets_all and not by_rules.filter(rule__is_digest=False).exists():
+        if by_rules.exists():
+            due.update(is_for_digest=True, problem="", failures=0)
+        else:
+            notification.delete()
         return None
-    subject = _("Completed: %(title)s") % {"title": interview.version.title}
-    return notification.address, subject, _body(interview)
+    with worded_for_staff(interview):
+        subject = _("Completed: %(title)s") % {"title": interview.version.title}
+        note = f"{unchecked_note()}\n\n" if notification.is_unchecked else ""
+        return notification.address, subject, note + _body(interview)
 
 
-@transaction.atomic
-def _record(notification_id: int, ticket: int, failure: MailFailure | None) -> None:
-    notification = Notification.objects.select_for_update().filter(pk=notification_id).first()
-    if notification is None or (failure and notification.ticket != ticket):
-        return
-    if failure is None:
-        notification.status, notification.problem = Notification.Status.SENT, ""
-    else:
-        notification.failures, notification.problem = notification.failures + 1, failure.problem
-        if not failure.is_permanent and (pause := pause_after(notification.failures)):
-            _enqueue(notification, pause=pause)
-            return
-        notification.status = Notification.Status.FAILED
-    notification.save()
-
-
-def _enqueue(notification: Notification, *, pause: int) -> None:
+def _enqueue(notification: Notification, pause: int) -> None:
     notification.ticket += 1
     notification.save()
     send_notification.configure(schedule_in={"seconds": pause} if pause else None).defer(
@@ -100,12 +110,5 @@ def _enqueue(notification: Notification, *, pause: int) -> None:
 
 def _body(interview: Interview) -> str:
     """Returns the answers as plain text. What the person wrote goes only here, never in a header."""
-    with worded_for_staff(interview) as sheet:
-        lines = [_line(row, interview) for row in sheet.settled]
-        lines += [f"{value.label}\n{value.shown}" for value in sheet.all_derived()]
-    path = reverse("interview:manage:interview", args=[interview.version.journey.slug, interview.pk])
-    return "\n\n".join([*lines, (setting("JOURNEY_URL") or "") + path])
-
-
-def _line(row: Row, interview: Interview) -> str:
-    return "\n".join([row.label, row.shown, *([row.exported(interview.pk)["url"]] if row.file_id else [])])
+    link = workspace_url("interview", interview.version.journey.slug, interview.pk)
+    return "\n\n".join([*paragraphs_of(interview), link])

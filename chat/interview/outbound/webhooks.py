@@ -17,6 +17,7 @@ from chat.agents import in_database
 from chat.background import pause_after, task
 from chat.interview.answers.storing import corrected
 from chat.interview.models import Delivery, Interview, Webhook
+from chat.interview.outbound import slack
 from chat.interview.outbound.http import PostResult, post
 from chat.interview.outbound.payload import describe
 from chat.interview.outbound.switching_off import is_failing, switch_off
@@ -33,18 +34,21 @@ def announce(interview: Interview, event: Literal["interview.completed", "interv
     # One that Journey switched off still logs its events, so that staff can send them once it is mended.
     webhooks = Webhook.objects.filter(Q(active=True) | ~Q(why_off=""), journey=interview.journey_id or 0)
     for webhook in webhooks.select_related("journey"):
-        data = {"journey": webhook.journey.slug, "revision": interview.revision, **describe(interview)}
         delivery, is_new = webhook.deliveries.update_or_create(
             interview=interview,
             conversation_revision=interview.conversation.revision,
-            defaults={
-                "event": event,
-                "payload": json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": data}),
-            },
+            defaults={"event": event, "payload": _payload(webhook, interview, event)},
         )
         if is_new:
             is_held = event == "interview.corrected" and _gather_corrections(delivery)
             _enqueue(delivery, pause=_GATHERING_SECONDS if is_held else 0)
+
+
+def _payload(webhook: Webhook, interview: Interview, event: str) -> str:
+    if webhook.is_slack:
+        return slack.interview_message(interview, is_correction=event == "interview.corrected")
+    data = {"journey": webhook.journey.slug, "revision": interview.revision, **describe(interview)}
+    return json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": data})
 
 
 def _gather_corrections(delivery: Delivery) -> bool:
@@ -87,13 +91,20 @@ def sign(secret: str, message_id: str, payload: str) -> dict[str, str]:
     }
 
 
+async def send(webhook: Webhook, message_id: str, payload: str) -> PostResult:
+    """Posts the payload once. Slack checks no signature, and names what went wrong in its reply."""
+    if webhook.is_slack:
+        return await post(webhook.url, payload, {}, reads_error=True)
+    return await post(webhook.url, payload, sign(webhook.secret, message_id, payload))
+
+
 # The queue's own retry is for a shutdown or a database outage. A failed POST schedules the next itself.
 @task("interview.deliver", retry_seconds=5)
 async def deliver(conversation: str, delivery: int, ticket: int) -> None:
     if row := await in_database(_take, delivery, ticket):
         webhook = row.webhook
         if webhook.active:
-            outcome = await post(webhook.url, row.payload, sign(webhook.secret, row.message_id, row.payload))
+            outcome = await send(webhook, row.message_id, row.payload)
         else:
             outcome = PostResult(None, "The webhook is switched off.")
         await in_database(_log, delivery, ticket, outcome, sent_to=webhook)
@@ -121,9 +132,12 @@ def _log(delivery_id: int, ticket: int, outcome: PostResult, *, sent_to: Webhook
     delivery.attempts.create(status_code=outcome.status_code, problem=outcome.problem)
     if delivery.ticket != ticket:
         return
-    if outcome.status_code == _GONE:
+    is_final = sent_to.is_slack and slack.refuses_the_message(outcome)
+    if sent_to.is_slack and slack.refuses_the_address(outcome):
+        switch_off(sent_to, Webhook.WhyOff.REFUSED)
+    elif outcome.status_code == _GONE:
         switch_off(sent_to, Webhook.WhyOff.GONE)
-    elif outcome.problem and sent_to.active:
+    elif outcome.problem and sent_to.active and not is_final:
         if pause := pause_after(delivery.failures + 1):
             if outcome.status_code in _OVERLOADED:
                 _hold_back(sent_to, seconds=max(outcome.retry_after, min(pause, _OVERLOAD_SECONDS)))

@@ -10,6 +10,7 @@ from django.utils.translation import ngettext
 
 from chat.interview.access.roles import journeys_for, may_create
 from chat.interview.models import Journey
+from chat.interview.outbound.digests import unsent_digests
 from chat.interview.outbound.mail import unsent
 
 register = template.Library()
@@ -23,7 +24,7 @@ def delivery_problems(journey: Journey) -> list[str]:
         % {"host": webhook.host, "why": webhook.get_why_off_display()}
         for webhook in journey.webhooks.filter(active=False).exclude(why_off="")
     ]
-    if count := unsent(journey).count():
+    if count := unsent(journey).values("pk").union(unsent_digests(journey).values("pk"), all=True).count():
         words = ngettext(
             "%(count)d email has not been sent. The delivery log says why.",
             "%(count)d emails have not been sent. The delivery log says why.",

@@ -16,14 +16,15 @@ from chat.conversations import TooMany, tally
 from chat.interview.access.activity import Action
 from chat.interview.models import Webhook
 from chat.interview.models.webhooks import new_message_id
-from chat.interview.outbound.http import post
-from chat.interview.outbound.webhooks import sign
+from chat.interview.outbound.slack import trial_message
+from chat.interview.outbound.webhooks import send
 from chat.interview.text import whole_number
 from chat.interview.workspace.pages import POSTS, Visit, journey_page
 from chat.interview.workspace.settings import render_settings
 
 MAX_WEBHOOKS = 10
 MAX_TESTS_A_MINUTE = 10
+_SLACKS_OWN = "https://hooks.slack.com/services/"  # Takes no other format.
 
 
 @journey_page("view_journey", POSTS)
@@ -32,6 +33,8 @@ def change(visit: Visit) -> HttpResponse:
     action = data.get("do", "add")
     visit.require({"add": "add_webhook", "remove": "delete_webhook"}.get(action, "change_webhook"))
     webhook = Webhook(journey=visit.journey)
+    if data.get("format") == Webhook.Format.SLACK or data.get("url", "").strip().startswith(_SLACKS_OWN):
+        webhook.format = Webhook.Format.SLACK
     if action != "add":
         webhook = get_object_or_404(visit.journey.webhooks, pk=whole_number(data.get("webhook", "")) or 0)
     back = f"{visit.url('settings')}#webhooks"
@@ -52,6 +55,8 @@ def change(visit: Visit) -> HttpResponse:
 
 def _save(webhook: Webhook, url: str, *, is_on: bool) -> str:
     """Returns what is wrong, if it cannot be saved. One that is saved as on gets a fresh start."""
+    if webhook.is_slack and not url:
+        url = webhook.url  # The page never shows it, so an empty box keeps it.
     webhook.url, webhook.active = url, is_on
     if not webhook.pk and webhook.journey.webhooks.count() >= MAX_WEBHOOKS:
         return _("A journey can have up to %(limit)d webhooks.") % {"limit": MAX_WEBHOOKS}
@@ -71,8 +76,10 @@ def _test(visit: Visit, webhook: Webhook) -> None:
         raise TooMany(_("That is a lot of tests. Please wait a minute."))
     event = {"type": "webhook.test", "timestamp": timezone.now().isoformat()}
     payload = json.dumps({**event, "data": {"journey": visit.journey.slug}})
+    if webhook.is_slack:
+        payload = trial_message(visit.journey)
     connection.close()  # Back to the pool, for as long as the receiver takes.
-    outcome = async_to_sync(post)(webhook.url, payload, sign(webhook.secret, new_message_id(), payload))
+    outcome = async_to_sync(send)(webhook, new_message_id(), payload)
     if outcome.problem:
         why = " ".join(
             filter(None, [f"{outcome.status_code}." if outcome.status_code else "", outcome.problem])
