@@ -13,6 +13,7 @@ from chat import conversations
 from chat.interview.access.activity import Action
 from chat.interview.access.roles import may_create
 from chat.interview.models import Interview, Journey
+from chat.interview.workspace.mail_rules import listed_rules
 from chat.interview.workspace.pages import POSTS, READS_AND_POSTS, Visit, journey_page
 from chat.interview.workspace.settings_form import SettingsForm
 
@@ -39,6 +40,7 @@ def render_settings(visit: Visit, **context: Any) -> HttpResponse:
     return visit.render(
         "settings",
         webhooks=journey.webhooks.order_by("pk") if abilities & {"view_webhook", "change_webhook"} else None,
+        mail_rules=listed_rules(visit),
         month=_months_cost(journey) if "view_interview" in abilities else None,
         may_create=may_create(visit.user),
         **context,

@@ -94,12 +94,7 @@ class SettingsForm(ModelForm):
         addresses = Journey(notify=self.cleaned_data["notify"]).recipients
         if len(addresses) > MAX_RECIPIENTS and "notify" in self.changed_data:
             raise forms.ValidationError(_("Give up to %(limit)d addresses.") % {"limit": MAX_RECIPIENTS})
-        for address in addresses:
-            try:
-                validate_email(address)
-            except forms.ValidationError:
-                problem = _("“%(text)s” is not an email address.")
-                raise forms.ValidationError(problem, params={"text": address}) from None
+        check_addresses(addresses)
         return "\n".join(addresses)
 
     def clean_closes_at(self) -> Any:
@@ -129,6 +124,15 @@ class SettingsForm(ModelForm):
         journey.refresh_from_db(fields=["slug"])
         if branding := {name: self.cleaned_data[name] for name in changed & {"name", "accent"}}:
             _rebrand(journey.pk, branding)
+
+
+def check_addresses(addresses: list[str]) -> None:
+    for address in addresses:
+        try:
+            validate_email(address)
+        except forms.ValidationError:
+            problem = _("“%(text)s” is not an email address.")
+            raise forms.ValidationError(problem, params={"text": address}) from None
 
 
 def _within_reason(moment: Any) -> Any:

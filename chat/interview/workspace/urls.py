@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.interview.workspace import deliveries, exporting, home, settings, sharing, webhooks
+from chat.interview.workspace import deliveries, exporting, home, mail_rules, settings, sharing, webhooks
 from chat.interview.workspace.builder import editing, preview, publishing, routes
 from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
@@ -35,6 +35,7 @@ journey_patterns = [
     path("activity/", people.activity, name="activity"),
     path("settings/", settings.edit, name="settings"),
     path("settings/delete/", settings.delete, name="delete"),
+    path("settings/rule/", mail_rules.edit, name="mail_rule"),
     path("settings/webhooks/", webhooks.change, name="webhooks"),
     path("deliveries/", deliveries.log, name="deliveries"),
     path("duplicate/", creating.duplicate, name="duplicate"),

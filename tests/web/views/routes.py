@@ -63,6 +63,7 @@ PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase
 
 NEW_PASSWORDS = {f"new_{name}": text for name, text in PASSWORDS.items()}
 NO_SECTIONS = {"sections-TOTAL_FORMS": "0", "sections-INITIAL_FORMS": "0"}
+DIGEST = {"timing": "digest", "hour": "8", "time_zone": "Europe/Oslo"}
 ENTRY = {"title": "Sweets", "state": "published"}
 
 
@@ -258,6 +259,10 @@ ROUTES = [
     Route(f"POST {JOURNEY}/settings/", AUTHORS | EDITORS, slug="sweets", max_responses="5", opens_at=""),
     Route("POST /manage/{unused_journey}/settings/delete/", AUTHORS | MANAGER, sure="yes"),
     Route(f"POST {JOURNEY}/settings/webhooks/", OPERATOR | MANAGER, url="https://example.org/"),
+    Route(f"GET {JOURNEY}/settings/rule/", OPERATOR | EDITORS),
+    Route(
+        f"POST {JOURNEY}/settings/rule/", OPERATOR | EDITORS, do="save", addresses="a@example.org", **DIGEST
+    ),
     Route(f"GET {JOURNEY}/deliveries/", OPERATOR | EDITORS),
     Route(f"POST {JOURNEY}/deliveries/", OPERATOR | EDITORS, replay="{delivery}"),
     Route("GET /site/", ANYONE),
