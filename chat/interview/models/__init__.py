@@ -3,7 +3,7 @@ from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.invitations import InvitedAddress, Invitee, Mailing
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import DeviceLink, PersonalLink
-from chat.interview.models.notifications import Notification
+from chat.interview.models.notifications import Digest, MailRule, Notification, Recipient
 from chat.interview.models.people import Activity, Member, MemberInvitation, Role
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
@@ -16,12 +16,14 @@ __all__ = [
     "BundledJourney",
     "Delivery",
     "DeviceLink",
+    "Digest",
     "Interview",
     "InvitedAddress",
     "Invitee",
     "Journey",
     "Logo",
     "Mailing",
+    "MailRule",
     "Member",
     "MemberInvitation",
     "Note",
@@ -29,6 +31,7 @@ __all__ = [
     "PersonalLink",
     "Picture",
     "QuestionList",
+    "Recipient",
     "Report",
     "Role",
     "SavedView",
