@@ -54,7 +54,7 @@ class Interviewer(Agent):
         "panel": "interview/respondent/panel.html",
     }
     stylesheets = ["interview/interview.css", "interview/controls.css", "interview/report.css"]
-    scripts = ["interview/controls.js"]
+    scripts = ["interview/controls.js", "interview/presence.js"]
     home_template = "interview/respondent/offer.html"
     admin_template = "interview/workspace/beside_transcript.html"
 
@@ -99,7 +99,7 @@ class Interviewer(Agent):
 
     def caps(self, context: Context) -> list[Cap]:
         interview = Interview.of(context.conversation)
-        journey = [Cap("journey", interview.journey.slug)] if interview.journey else []
+        journey = [] if interview.version.is_preview else [Cap("journey", interview.version.journey.slug)]
         own = Cap("interview", str(interview.pk), interview.pk)
         return [own, *journey, *(cap for cap in super().caps(context) if cap != own)]
 

@@ -16,6 +16,7 @@ register_converter(AnswerPathConverter, "answer_path")
 
 conversation_patterns = [
     path("confirm/", views.confirm, name="confirm"),
+    path("presence/", views.presence, name="presence"),
     path("language/", views.language, name="language"),
     path("answers/", views.all_answers, name="answers"),
     path("answers/<answer_path:key>/", views.edit, name="edit"),

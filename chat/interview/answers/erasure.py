@@ -16,9 +16,11 @@ from chat.agents import in_database
 from chat.background import task
 from chat.conversations import NotFound, Visitor, locked, locked_for
 from chat.interview.answers.answer_sheet import interview_of
+from chat.interview.answers.beginning import interviews_of
 from chat.interview.models import Interview, Journey, Version
 
 PREVIEW_DAYS = 7
+WAITING_DAYS = 1
 _BATCH = 50
 
 # Sent with `interview_id`, in the transaction that erases it, to apps that have copied its answers.
@@ -35,12 +37,10 @@ def erase_own(visitor: Visitor, conversation_id: UUID) -> None:
     """Erases the visitor's interview, and their others on the journey unless it is for shared devices."""
     with locked_for(visitor, conversation_id) as conversation:
         interview = interview_of(conversation)
-        theirs = Interview.objects.filter(
-            journey=interview.journey_id or 0, conversation__in=visitor.conversations()
-        )
+        theirs = interviews_of(visitor, interview.version.journey_id)
         others = (
             list(theirs.filter(version__resume=True).values_list("pk", flat=True))
-            if interview.version.resume
+            if interview.version.resume and not interview.version.is_preview
             else []
         )
         conversations.remove(conversation)
@@ -61,6 +61,9 @@ def erase_expired() -> int:
     now = timezone.now()
     previews_before = now - timedelta(days=PREVIEW_DAYS)
     expired = Q(journey=None, conversation__updated_at__lt=previews_before)
+    # A message that no worker has read yet is a sign of a person too.
+    never_begun = Q(journey=None, version__number__isnull=False, conversation__inputs=None)
+    expired |= never_begun & Q(conversation__updated_at__lt=now - timedelta(days=WAITING_DAYS))
     for journey in Journey.objects.exclude(retention_days=None):
         before = now - timedelta(days=journey.retention_days or 0)
         expired |= Q(journey=journey, conversation__updated_at__lt=before)

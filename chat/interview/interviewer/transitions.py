@@ -6,6 +6,7 @@ from typing import Any
 from chat.conversations import withdraw_cards
 from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.beginning import begin
 from chat.interview.interviewer.actions import Action
 from chat.interview.interviewer.events import Event
 from chat.interview.interviewer.policy import next_action
@@ -17,6 +18,7 @@ ASK_USER = "askUser"
 
 def carry_out(interview: Interview, event: Event) -> Action:
     """Stores the answers and the state that follow from the event. The caller saves the interview."""
+    begin(interview)
     action = next_action(state_of(interview), event)
     for change in action.changes:
         row = sheet_of(interview).row(change.path)

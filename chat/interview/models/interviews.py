@@ -28,7 +28,7 @@ class Interview(models.Model):
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
     version = models.ForeignKey(Version, models.PROTECT, related_name="interviews")
-    # None for a preview, which keeps it out of results, webhooks and mail.
+    # None for a preview and while it `is_waiting`, which keeps it out of results, webhooks and mail.
     journey = models.ForeignKey(Journey, models.PROTECT, null=True, related_name="interviews", db_index=False)
     language = models.CharField(max_length=24, blank=True)  # Its conversation's, kept here for exports.
     utm = models.JSONField(default=dict)
@@ -65,6 +65,11 @@ class Interview(models.Model):
 
     def __str__(self) -> str:
         return str(self.conversation_id)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a guest has posted the start form and done nothing since. See `answers.beginning`."""
+        return self.journey_id is None and not self.version.is_preview
 
     @property
     def guided(self) -> str:

@@ -30,6 +30,7 @@ from chat.conversations import (
 )
 from chat.interview.agent import Interviewer
 from chat.interview.answers.answer_sheet import interview_of, sheet_of, worded_for_staff
+from chat.interview.answers.beginning import begin
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
 from chat.interview.interviewer.availability import model_for
@@ -56,6 +57,7 @@ MAX_CONFIRMS_A_DAY = 10  # Each is sent to the webhooks, and a change can reopen
 def locked_interview(visitor: Visitor, conversation_id: UUID) -> Iterator[Interview]:
     with locked_for(visitor, conversation_id) as conversation:
         interview = interview_of(conversation)
+        begin(interview)
         yield interview
         interview.save()
 
@@ -82,6 +84,14 @@ def start_interview(
     with in_best_language(version.all_languages):
         chat = start(Interviewer, options=options, visitor=visitor, time_zone=time_zone)
     return Conversation.objects.get(pk=chat.id)
+
+
+def note_presence(visitor: Visitor, conversation_id: UUID) -> None:
+    """Counts the interview as begun, though nothing is answered yet."""
+    with locked_for(visitor, conversation_id) as conversation:
+        interview = interview_of(conversation)
+        begin(interview)
+        interview.save(update_fields=["journey"])
 
 
 def skip_question(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:

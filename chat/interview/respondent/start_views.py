@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control, never_cache
@@ -14,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from chat import conversations
 from chat.conversations import Conversation, Refusal, Visitor
+from chat.interview.answers.beginning import interviews_of, wait_for_a_person
 from chat.interview.definitions.publishing import spec_of, worded_version
 from chat.interview.interviewer.availability import model_for
 from chat.interview.languages import in_best_language, languages_wanted
@@ -55,12 +55,9 @@ def _start(request: HttpRequest, journey: Journey, version: Version, secret: str
             problem = refusal
 
     def show(visitor: Visitor) -> HttpResponse:
-        # A link with other hidden values is for someone else, such as a second child.
-        earlier = _interviews(visitor, journey).filter(
-            hidden__contains=admission.hidden_in(request.GET.dict(), version)
-        )
+        earlier = interview_to_resume(request, visitor, version)
         context = {
-            "earlier": earlier.last() if version.resume and not link else None,
+            "earlier": None if link else earlier,
             "is_open": is_open,
             "reopens": bool(link and link.interview_id),
             "problem": problem,
@@ -69,6 +66,13 @@ def _start(request: HttpRequest, journey: Journey, version: Version, secret: str
 
     # The cookie comes with the page: a second click drops the response to the first, and any cookie in it.
     return with_guest_cookie(request, show)
+
+
+def interview_to_resume(request: HttpRequest, visitor: Visitor, version: Version) -> Interview | None:
+    # A link with other hidden values is for someone else, such as a second child.
+    hidden = admission.hidden_in(request.GET.dict(), version)
+    theirs = interviews_of(visitor, version.journey_id).filter(hidden__contains=hidden)
+    return theirs.last() if version.resume else None
 
 
 def render_start_page(
@@ -112,11 +116,11 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
     # The count locks its row, so the second click waits here until the first has committed.
     key = request.POST.get("key", "")
     is_repeat = key and conversations.tally(f"click {visitor.guest} {key}", DOUBLE_CLICK) > 1
-    if is_repeat and (interview := _interviews(visitor, version.journey).last()):
+    if is_repeat and (interview := interviews_of(visitor, version.journey_id).last()):
         return interview.conversation
     consents = request.POST.get("consent") == version.consent_digest
     utm = admission.utm_of(request.GET.dict())
-    return admission.admit(
+    conversation = admission.admit(
         visitor,
         version,
         consents=consents,
@@ -125,8 +129,6 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
         secret=secret,
         time_zone=request.POST.get("time_zone", ""),
     )
-
-
-def _interviews(visitor: Visitor, journey: Journey) -> QuerySet[Interview]:
-    """Theirs, on any version of the journey, oldest first."""
-    return journey.interviews.filter(conversation__in=visitor.conversations()).order_by("started_at")
+    if not (secret or visitor.user.is_authenticated):  # Any program can post this form.
+        wait_for_a_person(conversation.pk)
+    return conversation

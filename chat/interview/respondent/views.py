@@ -29,6 +29,14 @@ def skip(visitor: Visitor, conversation_id: UUID, form: QueryDict, key: str) -> 
     commands.skip_question(visitor, conversation_id, key=key)
 
 
+@require_POST
+@never_cache
+@shows_refusals
+def presence(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    commands.note_presence(visitor_of(request), conversation_id)
+    return HttpResponse()
+
+
 @intent
 def undo(visitor: Visitor, conversation_id: UUID, form: QueryDict, key: str) -> None:
     commands.undo(visitor, conversation_id, key=key, receipt=whole_number(form.get("receipt", "")))

@@ -11,6 +11,7 @@ from chat.editor.models import Image, MenuItem, Page, Post
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands import branches, starting
 from chat.engine.commands.turns import answer_card
+from chat.interview.answers.beginning import wait_for_a_person
 from chat.interview.definitions.publishing import create_draft
 from chat.interview.models import Interview, Journey, Logo, Picture, Role
 from chat.interview.respondent import admission
@@ -64,6 +65,12 @@ class World:
         for answer in answers:
             self.claude.add(HttpError(401))  # Guided mode then records the answer, with no script to write.
             talk.say(answer)
+        return talk
+
+    @cached_property
+    def waiting_interview(self):
+        talk = self.new_interview()
+        wait_for_a_person(talk.id)
         return talk
 
     @cached_property
