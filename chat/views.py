@@ -7,6 +7,8 @@ from chat.web.api.tokens import Caller
 from chat.web.views.addresses import absolute
 from chat.web.views.dialogs import dialog
 from chat.web.views.files import file_response
+from chat.web.views.frame_cookie import has_frame_cookie, set_frame_cookie, use_frame_cookie
+from chat.web.views.framing import allow_framing, is_framed
 from chat.web.views.intents import intent
 from chat.web.views.refusals import shows_refusals
 from chat.web.views.visitors import visitor_of, with_guest_cookie
@@ -16,13 +18,18 @@ __all__ = [
     "Caller",
     "Paging",
     "absolute",
+    "allow_framing",
     "dialog",
     "endpoint",
     "file_response",
+    "has_frame_cookie",
     "intent",
+    "is_framed",
     "read_body",
+    "set_frame_cookie",
     "shows_refusals",
     "starters",
+    "use_frame_cookie",
     "visitor_of",
     "waits_for_run",
     "with_guest_cookie",

@@ -127,6 +127,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "chat.interview.respondent.embedding.middleware.embed_journeys",
 ]
 ROOT_URLCONF = "journey.urls"
 ASGI_APPLICATION = "journey.asgi.application"

@@ -4,6 +4,7 @@ from django.urls.converters import StringConverter
 from chat.interview.respondent import api, start_views, views
 from chat.interview.respondent import report_views as reports
 from chat.interview.respondent.devices import views as devices
+from chat.interview.respondent.embedding import views as embedding
 
 app_name = "interview"
 
@@ -36,6 +37,8 @@ conversation_patterns = [
 urlpatterns = [
     path("j/<slug:slug>/", start_views.start, name="start"),
     path("j/<slug:slug>/for/<slug:secret>/", start_views.start, name="personal"),
+    path("j/<slug:slug>/embed/", embedding.enter, name="embed"),
+    path("embed.js", embedding.loader, name="loader"),
     path("logos/<slug:digest>", start_views.logo, name="logo"),
     path("images/<slug:digest>", start_views.image, name="image"),
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),

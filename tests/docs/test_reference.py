@@ -41,6 +41,7 @@ LIMITS = {
     "Sign-in, one account": "journey.accounts.sign_in:TRIES_PER_ACCOUNT",
     "Sign-in, all accounts": "journey.accounts.sign_in:TRIES_PER_NETWORK",
     "Journey file": "chat.interview.definitions.journey_file:MAX_BYTES",
+    "Embedding sites": "chat.interview.definitions.origins:MAX_EMBEDDING_SITES",
     "Questions": "chat.interview.definitions.limits:MAX_QUESTIONS",
     "Items": "chat.interview.definitions.limits:MAX_ITEMS",
     "Group depth": "chat.interview.definitions.limits:MAX_GROUP_DEPTH",

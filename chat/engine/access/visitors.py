@@ -12,6 +12,7 @@ from chat.engine.errors import Forbidden, NotFound
 from chat.models import Claim, Conversation
 
 GUEST_COOKIE = "journey_guest"
+FRAME_COOKIE = "__Host-journey_frame"  # Stands in for it inside another site's page.
 
 
 def digest(secret: str) -> str:
@@ -34,7 +35,7 @@ class Visitor:
 
     @classmethod
     def of(cls, user: Any, cookies: Mapping[str, str], address: str = "") -> "Visitor":
-        token = cookies.get(GUEST_COOKIE)
+        token = cookies.get(GUEST_COOKIE) or cookies.get(FRAME_COOKIE)
         return cls(user, digest(token) if token else "", address)
 
     @property

@@ -22,7 +22,10 @@ MOST_QUESTIONS = 200
 def fits(document: dict[str, Any]) -> bool:
     """Takes a checked journey, written without its defaults."""
     questions = document["questions"]
-    if document.keys() & {"hidden", "time_zone", "language", "fhir"} or len(questions) > MOST_QUESTIONS:
+    if (
+        document.keys() & {"hidden", "embed", "time_zone", "language", "fhir"}
+        or len(questions) > MOST_QUESTIONS
+    ):
         return False
     return all(question_fits(question) and len(question.get("options", ())) != 1 for question in questions)
 

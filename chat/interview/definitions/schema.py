@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from chat.conversations import is_a_time_zone
 from chat.interview.definitions.fhir_origin import FhirOrigin
+from chat.interview.definitions.origins import Origins
 from chat.interview.definitions.outline import Outline
 from chat.interview.definitions.reports import ReportSpec
 from chat.interview.languages import as_code
@@ -54,6 +55,7 @@ class JourneySpec(Strict):
     files: bool = False
     time_zone: Annotated[Line, AfterValidator(_is_known)] = ""  # For a browser that does not give its own.
     hidden: list[Key] = Field([], max_length=MAX_HIDDEN_VALUES)
+    embed: Origins = []
     report: ReportSpec | None = None
     questions: list[AnyItem] = Field(min_length=1)
     fhir: FhirOrigin | None = None
@@ -65,6 +67,7 @@ class JourneySpec(Strict):
         "languages": None,
         "translations": None,
         "fhir": None,
+        "embed": None,  # It is edited in Share.
         "slug": None,
         "questions": None,
         "title": Caption(gettext_lazy("Title")),

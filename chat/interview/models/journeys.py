@@ -113,6 +113,7 @@ class Version(models.Model):
     files = models.BooleanField(default=False)
     time_zone = models.CharField(max_length=64, blank=True)
     hidden = models.JSONField(default=list, blank=True)
+    embed = models.JSONField(default=list, blank=True)  # The origins that may frame it.
     report = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -10,10 +10,12 @@ from chat.interview.models import Interview, Journey
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import load_item
+from chat.interview.respondent.link_preview import link_preview
 
 register = template.Library()
 register.filter("markdown", render_markdown)
 register.filter("language_in_itself", name_of_language)
+register.simple_tag(link_preview)
 
 
 @register.simple_tag

@@ -15,6 +15,7 @@ from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.models import Journey
 from chat.interview.respondent import admission
 from chat.interview.text import whole_number
+from chat.interview.workspace.embedding import SitesForm, embedding_context, save_sites
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 from chat.views import absolute
 
@@ -52,7 +53,13 @@ def share(visit: Visit) -> HttpResponse:
     if visit.is_post and "withdraw" in request.POST:
         return _withdraw(visit)
     form, new_link = LinkForm(None, journey), ""
-    if visit.is_post:
+    sites = SitesForm(request.POST) if "sites" in request.POST else None
+    if sites:
+        visit.require("change_journey")
+        if sites.is_valid():
+            save_sites(visit, sites.cleaned_data["sites"])
+            return visit.go_to("share")
+    elif visit.is_post:
         visit.require("add_personallink")
         form = LinkForm(request.POST, journey)
         if journey.published and form.is_valid() and (secret := _create(journey, form)):
@@ -62,7 +69,8 @@ def share(visit: Visit) -> HttpResponse:
     links = Paginator(journey.personal_links.select_related("interview").order_by("-pk"), 25)
     return visit.render(
         "share",
-        status=422 if form.errors else 200,
+        status=422 if form.errors or sites else 200,
+        embedding=embedding_context(visit, sites),
         public_link=absolute(request, journey.get_absolute_url()),
         new_link=new_link,
         form=form,

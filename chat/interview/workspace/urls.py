@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from chat.interview.workspace import deliveries, exporting, home, settings, sharing, webhooks
+from chat.interview.workspace import deliveries, embedding, exporting, home, settings, sharing, webhooks
 from chat.interview.workspace.builder import editing, preview, publishing, routes
 from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
@@ -22,6 +22,7 @@ journey_patterns = [
     path("build/versions/", publishing.versions, name="versions"),
     path("build/versions/<int:number>/", publishing.version, name="version"),
     path("share/", sharing.share, name="share"),
+    path("share/qr.<slug:format>", embedding.qr_code, name="qr_code"),
     path("inbox/", listing.inbox, name="inbox"),
     path("inbox/views/", listing.save_view, name="save_view"),
     path("inbox/act/", triage.act, name="act"),

@@ -33,5 +33,5 @@ function moveFocus() {
 }
 
 // On a phone, a keyboard would cover the greeting. In a panel, the focus is the host page's.
-const isInPanel = window.frameElement && !window.frameElement.closest("[popover]");
+const isInPanel = window.parent !== window && !document.hasFocus() && !window.frameElement?.closest("[popover]");
 if (!isInPanel && matchMedia("(pointer: fine)").matches && !document.querySelector("[data-awaits]:not(:has(.control))")) box?.focus();

@@ -148,6 +148,8 @@ ROUTES = [
     Route("GET /j/{journey}/for/{personal_link}/", ANYONE),
     Route("POST /j/{journey}/for/{personal_link}/", ANYONE),
     Route("POST /j/{journey}/for/a-wrong-secret/", NOBODY),
+    Route("GET /j/{journey}/embed/", ANYONE),
+    Route("GET /embed.js", ANYONE),
     Route("GET /logos/{logo}", ANYONE),
     Route("GET /colours/1b6b5c.css", ANYONE),
     Route("GET /c/{interview}/erase/", OWNER),
@@ -162,6 +164,7 @@ ROUTES = [
     Route("POST /c/{with_entry}/answers/pets[0]/remove/", OWNER),
     Route("GET /c/{with_entry}/answers/files/{answer_file}/", OWNER | OPERATOR | MEMBERS),
     Route("GET /images/{picture}", ANYONE),
+    Route("POST /c/{waiting_interview}/presence/", OWNER),
     Route("POST /c/{interview}/language/", OWNER, language="en"),
     Route("POST /c/{review}/confirm/", OWNER, revision="{revision}"),
     Route("GET /c/{report}/report/", READERS),
@@ -218,6 +221,8 @@ ROUTES = [
     Route(f"GET {JOURNEY}/journey.json", AUTHORS | MEMBERS),
     Route(f"POST {JOURNEY}/duplicate/", AUTHORS | MANAGER),
     Route(f"GET {JOURNEY}/share/", AUTHORS | MEMBERS),
+    Route(f"GET {JOURNEY}/share/qr.png", AUTHORS | MEMBERS),
+    Route(f"POST {JOURNEY}/share/", AUTHORS | EDITORS, sites="clinic.example"),
     Route(
         f"POST {JOURNEY}/share/", OPERATOR | EDITORS, label="A client", days="3", **{"answer-food": "Fudge"}
     ),

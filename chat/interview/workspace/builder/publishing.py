@@ -16,6 +16,7 @@ from chat.interview.workspace.builder.draft import Document, Draft, Entry
 from chat.interview.workspace.builder.finishing import DraftCheck, History, file_of
 from chat.interview.workspace.builder.saving import lock
 from chat.interview.workspace.builder.translating.phrases import phrases_of
+from chat.interview.workspace.embedding import with_sites
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 
 
@@ -86,8 +87,12 @@ def version(visit: Visit, number: int) -> HttpResponse:
         )
         now = working_copy(visit.journey)
         branding = {name: now.get(name, "") for name in ("name", "accent")}  # It is among the settings.
+        # An old version must not let a site that was removed back in.
+        restored = with_sites(document_of(shown) | branding, now.get("embed", []))
         return _replace_draft(
-            visit, document_of(shown) | branding, _("Restored version %(number)d.") % {"number": number}
+            visit,
+            restored,
+            _("Restored version %(number)d.") % {"number": number},
         )
     draft, earlier = Draft(document_of(shown)), visit.journey.versions.filter(number=number - 1).first()
     return visit.render(

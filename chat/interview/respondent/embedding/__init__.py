@@ -1,0 +1,1 @@
+"""A journey inside another site's page."""
