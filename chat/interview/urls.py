@@ -6,6 +6,7 @@ from chat.interview.respondent import api, start_views, views
 from chat.interview.respondent import report_views as reports
 from chat.interview.respondent.devices import views as devices
 from chat.interview.respondent.mail import views as mail
+from chat.interview.respondent.embedding import views as embedding
 
 app_name = "interview"
 
@@ -18,6 +19,7 @@ register_converter(AnswerPathConverter, "answer_path")
 
 conversation_patterns = [
     path("confirm/", views.confirm, name="confirm"),
+    path("presence/", views.presence, name="presence"),
     path("language/", views.language, name="language"),
     path("answers/", views.all_answers, name="answers"),
     path("answers/<answer_path:key>/", views.edit, name="edit"),
@@ -38,6 +40,8 @@ conversation_patterns = [
 urlpatterns = [
     path("j/<slug:slug>/", start_views.start, name="start"),
     path("j/<slug:slug>/for/<slug:secret>/", start_views.start, name="personal"),
+    path("j/<slug:slug>/embed/", embedding.enter, name="embed"),
+    path("embed.js", embedding.loader, name="loader"),
     path("logos/<slug:digest>", start_views.logo, name="logo"),
     path("images/<slug:digest>", start_views.image, name="image"),
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),

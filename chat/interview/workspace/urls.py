@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from chat.interview.workspace import deliveries, exporting, home, mail_rules, settings, sharing, webhooks
+from chat.interview.workspace import deliveries, embedding, exporting, home, settings, sharing, webhooks
 from chat.interview.workspace.builder import editing, preview, publishing, routes
 from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
@@ -27,6 +28,7 @@ journey_patterns = [
     path("invite/links.csv", invitees.download, name="links"),
     path("invite/new/", review.bring_list, name="bring_list"),
     path("invite/<int:mailing_id>/", review.review, name="review_list"),
+    path("share/qr.<slug:format>", embedding.qr_code, name="qr_code"),
     path("inbox/", listing.inbox, name="inbox"),
     path("inbox/views/", listing.save_view, name="save_view"),
     path("inbox/act/", triage.act, name="act"),
