@@ -48,7 +48,7 @@ def chat(request, claude, worker_loop, transactional_db):
 def test_sending_a_message(chat, queries):
     owner, talk = chat
 
-    with queries(13):
+    with queries(14):
         assert owner.post(f"/c/{talk.id}/messages/", text="More", key="1", htmx=True).status_code == 204
 
 
@@ -66,7 +66,7 @@ def test_a_reply(deltas, chat, claude, queries):
 def test_loading_the_page(chat, queries):
     owner, talk = chat
 
-    with queries(8):
+    with queries(9):
         assert owner.get(f"/c/{talk.id}/").status_code == 200
 
 

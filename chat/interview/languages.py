@@ -60,8 +60,10 @@ def best_language(offered: Sequence[str], wanted: Iterable[str]) -> str:
     """Returns the first that is wanted and offered, whatever its region, or else the first offered."""
     for code in filter(None, map(as_code, wanted)):
         alike = [one for one in offered if one.partition("-")[0] == code.partition("-")[0]]
+        if len(alike) == 1:
+            return alike[0]
         if alike:
-            return code if code in alike else alike[0]
+            return max(alike, key=lambda one: (one == code, _script(one) == _script(code), "-" not in one))
     return offered[0] if offered else ""
 
 
@@ -79,3 +81,13 @@ def languages_wanted(request: HttpRequest) -> list[str]:
     """Returns the link's language, and then the browser's, the most wanted first."""
     accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
     return [request.GET.get("lang", ""), *(code for code, weight in accepted if weight)]
+
+
+def _script(code: str) -> str:
+    """Returns the script that the code names or implies, such as "hant" for "zh-tw"."""
+    from babel.core import get_global
+
+    language, *rest = code.split("-")
+    likely = get_global("likely_subtags")
+    full = likely.get("_".join([language, *map(str.upper, rest[:1])])) or likely.get(language, "")
+    return next((part.lower() for part in [*rest, *full.split("_")] if len(part) == 4), "")

@@ -194,10 +194,10 @@ def sheet_of(interview: Interview) -> AnswerSheet:
 def worded_for_staff(interview: Interview) -> Iterator[AnswerSheet]:
     """For the block, the interview's sheet is in its journey's main language, and the site's is active."""
     own, main = sheet_of(interview), spec_of(interview.version)
-    if own.spec is not main or translation.get_language() != settings.LANGUAGE_CODE:
-        interview.cached_sheet = make_sheet(interview, main, own.answers)
+    differs = own.spec is not main or translation.get_language() != settings.LANGUAGE_CODE
     try:
         with translation.override(settings.LANGUAGE_CODE):
+            interview.cached_sheet = make_sheet(interview, main, own.answers) if differs else own
             yield sheet_of(interview)
     finally:
         interview.cached_sheet = own

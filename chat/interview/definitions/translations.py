@@ -45,7 +45,7 @@ def flatten(document: Document) -> Document:
         for key, part in value.items():
             if key in fields and _is_by_language(part):
                 words = {as_code(code): text for code, text in part.items()}
-                copy[key] = words.pop(main) if main in words else next(iter(words.values()))
+                copy[key] = words.pop(main, "") or next(filter(None, words.values()), "")
                 copy |= {f"{key}@{code}": text for code, text in words.items()}
             else:
                 copy[key] = flat(part, key)
@@ -86,10 +86,12 @@ def as_file(document: Document) -> Document:
 def split(document: Document) -> Translations:
     """Takes the translations out of a flat document, and returns them."""
     translations: Translations = {}
+    fields = worded_fields()
     for one, path in objects_in(document):
         for key in [key for key in one if "@" in key]:
             field, _at, code = key.partition("@")
-            if (text := one.pop(key)) and one.get(field):
+            # Any other key stays, for the schema to refuse.
+            if field in fields and code == as_code(code) and (text := one.pop(key)) and one.get(field):
                 translations.setdefault(code, {})[path + field] = text
     return translations
 
@@ -118,6 +120,7 @@ def translate(document: Document, texts: dict[str, str]) -> None:
         holder, field = holder_of(document, path)
         if field == "label" and "key" not in holder:
             holder.setdefault("value", holder["label"])
+            holder["main_label"] = holder["label"]
         holder[field] = text
         if (
             field == "question"

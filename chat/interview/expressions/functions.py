@@ -9,7 +9,7 @@ import operator
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import partial, reduce
@@ -69,6 +69,15 @@ def equal(left: Any, right: Any) -> bool:
     ):
         return True
     return _for_comparing(left).strip() == _for_comparing(right).strip()
+
+
+def _label(value: Any) -> str:
+    """Returns the words of the main language, so that no route or value depends on the person's."""
+    parts = [
+        replace(one, label=one.main_label or one.label) if isinstance(one, Pick) else one
+        for one in flatten(value)
+    ]
+    return as_text(parts, labels=True)[:_LONGEST_TEXT]
 
 
 def _for_comparing(value: Any) -> str:
@@ -242,7 +251,7 @@ FUNCTIONS = {
     "matches": Function(lambda text, pattern: matches(as_text(text), pattern), [_text, _text], BOOLEAN),
     "substring": Function(_substring, [_text, _number, _number], TEXT, optional=1),
     "join": Function(_join, [_text, _any_or_list], TEXT, is_variadic=True),
-    "label": Function(lambda value: as_text(value, labels=True)[:_LONGEST_TEXT], [_any_or_list], TEXT),
+    "label": Function(_label, [_any_or_list], TEXT),
     "numbers": Function(_numbers, [Parameter(_SINGLE, takes_lists=True)], Type(Kind.NUMBER, is_list=True)),
     "date": Function(_to_date, [_any], DATE),
     "number": Function(as_number, [_any], NUMBER),

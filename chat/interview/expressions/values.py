@@ -81,6 +81,7 @@ class Pick:
     score: Decimal = Decimal(0)
     label: str = ""
     other: str = ""
+    main_label: str = ""  # If `label` is a translation.
 
 
 def plain(value: Any) -> Any:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from chat.background import can_send_mail
 from chat.files import Content
 from chat.interview.definitions.publishing import RESERVED_SLUG, document_of, publish, working_copy
-from chat.interview.definitions.schema import JourneySpec
+from chat.interview.definitions.validation import check
 from chat.interview.models import Journey, Logo
 from chat.interview.workspace.images import read_upload
 
@@ -145,4 +145,4 @@ def _rebrand(journey_id: int, branding: dict[str, str]) -> None:
         journey.draft, journey.draft_revision = journey.draft | branding, journey.draft_revision + 1
         journey.save(update_fields=["draft", "draft_revision"])
     if journey.published:
-        publish(JourneySpec.model_validate(document_of(journey.published) | branding))
+        publish(check(document_of(journey.published) | branding))

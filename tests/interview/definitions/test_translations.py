@@ -61,12 +61,27 @@ def test_a_mistake_in_a_translation_names_its_language():
 
 @pytest.mark.parametrize(
     ("header", "chosen"),
-    [("de,pt-PT;q=0.9,es;q=0.8", "pt-br"), ("es-MX", "es"), ("fr", "en"), ("es;q=0", "en"), (";;", "en")],
+    [
+        ("de,pt-PT;q=0.9,es;q=0.8", "pt-br"),
+        ("es-MX", "es"),
+        ("fr", "en"),
+        ("es;q=0", "en"),
+        ("zh-TW", "zh-hant"),
+        ("zh", "zh-hans"),
+        (";;", "en"),
+    ],
 )
 def test_the_browsers_first_wish_that_is_offered_is_chosen(rf, header, chosen):
     assert (
         best_language(
-            ["en", "es", "pt-br"], languages_wanted(rf.get("/", headers={"Accept-Language": header}))
+            ["en", "es", "pt-br", "zh-hans", "zh-hant"],
+            languages_wanted(rf.get("/", headers={"Accept-Language": header})),
         )
         == chosen
     )
+
+
+@pytest.mark.parametrize("key", ["min@es", "key@es", "question@ES"])
+def test_only_words_can_be_translated(key):
+    with pytest.raises(InvalidJourney, match="no such key"):
+        check({**FILE, "questions": [{**FILE["questions"][0], key: "5"}]})

@@ -135,7 +135,7 @@ def test_dialogs_and_refusals_are_in_the_conversations_language(transactional_db
     person = guest()
     address = person.post("/j/test/?lang=es").url
     assert in_spanish("Erase this interview?") in person.get(f"{address}erase/", htmx=True).text
-    assert in_spanish("Type a message first.") in person.post(f"{address}send/", text="", htmx=True).text
+    assert in_spanish("Type a message first.") in person.post(f"{address}messages/", text="", htmx=True).text
     assert in_spanish("It is erased") in person.post(f"{address}erase/").text
 
 
@@ -164,3 +164,14 @@ def test_what_staff_prefilled_is_read_in_their_language(transactional_db):
         "rent": 1200,
         "sleep": "Badly",
     }
+
+
+def test_logic_that_reads_a_label_takes_the_same_route_in_every_language(start_journey):
+    why = {"key": "why", "question": "Why {sleep}?", "when": "label({sleep}) = 'Badly'"}
+    with translation.override("es"):
+        talk = start_journey(
+            {**QUESTIONS[1], "filter": "option.label != 'Well'", "other": False}, why, **WORDS
+        )
+    assert [one["label"] for one in talk.cards[0].input["options"]] == ["Mal"]
+    talk.tap("Mal")
+    assert talk.cards[0].input["question"] == "Why Mal?"

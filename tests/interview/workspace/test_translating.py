@@ -50,6 +50,7 @@ def save(builder, typed=None, checked=(), shown=None, **more):
 
 def test_a_journey_is_translated_side_by_side_and_published(builder):
     assert flags(builder) == dict.fromkeys(SPANISH, "missing")
+    assert "English → Spanish" in builder.person.get(PAGE).text
     assert "5 translations are missing" in builder.review().text
     save(builder, SPANISH)
     assert flags(builder) == {} and "English, Spanish" in builder.review().text
@@ -127,3 +128,17 @@ def test_a_language_is_removed_only_after_a_question(builder):
     assert builder.person.post(LANGUAGES, main="es").status_code == 422
     builder.person.post(LANGUAGES, remove="es", sure="")
     assert "@" not in json.dumps(builder.publish()) and builder.journey.published.all_languages == ["en"]
+
+
+def test_a_change_of_colour_keeps_the_published_translations(builder):
+    save(builder, SPANISH)
+    builder.publish()
+    builder.person.post("/manage/test/settings/", slug="test", accent="#123456", **{"initial-slug": "test"})
+    published = builder.journey.published
+    assert (published.accent, spec_of(published, "es").title) == ("#123456", "Una prueba")
+
+
+def test_a_flag_is_on_one_phrase_though_another_has_its_translation(builder):
+    save(builder, SPANISH | {"Name?": "Bien"})
+    builder.edit("name", question="Your name?")
+    assert flags(builder) == {"Your name?": "outdated"}

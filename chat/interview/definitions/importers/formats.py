@@ -65,6 +65,8 @@ def _kind_by_keys(document: Any) -> str:
     if isinstance(document, list):
         return _("a JSON list, such as an export of answers, and not a form")
     keys = {key.strip().lower() for key in document} if isinstance(document, dict) else set()
+    if "resourcetype" in keys:
+        return _("a FHIR %(resource)s") % {"resource": str(document.get("resourceType", ""))[:40]}
     if {"total_items", "items"} <= keys:
         return _("a list of Typeform’s responses or forms, and not one form")
     return "" if keys & {"questions", "slug", "title", "format"} else _("JSON of no kind that Journey knows")

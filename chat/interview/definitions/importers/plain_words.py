@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.keys import shorten
-from chat.interview.definitions.importers.typeform.source import Source, quoted
+from chat.interview.definitions.importers.source import Source, quoted
 from chat.interview.expressions.piping import escape_braces
 from chat.interview.reading.text import comparable
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.errors import FieldError, InvalidJourney
-from chat.interview.definitions.importers.typeform.source import Source
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.validation import check
 
 _SETTINGS = {"default", "min", "max", "min_length", "max_length", "pattern", "unit"}
@@ -30,14 +30,14 @@ def show_always(item: dict[str, Any], source: Source, cause: str) -> None:
     """Gives up an item's condition. Its questions become optional, since they may not apply."""
     lost = _("Its condition is not carried over, so it is always shown, and can be skipped. %(cause)s")
     source.lose(lost % {"cause": cause})
-    _make_optional(item)
+    make_optional(item)
 
 
-def _make_optional(item: dict[str, Any]) -> None:
+def make_optional(item: dict[str, Any]) -> None:
     if item.get("required"):
         item["required"] = False
     for inner in item.get("questions", ()):
-        _make_optional(inner)
+        make_optional(inner)
 
 
 def _repair(journey: dict[str, Any], mistake: FieldError, sources: Mapping[str, Source]) -> bool:

@@ -30,9 +30,11 @@ class Option(Strict):
     image: Image | None = None
     exclusive: bool = False
     data: dict[str, Line | Number] = Field({}, max_length=20)  # For a filter to test.
+    main_label: str = Field("", exclude=True)  # Set in a translation, so that logic reads the same in each.
 
     captions = {
         "value": None,
+        "main_label": None,
         "label": Caption(gettext_lazy("Option")),
         "score": Caption(gettext_lazy("Score")),
         "description": Caption(gettext_lazy("Description"), is_rare=True),
@@ -64,7 +66,7 @@ class Option(Strict):
     @property
     def pick(self) -> Pick:
         value = Decimal(self.value) if isinstance(self.value, int) else self.value
-        return Pick(value, Decimal(str(self.score or 0)), self.label)
+        return Pick(value, Decimal(str(self.score or 0)), self.label, main_label=self.main_label)
 
     @property
     def filter_fields(self) -> dict[str, Any]:
@@ -72,13 +74,14 @@ class Option(Strict):
             name.lower(): part if isinstance(part, str) else as_number(part)
             for name, part in self.data.items()
         }
-        return {**data, "value": self.pick.value, "label": self.label}
+        return {**data, "value": self.pick.value, "label": self.main_label or self.label}
 
     def worded(self, fill: Fill) -> Self:
         """Returns the option with answers piped into its label."""
         if "{" not in self.label:
             return self
-        return self.replace(label=self.fitted("label", fill(self.label, Escaping.TEXT)))
+        label = self.fitted("label", fill(self.label, Escaping.TEXT))
+        return self.replace(label=label, main_label=fill(self.main_label, Escaping.TEXT))
 
     def for_card(self) -> dict[str, Any]:
         image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}

@@ -62,7 +62,7 @@ def _render(visit: Visit, interview: Interview, problem: str) -> HttpResponse:
         problem=problem,
         interview=interview,
         triage=_mark_as_read(visit, interview),
-        language=name_of_language(interview.language, "en") if interview.version.languages else "",
+        answered_in=name_of_language(interview.language, "en") if interview.version.languages else "",
         marks=Triage.Mark.choices,
         site_zone=timezone.get_default_timezone_name(),
         rows=_rows(interview),

@@ -239,3 +239,13 @@ def test_any_form_is_imported_and_can_be_played_or_is_refused():
             played += 1
 
     assert played > 55
+
+
+def test_a_question_that_has_lost_its_condition_can_be_skipped():
+    spec, _losses = imported(row("text", "job", "Job", relevant="random() < 0.5", required="yes"))
+    assert not item(spec, "job").required
+
+
+def test_a_column_with_no_language_is_kept_beside_an_english_one():
+    spec, _losses = imported(row("text", "job", "Métier", **{"label::English (en)": "Job"}))
+    assert [item(one, "job").question for one in (spec, in_language(spec, "en"))] == ["Métier", "Job"]

@@ -142,7 +142,9 @@ def test_a_condition_that_cannot_be_carried_is_named(xpath):
     )
 
     assert item(spec, "job").when is None
-    assert losses[-1].startswith("“Job” (job): It always applies, since its condition is left out")
+    assert losses[-1].startswith(
+        "“Job” (job): It always applies, and can be skipped, since its condition is left out"
+    )
 
 
 def test_a_test_for_a_choice_that_does_not_exist_is_named():

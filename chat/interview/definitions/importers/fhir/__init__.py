@@ -11,7 +11,7 @@ from chat.interview.definitions.importers.fhir.questionnaire import Questionnair
 from chat.interview.definitions.importers.losses import Loss
 from chat.interview.definitions.importers.plain_words import for_file
 from chat.interview.definitions.importers.repairs import repair
-from chat.interview.definitions.importers.typeform.source import Source, quoted
+from chat.interview.definitions.importers.source import Source, quoted
 from chat.interview.languages import as_code
 
 

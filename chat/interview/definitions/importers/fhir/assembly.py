@@ -21,8 +21,8 @@ from chat.interview.definitions.importers.fhir.wording import is_attached, markd
 from chat.interview.definitions.importers.keys import reads_well
 from chat.interview.definitions.importers.plain_words import changed, for_file, main_text, one_line
 from chat.interview.definitions.importers.repairs import show_always
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.importers.trees import FALSE, TRUE, all_of, call
-from chat.interview.definitions.importers.typeform.source import Source
 from chat.interview.definitions.limits import MAX_GROUP_DEPTH
 from chat.interview.expressions.syntax import Literal, Node, Reference, write
 from chat.interview.question_types.group import MAX_ENTRIES

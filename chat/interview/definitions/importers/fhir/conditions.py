@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.fhir.elements import Element
 from chat.interview.definitions.importers.fhir.questionnaire import Entry, Questionnaire
+from chat.interview.definitions.importers.source import clean, number_in, quoted
 from chat.interview.definitions.importers.trees import TRUE, all_of, any_of, call, negated
-from chat.interview.definitions.importers.typeform.source import clean, number_in, quoted
 from chat.interview.expressions.syntax import Literal, Node, Reference
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.plain_words import Words
-from chat.interview.definitions.importers.typeform.source import Source, quoted
+from chat.interview.definitions.importers.source import Source, quoted
 from chat.interview.languages import as_code
 
 # These change only how a form looks or is filed, or what a FHIR server does with its responses.

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from chat.interview.definitions.importers.fhir.conditions import Untranslatable, has_an_answer
 from chat.interview.definitions.importers.fhir.elements import Element
 from chat.interview.definitions.importers.fhir.questionnaire import Entry, Questionnaire
+from chat.interview.definitions.importers.source import quoted
 from chat.interview.definitions.importers.trees import all_of, any_of, call, depth_of, negated
-from chat.interview.definitions.importers.typeform.source import quoted
 from chat.interview.expressions.syntax import (
     MAX_EXPRESSION_DEPTH,
     MAX_EXPRESSION_LENGTH,

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from chat.interview.definitions.importers.fhir.elements import Element
 from chat.interview.definitions.importers.fhir.value_sets import Concept, ValueSets
 from chat.interview.definitions.importers.plain_words import OptionLabels, Words, main_text
-from chat.interview.definitions.importers.typeform.source import Source, clean, number_in, quoted
+from chat.interview.definitions.importers.source import Source, clean, number_in, quoted
 from chat.interview.languages import as_code
 from chat.interview.question_types.base.fields import simplest
 from chat.interview.reading.text import comparable

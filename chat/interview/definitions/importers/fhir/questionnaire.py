@@ -15,7 +15,7 @@ from chat.interview.definitions.importers.fhir.options import Options
 from chat.interview.definitions.importers.fhir.value_sets import ValueSets
 from chat.interview.definitions.importers.keys import Keys, is_readable
 from chat.interview.definitions.importers.plain_words import Words, main_text
-from chat.interview.definitions.importers.typeform.source import Source, clean, quoted
+from chat.interview.definitions.importers.source import Source, clean, quoted
 from chat.interview.expressions.syntax import Reference
 
 _TAG = re.compile(r"<[^<>]*>")

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from chat.interview.definitions.importers.fhir.conditions import plain_value
 from chat.interview.definitions.importers.fhir.questionnaire import Entry
 from chat.interview.definitions.importers.plain_words import OptionLabels, for_file, one_line
-from chat.interview.definitions.importers.typeform.source import number_in, quoted
+from chat.interview.definitions.importers.source import number_in, quoted
 from chat.interview.question_types.base.fields import simplest
 from chat.interview.reading.text import comparable
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from chat.interview.definitions.importers.fhir.elements import Element
-from chat.interview.definitions.importers.typeform.source import Source
+from chat.interview.definitions.importers.source import Source
 
 _HL7 = "http://terminology.hl7.org/CodeSystem"
 _YES_NO = [(f"{_HL7}/v2-0136", "Y", "Yes"), (f"{_HL7}/v2-0136", "N", "No")]

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.keys import shorten
 from chat.interview.definitions.importers.plain_words import one_line
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.importers.trees import all_of, any_of, call
-from chat.interview.definitions.importers.typeform.source import Source
 from chat.interview.expressions.syntax import Literal, Node, Reference
 
 

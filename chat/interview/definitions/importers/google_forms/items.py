@@ -17,8 +17,8 @@ from chat.interview.definitions.importers.plain_words import (
     for_file,
     title_and_help,
 )
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.importers.trees import call
-from chat.interview.definitions.importers.typeform.source import Source
 from chat.interview.expressions.syntax import Literal, Node, Reference, write
 from chat.interview.question_types.base.options import LONG_LIST
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.plain_words import OptionLabels, for_file, one_line
-from chat.interview.definitions.importers.typeform.source import Source
+from chat.interview.definitions.importers.source import Source
 
 _FILE_KINDS = {"IMAGE": "image", "PDF": "pdf"}
 

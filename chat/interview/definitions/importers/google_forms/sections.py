@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
+from chat.interview.definitions.importers.source import Source, quoted
 from chat.interview.definitions.importers.trees import TRUE, all_of, negated
-from chat.interview.definitions.importers.typeform.source import Source, quoted
 from chat.interview.definitions.limits import MAX_LOGIC_LENGTH
 from chat.interview.expressions.syntax import MAX_EXPRESSION_LENGTH, Node, write
 

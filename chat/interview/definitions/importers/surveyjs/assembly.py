@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
 from chat.interview.definitions.importers.keys import label_from, shorten
+from chat.interview.definitions.importers.repairs import make_optional
 from chat.interview.definitions.importers.surveyjs import rules, triggers
 from chat.interview.definitions.importers.surveyjs.choices import number_repeated_labels
 from chat.interview.definitions.importers.surveyjs.expressions import Logic
@@ -90,6 +91,8 @@ def _items(elements: list[Element], inherited: list[Node], depth: int, survey: S
     for element in elements:
         item = {name: value for name, value in element.item.items() if value != ""}
         conditions = [*inherited, *element.conditions]
+        if element.may_not_apply:
+            make_optional(item)
         if element.is_computed:
             yield from [item] if "value" in item else []
             continue

@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.errors import FieldError, InvalidJourney
+from chat.interview.definitions.importers.repairs import make_optional
 from chat.interview.definitions.importers.surveyjs.survey import Item, Survey
 from chat.interview.definitions.validation import check
 
@@ -42,6 +43,8 @@ def _leave_out(mistake: FieldError, journey: Item, survey: Survey) -> bool:
                 source.lose(_("Its %(name)s, “%(value)s”, is left out. %(problem)s") % words)
                 for name in [name for name in holder if name.partition("@")[0] == step]:
                     del holder[name]
+                if step == "when":
+                    make_optional(holder)
                 return True
         elif not (isinstance(holder, list) and isinstance(step, int)):
             return False

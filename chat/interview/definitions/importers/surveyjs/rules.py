@@ -43,7 +43,9 @@ def add_conditions(element: Element, logic: Logic) -> None:
             if any(one.page == element.page for one in translator.later):
                 raise ExpressionError(_("It needs an answer that comes later."))
         except ExpressionError as error:
-            translator.lose(test, error, _("It is shown without that condition."))
+            translator.lose(test, error, _("It is shown without that condition, and can be skipped."))
+            for one in element.tree():
+                one.may_not_apply = True
             continue
         if translator.later:
             element.source.lose(_("Its condition reads a later page, which has no answers at that point."))

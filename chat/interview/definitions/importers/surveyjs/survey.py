@@ -53,6 +53,7 @@ class Element:
     formula: str = ""  # Of a computed value.
     conditions: list[Node] = field(default_factory=list)
     uses_computed: bool = False
+    may_not_apply: bool = False  # It has lost a condition, so nobody must be made to answer it.
     key_words: str = ""  # What to make its key from, if not its name.
     page: int = 0
     position: int = 0

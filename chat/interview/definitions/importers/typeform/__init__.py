@@ -5,12 +5,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.losses import Loss
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.importers.typeform.assembly import Assembly
 from chat.interview.definitions.importers.typeform.fields import FIELD_TYPES
 from chat.interview.definitions.importers.typeform.form import Form
 from chat.interview.definitions.importers.typeform.routes import Routes
 from chat.interview.definitions.importers.typeform.sizes import refuse_if_too_large
-from chat.interview.definitions.importers.typeform.source import Source
 from chat.interview.definitions.importers.typeform.steps import Steps
 from chat.interview.definitions.importers.typeform.wording import opening_words
 from chat.interview.languages import as_code

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from chat.interview.definitions.importers.keys import is_readable, shorten
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.importers.typeform import markup
-from chat.interview.definitions.importers.typeform.source import Source
 from chat.interview.reading.text import comparable, fold
 
 LONGEST_LABEL = 200

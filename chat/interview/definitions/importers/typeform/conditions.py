@@ -8,11 +8,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
+from chat.interview.definitions.importers.source import Source, clean, number_in, quoted
 from chat.interview.definitions.importers.trees import TRUE, all_of, any_of, call, negated
 from chat.interview.definitions.importers.typeform.choices import Choice
 from chat.interview.definitions.importers.typeform.fields import Field
 from chat.interview.definitions.importers.typeform.form import LONGEST_CONSTANT, Form, Subject
-from chat.interview.definitions.importers.typeform.source import Source, clean, number_in, quoted
 from chat.interview.expressions.syntax import Literal, Node
 from chat.interview.expressions.values import Kind, as_text
 from chat.interview.reading.text import comparable

@@ -8,9 +8,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.keys import Keys, is_readable
+from chat.interview.definitions.importers.source import Source, quoted
 from chat.interview.definitions.importers.typeform import markup
 from chat.interview.definitions.importers.typeform.choices import Choice, ChoiceIndex, read_choices
-from chat.interview.definitions.importers.typeform.source import Source, quoted
 from chat.interview.question_types.base.options import LONG_LIST
 from chat.interview.reading.phones import is_a_country
 

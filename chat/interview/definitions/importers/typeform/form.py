@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
 from chat.interview.definitions.importers.keys import Keys, is_a_key
+from chat.interview.definitions.importers.source import Source, clean, number_in, quoted
 from chat.interview.definitions.importers.typeform import markup
 from chat.interview.definitions.importers.typeform.fields import Field, read_fields
 from chat.interview.definitions.importers.typeform.screens import lose_settings, read_endings, read_welcome
-from chat.interview.definitions.importers.typeform.source import Source, clean, number_in, quoted
 from chat.interview.expressions.syntax import Reference
 from chat.interview.expressions.values import Kind
 

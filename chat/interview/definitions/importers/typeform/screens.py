@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext as _
 
+from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.importers.typeform.fields import Field, lose_the_rest, read_words
-from chat.interview.definitions.importers.typeform.source import Source
 
 DEFAULT_ENDING = "default_tys"  # Typeform's advertisement for itself, which it adds to every form.
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
 from chat.interview.definitions import limits
-from chat.interview.definitions.importers.typeform.source import quoted
+from chat.interview.definitions.importers.source import quoted
 from chat.interview.definitions.schema import MAX_HIDDEN_VALUES
 from chat.interview.question_types.base.options import MAX_OPTIONS
 

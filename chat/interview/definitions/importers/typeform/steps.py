@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from chat.interview.definitions.importers.source import Source, quoted
 from chat.interview.definitions.importers.trees import TRUE, all_of, any_of, call
 from chat.interview.definitions.importers.typeform.conditions import Conditions, Untranslatable
 from chat.interview.definitions.importers.typeform.fields import Field
 from chat.interview.definitions.importers.typeform.form import Form, Subject
-from chat.interview.definitions.importers.typeform.source import Source, quoted
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference
 from chat.interview.expressions.values import Kind
 

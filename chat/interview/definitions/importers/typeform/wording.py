@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from chat.interview.definitions.importers.keys import reads_well, shorten
+from chat.interview.definitions.importers.source import quoted
 from chat.interview.definitions.importers.typeform import markup
 from chat.interview.definitions.importers.typeform.choices import LONGEST_LABEL, Distinct
 from chat.interview.definitions.importers.typeform.fields import Field
 from chat.interview.definitions.importers.typeform.form import Form, Subject
-from chat.interview.definitions.importers.typeform.source import quoted
 from chat.interview.expressions.syntax import Reference
 from chat.interview.expressions.values import as_text
 from chat.interview.question_types.base.options import LONG_LIST

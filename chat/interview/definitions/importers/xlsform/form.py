@@ -30,6 +30,7 @@ class Field:
     key: str = ""
     children: list["Field"] = field(default_factory=list)
     lost: dict[str, None] = field(default_factory=dict)
+    may_not_apply: bool = False  # It has lost its condition, so nobody must be made to answer it.
 
     @property
     def name(self) -> str:

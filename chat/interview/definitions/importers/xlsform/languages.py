@@ -35,7 +35,7 @@ class Languages:
         self.unknown: list[str] = []
         for name in names:
             code = code_of(name)
-            if not code:  # ISO 639 leaves qaa to qtz for private use.
+            if not code or code in self.codes.values():  # ISO 639 leaves qaa to qtz for private use.
                 first, second = divmod(len(self.unknown), 26)
                 code = f"q{chr(ord('a') + first)}{chr(ord('a') + second)}"
                 self.unknown.append(name)
@@ -55,8 +55,15 @@ class Languages:
             return stated
         labels = [name for record in survey for name in record.cells.get("label", {})]
         if self.codes and labels and _is_unnamed(max(dict.fromkeys(labels), key=labels.count)):
-            return "en"
+            # Unless a named column is in English: then the unnamed one is in something else.
+            return "und" if "en" in self.codes.values() and self._has_both(survey) else "en"
         return next(iter(self.codes.values()), "")
+
+    def _has_both(self, survey: list[Record]) -> bool:
+        """Returns whether a row has an unnamed label, and another in English."""
+        english = next(name for name, code in self.codes.items() if code == "en")
+        labels = (record.cells.get("label", {}) for record in survey)
+        return any(english in one and one.get("", one[english]) != one[english] for one in labels)
 
 
 def code_of(name: str) -> str:

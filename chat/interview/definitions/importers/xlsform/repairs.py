@@ -6,7 +6,9 @@ from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
 from chat.interview.definitions.errors import FieldError, InvalidJourney
+from chat.interview.definitions.importers.repairs import make_optional
 from chat.interview.definitions.importers.xlsform.form import Field, Form
+from chat.interview.definitions.translations import objects_in
 from chat.interview.definitions.validation import check
 from chat.interview.expressions.piping import escape_braces, fill
 from chat.interview.question_types.base.options import LONG_LIST
@@ -19,11 +21,14 @@ _WORDS = ("question", "text", "help", "message")
 def report_left_out(field: Field, setting: str, cause: str) -> None:
     """Notes that an expression is left out, with what follows from that."""
     problem = {
-        "when": _("It always applies, since its condition is left out: %(text)s. %(cause)s"),
+        "when": _(
+            "It always applies, and can be skipped, since its condition is left out: %(text)s. %(cause)s"
+        ),
         "check": _("Any answer is accepted, since its constraint is left out: %(text)s. %(cause)s"),
         "filter": _("Every choice is offered, since its filter is left out: %(text)s. %(cause)s"),
         "value": _("It is left out, with its calculation: %(text)s. %(cause)s"),
     }[setting]
+    field.may_not_apply |= setting == "when"
     field.lose(problem % {"text": " ".join(field.record[_COLUMNS[setting]][:200].split()), "cause": cause})
 
 
@@ -44,6 +49,9 @@ def repair(journey: dict[str, Any], form: Form) -> None:
                     raise
             journey["questions"] = _remaining(journey["questions"])
         else:
+            for item, _path in objects_in(journey):
+                if (field := by_key.get(item.get("key", ""))) and field.may_not_apply:
+                    make_optional(item)
             return
 
 

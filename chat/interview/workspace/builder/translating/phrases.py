@@ -56,11 +56,14 @@ class Phrase:
         if not text:
             del self.holder[f"{self.field}@{language}"]
 
+    def name_in_doubts(self, language: str) -> str:
+        return name_for(language, self.translation(language), self.words)
+
     def flag(self, language: str, doubts: Doubts) -> str:
         """Returns "missing", "drafted", "outdated" or nothing."""
-        if not (translation := self.translation(language)):
+        if not self.translation(language):
             return "missing"
-        written_for = doubts.get(name_for(language, translation), self.words)
+        written_for = doubts.get(self.name_in_doubts(language), self.words)
         return "drafted" if written_for is None else "" if written_for == self.words else "outdated"
 
 
@@ -87,18 +90,12 @@ def keep_translations(old: Any, new: Any) -> None:
                 keep_translations(old[key], new.get(key))
     elif isinstance(old, list) and isinstance(new, list):
         rows = {_identity(row): row for row in old if isinstance(row, dict)}
-        staying = {_identity(row) for row in new if isinstance(row, dict)}
-        for place, row in enumerate(new):
-            if not isinstance(row, dict):
-                continue
-            if _identity(row) in rows:
-                keep_translations(rows[_identity(row)], row)
-            elif (
-                "value" not in row
-                and len(old) == len(new)
-                and _identity(as_option(old[place])) not in staying
-            ):
-                keep_translations(old[place], row)  # Only its words identify it, and they have been changed.
+        new_rows = [row for row in new if isinstance(row, dict)]
+        staying = set(map(_identity, new_rows))
+        # A row that only its words identify may have been reworded.
+        left = iter([row for name, row in rows.items() if name not in staying])
+        for row in new_rows:
+            keep_translations(rows.get(_identity(row)) or (None if "value" in row else next(left, None)), row)
 
 
 def _identity(row: Document) -> str:

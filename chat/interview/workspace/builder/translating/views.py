@@ -61,7 +61,7 @@ def translate(visit: Visit) -> HttpResponse:
         main_name=name_of_language(main, "en") if main else "",
         menu=language_menu(main, *others),
         others=[_summary(code, phrases, doubts) for code in others],
-        language=language and _summary(language, phrases, doubts),
+        chosen=language and _summary(language, phrases, doubts),
         page=page,
         rows=[_row(draft, one, language, doubts) for one in page],
         mistakes=DraftCheck(draft, file_of(visit.journey)).listed
@@ -122,9 +122,9 @@ def _save(visit: Visit, language: str) -> None:
                     messages.warning(visit.request, warning % {"text": typed})
                     continue
                 phrase.translate(language, text)
-            elif f"checked-{name}" not in data:
+            elif phrase is None or f"checked-{name}" not in data:
                 continue
-            doubts.pop(name_for(language, text), None)
+            doubts.pop(phrase.name_in_doubts(language), None)
         visit.journey.save(update_fields=["doubts"])
     messages.success(visit.request, _("Saved."))
 
@@ -156,7 +156,7 @@ def _have_drafted(visit: Visit, language: str) -> None:
         for one in phrases_of(draft) if language in draft.document.get("languages", ()) else ():
             if one.id in drafted and before[one.id] == (one.words, one.translation(language)):
                 one.translate(language, drafted[one.id])
-                visit.journey.doubts[name_for(language, drafted[one.id])] = None
+                visit.journey.doubts[one.name_in_doubts(language)] = None
         visit.journey.save(update_fields=["doubts"])
     note = _("The AI drafted %(done)d of %(count)d. Have somebody who reads the language check them.")
     messages.info(visit.request, note % {"done": len(drafted), "count": len(wanted)})
@@ -176,7 +176,7 @@ def _summary(language: str, phrases: list[Phrase], doubts: Any) -> dict[str, Any
 
 def _row(draft: Draft, phrase: Phrase, language: str, doubts: Any) -> dict[str, Any]:
     text, flag = _shown(draft, phrase, phrase.translation(language)), phrase.flag(language, doubts)
-    written_for = doubts[name_for(language, phrase.translation(language))] if flag == "outdated" else ""
+    written_for = doubts[phrase.name_in_doubts(language)] if flag == "outdated" else ""
     return {
         "phrase": phrase,
         "words": _shown(draft, phrase, phrase.words),
