@@ -5,8 +5,8 @@ from chat.interview.invitations import unsubscribing
 from chat.interview.respondent import api, start_views, views
 from chat.interview.respondent import report_views as reports
 from chat.interview.respondent.devices import views as devices
-from chat.interview.respondent.mail import views as mail
 from chat.interview.respondent.embedding import views as embedding
+from chat.interview.respondent.mail import views as mail
 
 app_name = "interview"
 

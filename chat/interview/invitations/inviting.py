@@ -7,7 +7,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -26,6 +25,8 @@ MAX_REMINDER_DAY = 90
 MAX_SUBJECT_LENGTH = 200
 MAX_MESSAGE_LENGTH = 5000
 _BATCH = 2000
+
+Invitees = Any  # A queryset with a `status`, which the type checker cannot follow.
 
 
 def read_reminder_days(text: str) -> list[int]:
@@ -86,13 +87,13 @@ def sample_invitee(mailing: Mailing, person: Person) -> Invitee:
     return Invitee(mailing=mailing, address=InvitedAddress(token="example"), secret="example", **own)
 
 
-def invitees_of(journey: Journey) -> QuerySet[Invitee]:
+def invitees_of(journey: Journey) -> Invitees:
     """Returns them in the order of their lists, each with its `status`."""
     return Invitee.objects.filter(mailing__journey=journey).annotate(status=INVITEE_STATUS).order_by("pk")
 
 
 @transaction.atomic
-def send_again(invitees: QuerySet[Invitee]) -> int:
+def send_again(invitees: Invitees) -> int:
     """Queues the mail of those that failed or were never mailed, and returns how many they are."""
     waiting = invitees.filter(status__in=[Invitee.Status.FAILED, Invitee.Status.NOT_MAILED])
     count = Invitee.objects.filter(pk__in=waiting.values("pk")).update(
@@ -115,7 +116,7 @@ def withdraw(invitee: Invitee) -> None:
     InvitedAddress.objects.filter(pk=invitee.address_id, has_opted_out=False).delete()
 
 
-def links_as_csv(invitees: QuerySet[Invitee]) -> Iterator[str]:
+def links_as_csv(invitees: Invitees) -> Iterator[str]:
     """Yields a spreadsheet of their links. Those who have opted out have none there."""
     yield "\ufeff" + as_csv([["email", "name", "status", "link"]])
     ids = list(invitees.values_list("pk", flat=True))

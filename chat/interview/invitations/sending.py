@@ -3,8 +3,8 @@
 What is due is in `Invitee.due_at`, so no job holds any state. A crash can repeat only the mail in flight.
 """
 
-import asyncio
 import time
+from asyncio import sleep
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -45,7 +45,7 @@ async def send_due(timestamp: int = 0) -> None:
             name = digest(f"{invitee.address.token} {invitee.mails_sent}")[:32]
             failure = await send_email(invitee.email, **email, message_id=f"<{name}@journey.invalid>")
             await in_database(_record, invitee, failure)
-            await asyncio.sleep(seconds_between_mails() - (time.monotonic() - began))
+            await sleep(seconds_between_mails() - (time.monotonic() - began))
 
 
 @app.periodic(cron="43 * * * *")

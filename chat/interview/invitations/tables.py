@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -27,10 +28,19 @@ class Table(NamedTuple):
     headings: list[str]  # Blank where a column has none.
     rows: list[SheetRow]  # Each as long as the headings.
     may_have_decimal_commas: bool = False
+    guessed_words: str = ""  # A cell with accents, if the file's encoding had to be guessed.
+
+    @property
+    def warning(self) -> str:
+        text = _(
+            "This file does not say how its accents are written, so they are guessed, as in “%(words)s”. "
+            "If that is wrong, save it as an Excel workbook or as CSV UTF-8."
+        )
+        return text % {"words": self.guessed_words} if self.guessed_words else ""
 
     @classmethod
     def from_json(cls, stored: list[Any]) -> "Table":
-        return cls(stored[0], [SheetRow(*row) for row in stored[1]], stored[2])
+        return cls(stored[0], [SheetRow(*row) for row in stored[1]], *stored[2:])
 
 
 def read_table(content: bytes) -> Table:
@@ -47,7 +57,12 @@ def read_table(content: bytes) -> Table:
     if width > MAX_LIST_COLUMNS:
         raise Refusal(_("A list can have up to %(limit)d columns.") % {"limit": MAX_LIST_COLUMNS})
     even = [SheetRow(row.number, (row.cells + [""] * width)[:width]) for row in rows]
-    return Table((headings + [""] * width)[:width], even, separator == ";")
+    return Table(
+        (headings + [""] * width)[:width],
+        even,
+        separator == ";",
+        _guessed(even, content) if separator else "",
+    )
 
 
 def plain(heading: str) -> str:
@@ -88,6 +103,13 @@ def _rows_in(text: str, separator: str) -> list[SheetRow]:
         if len(rows) > MAX_LIST_ROWS + _ROWS_ABOVE_THE_HEADINGS:
             raise Refusal(_too_many_rows())
     return rows
+
+
+def _guessed(rows: list[SheetRow], content: bytes) -> str:
+    accented = next((cell for row in rows for cell in row.cells if not cell.isascii()), "")
+    letters = (letter.encode() for letter in accented)
+    is_unicode = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or all(one in content for one in letters)
+    return "" if is_unicode else accented[:60]
 
 
 def _fit(rows: list[SheetRow]) -> tuple[int, int]:

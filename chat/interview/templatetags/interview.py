@@ -10,8 +10,8 @@ from chat.interview.models import Interview, Journey
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import load_item
-from chat.interview.respondent.mail.commands import offered_mail
 from chat.interview.respondent.link_preview import link_preview
+from chat.interview.respondent.mail.commands import offered_mail
 
 register = template.Library()
 register.filter("markdown", render_markdown)

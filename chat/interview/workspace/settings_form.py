@@ -80,7 +80,7 @@ class SettingsForm(ModelForm):
                 "zone": timezone.get_current_timezone_name()
             }
         if not can_send_mail():
-            self.fields["notify"].help_text = _(
+            self.fields["mails_copies"].help_text = self.fields["notify"].help_text = _(
                 "This site sends no mail until its host sets JOURNEY_SMTP_URL."
             )
 

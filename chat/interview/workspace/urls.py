@@ -1,7 +1,15 @@
 from django.urls import include, path
 
-from chat.interview.workspace import deliveries, exporting, home, mail_rules, settings, sharing, webhooks
-from chat.interview.workspace import deliveries, embedding, exporting, home, settings, sharing, webhooks
+from chat.interview.workspace import (
+    deliveries,
+    embedding,
+    exporting,
+    home,
+    mail_rules,
+    settings,
+    sharing,
+    webhooks,
+)
 from chat.interview.workspace.builder import editing, preview, publishing, routes
 from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating

@@ -120,7 +120,7 @@ def test_a_route_serves_only_those_it_is_for(route, worker_loop, claude):
                     response,
                 )
                 assert SECRET not in response.text, name
-        if route.method == "POST":
+        if route.method == "POST" and not path.startswith("/stop/"):  # A mail provider has no CSRF token.
             for name, person in list((allowed or people).items())[-2:]:
                 response = person.request("POST", path, fields, csrf=False)
                 assert response.status_code == 403, name

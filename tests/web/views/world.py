@@ -13,10 +13,14 @@ from chat.engine.commands import branches, starting
 from chat.engine.commands.turns import answer_card
 from chat.interview.answers.beginning import wait_for_a_person
 from chat.interview.definitions.publishing import create_draft
-from chat.interview.models import Interview, Journey, Logo, Picture, Role
+from chat.interview.invitations.checking import Person
+from chat.interview.invitations.inviting import invite as invite_people
+from chat.interview.invitations.tables import read_table
+from chat.interview.models import Interview, Invitee, Journey, Logo, Mailing, Picture, Role
 from chat.interview.respondent import admission
 from chat.interview.respondent.commands import confirm, start_interview
 from chat.interview.respondent.devices.commands import create_link
+from chat.interview.respondent.mail.commands import offer_token
 from chat.interview.workspace.people.invitations import invite
 from chat.models import Conversation, Token
 from chat.testing import HttpError, ToolUse
@@ -198,6 +202,27 @@ class World:
     @cached_property
     def personal_link(self):
         return admission.create_link(self.version.journey, label="A client", prefill={}, expires_at=None)
+
+    @cached_property
+    def invitee(self):
+        invite_people(
+            Mailing(journey=self.version.journey), [Person("ana@example.org", "", "", {})], by_mail=False
+        )
+        return Invitee.objects.get()
+
+    @property
+    def stop_token(self):
+        return self.invitee.address.token
+
+    @cached_property
+    def unsent_list(self):
+        return self.version.journey.mailings.create(table=read_table(b"ben@example.org")).pk
+
+    @cached_property
+    def copy_token(self):
+        token = offer_token(self.interview.conversation.interview, "ana@example.org")
+        Journey.objects.update(mails_copies=True)
+        return token
 
     @cached_property
     def logo(self):

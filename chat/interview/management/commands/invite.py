@@ -17,7 +17,7 @@ from chat.interview.models import Mailing, Version
 
 
 class Command(BaseCommand):
-    help = "Mails a personal link to each row of a CSV or XLSX file. Its columns are email, name, language, and keys to prefill."
+    help = "Mails a personal link to each row of a CSV or XLSX file: email, name, and keys to prefill."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
@@ -68,7 +68,8 @@ class Command(BaseCommand):
                 return self._write_links(mailing, checked, links)
             if not can_send_mail():
                 raise Refusal(
-                    "This site has no mail server. Set JOURNEY_SMTP_URL, or get the links as a spreadsheet with --links links.csv."
+                    "This site has no mail server. Set JOURNEY_SMTP_URL, "
+                    "or get the links as a spreadsheet with --links links.csv."
                 )
             count = inviting.invite(mailing, checked.people, by_mail=True)
         except Refusal as refusal:
@@ -82,8 +83,11 @@ class Command(BaseCommand):
         checked = check_list(table, matching, version)
         if checked.unclear_date:
             raise Refusal(
-                f"In {checked.unclear_date}, is the day or the month first? Say with --dates day-first or --dates month-first."
+                f"In {checked.unclear_date}, is the day or the month first? "
+                "Say with --dates day-first or --dates month-first."
             )
+        if table.warning:
+            self.stdout.write(table.warning)
         used = {*matching.roles.values(), *matching.keys}
         if matching.keys:
             self.stdout.write(

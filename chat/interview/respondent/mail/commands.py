@@ -28,6 +28,7 @@ from chat.conversations import (
     tally,
 )
 from chat.interview.answers.answer_sheet import interview_of, sheet_of
+from chat.interview.answers.beginning import begin
 from chat.interview.definitions.publishing import worded_version
 from chat.interview.models import Interview, Invitee
 from chat.interview.respondent.commands import locked_interview
@@ -47,8 +48,8 @@ _SALT = "interview.copy"
 
 def offered_mail(interview: Interview) -> str:
     """Returns "link" or "copy", if the person can ask for that now."""
-    journey = interview.journey
-    if journey is None or not can_send_mail():
+    journey = interview.version.journey
+    if interview.version.is_preview or not can_send_mail():
         return ""
     if interview.status == Interview.Status.COMPLETED:
         return "copy" if journey.mails_copies else ""
@@ -66,14 +67,19 @@ def ask_for_mail(visitor: Visitor, conversation_id: UUID, *, address: str, site:
             raise Conflict(_("This interview sends no email."))
         if not is_an_address(address := address.strip()):
             raise Refusal(_("That is not an email address. Please check it."))
+        begin(interview)  # Or it would be erased in a day, while the link still seemed to work.
         _count(interview, address, {f"network {network_of(visitor.address)}": MAX_MAILS_A_NETWORK})
         if offered == "link":
             path = reverse("interview:redeem", args=[create_link(visitor, conversation_id)])
             return _enqueue(interview, "link", address, site, path)
         if address.casefold() == invited_address(interview).casefold():
             return _enqueue(interview, "copy", address, site)
-        token = signing.dumps([str(interview.pk), address], salt=_SALT)
+        token = offer_token(interview, address)
         return _enqueue(interview, "offer", address, site, reverse("interview:copy", args=[token]))
+
+
+def offer_token(interview: Interview, address: str) -> str:
+    return signing.dumps([str(interview.pk), address], salt=_SALT)
 
 
 def find_offer(token: str) -> tuple[Interview, str]:
@@ -151,6 +157,7 @@ def _letter(interview: Interview, kind: Kind, site: str, link: str) -> Letter:
     else:
         subject, button = your_answers, _("Send me the copy")
         text = _(
-            "Somebody asked for a copy of their answers to be sent to this address. If it was you, please confirm."
+            "Somebody asked for a copy of their answers to be sent to this address. "
+            "If it was you, please confirm."
         )
     return Letter(version, site, subject, [text], button=button, link=link, small_print=small_print)

@@ -78,6 +78,7 @@ def review(visit: Visit, mailing_id: int) -> HttpResponse:
         status=422 if problem else 200,
         problem=problem,
         seen=_fingerprint(mailing, checked),
+        warning=table.warning,
         matching=matching,
         checked=checked,
         left_out=[
@@ -135,9 +136,7 @@ def _check_was_seen(checked: Checked, *, is_as_shown: bool) -> None:
         raise Refusal(_("Say how the dates are written first."))
     if not is_as_shown:
         raise Refusal(
-            _(
-                "Nothing is sent yet, since something has changed. Look over the list and the email as they are now."
-            )
+            _("Nothing is sent yet. Look over the list and the email with your changes, and then send.")
         )
 
 
