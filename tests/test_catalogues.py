@@ -6,6 +6,9 @@ import pytest
 from django.utils import translation
 
 from bin import translations
+from chat.interview.question_types.base.registry import load_item
+from chat.interview.reading import money
+from chat.interview.reading.outcomes import Unsure
 
 PLACEHOLDER = re.compile(r"%\(\w+\)[sdg]|\{\}|</?\w+>")
 
@@ -41,3 +44,14 @@ def test_django_reads_the_catalogue_as_it_stands(language):
     assert translations.path_of(language).with_suffix(".mo").read_bytes() == translations.compiled(catalogue)
     with translation.override(language):
         assert translation.gettext("Confirm answers") == catalogue["Confirm answers"].string
+
+
+@pytest.mark.parametrize("language", translations.LANGUAGES)
+@pytest.mark.parametrize("period", ["hour", "day", "week", "fortnight", "quarter", "year"])
+def test_an_amount_typed_back_with_its_period_is_never_stored_as_monthly(language, period):
+    question = load_item({"key": "rent", "type": "money", "question": "?", "period": "month"})
+    amount = {"amount": "900", "currency": "EUR"}
+    with translation.override(language):
+        typed = money.show_for_period(amount, period)
+        assert isinstance(heard := question.hear(typed), Unsure), typed
+        assert any(typed in reading.label for reading in heard.readings) or period == "hour", typed

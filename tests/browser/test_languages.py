@@ -71,7 +71,7 @@ def test_an_arabic_interview_is_right_to_left_and_has_no_english(new_page, guide
         chat.is_idle()
         assert latin_words(page) == set()
         composer.fill(typed)
-        page.locator("#composer .primary").click()
+        page.locator("#composer button:not([type=button])").last.click()
     expect(page.locator("#review")).to_be_visible()
     audit(page)
     assert page.evaluate("document.dir == 'rtl' && document.documentElement.scrollWidth <= innerWidth")
