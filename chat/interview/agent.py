@@ -54,7 +54,7 @@ class Interviewer(Agent):
         "panel": "interview/respondent/panel.html",
     }
     stylesheets = ["interview/interview.css", "interview/controls.css", "interview/report.css"]
-    scripts = ["interview/controls.js"]
+    scripts = ["interview/language.js", "interview/controls.js"]
     home_template = "interview/respondent/offer.html"
     admin_template = "interview/workspace/beside_transcript.html"
 

@@ -43,9 +43,3 @@ document.addEventListener("htmx:ws:after:message:incoming", () => {
   hasConfirmed = false;
   setTimeout(() => link.click(), REDIRECT_MILLISECONDS);
 });
-
-// The whole page follows a change of language, by whichever tab or by the model. A reload keeps the draft.
-document.addEventListener("htmx:ws:after:message:incoming", () => {
-  const language = document.querySelector("[data-language]")?.dataset.language;
-  if (language && language !== document.documentElement.lang) location.reload();
-});

@@ -23,6 +23,8 @@ def reply_to(aside: str, state: State, row: Row | None) -> str:
             return _("I’m a program, and can’t put you through. Please contact %(who)s directly.") % names
         case "erase":
             return _("To delete all that you have given, open your answers and choose “Erase everything”.")
+        case "language":
+            return _("To change the language, press the globe at the top of the page.")
         case "how_back":
             return _("Say “go back”, or open your answers and press Edit beside any of them.")
         case "identity":

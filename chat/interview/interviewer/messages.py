@@ -12,10 +12,12 @@ from chat.interview.interviewer.aside_replies import as_text, reply_to, what_is_
 from chat.interview.interviewer.corrections import Corrections
 from chat.interview.interviewer.several_answers import split_answers
 from chat.interview.interviewer.state import Button, Change, Message, State
+from chat.interview.languages import active_language, name_of_language
 from chat.interview.reading.asides import find_aside, without_asides
 from chat.interview.reading.free_text import is_a_paragraph
 from chat.interview.reading.outcomes import NoValue, Outcome, Reading, Unclear, Unsure, Value
 from chat.interview.reading.subjects import is_approval
+from chat.interview.reading.text import fold, words
 
 Heard = Outcome | Unsure | None
 
@@ -54,6 +56,8 @@ def read_message(draft: Draft, message: Message, *, after_model: bool = False) -
 def _hear(state: State, row: Row, text: str) -> Heard:
     """Reads the message as the row's answer. What would replace an answer must be more than plausible."""
     heard = state.hear(row, text)
+    if row.question.is_free_text and isinstance(heard, Value) and _names_a_language(state, text):
+        return Unsure((Reading.fallback(heard.value),))
     if row.answer and (isinstance(heard, NoValue) or (row.question.is_free_text and is_approval(text))):
         return None
     if row.answer and row.question.is_free_text and isinstance(heard, Value):
@@ -116,11 +120,23 @@ def _respond(draft: Draft, row: Row | None, heard: Heard, found: Candidates) -> 
 
 def _aside_in(state: State, row: Row | None, text: str) -> str:
     """Returns the kind of aside. "Wait, 800" is none, since a value is left when it is taken out."""
+    if _names_a_language(state, text):
+        return "language"
     aside = find_aside(text)
     if aside in ("", "question") or row is None or row.question.is_free_text:
         return aside
     rest = state.question(row).find(text if aside in ("acknowledgement", "keep") else without_asides(text))
     return "" if isinstance(rest, list) and any(not reading.is_fallback for reading in rest) else aside
+
+
+def _names_a_language(state: State, text: str) -> bool:
+    """Returns whether it may be a wish for one of the journey's other languages."""
+    spec, active = state.sheet.spec, active_language()
+    if not spec.languages or len(typed := words(fold(text[:100]))) > 5:
+        return False
+    others = (code.partition("-")[0] for code in [spec.language, *spec.languages] if code != active)
+    names = {fold(name_of_language(code, spoken)) for code in others for spoken in ("", "en", active)}
+    return not names.isdisjoint(typed)
 
 
 def _own_buttons(

@@ -11,7 +11,7 @@ from dateutil.easter import easter
 from django.utils.translation import gettext as _
 
 from .calendar_words import ENGLISH, WORLD, CalendarWords, calendar_words
-from .locales import locale
+from .locales import language, locale
 from .number_words import with_digits
 from .outcomes import Certainty, Found, Reading, Unclear
 from .relative_dates import Days, find_relative, find_weekdays, moved, nearest, sure
@@ -126,7 +126,7 @@ def _days(orders: tuple[Written, ...], today: date, looks_back: bool, is_a_birth
         fitting = []
         for one in [year] if year else range(today.year - 4, today.year + 5):
             with suppress(ValueError):
-                fitting += [date(one, month, day or 0)] if 1000 <= one <= today.year + 100 else []
+                fitting += [date(one, month, day or 0)] if _is_a_likely_year(one, today) else []
         certainty = Certainty.SURE if len(orders) == 1 else Certainty.LIKELY
         days |= dict.fromkeys(fitting, certainty) if year else nearest(fitting, today, looks_back)
     if not days:
@@ -134,9 +134,19 @@ def _days(orders: tuple[Written, ...], today: date, looks_back: bool, is_a_birth
     return days
 
 
+def _is_a_likely_year(year: int, today: date) -> bool:
+    return 1000 <= year <= today.year + 100 and not _may_be_hijri(year)
+
+
+def _may_be_hijri(year: int) -> bool:
+    return 1300 <= year < 1600 and language().partition("-")[0] in ("ar", "fa", "ps", "ur")
+
+
 def _why_not(written: Written, today: date) -> Unclear:
     year, month, day = written
-    if year is not None and not 1000 <= year <= today.year + 100:
+    if year is not None and _may_be_hijri(year):
+        return Unclear("no_such_date", _("Please give the date in the Gregorian calendar."))
+    if year is not None and not _is_a_likely_year(year, today):
         return Unclear("no_such_date", _("I read the year as %(year)d. Could you check it?") % {"year": year})
     if not 1 <= month <= 12:
         return Unclear("no_such_date", _("That date isn’t on the calendar. Which day did you mean?"))

@@ -168,7 +168,7 @@ def _ends(quantity: Quantity, currency: str | None, text: str) -> list[list[Deci
     # The dot of "1.500" groups thousands where the currency is written so, or has no such small parts.
     groups = currency in _COMMA_IS_DECIMAL or (currency and get_currency_precision(currency) == 0)
     if rivals and not (
-        groups and all(numeral.grouped_by_dot for numeral in quantity.numerals if numeral.rival)
+        groups and all(one.grouped_by_dot and one.value > one.rival for one in quantity.numerals if one.rival)
     ):
         both = [in_order(ends), in_order([end and rivals.get(end, end) for end in ends])]
         # Few currencies have thousandths, so "1,200" is likelier to be whole in any language.

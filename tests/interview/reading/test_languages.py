@@ -141,3 +141,20 @@ def test_day_first_is_only_likelier_where_the_country_writes_the_month_first():
 def test_a_languages_own_words_do_not_reach_a_conversation_in_another():
     assert heard_in("de", "text", "Moin") != Value("Moin")
     assert heard_in("en", "text", "Moin") == Value("Moin")
+
+
+@pytest.mark.parametrize(
+    ("language", "type", "typed"),
+    [
+        ("ar", "money", "15.000 €"),
+        ("ar", "date", "١٤٤٨/٩/١٥"),
+        ("fr", "date", "dans quinze jours"),
+        ("es", "text", "siguiente pregunta"),
+        ("fr", "text", "suivant"),
+        ("de", "text", "nächste Frage"),
+        ("pt", "text", "próxima"),
+        ("ar", "text", "مش فاهم"),
+    ],
+)
+def test_what_may_mean_something_else_there_is_not_stored(language, type, typed):
+    assert not isinstance(heard_in(language, type, typed), Value)

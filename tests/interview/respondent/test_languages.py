@@ -103,7 +103,7 @@ def test_values_and_what_staff_read_are_the_same_in_every_language(spanish):
     assert "Badly,1200.5,Yes" in "".join(export_csv(everything()))
     assert "Badly" in _body(interview) and "badly" in interview.search_text and "mal" in interview.search_text
     page = signed_in(is_staff=True, is_superuser=True).get(f"/manage/test/inbox/{interview.pk}/").text
-    for words in ["How do you sleep?", "Badly", "1200.5", "Spanish", ">mal<"]:
+    for words in ["How do you sleep?", "Badly", "1200.5", "Spanish", ">mal<", "¿Cómo duerme?"]:
         assert words in page
 
 
@@ -175,3 +175,9 @@ def test_logic_that_reads_a_label_takes_the_same_route_in_every_language(start_j
     assert [one["label"] for one in talk.cards[0].input["options"]] == ["Mal"]
     talk.tap("Mal")
     assert talk.cards[0].input["question"] == "Why Mal?"
+
+
+def test_the_name_of_another_language_is_only_offered_as_an_answer(start_journey):
+    talk = start_journey({"key": "name", "question": "Name?"}, **WORDS)
+    talk.say("español")
+    assert talk.answers == {} and talk.offered == ["español"] and "globe" in talk.cards[0].input["lead"]

@@ -75,6 +75,7 @@ def test_rewording_keeps_the_translation_and_flags_it_until_it_is_checked(builde
         "¿Nombre?",
         "Name?",
     ]
+    assert "<bdi>Poorly</bdi> (Spanish)" in builder.review().text
     builder.edit("name", question="Name?")
     save(builder, checked=["Poorly"])
     assert flags(builder) == {} and rows(builder)["Poorly"]["text"] == "Mal"
@@ -125,7 +126,7 @@ def test_the_models_drafts_are_flagged_and_one_that_loses_a_pipe_is_dropped(buil
 def test_a_language_is_removed_only_after_a_question(builder):
     save(builder, SPANISH)
     assert "Remove Spanish?" in builder.person.post(LANGUAGES, remove="es").text
-    assert builder.person.post(LANGUAGES, main="es").status_code == 422
+    assert "cannot both be" in builder.person.request("POST", LANGUAGES, {"main": "es"}, follow=True).text
     builder.person.post(LANGUAGES, remove="es", sure="")
     assert "@" not in json.dumps(builder.publish()) and builder.journey.published.all_languages == ["en"]
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from chat.interview.access.activity import Action
 from chat.interview.definitions.publishing import document_of, publish, working_copy
 from chat.interview.definitions.validation import as_document
+from chat.interview.languages import name_of_language
 from chat.interview.models import Journey
 from chat.interview.workspace.builder.changes import changes_between, settings_in_words
 from chat.interview.workspace.builder.draft import Document, Draft, Entry
@@ -47,17 +48,23 @@ def review(visit: Visit) -> HttpResponse:
     changes = []
     if checked.spec and journey.published:
         changes = changes_between(document_of(journey.published), as_document(checked.spec))
+    languages = draft.document.get("languages", ())
+    flags = [
+        (one, code, flag)
+        for one in (phrases_of(draft) if languages else ())
+        for code in languages
+        if (flag := one.flag(code, journey.doubts))
+    ]
     return visit.render(
         "builder/publish",
         status=409 if is_stale else 422 if visit.is_post else 200,
         is_stale=is_stale,
         mistakes=mistakes,
         changes=changes,
-        flagged=sum(
-            bool(one.flag(code, journey.doubts))
-            for one in phrases_of(draft)
-            for code in draft.document.get("languages", ())
-        ),
+        flagged=len(flags),
+        outdated=[
+            (one.words, name_of_language(code, "en")) for one, code, flag in flags if flag == "outdated"
+        ],
         question_count=sum(entry.is_a_question for entry in draft.entries),
     )
 

@@ -147,7 +147,7 @@ def _rows(interview: Interview) -> list[dict[str, Any]]:
     wordings = {
         card["fieldName"]: card.get("question")
         for card in cards.values_list("input", flat=True)
-        if card and "fieldName" in card and "offer" not in card and not is_translated
+        if card and "fieldName" in card and "offer" not in card
     }
     history = {
         one.key: list(one.history.all())[-2::-1] for one in interview.answers.prefetch_related("history")
@@ -155,7 +155,8 @@ def _rows(interview: Interview) -> list[dict[str, Any]]:
     return [
         {
             "row": row,
-            "asked": wordings.get(row.path) or row.worded.question,
+            "asked": (not is_translated and wordings.get(row.path)) or row.worded.question,
+            "translated": is_translated and wordings.get(row.path),
             "earlier": [(row.show(old), old) for old in history.get(row.path, ())],
         }
         for row in sheet_of(interview).listed

@@ -1,7 +1,7 @@
 """Finds the nearest question for a custom widget, whose code is not in the survey's file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -41,6 +41,10 @@ class Widgets:
             outcome = _("The nearest built-in question takes its place.")
         elif source.get("choices"):
             source.data["type"], outcome = "radiogroup", _("It is asked as a choice.")
+        elif pair := _yes_and_no(self.tested_values.get(kind, {})):
+            choices = [{"value": pair[0], "text": _("Yes")}, {"value": pair[1], "text": _("No")}]
+            source.data |= {"type": "radiogroup", "choices": choices}
+            outcome = _("It is asked as yes or no, going by the values that conditions test.")
         elif values := self.tested_values.get(kind):
             source.data |= {"type": "radiogroup", "choices": list(values), "showotheritem": True}
             outcome = _("It is asked as a choice among the values that conditions test.")
@@ -55,6 +59,11 @@ class Widgets:
             source.data["type"], outcome = "text", _("It is asked as text.")
         words = {"type": kind[:60], "outcome": outcome}
         source.lose(_("“%(type)s” is a custom widget, or a type that Journey lacks. %(outcome)s") % words)
+
+
+def _yes_and_no(tested: Collection[str]) -> tuple[str, str] | None:
+    pairs = [("y", "n"), ("Y", "N"), ("yes", "no"), ("Yes", "No")]
+    return next((pair for pair in pairs if tested and set(tested) <= set(pair)), None)
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:

@@ -73,6 +73,14 @@ def translate(visit: Visit) -> HttpResponse:
 
 @journey_page("change_journey", POSTS)
 def change_languages(visit: Visit) -> HttpResponse:
+    try:
+        return _change_languages(visit)
+    except Refusal as refusal:
+        messages.error(visit.request, str(refusal))
+        return visit.go_to("translations")
+
+
+def _change_languages(visit: Visit) -> HttpResponse:
     data = visit.request.POST
     added, removed = as_code(data.get("add", "")), as_code(data.get("remove", ""))
     if removed:
@@ -93,7 +101,10 @@ def change_languages(visit: Visit) -> HttpResponse:
             settings.LANGUAGE_CODE if others else ""
         )
         if main in others:
-            raise Refusal(_("The journey has %(name)s already.") % {"name": name_of_language(main, "en")})
+            raise Refusal(
+                _("The journey cannot both be written in %(name)s and be translated into it.")
+                % {"name": name_of_language(main, "en")}
+            )
         if len(others) >= MAX_LANGUAGES:
             raise Refusal(_("A journey can have up to %(limit)d languages.") % {"limit": MAX_LANGUAGES})
         document |= {"language": main, "languages": others}
