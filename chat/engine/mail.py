@@ -54,7 +54,9 @@ async def send_email(
         await asyncio.to_thread(message.send)
     except Exception as error:  # A project's own mail backend can raise anything.
         failure = _failure_from(error)
-        logger.warning("An email to %s was not sent: %s", address, failure.problem)
+        # Without the mailbox's name, since a log outlives an erasure.
+        domain = address.rpartition("@")[2]
+        logger.warning("An email to %s was not sent: %s", domain, failure.problem.replace(address, domain))
         return failure
     return None
 

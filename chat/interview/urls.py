@@ -45,7 +45,7 @@ urlpatterns = [
     path("logos/<slug:digest>", start_views.logo, name="logo"),
     path("images/<slug:digest>", start_views.image, name="image"),
     re_path(r"^colours/(?P<accent>[0-9a-f]{6})\.css$", start_views.colours, name="colours"),
-    path("copy/<str:token>/", mail.copy, name="copy"),
+    path("copy/<slug:token>/", mail.copy, name="copy"),
     path("stop/<slug:token>/", unsubscribing.unsubscribe, name="unsubscribe"),
     path("continue/<slug:secret>/", devices.redeem, name="redeem"),
     path("c/<uuid:conversation_id>/", include(conversation_patterns)),

@@ -69,7 +69,8 @@ def erase_expired() -> int:
         expired |= Q(journey=journey, conversation__updated_at__lt=before)
         # An unused link holds prefilled answers too.
         is_old = Q(expires_at__lt=before) | Q(expires_at=None, created_at__lt=before)
-        journey.personal_links.filter(is_old, interview=None).delete()
+        is_being_mailed = Q(invitee__due_at__isnull=False) | Q(invitee__mailed_at__gte=before)
+        journey.personal_links.filter(is_old, interview=None).exclude(is_being_mailed).delete()
     batch = list(Interview.objects.filter(expired).values_list("pk", flat=True)[:_BATCH])
     for conversation_id in batch:
         with suppress(NotFound), locked(conversation_id) as conversation:

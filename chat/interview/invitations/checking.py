@@ -15,7 +15,7 @@ from chat.interview.expressions.values import Kind
 from chat.interview.invitations.matching import DateOrder, Matching
 from chat.interview.invitations.tables import Table, plain
 from chat.interview.languages import as_code, best_language, name_of_language
-from chat.interview.models import Version
+from chat.interview.models import Journey, Version
 from chat.interview.respondent.admission import PrefillReader, hidden_in
 from chat.interview.respondent.mail.addresses import is_an_address
 from chat.interview.text import digest
@@ -49,10 +49,16 @@ def address_digest(journey_id: int, email: str) -> str:
     return digest(f"{journey_id} {email.casefold()}")
 
 
+def invited_before(journey: Journey) -> dict[str, bool]:
+    """Returns the digests of the addresses that cannot be invited, each with whether it has opted out."""
+    closed = journey.invited_addresses.exclude(is_withdrawn=True, has_opted_out=False)
+    return dict(closed.values_list("digest", "has_opted_out"))
+
+
 def check_list(table: Table, matching: Matching, version: Version) -> Checked:
     reader, checked = _RowReader(table, matching, version), Checked()
     checked.unclear_date = reader.unclear_date
-    invited = dict(version.journey.invited_addresses.values_list("digest", "has_opted_out"))
+    invited = invited_before(version.journey)
     first_rows: dict[str, int] = {}
     for row in table.rows:
         email = reader.email_in(row)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.conversations import Conflict, Refusal
-from chat.interview.invitations.checking import Person, address_digest
+from chat.interview.invitations.checking import Person, address_digest, invited_before
 from chat.interview.invitations.letters import link_for
 from chat.interview.invitations.sending import seconds_between_mails, wake_sender
 from chat.interview.models import InvitedAddress, Invitee, Journey, Mailing, PersonalLink
@@ -62,7 +62,7 @@ def invite(mailing: Mailing, people: Sequence[Person], *, by_mail: bool) -> int:
     # The lock makes two imports of one list take turns.
     journey = Journey.objects.select_for_update(no_key=True).defer("draft").get(pk=mailing.journey_id)
     check_can_invite(journey)
-    invited = set(journey.invited_addresses.values_list("digest", flat=True))
+    invited = invited_before(journey)
     people = [one for one in people if address_digest(journey.pk, one.email) not in invited]
     mailing.table = None
     mailing.save()
@@ -93,9 +93,9 @@ def invitees_of(journey: Journey) -> Invitees:
 
 
 @transaction.atomic
-def send_again(invitees: Invitees) -> int:
-    """Queues the mail of those that failed or were never mailed, and returns how many they are."""
-    waiting = invitees.filter(status__in=[Invitee.Status.FAILED, Invitee.Status.NOT_MAILED])
+def send_again(invitees: Invitees, status: str) -> int:
+    """Queues the mail of those who have that status, and returns how many they are."""
+    waiting = invitees.filter(status=status)
     count = Invitee.objects.filter(pk__in=waiting.values("pk")).update(
         due_at=timezone.now(), failures=0, problem=""
     )
@@ -103,9 +103,13 @@ def send_again(invitees: Invitees) -> int:
     return count
 
 
-@transaction.atomic
+def follow_opening(journey: Journey) -> None:
+    """Has the sender look again at the invitations that wait for the journey to open."""
+    waiting = Invitee.objects.filter(mailing__journey=journey, mails_sent=0, due_at__gt=timezone.now())
+    waiting.update(due_at=timezone.now())
+
+
 def stop_mail(journey: Journey) -> None:
-    journey.mailings.filter(table__isnull=True).update(reminder_days=[])  # For the mail in flight.
     Invitee.objects.filter(mailing__journey=journey, due_at__isnull=False).update(due_at=None)
 
 
@@ -113,7 +117,7 @@ def stop_mail(journey: Journey) -> None:
 def withdraw(invitee: Invitee) -> None:
     """Ends the link and its reminders. The address can be invited anew, unless it has opted out."""
     admission.withdraw_link(invitee.mailing.journey, invitee.pk)
-    InvitedAddress.objects.filter(pk=invitee.address_id, has_opted_out=False).delete()
+    InvitedAddress.objects.filter(pk=invitee.address_id).update(is_withdrawn=True)
 
 
 def links_as_csv(invitees: Invitees) -> Iterator[str]:
@@ -143,13 +147,16 @@ def _with_links(mailing: Mailing, people: Sequence[Person]) -> list[Invitee]:
         )
         for one, secret in zip(people, link_secrets, strict=True)
     )
-    addresses = InvitedAddress.objects.bulk_create(
+    fresh = [
         InvitedAddress(
             journey_id=journey_id,
             digest=address_digest(journey_id, one.email),
             token=secrets.token_urlsafe(16),
         )
         for one in people
+    ]
+    addresses = InvitedAddress.objects.bulk_create(
+        fresh, update_conflicts=True, unique_fields=["journey", "digest"], update_fields=["is_withdrawn"]
     )
     return [
         Invitee(

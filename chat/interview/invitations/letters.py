@@ -13,7 +13,7 @@ from chat.interview.respondent.mail.letters import Letter
 def link_for(invitee: Invitee) -> str:
     mailing = invitee.mailing
     path = reverse("interview:personal", args=[mailing.journey.slug, invitee.secret])
-    return mailing.site + path + (f"?lang={invitee.language}" if invitee.language else "")
+    return mailing.current_site + path + (f"?lang={invitee.language}" if invitee.language else "")
 
 
 def in_language_for(invitee: Invitee) -> translation.override:
@@ -38,11 +38,11 @@ def letter_for(invitee: Invitee) -> Letter:
         )
     return Letter(
         version,
-        mailing.site,
+        mailing.current_site,
         subject,
         [*paragraphs, *filter(None, map(str.strip, own.split("\n\n")))],
         button=_("Answer the questions"),
         link=link_for(invitee),
         small_print=_("This link is just for you. Please do not pass it on."),
-        unsubscribe=mailing.site + reverse("interview:unsubscribe", args=[invitee.address.token]),
+        unsubscribe=mailing.current_site + reverse("interview:unsubscribe", args=[invitee.address.token]),
     )

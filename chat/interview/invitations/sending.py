@@ -10,6 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Case, DateTimeField, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
@@ -42,7 +43,7 @@ async def send_due(timestamp: int = 0) -> None:
         began = time.monotonic()
         if email := await in_database(_email_for, invitee):
             # Fixed, so that a copy sent again after a crash is known for the same message.
-            name = digest(f"{invitee.address.token} {invitee.mails_sent}")[:32]
+            name = digest(f"{invitee.secret} {invitee.mails_sent}")[:32]
             failure = await send_email(invitee.email, **email, message_id=f"<{name}@journey.invalid>")
             await in_database(_record, invitee, failure)
             await sleep(seconds_between_mails() - (time.monotonic() - began))
@@ -94,10 +95,13 @@ def _record(invitee: Invitee, failure: MailFailure | None) -> None:
     if failure:
         pause = None if failure.is_permanent else pause_after(invitee.failures + 1)
         due_at = now + timedelta(seconds=pause) if pause else None
-        row.update(due_at=due_at, failures=invitee.failures + 1, problem=failure.problem)
+        # Unless its mail was stopped meanwhile.
+        row.exclude(due_at=None).update(due_at=due_at, failures=invitee.failures + 1, problem=failure.problem)
         return
     # From this mail, and not from the first, so that reminders do not bunch up after an outage.
-    invitee.mailing.refresh_from_db(fields=["reminder_days"])
     days = [0, *invitee.mailing.reminder_days][invitee.mails_sent : invitee.mails_sent + 2]
     due_at = now + timedelta(days=days[1] - days[0]) if len(days) == 2 else None
-    row.update(due_at=due_at, mails_sent=invitee.mails_sent + 1, failures=0, problem="")
+    unless_stopped = Case(When(due_at=None, then=None), default=Value(due_at), output_field=DateTimeField())
+    row.update(
+        due_at=unless_stopped, mailed_at=now, mails_sent=invitee.mails_sent + 1, failures=0, problem=""
+    )

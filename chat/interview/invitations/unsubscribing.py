@@ -21,7 +21,7 @@ from chat.views import shows_refusals
 def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
     address = InvitedAddress.objects.filter(token=token).select_related("journey__published").first()
     if address is None or (version := address.journey.published) is None:
-        raise NotFound(_("This invitation was withdrawn, so you will get no more emails about it."))
+        raise NotFound(_("This link has expired or was withdrawn. Please ask for a new one."))
     if request.method == "POST":
         address.has_opted_out = True
         address.save(update_fields=["has_opted_out"])

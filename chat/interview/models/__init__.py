@@ -2,7 +2,7 @@ from chat.interview.models.inbox import Note, SavedView, Tag, Triage
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.invitations import InvitedAddress, Invitee, Mailing
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
-from chat.interview.models.links import DeviceLink, PersonalLink
+from chat.interview.models.links import CopyOffer, DeviceLink, PersonalLink
 from chat.interview.models.notifications import Digest, MailRule, Notification, Recipient
 from chat.interview.models.people import Activity, Member, MemberInvitation, Role
 from chat.interview.models.reports import Report
@@ -14,6 +14,7 @@ __all__ = [
     "AnswerChange",
     "Attempt",
     "BundledJourney",
+    "CopyOffer",
     "Delivery",
     "DeviceLink",
     "Digest",

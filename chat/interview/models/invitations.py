@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Case, Q, Value, When
 from django.utils.translation import gettext_lazy as _
 
+from chat.conf import setting
 from chat.interview.models.journeys import Journey
 from chat.interview.models.links import PersonalLink
 
@@ -10,7 +11,7 @@ class Mailing(models.Model):
     """One list of people to invite, with the words and the reminders for them."""
 
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="mailings")
-    site = models.TextField()  # What its links start with.
+    site = models.TextField()  # What its links start with, on a site with no JOURNEY_URL.
     words = models.JSONField(default=dict)  # The operator's `subject` and `message`, by language.
     reminder_days = models.JSONField(default=list)  # Counted from the invitation.
     table = models.JSONField(null=True)  # The list as it was read, until it is sent.
@@ -22,6 +23,10 @@ class Mailing(models.Model):
     def __str__(self) -> str:
         return str(self.pk)
 
+    @property
+    def current_site(self) -> str:
+        return str(setting("JOURNEY_URL") or self.site)
+
 
 class InvitedAddress(models.Model):
     """That an address was invited to a journey. It outlives an erasure, so that it is not invited again."""
@@ -30,6 +35,7 @@ class InvitedAddress(models.Model):
     digest = models.CharField(max_length=64)
     token = models.CharField(max_length=22, unique=True)  # In the link that unsubscribes.
     has_opted_out = models.BooleanField(default=False)
+    is_withdrawn = models.BooleanField(default=False)  # So it can be invited anew, unless it has opted out.
 
     class Meta:
         default_permissions = ()
@@ -61,6 +67,7 @@ class Invitee(models.Model):
     language = models.CharField(max_length=24, blank=True)
     secret = models.CharField(max_length=32)  # The link's, kept because each reminder has it again.
     mails_sent = models.PositiveSmallIntegerField(default=0)  # The invitation, and then the reminders.
+    mailed_at = models.DateTimeField(null=True)  # When the latest went.
     due_at = models.DateTimeField(null=True)  # When the next is, if there is one.
     failures = models.PositiveSmallIntegerField(default=0)  # Of the next.
     problem = models.TextField(blank=True)  # Why the latest try failed.

@@ -19,6 +19,21 @@ class DeviceLink(models.Model):
         return self.digest[:12]
 
 
+class CopyOffer(models.Model):
+    """Lets the reader of an address ask for a copy of an interview's answers."""
+
+    interview = models.ForeignKey(Interview, models.CASCADE, related_name="copy_offers")
+    digest = models.CharField(max_length=64, unique=True)
+    address = models.CharField(max_length=254)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
 class PersonalLink(models.Model):
     """An invitation for one person. It is erased with the interview that it starts."""
 

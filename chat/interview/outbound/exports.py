@@ -12,7 +12,7 @@ from chat.interview.models import Interview
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.outbound.cells import Cells
 from chat.interview.outbound.columns import Columns
-from chat.interview.outbound.payload import describe
+from chat.interview.outbound.payload import describe, invitee_of
 from chat.interview.outbound.selection import Selection, zone_of
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -32,10 +32,16 @@ def export_csv(selection: Selection) -> Iterator[str]:
     cells = Cells(columns)
     questions = (question for spec in columns.specs.values() for _place, question in spec.outline.questions)
     has_zones = selection.zone is not None and any(question.is_on_a_clock for question in questions)
-    # Excel reads UTF-8 only after this mark.
-    yield "\ufeff" + as_csv([_header(columns) + ["(time_zone)"] * has_zones])
+    invitee_fields = ("email", "name") if selection.journey.invited_addresses.exists() else ()
+
+    def last_cells(interview: Interview) -> list[str]:
+        invitee = (invitee_fields and invitee_of(interview)) or {}
+        return [zone_of(interview)] * has_zones + [invitee.get(name, "") for name in invitee_fields]
+
+    last_headings = ["(time_zone)"] * has_zones + [f"(invitee_{name})" for name in invitee_fields]
+    yield "\ufeff" + as_csv([_header(columns) + last_headings])  # Excel reads UTF-8 only after this mark.
     for batch in selection.batches():
-        yield as_csv(_row(one, columns, cells, selection.zone) + [zone_of(one)] * has_zones for one in batch)
+        yield as_csv(_row(one, columns, cells, selection.zone) + last_cells(one) for one in batch)
 
 
 def _header(columns: Columns) -> list[str]:

@@ -41,7 +41,7 @@ from chat.interview.interviewer.receipts import change_that_undoes
 from chat.interview.interviewer.state import Change, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.languages import in_best_language
-from chat.interview.models import Answer, Interview, Journey, Triage, Version
+from chat.interview.models import Answer, Interview, Invitee, Journey, Triage, Version
 from chat.interview.outbound.mail import notify
 from chat.interview.outbound.webhooks import announce
 from chat.interview.question_types.base.question import FormData
@@ -218,6 +218,7 @@ def complete(interview: Interview, *, revision: int | None) -> None:
     withdraw_cards(interview.conversation)
     # Staff may have read it while it was unfinished.
     Triage.objects.filter(interview=interview).update(mark=Triage.Mark.NEW)
+    Invitee.objects.filter(link__interview=interview).update(due_at=None)  # No more reminders.
     announce(interview, "interview.completed")
     notify(interview)
     send_completed(interview)

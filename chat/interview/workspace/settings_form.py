@@ -14,6 +14,7 @@ from chat.background import can_send_mail
 from chat.files import Content
 from chat.interview.definitions.publishing import RESERVED_SLUG, document_of, publish, working_copy
 from chat.interview.definitions.validation import check
+from chat.interview.invitations.inviting import follow_opening
 from chat.interview.models import Journey, Logo
 from chat.interview.respondent.theme import OWN_COLOUR
 from chat.interview.workspace.images import read_upload
@@ -125,6 +126,8 @@ class SettingsForm(ModelForm):
         logo_fields = ["logo_digest"] if changed & {"new_logo", "remove_logo"} else []
         journey.save(update_fields=[*changed.intersection(self.Meta.fields), *logo_fields])
         journey.refresh_from_db(fields=["slug"])
+        if "opens_at" in changed:
+            follow_opening(journey)
         if branding := {name: self.cleaned_data[name] for name in changed & {"name", "accent"}}:
             _rebrand(journey.pk, branding)
 

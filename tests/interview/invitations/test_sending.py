@@ -8,10 +8,14 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from chat import conversations
+from chat.background import MailFailure
+from chat.interview.answers.erasure import erase_expired
 from chat.interview.invitations import inviting, sending
-from chat.interview.models import Interview, Invitee, Journey, Mailing
+from chat.interview.models import Interview, Invitee, Journey, Mailing, PersonalLink
+from chat.interview.outbound.exports import export_csv
 from chat.interview.outbound.payload import describe
 from tests.editor.test_erasure import tables_holding
+from tests.interview.workspace.conftest import everything
 from tests.support.talk import publish_journey
 from tests.web.views.people import Person, guest, signed_in
 
@@ -94,6 +98,7 @@ def test_each_person_gets_one_branded_mail_in_their_language(invite, send):
     assert Person().get(link).status_code == 200 and not Interview.objects.exists()
     guest().post(f"{link}?ref=forged")
     exported = describe(Interview.objects.get())
+    assert "".join(export_csv(everything())).endswith(",ana@example.org,<b>Ana</b>\r\n")
     assert exported["invitee"] == {"email": "ana@example.org", "name": "<b>Ana</b>"}
     assert {key: one["value"] for key, one in exported["answers"].items()} == {"ref": "7", "town": "Oslo"}
 
@@ -211,6 +216,35 @@ def test_the_workspace_sends_only_what_it_has_shown_and_only_once(journey, send)
 
 def test_a_withdrawn_address_can_be_invited_anew(invite, send):
     invite(people("ana"))
-    link = path_in(send()["ana"], "/j/")
+    first = send()["ana"]
+    link = path_in(first, "/j/")
     signed_in(is_staff=True, is_superuser=True).post(PAGE, withdraw=Invitee.objects.get().pk, sure="yes")
     assert guest().post(link).status_code == 404 and "queued: 1" in invite(people("ana"))
+    assert send()["ana"]["Message-ID"] != first["Message-ID"]
+    assert Person().request("POST", path_in(first, "/stop/"), csrf=False).status_code == 200
+    assert Invitee.objects.get().address.has_opted_out
+
+
+def test_an_earlier_opening_brings_the_mail_forward_and_retention_waits_for_it(invite, send):
+    Journey.objects.update(opens_at=timezone.now() + timedelta(days=40), retention_days=1)
+    invite(people("ana"))
+    for _step in ["before", "after"]:
+        PersonalLink.objects.update(created_at=timezone.now() - timedelta(days=2))
+        erase_expired()
+        assert Invitee.objects.count() == 1
+        fields = {"slug": "test", "initial-slug": "test", "initial-opens_at": "2030-01-01T00:00"}
+        signed_in(is_staff=True, is_superuser=True).post("/manage/test/settings/", **fields)
+        send()
+    assert Invitee.objects.get().mails_sent == 1
+    Invitee.objects.update(mailed_at=timezone.now() - timedelta(days=2))
+    erase_expired()
+    assert not Invitee.objects.exists()
+
+
+@pytest.mark.parametrize("failure", [None, MailFailure("451 Later", is_permanent=False)])
+def test_stopping_holds_for_the_mail_in_flight(journey, invite, failure):
+    invite(people("ana"), "--remind", "3")
+    in_flight = sending._take_next()
+    inviting.stop_mail(journey)
+    sending._record(in_flight, failure)
+    assert Invitee.objects.get().due_at is None

@@ -51,6 +51,7 @@ def test_a_mailed_link_opens_the_interview_on_another_device(journey, last_mail)
         "not an email address"
         in person.post(f"{address}mail/", address="a@example.org\nBcc: b@example.org").text
     )
+    assert person.post(f"{address}mail/", address="=?utf-8?q?ana?=@example.org").status_code == 422
     person.post(f"{address}mail/", address="ana@example.org")
     other = guest()
     assert other.post(link_in(last_mail())).url == address and SPAM in other.get(address).text

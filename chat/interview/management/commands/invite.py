@@ -112,8 +112,9 @@ class Command(BaseCommand):
 
     def _write_links(self, mailing: Mailing, checked: Checked, path: Path) -> None:
         try:
+            path.touch(mode=0o600)  # First, so that nobody is invited if it cannot be written.
+            count = inviting.invite(mailing, checked.people, by_mail=False)
             with path.open("w", encoding="utf-8", newline="") as file:
-                count = inviting.invite(mailing, checked.people, by_mail=False)
                 file.writelines(inviting.links_as_csv(inviting.invitees_of(mailing.journey)))
         except OSError as error:
             raise CommandError(f"Cannot write {path}: {error.strerror}.") from None

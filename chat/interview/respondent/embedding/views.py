@@ -63,7 +63,9 @@ def _enter(request: HttpRequest, version: Version) -> HttpResponse:
         }
         return render(request, "interview/respondent/embedding/new_tab.html", context)
     earlier = interview_to_resume(request, visitor_of(request), version)
-    if earlier and earlier.status != Interview.Status.COMPLETED:
+    # It opens with no tap, so a page with fewer hidden values must not find somebody else's.
+    is_theirs = earlier and earlier.hidden == admission.hidden_in(query, version)
+    if earlier and is_theirs and earlier.status != Interview.Status.COMPLETED:
         return redirect(f"{reverse('chat:conversation', args=[earlier.pk])}?framed")
     return redirect(f"{start_page}?{urlencode({**query, 'framed': ''})}")
 

@@ -5,13 +5,15 @@ only to an address whose reader has asked for them.
 """
 
 import re
+import secrets
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, Literal
 from uuid import UUID, uuid4
 
-from django.core import signing
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.encoding import punycode
 from django.utils.translation import gettext as _
 
 from chat.agents import in_database
@@ -28,13 +30,13 @@ from chat.conversations import (
     tally,
 )
 from chat.interview.answers.answer_sheet import interview_of, sheet_of
-from chat.interview.answers.beginning import begin
 from chat.interview.definitions.publishing import worded_version
-from chat.interview.models import Interview, Invitee
+from chat.interview.models import CopyOffer, Interview, Invitee
 from chat.interview.respondent.commands import locked_interview
 from chat.interview.respondent.devices.commands import LINK_DAYS, create_link
 from chat.interview.respondent.mail.addresses import is_an_address
 from chat.interview.respondent.mail.letters import Letter
+from chat.interview.text import digest
 
 # In a day.
 MAX_MAILS_AN_INTERVIEW = 6
@@ -43,7 +45,6 @@ MAX_MAILS_A_NETWORK = 200
 MAX_MAILS_A_JOURNEY = 2000
 
 Kind = Literal["link", "offer", "copy"]
-_SALT = "interview.copy"
 
 
 def offered_mail(interview: Interview) -> str:
@@ -67,7 +68,6 @@ def ask_for_mail(visitor: Visitor, conversation_id: UUID, *, address: str, site:
             raise Conflict(_("This interview sends no email."))
         if not is_an_address(address := address.strip()):
             raise Refusal(_("That is not an email address. Please check it."))
-        begin(interview)  # Or it would be erased in a day, while the link still seemed to work.
         _count(interview, address, {f"network {network_of(visitor.address)}": MAX_MAILS_A_NETWORK})
         if offered == "link":
             path = reverse("interview:redeem", args=[create_link(visitor, conversation_id)])
@@ -79,16 +79,17 @@ def ask_for_mail(visitor: Visitor, conversation_id: UUID, *, address: str, site:
 
 
 def offer_token(interview: Interview, address: str) -> str:
-    return signing.dumps([str(interview.pk), address], salt=_SALT)
+    token, expires_at = secrets.token_urlsafe(24), timezone.now() + timedelta(days=LINK_DAYS)
+    interview.copy_offers.create(digest=digest(token), address=address, expires_at=expires_at)
+    return token
 
 
 def find_offer(token: str) -> tuple[Interview, str]:
     """Returns the interview and the address that a mailed offer of a copy is for."""
-    try:
-        pk, address = signing.loads(token, salt=_SALT, max_age=timedelta(days=LINK_DAYS))
-        return Interview.objects.get(pk=pk, journey__mails_copies=True), address
-    except (signing.BadSignature, Interview.DoesNotExist):
-        raise NotFound(_("This link has expired or was withdrawn. Please ask for a new one.")) from None
+    fresh = CopyOffer.objects.filter(expires_at__gt=timezone.now(), interview__journey__mails_copies=True)
+    if (offer := fresh.filter(digest=digest(token)).first()) is None:
+        raise NotFound(_("This link has expired or was withdrawn. Please ask for a new one."))
+    return offer.interview, offer.address
 
 
 def take_offer(token: str, *, site: str) -> None:
@@ -118,7 +119,7 @@ def _count(interview: Interview, address: str, limits: dict[str, int]) -> None:
     mailbox = re.sub(r"\+.*|\.", "", local)  # Many hosts deliver all such spellings to one person.
     limits = {
         f"interview {interview.pk}": MAX_MAILS_AN_INTERVIEW,
-        f"address {mailbox}@{domain}": MAX_MAILS_AN_ADDRESS,
+        f"address {mailbox}@{punycode(domain)}": MAX_MAILS_AN_ADDRESS,
         **limits,
         f"journey {interview.journey_id}": MAX_MAILS_A_JOURNEY,
     }

@@ -33,7 +33,8 @@ def show(visit: Visit) -> HttpResponse:
         rows=[(one, Invitee.Status(one.status).label) for one in page],
         total=sum(counts.values()),
         counts=[(one.value, one.label, counts[one]) for one in Invitee.Status if one in counts],
-        unsent=counts.get(Invitee.Status.FAILED, 0) + counts.get(Invitee.Status.NOT_MAILED, 0),
+        failed=counts.get(Invitee.Status.FAILED),
+        not_mailed=counts.get(Invitee.Status.NOT_MAILED),
         has_mail_to_come=everyone.filter(due_at__isnull=False).exists(),
         can_mail=can_send_mail(),
     )
@@ -64,7 +65,18 @@ def _act_on_all(visit: Visit) -> HttpResponse:
         done = _("Stopped the invitations and reminders.")
     else:
         inviting.check_can_invite(visit.journey)
-        done = _("Queued invitations again: %(count)s.") % {"count": f"{inviting.send_again(everyone):,}"}
+        status = Invitee.Status.NOT_MAILED if "mail" in visit.request.POST else Invitee.Status.FAILED
+        question, explanation = (
+            _("Mail their invitations now?"),
+            _("You may have sent them their links yourself."),
+        )
+        if status is Invitee.Status.NOT_MAILED and (
+            asking := visit.ask_first(question, explanation, button=_("Mail them"), back=back)
+        ):
+            return asking
+        done = _("Queued invitations again: %(count)s.") % {
+            "count": f"{inviting.send_again(everyone, status):,}"
+        }
     visit.log(Action.CHANGED, done)
     messages.success(visit.request, done)
     return visit.go_to("invitees")

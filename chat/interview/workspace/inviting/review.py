@@ -2,6 +2,7 @@
 
 import json
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -78,7 +79,7 @@ def review(visit: Visit, mailing_id: int) -> HttpResponse:
         status=422 if problem else 200,
         problem=problem,
         seen=_fingerprint(mailing, checked),
-        warning=table.warning,
+        warnings=list(filter(None, [table.warning, _about_the_address(mailing)])),
         matching=matching,
         checked=checked,
         left_out=[
@@ -124,6 +125,16 @@ def _take_words(mailing: Mailing, data: QueryDict, version: Version) -> None:
     }
     mailing.words = {code: one for code, one in words.items() if any(one.values())}
     mailing.reminder_days = inviting.read_reminder_days(data.get("reminders", ""))
+
+
+def _about_the_address(mailing: Mailing) -> str:
+    if urlsplit(mailing.current_site).hostname not in ("localhost", "127.0.0.1", "::1"):
+        return ""
+    warning = _(
+        "The links start with %(site)s, which opens only on this computer. "
+        "For other people, this site’s host must set JOURNEY_URL first."
+    )
+    return warning % {"site": mailing.current_site}
 
 
 def _fingerprint(mailing: Mailing, checked: Checked) -> str:
