@@ -16,8 +16,9 @@ from chat.interview.invitations.matching import DateOrder, Matching
 from chat.interview.invitations.tables import Table, plain
 from chat.interview.languages import as_code, best_language, name_of_language
 from chat.interview.models import Journey, Version
-from chat.interview.respondent.admission import PrefillReader, hidden_in
+from chat.interview.respondent.admission import hidden_in
 from chat.interview.respondent.mail.addresses import is_an_address
+from chat.interview.respondent.prefills import PrefillReader
 from chat.interview.text import digest
 
 _SHORT_DATE = re.compile(r"(\d\d?) ?[./-] ?(\d\d?) ?[./-] ?(\d{4}|\d\d)(?!\d)")
@@ -42,6 +43,7 @@ class Checked:
     people: list[Person] = field(default_factory=list)
     bad: list[LeftOut] = field(default_factory=list)
     duplicates: list[LeftOut] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     unclear_date: str = ""  # One that can be read two ways, if nothing says which.
 
 
@@ -80,6 +82,10 @@ def check_list(table: Table, matching: Matching, version: Version) -> Checked:
                 first_rows[known] = row.number
             except Refusal as refusal:
                 checked.bad.append(LeftOut(row.number, email, str(refusal)))
+    other = _("For “%(name)s”, cells such as “%(text)s” are not among the options, and are kept under Other.")
+    checked.warnings = list(filter(None, [table.warning]))
+    for key, text in reader.prefills.taken_as_other().items():
+        checked.warnings.append(other % {"name": reader.prefills.questions[key], "text": text[:60]})
     return checked
 
 
@@ -137,7 +143,7 @@ class _RowReader:
         return row.cells[self.matching.roles[role]] if role in self.matching.roles else ""
 
     def _spelt_out(self, row: SheetRow, column: int) -> str:
-        """Returns the cell, with its month by name if it is a date in digits."""
+        """Returns the cell, with a date in digits spelt so that it has one meaning."""
         cell = row.cells[column]
         if column == self.matching.roles["email"]:
             return self.email_in(row)
@@ -158,6 +164,8 @@ class _RowReader:
             day, month = month, day
         if month not in MONTHS:
             raise Refusal(self._about(row, column, _("There is no month %(number)d.") % {"number": month}))
+        if len(found[3]) == 4 and found.end() == len(cell):
+            return f"{found[3]}-{month:02}-{day:02}"
         return f"{day} {MONTHS[month]} {found[3]}{cell[found.end() :]}"
 
     def _find_date_order(self) -> tuple[DateOrder, str]:

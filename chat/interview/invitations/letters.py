@@ -1,5 +1,7 @@
 """The words of an invitation and of a reminder."""
 
+import re
+
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -8,6 +10,8 @@ from chat.interview.definitions.publishing import worded_version
 from chat.interview.languages import active_language, in_best_language
 from chat.interview.models import Invitee
 from chat.interview.respondent.mail.letters import Letter
+
+_NAME = re.compile(r"(,? ?)\{name\}", re.IGNORECASE)
 
 
 def link_for(invitee: Invitee) -> str:
@@ -26,11 +30,16 @@ def letter_for(invitee: Invitee) -> Letter:
     mailing = invitee.mailing
     assert mailing.journey.published
     version, words = worded_version(mailing.journey.published), mailing.words.get(active_language(), {})
+    has_a_greeting = bool(_NAME.search(words.get("message", "")[:40]))
+    words = {field: _with_name(text, invitee.name) for field, text in words.items()}
     subject = words.get("subject") or version.title
     own = words.get("message") or "\n\n".join(
         [_("Please answer a few questions: “%(title)s”.") % {"title": version.title}, version.description]
     )
     paragraphs = [_("Hello %(name)s,") % {"name": invitee.name} if invitee.name else _("Hello,")]
+    own_paragraphs = list(filter(None, map(str.strip, own.split("\n\n"))))
+    if has_a_greeting and own_paragraphs:
+        paragraphs = [own_paragraphs.pop(0)]
     if invitee.mails_sent:
         subject = _("Reminder: %(subject)s") % {"subject": subject}
         paragraphs.append(
@@ -40,9 +49,14 @@ def letter_for(invitee: Invitee) -> Letter:
         version,
         mailing.current_site,
         subject,
-        [*paragraphs, *filter(None, map(str.strip, own.split("\n\n")))],
+        [*paragraphs, *own_paragraphs],
         button=_("Answer the questions"),
         link=link_for(invitee),
         small_print=_("This link is just for you. Please do not pass it on."),
         unsubscribe=mailing.current_site + reverse("interview:unsubscribe", args=[invitee.address.token]),
     )
+
+
+def _with_name(text: str, name: str) -> str:
+    """Fills in `{name}`. With no name, the comma and the space before it go too."""
+    return _NAME.sub(lambda found: found[1] + name if name else "", text)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from chat.interview.invitations.tables import ADDRESS, EMAIL_HEADING, Table, plain
 from chat.interview.models import Version
-from chat.interview.respondent.admission import prefillable
+from chat.interview.respondent.prefills import prefillable
 
 DateOrder = Literal["", "day-first", "month-first"]
 _HEADINGS = {
@@ -13,6 +13,8 @@ _HEADINGS = {
     "surname": ("lastname", "surname", "familyname", "apellido", "apellidos", "nachname", "sobrenome", "nom"),
     "language": ("language", "lang", "locale", "idioma", "langue", "sprache"),
 }
+_ABBREVIATIONS = {"dob": "dateofbirth"}
+_DISTINCT = 8  # Letters. A shorter heading is in many questions by chance.
 
 
 @dataclass
@@ -42,6 +44,15 @@ def guess_matching(table: Table, version: Version) -> Matching:
         *((key, key) for key in [*version.hidden, *(question.key for question in questions)]),
     ]
     known = {plain(name): key for name, key in names_of}  # A key wins over a label, and that over a question.
+    for heading in filter(lambda heading: heading not in known, headings):
+        words = _ABBREVIATIONS.get(heading, heading)
+        keys = {key for name, key in names_of if words in plain(name)} if len(words) >= _DISTINCT else set()
+        if (
+            len(keys) == 1
+            and not EMAIL_HEADING.fullmatch(heading)
+            and not keys & {known.get(one) for one in headings}
+        ):
+            known[heading] = keys.pop()  # "Full name" for "What is your full name?".
     columns = {
         known[heading]: column
         for column, heading in reversed([*enumerate(headings)])

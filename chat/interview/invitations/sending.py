@@ -10,7 +10,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, DateTimeField, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
@@ -63,10 +62,13 @@ def _take_next() -> Invitee | None:
     if pk is None:
         return None
     rows = Invitee.objects.filter(pk=pk)
-    rows.update(due_at=timezone.now() + _TAKEN_FOR)
-    return (
+    invitee = (
         rows.select_related("address", "mailing__journey__published").defer("mailing__journey__draft").get()
     )
+    # It counts as failed until it is recorded, so that a mail which always ends its job comes less often.
+    wait = _TAKEN_FOR * 2 ** min(invitee.failures, 16)
+    rows.update(due_at=timezone.now() + wait, failures=invitee.failures + 1)
+    return invitee
 
 
 def _email_for(invitee: Invitee) -> Mapping[str, Any] | None:
@@ -78,7 +80,7 @@ def _email_for(invitee: Invitee) -> Mapping[str, Any] | None:
     if has_finished or invitee.address.has_opted_out:
         row.update(due_at=None, problem="")
     elif journey.state is Journey.State.SCHEDULED:
-        row.update(due_at=journey.opens_at)
+        row.update(due_at=journey.opens_at, failures=invitee.failures)
     elif not journey.is_open:
         row.update(
             due_at=None,
@@ -90,6 +92,7 @@ def _email_for(invitee: Invitee) -> Mapping[str, Any] | None:
     return None
 
 
+@transaction.atomic
 def _record(invitee: Invitee, failure: MailFailure | None) -> None:
     row, now = Invitee.objects.filter(pk=invitee.pk, mails_sent=invitee.mails_sent), timezone.now()
     if failure:
@@ -101,7 +104,5 @@ def _record(invitee: Invitee, failure: MailFailure | None) -> None:
     # From this mail, and not from the first, so that reminders do not bunch up after an outage.
     days = [0, *invitee.mailing.reminder_days][invitee.mails_sent : invitee.mails_sent + 2]
     due_at = now + timedelta(days=days[1] - days[0]) if len(days) == 2 else None
-    unless_stopped = Case(When(due_at=None, then=None), default=Value(due_at), output_field=DateTimeField())
-    row.update(
-        due_at=unless_stopped, mailed_at=now, mails_sent=invitee.mails_sent + 1, failures=0, problem=""
-    )
+    row.exclude(due_at=None).update(due_at=due_at)
+    row.update(mailed_at=now, mails_sent=invitee.mails_sent + 1, failures=0, problem="")

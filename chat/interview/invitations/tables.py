@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -19,6 +20,9 @@ MAX_LIST_COLUMNS = 100
 _ROWS_ABOVE_THE_HEADINGS = 20
 _SEPARATORS = ",;\t|"
 ADDRESS = re.compile(r"[^\s@<>,;|]{1,64}@[^\s@<>,;|]+")
+# As a mail program copies them: `"Roe, Quin" <quin@example.org>; ray@example.org`.
+_RECIPIENTS = re.compile(r'\s*(?:"[^"\n]{0,200}" ?|[^\n\t,;<"]{0,200})<[^\s<>]{3,254}>')
+_RECIPIENT = re.compile(r'(?:"[^"\n]{0,200}"|[^;,\n]){1,600}')
 EMAIL_HEADING = re.compile(
     r"(your|work)?e?mail(s|address(es)?|adresse|id)?|correo(electronico)?|courriel|adressee?mail"
 )
@@ -81,6 +85,11 @@ def _from_workbook(content: bytes) -> list[SheetRow]:
 def _from_text(content: bytes) -> tuple[list[SheetRow], str]:
     try:
         text = read_text(content).data.decode()
+        if _RECIPIENTS.match(text):
+            pieces = filter(None, map(str.strip, _RECIPIENT.findall(text)))
+            return [
+                SheetRow(number, [one]) for number, one in enumerate(islice(pieces, MAX_LIST_ROWS + 1), 1)
+            ], ","
         # The right separator leaves the most addresses alone in their cells, and makes the most columns.
         sample = text[:100_000]
         separator = max(_SEPARATORS, key=lambda one: _fit(_rows_in(sample, one)))

@@ -22,7 +22,7 @@ from chat.interview.definitions.journey_file import read_journey
 from chat.interview.languages import active_language, in_best_language
 from chat.interview.models import Journey, Version
 from chat.interview.reading.outcomes import Unclear, Value
-from chat.interview.respondent import admission
+from chat.interview.respondent import admission, prefills
 
 __all__ = ["InvalidJourney", "Published", "publish", "start"]
 
@@ -89,7 +89,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _read_values(version: Version, given: Mapping[str, Any]) -> dict[str, Any]:
-    questions = {question.key: question for question in admission.prefillable(version)}
+    questions = {question.key: question for question in prefills.prefillable(version)}
     values, mistakes = {}, []
     for name, value in given.items():
         if name not in questions:
@@ -98,6 +98,6 @@ def _read_values(version: Version, given: Mapping[str, Any]) -> dict[str, Any]:
             values[name] = outcome.value
         elif isinstance(outcome, Unclear):
             mistakes.append(FieldError((name,), outcome.question))
-    if mistakes := mistakes + admission.failed_checks(version, values):
+    if mistakes := mistakes + prefills.failed_checks(version, values):
         raise InvalidJourney(mistakes)
     return values

@@ -17,18 +17,12 @@ from chat.conversations import (
     NotFound,
     Refusal,
     Visitor,
-    clean_text,
     locked,
 )
-from chat.interview.answers.walk import Walk
-from chat.interview.definitions.errors import FieldError, InvalidJourney
-from chat.interview.definitions.publishing import spec_of
-from chat.interview.models import Answer, DeviceLink, Journey, PersonalLink, Version
+from chat.interview.models import DeviceLink, Journey, PersonalLink, Version
 from chat.interview.models.interviews import UTM_PARAMETERS
-from chat.interview.question_types.base.question import Question
-from chat.interview.reading.locales import english_values
-from chat.interview.reading.outcomes import Outcome, Unclear, Value
 from chat.interview.respondent.commands import start_interview
+from chat.interview.respondent.prefills import PrefillReader
 from chat.interview.text import digest, storable
 
 MAX_HIDDEN_LENGTH = 1000
@@ -135,18 +129,6 @@ def withdraw_link(journey: Journey, link_id: int) -> None:
         link.delete()
 
 
-def prefillable(version: Version) -> list[Question]:
-    items = [place.item for place in spec_of(version).outline.scope.places.values()]
-    return [item for item in items if isinstance(item, Question) and not item.needs_the_person]
-
-
-def failed_checks(version: Version, values: Mapping[str, Any]) -> list[FieldError]:
-    """Returns what the journey's own checks and filters say against these prefilled values."""
-    answers = {key: Answer(key=key, state="answered", value=value) for key, value in values.items()}
-    walk = Walk(spec_of(version).outline, answers, {}, timezone.localdate())
-    return [FieldError((row.path,), row.problem) for row in walk.rows if row.problem]
-
-
 def create_link(
     journey: Journey, *, label: str, prefill: Mapping[str, str], expires_at: datetime | None
 ) -> str:
@@ -160,35 +142,3 @@ def create_link(
 
 def new_secret() -> str:
     return secrets.token_urlsafe(24)
-
-
-class PrefillReader:
-    """Checks the answers that staff give ahead. It remembers each reading, since a list repeats many."""
-
-    def __init__(self, version: Version) -> None:
-        self.version = version
-        self.questions = {question.key: question for question in prefillable(version)}
-        places = spec_of(version).outline.places
-        self._checked = {one.name for one in places if one.expressions.keys() & {"check", "filter"}}
-        self._readings: dict[tuple[str, str], Outcome] = {}
-
-    def read(self, prefill: Mapping[str, str]) -> dict[str, str]:
-        """Returns what a personal link keeps of them. Raises `InvalidJourney`, with each mistake by key."""
-        typed, values, unclear = {}, {}, []
-        for key, given in prefill.items():
-            if not ((question := self.questions.get(key)) and (text := clean_text(given))):
-                continue
-            if (reading := self._readings.get((key, text))) is None:
-                with english_values():
-                    reading = self._readings[key, text] = question.within_limits(question.read(text))
-            if isinstance(reading, Unclear):
-                unclear.append(FieldError((key,), reading.question))
-            elif isinstance(reading, Value):
-                values[key] = reading.value
-            # "Tomorrow" means the day after the link was made.
-            typed[key] = reading.value if question.is_relative and isinstance(reading, Value) else text
-        if unclear := unclear + (
-            failed_checks(self.version, values) if self._checked & values.keys() else []
-        ):
-            raise InvalidJourney(unclear)
-        return typed

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from chat.interview.access.activity import Action
 from chat.interview.definitions.errors import InvalidJourney
 from chat.interview.models import Journey
-from chat.interview.respondent import admission
+from chat.interview.respondent import admission, prefills
 from chat.interview.text import whole_number
 from chat.interview.workspace.embedding import SitesForm, embedding_context, save_sites
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
@@ -33,7 +33,7 @@ class LinkForm(forms.Form):
 
     def __init__(self, data: Any, journey: Journey) -> None:
         super().__init__(data, label_suffix="")
-        for question in admission.prefillable(journey.published) if journey.published else ():
+        for question in prefills.prefillable(journey.published) if journey.published else ():
             hint = ", ".join(question.labels[:3]) + ("…" if len(question.labels) > 3 else "")
             self.fields[f"answer-{question.key}"] = forms.CharField(
                 label=str(question),

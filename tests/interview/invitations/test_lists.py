@@ -21,6 +21,7 @@ def check(db):
         ask("born", "date", label="Date of birth"),
         ask("plan", "choice", options=["Gold", "Basic"], other=False),
         ask("rent", "number"),
+        ask("pet", "choice", options=["Cat", "Dog"], question="Which animal do you keep?"),
     ]
     version = publish_journey(*questions, format=2, hidden=["patient_id"], language="en", languages=["es"])
 
@@ -87,7 +88,12 @@ def test_a_list_as_people_save_it_reads_as_a_clean_one(check, content):
 
 
 @pytest.mark.parametrize(
-    "pasted", ["Ana <ana@example.org>, Ben <ben@example.org>", "Ana\tana@example.org\nBen\tben@example.org"]
+    "pasted",
+    [
+        "Ana <ana@example.org>, Ben <ben@example.org>",
+        '"Ana" <ana@example.org>; Ben <ben@example.org>;',
+        "Ana\tana@example.org\nBen\tben@example.org",
+    ],
 )
 def test_pasted_addresses_need_no_headings(check, pasted):
     assert check(pasted).people == [
@@ -153,3 +159,10 @@ def test_a_list_that_cannot_be_used_is_refused_with_the_cause(monkeypatch, conte
 def test_accents_that_had_to_be_guessed_come_with_a_warning():
     assert "“Ana Nú" in read_table(CLEAN.encode("cp1252")).warning
     assert read_table(CLEAN.encode()).warning == read_table(CLEAN.encode("utf-16")).warning == ""
+
+
+def test_a_heading_inside_a_question_is_matched_and_what_is_no_option_is_pointed_out(check):
+    checked = check("email,DOB,Which animal\na@example.org,1990-04-23,cat\nb@example.org,,Ferret")
+    assert checked.people[0].prefill == {"born": "1990-04-23", "pet": "cat"}
+    assert "“Ferret” are not among the options" in checked.warnings[0]
+    assert check('"Roe, Quin" <quin@example.org>; ray@example.org').people[0].name == "Roe, Quin"

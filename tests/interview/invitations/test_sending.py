@@ -181,7 +181,7 @@ def test_the_command_sends_nothing_until_the_list_is_clear(invite, mailbox):
     rows = "email,shoe\nana@example.org,9\nnobody,8"
     with pytest.raises(CommandError, match="--skip-bad-rows"):
         invite(rows)
-    printed = invite(rows, "--dry-run")
+    printed = invite(rows, "--dry-run", "--skip-bad-rows")
     assert all(
         words in printed for words in ["Bad row 3, nobody", "no question: shoe", "Subject: New patient"]
     )
@@ -248,3 +248,16 @@ def test_stopping_holds_for_the_mail_in_flight(journey, invite, failure):
     inviting.stop_mail(journey)
     sending._record(in_flight, failure)
     assert Invitee.objects.get().due_at is None
+
+
+def test_the_operators_words_can_have_the_name(invite, send):
+    invite(
+        "email,name\nana@example.org,Ana\nben@example.org,",
+        "--subject",
+        "Soon, {name}",
+        "--message",
+        "Dear {Name},\n\nCome.",
+    )
+    mails = send()
+    assert (mails["ana"]["Subject"], mails["ben"]["Subject"]) == ("Soon, Ana", "Soon")
+    assert mails["ana"].get_body(["plain"]).get_content().startswith("Dear Ana,")

@@ -61,9 +61,11 @@ class Command(BaseCommand):
                 reminder_days=inviting.read_reminder_days(options["remind"]),
             )
             if options["dry_run"]:
-                return self._preview(mailing, checked)
+                self._preview(mailing, checked)
             if checked.bad and not options["skip_bad_rows"]:
                 raise Refusal("Correct those rows, or leave them out with --skip-bad-rows.")
+            if options["dry_run"]:
+                return None
             if links:
                 return self._write_links(mailing, checked, links)
             if not can_send_mail():
@@ -86,8 +88,8 @@ class Command(BaseCommand):
                 f"In {checked.unclear_date}, is the day or the month first? "
                 "Say with --dates day-first or --dates month-first."
             )
-        if table.warning:
-            self.stdout.write(table.warning)
+        for warning in checked.warnings:
+            self.stdout.write(warning)
         used = {*matching.roles.values(), *matching.keys}
         if matching.keys:
             self.stdout.write(

@@ -21,8 +21,8 @@ from chat.interview.invitations.tables import MAX_LIST_BYTES, Table, read_table
 from chat.interview.languages import name_of_language
 from chat.interview.models import Mailing, Version
 from chat.interview.outbound.exports import as_csv
-from chat.interview.respondent.admission import prefillable
 from chat.interview.respondent.mail.letters import Letter
+from chat.interview.respondent.prefills import prefillable
 from chat.interview.text import digest, whole_number
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 from chat.views import absolute
@@ -79,7 +79,7 @@ def review(visit: Visit, mailing_id: int) -> HttpResponse:
         status=422 if problem else 200,
         problem=problem,
         seen=_fingerprint(mailing, checked),
-        warnings=list(filter(None, [table.warning, _about_the_address(mailing)])),
+        warnings=list(filter(None, [*checked.warnings, _about_the_address(mailing)])),
         matching=matching,
         checked=checked,
         left_out=[
