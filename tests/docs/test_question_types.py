@@ -54,7 +54,10 @@ def names_on(page):
 
 
 def test_every_type_and_every_key_is_on_the_page():
-    keys = {name for type in [*item_types().values(), Option] for name in type.model_fields} - {"searched"}
+    keys = {name for type in [*item_types().values(), Option] for name in type.model_fields} - {
+        "searched",
+        "main_label",
+    }
 
     assert (keys | item_types().keys()) - names_on("question-types.md") == set()
 

@@ -13,6 +13,8 @@ from .text import fold, words
 from .vocabulary import glossary, has_own_words, own_phrases, pattern, phrases
 
 _LONGEST_NAME = 8  # In words.
+_LONGEST_INTRODUCTION = 10  # In words. Looking further back from each word would take quadratic time.
+_LONGEST_SEARCHED = 2000  # In characters. A longer message is offered whole, with no search for a name.
 _PARAGRAPH = 14  # From this many words, a statement is an answer however it begins.
 _TOKEN = re.compile(r"[^\s,;!?\"“”]+|[,;!?]")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]")
@@ -49,6 +51,8 @@ def read(text: str, wording: str, *, is_long: bool) -> list[Reading]:
     asks_for_prose = own_phrases("wording.prose").occur_in(wording)
     if is_long or (asks_for_prose and not own_phrases("wording.only_a_name").occur_in(wording)):
         return [as_typed] if may_be_talk(text, wording) else [Reading(text)]
+    if len(text) > _LONGEST_SEARCHED:
+        return [as_typed]
     if is_plain(text, wording):
         return [Reading(text)]
     # "Hi, I'm Ana" holds a name, and "let me ask Ana" does not.
@@ -187,7 +191,7 @@ def _introduced(text: str) -> list[str]:
     """Finds the name after "we are called", up to the end of its clause."""
     tokens = _tokens(text)
     for at in range(len(tokens)):
-        said = " ".join(token.folded for token in tokens[:at])
+        said = " ".join(token.folded for token in tokens[max(at - _LONGEST_INTRODUCTION, 0) : at])
         is_longer = f"{said} {tokens[at].folded}".endswith(tuple(phrases("text.introductions").all))
         if pattern(r"<text.introductions>$").search(said) and (at > 1 or has_own_words()) and not is_longer:
             name: list[Token] = []

@@ -48,7 +48,7 @@ def at_the_file(person, worker_loop):
     journey.webhooks.create(url="https://example.org/hook")
     Journey.objects.update(notify="desk@example.org")
     person.post("/j/test/?REF=*a%26b*")
-    talk = Talk(worker_loop, person.visitor, journey.interviews.get().conversation)
+    talk = Talk(worker_loop, person.visitor, journey.published.interviews.get().conversation)
     talk.tap(**{"row-food": "1", "row-Staff": "0"})
     for reply in ["yes", "=Al", "4", "no"]:
         talk.say(reply)
@@ -170,7 +170,7 @@ def test_a_card_is_drawn_whatever_is_piped_into_it(worker_loop, person, goal):
     piped = ask("keep", "choice", question="{goal}", options=["Yes: {goal}", "No"])
     journey = publish_journey(ask("goal", required=False), piped, format=2).journey
     person.post("/j/test/")
-    talk = Talk(worker_loop, person.visitor, journey.interviews.get().conversation)
+    talk = Talk(worker_loop, person.visitor, journey.published.interviews.get().conversation)
     talk.tap(text=goal) if goal else talk.tap(skip="on")
 
     assert "Yes:" in person.get(f"/c/{talk.id}/").text

@@ -218,7 +218,7 @@ ROUTES = [
     Route(f"POST {JOURNEY}/build/outline/", AUTHORS | EDITORS, item="food", do="add", type="scale"),
     Route(f"GET {JOURNEY}/build/routes/", AUTHORS | MEMBERS),
     Route(f"GET {JOURNEY}/build/translations/", AUTHORS | EDITORS),
-    Route(f"POST {JOURNEY}/build/translations/", AUTHORS | EDITORS, phrase="a"),
+    Route(f"POST {JOURNEY}/build/translations/", AUTHORS | EDITORS, 200),
     Route(f"POST {JOURNEY}/build/languages/", AUTHORS | EDITORS, add="es", main="en"),
     Route(f"GET {JOURNEY}/build/preview/", AUTHORS | EDITORS),
     Route(f"POST {JOURNEY}/build/preview/", AUTHORS | EDITORS),
