@@ -40,7 +40,7 @@ class KillingMailbox(Mailbox):
     async def handle_DATA(self, *arguments):
         reply = await super().handle_DATA(*arguments)
         if len(self.received) == self.fatal:
-            self.server.kill()
+            self.server.process.kill()
         return reply
 
 

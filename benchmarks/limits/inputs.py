@@ -110,7 +110,11 @@ async def _(scene, size):
 
 @limit("Form fields", 15_000)
 async def _(scene, size):
-    return await scene.form("answers/story/", [("text", "a")] * size)
+    # Encoded ahead, since doing that here would hold up the other visitor, who shares this event loop.
+    body = aiohttp.BytesPayload(
+        b"&".join([b"text=a"] * size), content_type="application/x-www-form-urlencoded"
+    )
+    return await scene.form("answers/story/", body)
 
 
 @limit("Request size", 2_500_000)
