@@ -17,7 +17,7 @@ from chat.engine.errors import NotFound
 from chat.engine.queue import task
 from chat.engine.runs.lifecycle import TITLE_TASK
 from chat.engine.threads import in_database
-from chat.engine.transcript import history
+from chat.engine.transcript import model_view
 from chat.engine.transcript.locking import find_conversation, locked
 from chat.models import Titling
 
@@ -50,7 +50,7 @@ async def write_title(conversation: str) -> None:
 def _request(conversation_id: UUID) -> dict[str, Any] | None:
     conversation = find_conversation(conversation_id)
     # Read from the model's transcript, which leaves out whatever has been withheld from it.
-    said = [(message.role, text_of(message.parts)) for message in history.transcript(conversation)]
+    said = [(message.role, text_of(message.parts)) for message in model_view.transcript(conversation)]
     opening = [f"{role}: {quote(text[:1000])}" for role, text in said if text][:2]
     if conversation.titling != Titling.REQUESTED or not opening:
         return None

@@ -5,19 +5,20 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from chat.agents import Agent, Cap, Context, Ending, Step, StepResult, Tool, ToolCall
+from chat.agents import Agent, Cap, Context, Ending, Said, Step, StepResult, Tool, ToolCall
 from chat.ai import Text
 from chat.conversations import open_cards
 from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.entered import file_value
 from chat.interview.definitions.publishing import spec_of
-from chat.interview.interviewer import availability, guided, record_tool
+from chat.interview.interviewer import availability, guided, private_messages, record_tool, verbatim
 from chat.interview.interviewer.actions import LetModelSpeak
+from chat.interview.interviewer.alert_tool import alert_tool
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.events import Replied, Sent, Turn
 from chat.interview.interviewer.language_tool import language_tool
-from chat.interview.interviewer.notices import has_closing_notices
+from chat.interview.interviewer.notices import due_notices
 from chat.interview.interviewer.prompt import instructions_for, recap, take_note
 from chat.interview.interviewer.proposal_card import proposal_card
 from chat.interview.interviewer.question_card import question_card
@@ -42,7 +43,7 @@ class Interviewer(Agent):
     name = "interview"
     is_offered = False
     title = _("Interview")
-    tools = [question_card, record_answers, proposal_card, language_tool]
+    tools = [question_card, record_answers, proposal_card, language_tool, alert_tool]
     effort = "low"
     max_steps = 6
     stop_when = [has_replied]
@@ -64,12 +65,21 @@ class Interviewer(Agent):
     def takes_files(self, context: Context) -> bool:
         return Interview.of(context.conversation).version.files
 
+    def is_private(self, context: Context, said: Said) -> bool:
+        interview = Interview.of(context.conversation)
+        has_any = bool(spec_of(interview.version).outline.private)
+        return has_any and private_messages.is_private(state_of(interview), said.text, crossed=said.crossed)
+
     def get_instructions(self, options: Options) -> str:
         return instructions_for(Version.objects.get(pk=options.version), active_language())
 
     def get_tools(self, options: Options) -> Sequence[Tool]:
         version = Version.objects.get(pk=options.version)
-        is_of_use = {proposal_card.name: version.files, language_tool.name: bool(version.languages)}
+        is_of_use = {
+            proposal_card.name: version.files,
+            language_tool.name: bool(version.languages),
+            alert_tool.name: any(alert.watch for alert in spec_of(version).outline.alerts.values()),
+        }
         return [tool for tool in self.known_tools if is_of_use.get(tool.name, True)]
 
     def on_start(self, context: Context) -> Sequence[Text | ToolCall]:
@@ -112,11 +122,14 @@ class Interviewer(Agent):
         has_model, use = availability.check_model(state.model, step)
         save_state(interview, state.replace(model=use))
         sent = [
-            Sent(said.text, said.crossed, [file_value(file) for file in said.files]) for said in step.said
+            Sent(said.text, said.crossed, [file_value(file) for file in said.files], said.private)
+            for said in step.said
         ]
         action = carry_out(interview, Turn(sent, has_model, model_has_finished=bool(step.overruled)))
         if isinstance(action.next, LetModelSpeak):
             step.notes += [] if step.failure else take_note(interview)
+            if step.model and verbatim.has_one_coming(action.state):
+                step.model = verbatim.ChecksBeforeShowing(step.model)
         else:
             step.model = guided.GuidedModel.of(replace(action, state=state_of(interview)))
             step.settings.with_files, step.context_budget = False, None
@@ -133,7 +146,7 @@ class Interviewer(Agent):
     def goes_on(self, context: Context, ending: Ending) -> bool:
         """Keeps a run going until the person has a card to answer, or has seen all that the end brings."""
         state = state_of(Interview.of(context.conversation))
-        is_owed = state.server_speaks_next or state.offers or state.receipts or has_closing_notices(state)
+        is_owed = state.server_speaks_next or state.offers or state.receipts or due_notices(state)
         return bool(is_owed or state.open_row or not state.sheet.is_complete)
 
     def slot_context(self, context: Context) -> dict[str, Any]:

@@ -10,7 +10,7 @@ class InterviewConfig(AppConfig):
     def ready(self) -> None:
         from chat.interview.answers import erasure  # noqa: F401  Those that are unused register tasks.
         from chat.interview.invitations import sending  # noqa: F401
-        from chat.interview.outbound import digests  # noqa: F401
+        from chat.interview.outbound import alert_mail, digests  # noqa: F401
         from chat.interview.reports import writer  # noqa: F401
         from chat.interview.respondent import api
         from chat.interview.respondent.mail import commands  # noqa: F401

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -19,6 +20,7 @@ from chat.interview.access.roles import journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import sheet_of, worded_for_staff
 from chat.interview.answers.erasure import interview_erased
 from chat.interview.answers.frames import Frame
+from chat.interview.answers.privacy import private_names, shareable_rows, shareable_values, shareable_words
 from chat.interview.models import Interview, Journey
 from chat.interview.question_types import Question
 from chat.interview.reading.text import searchable
@@ -32,6 +34,8 @@ __all__ = [
     "which_are_erased",
 ]
 
+_MOST_PASSED_OVER = 200  # Of those that match a search only by a private answer.
+
 
 @dataclass(frozen=True)
 class Result:
@@ -39,10 +43,10 @@ class Result:
     journey: str
     completed_on: date
     admin_url: str
-    answers: list[tuple[str, str]]  # Each question, with an answer that a stranger wrote.
+    answers: list[tuple[str, str]]  # Each question, with a stranger's answer. None is private.
     slug: str = ""
     user_id: Any = None  # None for a guest.
-    values: Mapping[str, Any] = field(default_factory=dict)  # Typed, and by key.
+    values: Mapping[str, Any] = field(default_factory=dict)  # Typed, and by key. Private ones too.
     language: str = ""
 
 
@@ -53,7 +57,8 @@ def find_results(words: str = "", *, limit: int = 10, user: Any = None) -> list[
         interviews = interviews.filter(
             Q(search_text__contains=searchable(word)) | Q(version__title__icontains=word)
         )
-    return _results(interviews.order_by("-completed_at")[:limit], user)
+    newest = interviews.order_by("-completed_at")[: limit + _MOST_PASSED_OVER].iterator(chunk_size=50)
+    return _results(islice((one for one in newest if _matches_openly(one, words)), limit), user)
 
 
 def read_result(interview_id: UUID, *, user: Any = None) -> Result | None:
@@ -70,6 +75,19 @@ def which_are_erased(interview_ids: Collection[UUID]) -> set[UUID]:
     return set(interview_ids) - set(
         Interview.objects.filter(pk__in=interview_ids).values_list("pk", flat=True)
     )
+
+
+def _matches_openly(interview: Interview, words: str) -> bool:
+    """Returns whether the words match with no help from a private answer, which a match would give away."""
+    if not (words and private_names(interview.version)):
+        return True
+    with worded_for_staff(interview):
+        said = [
+            text for row in shareable_rows(interview) if row.answer for text in (row.shown, row.answer.said)
+        ]
+        values = [value.shown for value in shareable_values(interview)]
+    text = searchable("\n".join([interview.version.title, str(interview.pk), *said, *values]))
+    return all(searchable(word) in text for word in words.split())
 
 
 def _finished(user: Any) -> QuerySet[Interview]:
@@ -100,7 +118,7 @@ def _results(interviews: Iterable[Interview], user: Any) -> list[Result]:
 
 def result_of(interview: Interview) -> Result:
     with timezone.override(interview.conversation.time_zone or None), worded_for_staff(interview) as sheet:
-        values, answers = _values_in(interview, sheet.walk.top), sheet.in_words()
+        values, answers = _values_in(interview, sheet.walk.top), shareable_words(interview)
     return Result(
         id=interview.pk,
         journey=interview.version.title,

@@ -73,6 +73,7 @@ class ToolCall(models.Model):
     input = JSONText()  # Validated, and for a card as it is shown.
     state = models.CharField(max_length=20, choices=[(s.value, s.value) for s in ToolState])
     interactive = models.BooleanField()
+    private = models.BooleanField(default=False, db_default=False)
     output = JSONText()
     cause = models.CharField(max_length=16, blank=True)
     approval = JSONText(default=None)
@@ -107,6 +108,7 @@ class ToolCall(models.Model):
             files=[File(**fields) for fields in self.files],
             questions=[Question(**fields) for fields in self.questions],
             progress=Progress(**self.progress) if self.progress else None,
+            private=self.private,
         )
 
 
@@ -131,6 +133,7 @@ class Input(models.Model):
     files = models.JSONField(default=list)  # `File` parts.
     depth = models.PositiveIntegerField()  # The conversation's length when it was sent.
     queued = models.BooleanField(default=False)  # Sent during a run.
+    private = models.BooleanField(default=False, db_default=False)
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="inputs")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -148,4 +151,4 @@ class Input(models.Model):
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        return (*self.attached, Text(self.text)) if self.text else self.attached
+        return (*self.attached, Text(self.text, private=self.private)) if self.text else self.attached

@@ -11,6 +11,7 @@ from chat.engine.core.agent import BaseAgent
 from chat.engine.core.calls import Progress
 from chat.engine.core.parts import Part
 from chat.engine.core.running import Running
+from chat.engine.core.steps import Said
 from chat.engine.core.text import clean
 from chat.engine.core.tools import HostedTool, Tool, ToolSource
 from chat.engine.spending.caps import Cap, caps_for_owner
@@ -91,6 +92,13 @@ class Agent(BaseAgent[Context]):
 
     def takes_files(self, context: Context) -> bool:
         """Whether the person can attach images, PDFs and text files."""
+        return False
+
+    def is_private(self, context: Context, said: Said) -> bool:
+        """Whether a message that is being sent must be kept, with its files, from every model for good.
+
+        Here, `said.crossed` means that it is sent during a run, or from a page that is out of date.
+        """
         return False
 
     def get_instructions(self, options: Any) -> str:

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from chat.engine.agents.cards import Card
 from chat.engine.agents.registry import agent_of
 from chat.engine.core.calls import Cause
 from chat.engine.core.parts import File, dump_parts
+from chat.engine.core.steps import Said
 from chat.engine.core.text import clean
 from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
 from chat.engine.runs.lifecycle import can_resume, ensure_run
@@ -61,13 +63,16 @@ def add_input(
     text_limits.check_room(conversation, text)
     cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
     history.close_cards(conversation, reading.open_calls(conversation), cause)
+    agent, is_queued = agent_of(conversation), is_early or bool(conversation.active_run)
+    is_private = agent.is_private(Context(conversation, agent), Said(text, is_queued, files))
     Input(
         conversation=conversation,
         key=_input_key(text, key),
         text=text,
-        files=dump_parts(files),
+        files=dump_parts(replace(file, private=is_private) for file in files),
         depth=0 if is_early else conversation.length,
-        queued=is_early or bool(conversation.active_run),
+        queued=is_queued,
+        private=is_private,
     ).save()
     if not conversation.title:
         conversation.title, conversation.titling = _title_from(text or files[0].name), Titling.WANTED

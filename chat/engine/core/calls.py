@@ -119,6 +119,7 @@ class Call:
     files: Sequence[File] = ()
     questions: Sequence[Question] = ()
     progress: Progress | None = None
+    private: bool = False
 
     @property
     def is_ready(self) -> bool:

@@ -44,7 +44,8 @@ def check_reply(agent: BaseAgent[Any], reply: Reply, is_known: Callable[[str], b
 
 def _check_call(agent: BaseAgent[Any], part: ToolCall, *, is_whole: bool) -> Call:
     tool = agent.find_tool(part.name)
-    call = Call(part.id, part.name, interactive=tool is not None and tool.function is None)
+    is_a_card = tool is not None and tool.function is None
+    call = Call(part.id, part.name, interactive=is_a_card, private=part.private)
     if not is_whole:
         call.close(Cause.CUT_OFF)
     elif tool is None:

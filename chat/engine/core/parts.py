@@ -1,7 +1,7 @@
 """Messages as plain values, the same for every provider.
 
 `raw` is the provider's own block as JSON text. Only the provider that wrote it reads it, to replay the
-block exactly.
+block exactly. A part that is `private` is shown to the person, and is never sent to a model or to telemetry.
 """
 
 import re
@@ -19,6 +19,7 @@ class Text:
     kind: ClassVar[str] = "text"
     text: str
     raw: str = ""
+    private: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,7 @@ class File:
     pages: int = 0
     from_tool: bool = False
     data: str = field(default="", repr=False)  # Text as it is, and anything else in base64.
+    private: bool = field(default=False, kw_only=True)
 
     @property
     def is_text(self) -> bool:
@@ -86,6 +88,7 @@ class ToolCall:
     name: str
     arguments: str  # As the model wrote them, so possibly not JSON at all.
     raw: str = ""
+    private: bool = field(default=False, kw_only=True)  # Its result is then private too.
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +134,10 @@ class Message:
 
     def without_reasoning(self) -> "Message":
         return Message(self.role, tuple(p for p in self.parts if not isinstance(p, Reasoning)), self.model)
+
+
+def is_private(part: Part) -> bool:
+    return isinstance(part, Text | File | ToolCall) and part.private
 
 
 def dump_parts(parts: Iterable[Part]) -> list[dict[str, Any]]:

@@ -24,6 +24,7 @@ class Said:
     text: str
     crossed: bool = False  # Sent before the latest reply was finished, so not an answer to it.
     files: Sequence[File] = ()
+    private: bool = False  # No model is sent it. See `Agent.is_private`.
 
     @property
     def has_files(self) -> bool:

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from chat.engine.core.calls import Call, ToolState
 from chat.engine.core.model import SAMPLING, ModelError, Reply, Request
-from chat.engine.core.parts import Message, Note, Part, Reasoning, Text, ToolCall, ToolResult
+from chat.engine.core.parts import Message, Note, Part, Reasoning, Text, ToolCall, ToolResult, is_private
 
 Attributes = dict[str, Any]
 
@@ -60,6 +60,10 @@ class Spans(Telemetry):
 
     @contextmanager
     def tool(self, call: Call) -> Iterator[None]:
+        if call.private and self.with_content:
+            with replace(self, with_content=False).tool(call):
+                yield
+            return
         facts = {"tool.name": call.name, "tool.call.id": call.id, "tool.type": "function"}
         with self._span("execute_tool", call.name, facts) as span:
             yield
@@ -126,7 +130,8 @@ def _json(value: Sequence[Any] | Attributes | None) -> str:
 
 
 def _message(message: Message) -> Attributes:
-    return {"role": message.role, "parts": list(filter(None, map(_part, message.parts)))}
+    parts = (_part(part) for part in message.parts if not is_private(part))
+    return {"role": message.role, "parts": list(filter(None, parts))}
 
 
 def _part(part: Part) -> Attributes | None:

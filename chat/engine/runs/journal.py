@@ -39,7 +39,7 @@ from chat.engine.events.watching import watch
 from chat.engine.runs.lifecycle import end_run
 from chat.engine.spending.meter import metered
 from chat.engine.threads import in_database, in_thread, in_upload_thread
-from chat.engine.transcript import attachments, history, reading
+from chat.engine.transcript import attachments, history, model_view, reading
 from chat.engine.transcript.locking import locked
 from chat.engine.transcript.placing import place
 from chat.engine.transcript.uploads import add_file
@@ -172,8 +172,7 @@ class PostgresJournal:
                 memory_note(conversation) if has_memory else "",
             ],
         )
-        through = reading.branch(conversation).exclude(stop_reason="refusal").reverse()[keep]
-        conversation.summaries.create(through=through, text=note.text)
+        conversation.summaries.create(through=model_view.message_before(conversation, keep), text=note.text)
         self.drop_reasoning("Older turns were summarised.")
 
     def step_is_open(self) -> bool:
@@ -190,6 +189,7 @@ class PostgresJournal:
                 i.text,
                 i.queued and self._has_replied(i.depth),
                 tuple(p for p in i.attached if isinstance(p, File)),
+                i.private,
             )
             for i in inputs
         ]
@@ -203,7 +203,7 @@ class PostgresJournal:
         setup = Setup.load(self.conversation.setup_id)
         settings.show_reasoning = self.conversation.user_id is not None
         self.settings = settings.chosen
-        return Request(setup.instructions, history.transcript(self.conversation), setup.specs, settings)
+        return Request(setup.instructions, model_view.transcript(self.conversation), setup.specs, settings)
 
     def meter(self, model: Model) -> Model:
         return metered(model, self.agent.caps(self.context), self.conversation.pk, self.run.pk)

@@ -1,25 +1,20 @@
-"""Appends to a conversation's transcript, and gives it to the model. Call these with its row locked."""
+"""Appends to a conversation's transcript. Call these with its row locked."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from django.utils import timezone
 
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.cards import Card
-from chat.engine.core import parts
 from chat.engine.core.calls import Call, Cause, Progress, ToolState
-from chat.engine.core.files import without
-from chat.engine.core.parts import File, Note, Part, Post, Text, ToolResult, dump_parts, text_of
+from chat.engine.core.parts import Note, Part, dump_parts, text_of
 from chat.engine.core.steps import StepResult
 from chat.engine.core.text import to_storable
 from chat.engine.core.tools import ToolError
 from chat.engine.transcript import reading
 from chat.models import Conversation, Message, ToolCall
-
-_WITHHELD = Note("A message from the person was withheld here, because you declined to answer it.")
-_RESULT_WITHHELD = "This result was withheld, because you declined to go on from it."
 
 
 def date_note() -> Note:
@@ -76,6 +71,7 @@ def record(
             name=call.name,
             input=call.input,
             interactive=call.interactive,
+            private=call.private,
             **_call_fields(call),
         ).save()
 
@@ -127,24 +123,6 @@ def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
     message.save(update_fields=["revision"])
 
 
-def transcript(conversation: Conversation) -> list[parts.Message]:
-    """Returns the current branch as the model sees it."""
-    messages: list[parts.Message] = []
-    start = 0
-    summary = conversation.summaries.filter(through__current=True).last() if conversation.epoch else None
-    if summary:
-        messages.append(parts.Message("user", (Note(summary.text),)))
-        start = summary.through.depth + 1
-    for row in reading.between(conversation, start, conversation.length):
-        content = tuple(part.as_note() if isinstance(part, Post) else part for part in row.parts)
-        message = parts.Message("user" if row.role == "user" else "assistant", content, row.model)
-        if row.stop_reason == "refusal":
-            _withhold_last_words(messages)
-        else:
-            messages.append(message if row.epoch == conversation.epoch else message.without_reasoning())
-    return without(messages, conversation.files_left_out) if conversation.files_left_out else messages
-
-
 def _readable(agent: Agent, result: StepResult) -> str:
     said = [
         call.input.get(tool.says)
@@ -179,24 +157,3 @@ def _call_fields(call: Call) -> dict[str, Any]:
         "questions": [asdict(question) for question in call.questions],
         "ended_at": timezone.now() if call.state.is_final else None,
     }
-
-
-def _withhold_last_words(messages: list[parts.Message]) -> None:
-    """Withholds, in place, what the person sent since the last reply.
-
-    The model goes on refusing for as long as the words that caused a refusal are sent.
-    """
-    for index in reversed(range(len(messages))):
-        if messages[index].role != "user":
-            return
-        messages[index] = parts.Message("user", _withhold(messages[index].parts))
-
-
-def _withhold(content: Sequence[Part]) -> tuple[Part, ...]:
-    """Returns the parts with their text and files, or else their results, replaced by a placeholder.
-
-    Where there is no text or file, the refused words are in a result: typed on a card, or from a tool.
-    """
-    if any(isinstance(part, Text | File) for part in content):
-        return tuple(_WITHHELD if isinstance(part, Text | File) else part for part in content)
-    return tuple(replace(p, text=_RESULT_WITHHELD) if isinstance(p, ToolResult) else p for p in content)

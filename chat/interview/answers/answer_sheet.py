@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
     @property
     def progress(self) -> tuple[int, int]:
-        counted = [row for row in self.rows if not (row.entry and row.entry.is_needed)]
+        counted = [row for row in self.rows if not (row.follows or (row.entry and row.entry.is_needed))]
         return sum(row.answer is not None for row in counted), len(counted)
 
 
@@ -60,6 +60,10 @@ class AnswerSheet:
     @property
     def answers(self) -> Mapping[str, Answer]:
         return self.walk.answers
+
+    @property
+    def follow_ups(self) -> Mapping[str, str]:
+        return self.walk.follow_ups
 
     @property
     def rows(self) -> list[Row]:
@@ -85,14 +89,16 @@ class AnswerSheet:
         return [
             row
             for row in self.rows
-            if row.answer and (not row.entry or (row.entry.number == 1 and not row.answer.value))
+            if row.answer
+            and row.is_listed
+            and (not row.entry or (row.entry.number == 1 and not row.answer.value))
         ]
 
     @property
     def listed(self) -> list[Row]:
         """The rows that staff read: those that are settled, and those still to be asked."""
         shown = {*self.settled, *self.remaining}
-        return [row for row in self.rows if row in shown]
+        return [row for row in self.rows if row in shown and row.is_listed]
 
     @property
     def is_complete(self) -> bool:
@@ -162,17 +168,29 @@ class AnswerSheet:
         frames = dict.fromkeys([self.walk.top, *(row.frame for row in self.rows)])
         return [value for frame in frames for value in self.derived(frame)]
 
-    def in_words(self) -> list[tuple[str, str]]:
-        """Returns each question with its answer, and then each computed and hidden value with its label."""
-        asked = [(": ".join([*row.entry_names, row.worded.question]), row.shown) for row in self.settled]
-        return asked + [(value.label, value.shown) for value in self.all_derived()]
-
     def with_answer(self, answer: Answer) -> "AnswerSheet":
         return self.with_answers({**self.answers, answer.key: answer})
 
     def with_answers(self, answers: Mapping[str, Answer]) -> "AnswerSheet":
+        return self._walked(answers, self.follow_ups)
+
+    def with_follow_ups(self, follow_ups: Mapping[str, str]) -> "AnswerSheet":
+        return self._walked(self.answers, follow_ups)
+
+    def without(self, path: str) -> "AnswerSheet":
+        """Returns it without the answer at that path, its follow-ups, or what is in its entry."""
+
+        def stays(key: str) -> bool:
+            return key != path and not key.startswith((f"{path}~", f"{path}."))
+
+        return self._walked(
+            {key: answer for key, answer in self.answers.items() if stays(key)},
+            {key: words for key, words in self.follow_ups.items() if stays(key)},
+        )
+
+    def _walked(self, answers: Mapping[str, Answer], follow_ups: Mapping[str, str]) -> "AnswerSheet":
         top = self.walk.top
-        return AnswerSheet(self.spec, Walk(self.spec.outline, answers, top.hidden, top.today))
+        return AnswerSheet(self.spec, Walk(self.spec.outline, answers, top.hidden, top.today, follow_ups))
 
     @cached_property
     def _by_path(self) -> dict[str, Row]:
@@ -204,7 +222,8 @@ def worded_for_staff(interview: Interview) -> Iterator[AnswerSheet]:
 
 
 def make_sheet(interview: Interview, spec: JourneySpec, answers: Mapping[str, Answer]) -> AnswerSheet:
-    return AnswerSheet(spec, Walk(spec.outline, answers, interview.hidden, interview.started_on))
+    walk = Walk(spec.outline, answers, interview.hidden, interview.started_on, interview.follow_ups)
+    return AnswerSheet(spec, walk)
 
 
 def ending_of(interview: Interview) -> DisplayItem | None:

@@ -1,7 +1,7 @@
 """The things that apply to one interview: questions with their answers, and words to be shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -67,7 +67,11 @@ class DisplayItem:
 
 @dataclass(eq=False)
 class Row:
-    """A question that applies. With an `entry`, it is the *gate* that asks whether there is that entry."""
+    """A question that applies.
+
+    With an `entry`, it is the *gate* that asks whether there is that entry. With `follows`, it is a follow-up
+    to that row's answer, and its path is that row's and a number, such as `story~1`.
+    """
 
     path: str
     place: Place
@@ -78,6 +82,24 @@ class Row:
     unworded: Question | None = None  # If it is not the place's own.
     answer: Answer | None = None
     problem: str = ""  # Why its stored answer no longer counts.
+    is_private: bool = False
+    follows: "Row | None" = None
+    follow_up_rows: list["Row"] = field(default_factory=list)
+
+    @property
+    def follow_ups(self) -> list["Row"]:
+        """Its follow-ups that the person answered in words."""
+        return [row for row in self.follow_up_rows if row.answer and row.answer.value is not None]
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it belongs in a list of answers, as a follow-up does only once it has words."""
+        return self.follows is None or self in self.follows.follow_ups
+
+    @property
+    def is_asked_by_server(self) -> bool:
+        """Whether no model may put it to the person."""
+        return self.is_private or self.worded.verbatim
 
     @cached_property
     def question(self) -> Question:
@@ -109,8 +131,8 @@ class Row:
 
     @property
     def label(self) -> str:
-        """Its name in a list of answers, after that of each entry that it is in."""
-        return " · ".join([*self.entry_names, self.name])
+        """Its name in a list of answers, after that of each entry that it is in or row that it follows."""
+        return " · ".join([*([self.follows.label] if self.follows else self.entry_names), self.name])
 
     @property
     def name(self) -> str:

@@ -39,13 +39,9 @@ def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str
 
 
 def unanswer(interview: Interview, row: Row) -> None:
-    """Deletes the row's answer, with its history, so that it is asked again."""
+    """Deletes the row's answer, with its history and its follow-ups, so that it is asked again."""
     assert row.answer
-    sheet = sheet_of(interview)
-    _delete(interview, [row.path])
-    interview.cached_sheet = sheet.with_answers(
-        {key: one for key, one in sheet.answers.items() if key != row.path}
-    )
+    _delete(interview, sheet_of(interview).without(row.path))
     interview.revision += 1
     _follow_change(interview)
 
@@ -53,11 +49,9 @@ def unanswer(interview: Interview, row: Row) -> None:
 def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
     """Deletes an entry's answers, with their history."""
     assert gate.entry
-    sheet, inside = sheet_of(interview), f"{gate.path}."
-    _delete(interview, [path for path in sheet.answers if path.startswith(inside)])
-    interview.cached_sheet = sheet.with_answers(
-        {path: answer for path, answer in sheet.answers.items() if not path.startswith(inside)}
-    )
+    sheet = sheet_of(interview)
+    emptied, own = sheet.without(gate.path), sheet.answers.get(gate.path)
+    _delete(interview, emptied.with_answer(own) if own else emptied)
     repeat = f"{gate.path.rpartition('[')[0]}["
     is_finished = not any(row.path.startswith(repeat) for row in sheet.remaining)
     was_full = is_finished and all(row.is_an_entry for row in _gates_beside(gate, sheet))
@@ -67,6 +61,14 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
     if was_full and last.answer is None:
         _save(interview, draft_answer(last, Value(False), source=source))
     _follow_change(interview)
+
+
+def set_follow_ups(interview: Interview, follow_ups: Mapping[str, str]) -> None:
+    """Stores which follow-ups were asked or are due. The caller saves the interview."""
+    if follow_ups != interview.follow_ups:
+        interview.follow_ups = dict(follow_ups)
+        interview.cached_sheet = sheet_of(interview).with_follow_ups(interview.follow_ups)
+        _set_status(interview)
 
 
 def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str, Any]) -> None:
@@ -123,19 +125,23 @@ def _set_status(interview: Interview) -> None:
         interview.completed_at = None
 
 
-def _delete(interview: Interview, paths: list[str]) -> None:
-    """Deletes those answers, their history, and every file that they were given."""
+def _delete(interview: Interview, left: AnswerSheet) -> None:
+    """Deletes the answers that are not on that sheet, their history, and every file that they were given."""
     sheet = sheet_of(interview)
+    paths = [path for path in sheet.answers if path not in left.answers]
     for path in paths:
         _strike_receipt(interview, sheet.answers[path])
     places = {path: sheet.spec.outline.at(path) for path in paths}
     with_files = [
-        path for path, place in places.items() if place and getattr(place.item, "takes_a_file", False)
+        path
+        for path, place in places.items()
+        if place and "~" not in path and getattr(place.item, "takes_a_file", False)
     ]
     changes = AnswerChange.objects.filter(answer__interview=interview, answer__key__in=with_files)
     ids = [value["id"] for value in changes.values_list("value", flat=True) if value]
     interview.conversation.attachments.filter(pk__in=ids).delete()
     interview.answers.filter(key__in=paths).delete()
+    interview.cached_sheet, interview.follow_ups = left, dict(left.follow_ups)
 
 
 def _strike_receipt(interview: Interview, answer: Answer) -> None:

@@ -16,10 +16,12 @@ from chat.interview.definitions.outline import Outline, Place
 from chat.interview.expressions.evaluation import evaluate, holds
 from chat.interview.expressions.values import PENDING, Pending
 from chat.interview.models import Answer
+from chat.interview.question_types.alert import Alert
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
 from chat.interview.question_types.group import Group
+from chat.interview.question_types.long_text import LongText
 from chat.interview.question_types.section import Section
 from chat.interview.question_types.yes_no import YesNo
 
@@ -30,9 +32,15 @@ class Walk:
     """Goes through the items once, on creation, and keeps the rows and passages that apply."""
 
     def __init__(
-        self, outline: Outline, answers: Mapping[str, Answer], hidden: Mapping[str, str | None], today: date
+        self,
+        outline: Outline,
+        answers: Mapping[str, Answer],
+        hidden: Mapping[str, str | None],
+        today: date,
+        follow_ups: Mapping[str, str] = {},
     ) -> None:
-        self.outline, self.answers = outline, answers
+        self.outline, self.answers, self.follow_ups = outline, answers, follow_ups
+        self.alerts: list[str] = []  # The names of those whose conditions hold.
         self.rows: list[Row] = []
         self.passages: list[DisplayItem] = []
         self.pending_questions = 0
@@ -59,6 +67,10 @@ class Walk:
         for place in self.outline.walking_order[parent]:
             self._size += 1
             item = place.item
+            if isinstance(item, Alert):  # It holds nothing up, and no ending comes before it.
+                if within is True and item.condition and holds(item.condition, frame) is True:
+                    self.alerts.append(place.name)
+                continue
             is_computed = isinstance(item, Computed)  # Its turn may come out of order, so endings pass it by.
             applies = self._applies(place, frame, within if is_computed else _both(within, self._goes_on))
             if isinstance(item, Question):
@@ -93,9 +105,22 @@ class Walk:
         if applies is True:
             row.answer = self.answer_to(row)
             frame.rows[place.item.key] = row
+            row.is_private = place.name in self.outline.private
             self.rows.append(row)
+            if self.follow_ups and row.answer and row.answer.state == Answer.State.ANSWERED:
+                self._add_follow_ups(row)
         self.pending_questions += applies is PENDING
         return applies
+
+    def _add_follow_ups(self, row: Row) -> None:
+        for number in count(1):
+            if (path := f"{row.path}~{number}") not in self.follow_ups:
+                return
+            place = _follow_up(row, number, self.follow_ups[path])
+            follow_up = Row(path, place, row.frame, row.section, row.groups, answer=self.answers.get(path))
+            follow_up.follows, follow_up.is_private = row, row.is_private
+            row.follow_up_rows.append(follow_up)
+            self.rows.append(follow_up)
 
     def _passage(self, place: Place, frame: Frame, applies: Applies) -> None:
         passage = DisplayItem(frame.path_of(place), place, frame, len(self.rows))
@@ -151,6 +176,7 @@ class Walk:
                 break
             entry = Entry(path, group, len(entries) + 1, entries, is_needed)
             gate = Row(path, place, frame, self._section, groups, entry=entry, unworded=_gate(group, entry))
+            gate.is_private = place.name in self.outline.private
             gate.answer = (
                 Answer(key=path, state="answered", value=True) if is_needed else self.answer_to(gate)
             )
@@ -179,6 +205,17 @@ def _gate(group: Group, entry: Entry) -> Question:
     return _YES_OR_NO.replace(key=group.key, label=group.label, question=words, **shown)
 
 
+def _follow_up(row: Row, number: int, words: str) -> Place:
+    """Returns a place for the follow-up. It has no words yet if it is due and none are written for it."""
+    place, probe = row.place, row.worded.probe
+    assert probe
+    words = words or probe.written(number)
+    question = _OPEN_QUESTION.replace(
+        key=f"{place.item.key}~{number}", question=words, label=words, verbatim=not probe.goal
+    )
+    return Place(question, place.indexes, place.position, f"{place.name}~{number}", place.scope, place.parent)
+
+
 def _both(one: Applies, other: Applies) -> Applies:
     if one is False or other is False:
         return False
@@ -186,3 +223,6 @@ def _both(one: Applies, other: Applies) -> Applies:
 
 
 _YES_OR_NO = YesNo.model_validate({"key": "gate", "type": YesNo.name, "question": "?", "other": False})
+_OPEN_QUESTION = LongText.model_validate(
+    {"key": "follow_up", "type": LongText.name, "question": "?", "required": False}
+)

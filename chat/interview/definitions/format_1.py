@@ -23,7 +23,7 @@ def fits(document: dict[str, Any]) -> bool:
     """Takes a checked journey, written without its defaults."""
     questions = document["questions"]
     if (
-        document.keys() & {"hidden", "embed", "time_zone", "language", "fhir"}
+        document.keys() & {"hidden", "embed", "time_zone", "language", "fhir", "background"}
         or len(questions) > MOST_QUESTIONS
     ):
         return False

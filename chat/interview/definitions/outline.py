@@ -1,20 +1,21 @@
 """A journey's items as a tree: where each stands, what it can name, and the order of working them out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
 
 from chat.interview.expressions.piping import piped_in
 from chat.interview.expressions.syntax import Node, Reference, parse, references
+from chat.interview.question_types.alert import Alert
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.options import ListQuestion
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.group import Group
 
-_ENTRY = re.compile(r"\[\d+\]")
+_NUMBERS = re.compile(r"\[\d+\]|~\d+$")  # Of entries, and of a follow-up.
 
 
 @dataclass(eq=False)
@@ -55,11 +56,16 @@ class Place:
         when = {"when": item.condition} if item.condition else {}
         return when | {name: parse(text) for name, text in texts.items() if text}
 
+    @property
+    def references(self) -> list[tuple[str, Reference]]:
+        """All that its expressions and its words name, with the field that names each."""
+        named = [(name, ref) for name, tree in self.expressions.items() for ref in references(tree)]
+        return [*named, *self.piped]
+
     @cached_property
     def needs(self) -> list[tuple[str, "Place"]]:
         """What must be worked out before it, with the field that names each. A check may name itself."""
-        named = [(name, ref) for name, tree in self.expressions.items() for ref in references(tree)]
-        found = [(name, self.scope.find(str(ref.steps[0]))) for name, ref in [*named, *self.piped]]
+        found = [(name, self.scope.find(str(ref.steps[0]))) for name, ref in self.references]
         return [(name, place) for name, place in found if place and (name, place) != ("check", self)]
 
     def lineage(self) -> list["Place"]:
@@ -86,9 +92,31 @@ class Outline:
     def questions(self) -> list[tuple[Place, Question]]:
         return [(place, place.item) for place in self.places if isinstance(place.item, Question)]
 
+    @cached_property
+    def alerts(self) -> dict[str, Alert]:
+        return {place.name: place.item for place in self.places if isinstance(place.item, Alert)}
+
+    @cached_property
+    def private(self) -> frozenset[str]:
+        """The names of the private questions, and of all that would give their answers away."""
+        return self.with_dependents({place.name for place, question in self.questions if question.private})
+
+    def with_dependents(self, names: Collection[str]) -> frozenset[str]:
+        """Returns those names, and those of all that uses their answers, however indirectly.
+
+        That an answer decides whether a question is asked does not count.
+        """
+        found = {self.by_name[name] for name in names if name in self.by_name}
+        for place in self.dependency_order if found else ():
+            is_asked = isinstance(place.item, Question | Group)
+            uses = [ref for name, ref in place.references if name != "when" or not is_asked]
+            if any(not found.isdisjoint(_places_behind(reference, place.scope)) for reference in uses):
+                found.add(place)
+        return frozenset(place.name for place in found)
+
     def at(self, path: str) -> Place | None:
-        """Returns the place of an answer's path, in whichever entry."""
-        return self.by_name.get(_ENTRY.sub("", path))
+        """Returns the place of an answer's path, in whichever entry. A follow-up has its question's."""
+        return self.by_name.get(_NUMBERS.sub("", path))
 
     def sort_key(self, path: str) -> list[int]:
         """Puts paths in the order in which they are asked."""
@@ -110,10 +138,10 @@ class Outline:
 
     @cached_property
     def evaluation_order(self) -> dict[Place, tuple[int, int]]:
-        """When each is worked out among its siblings. A computed value goes just after all that it names."""
+        """When each is worked out among its siblings. A computed value or an alert follows what it names."""
         order = {place: (place.indexes[-1], 0) for place in self.places}
         for rank, place in enumerate(self.dependency_order, 1):
-            if isinstance(place.item, Computed):
+            if isinstance(place.item, Computed | Alert):
                 siblings = [as_siblings(place, needed) for _field, needed in place.needs]
                 waits_for = [order[other][0] for own, other in siblings if own is place]
                 order[place] = (max(waits_for, default=-1), rank)
@@ -152,3 +180,12 @@ def as_siblings(one: Place, other: Place) -> tuple[Place, Place]:
     """
     pairs = list(zip(one.lineage(), other.lineage(), strict=False))
     return next((pair for pair in pairs if pair[0] is not pair[1]), pairs[-1])
+
+
+def _places_behind(reference: Reference, scope: Scope) -> list[Place]:
+    """Returns the places whose values a reference gives: the one it names, or all that are in a repeat."""
+    first, *rest = (step for step in reference.steps if isinstance(step, str))
+    place = scope.find(first)
+    for key in rest:
+        place = place.inner.places.get(key) if place and place.inner else place
+    return [place, *place.descendants()] if place else []

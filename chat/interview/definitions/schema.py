@@ -18,6 +18,7 @@ from chat.interview.question_types.base.registry import AnyItem
 
 MAX_HIDDEN_VALUES = 50
 MAX_LANGUAGES = 30
+MAX_BACKGROUND_LENGTH = 20_000
 
 
 def _is_known(time_zone: str) -> str:
@@ -47,6 +48,7 @@ class JourneySpec(Strict):
     greeting: Prose = ""
     name: Line = Field("", max_length=100)
     tone: Prose = ""
+    background: Prose = Field("", max_length=MAX_BACKGROUND_LENGTH)
     consent: Prose = ""
     accent: Annotated[str, Field(pattern=r"^(#[0-9a-f]{6})?$"), AnyCase] = ""
     pace: Annotated[Literal["model", "quick"], AnyCase] = "model"
@@ -76,6 +78,13 @@ class JourneySpec(Strict):
         "greeting": Caption(gettext_lazy("Greeting"), gettext_lazy("Said before the first question.")),
         "consent": Caption(
             gettext_lazy("Consent"), gettext_lazy("Words that a person must tick before they start.")
+        ),
+        "background": Caption(
+            gettext_lazy("Background notes"),
+            gettext_lazy(
+                "Opening hours, fees, parking. The AI answers people’s questions from these, so put nothing "
+                "secret here."
+            ),
         ),
         "accent": Caption(gettext_lazy("Colour"), gettext_lazy("A colour like #1b6b5c."), is_rare=True),
         "tone": Caption(gettext_lazy("How the AI should speak"), is_rare=True),

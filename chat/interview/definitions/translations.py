@@ -16,7 +16,8 @@ Document = dict[str, Any]
 Translations = dict[str, dict[str, str]]  # By language, and then by a path such as `questions.0.help`.
 
 _WORDS = {"title", "description", "greeting", "name", "consent", "invitation", "label", "why", "unit", "alt"}
-_LISTS_OF_OPTIONS = ("options", "rows")
+# The lists whose objects can be written as just their words, with the field that those stand for.
+BARE_FIELDS = {"options": "label", "rows": "label", "ask": "question"}
 _NEVER_WORDS = ("data", "default", "when")
 
 
@@ -34,9 +35,9 @@ def flatten(document: Document) -> Document:
 
     def flat(value: Any, name: str) -> Any:
         if isinstance(value, list):
-            is_option = name in _LISTS_OF_OPTIONS
+            field = BARE_FIELDS.get(name)
             return [
-                flat({"label": one} if is_option and _is_by_language(one) and "label" not in one else one, "")
+                flat({field: one} if field and _is_by_language(one) and field not in one else one, "")
                 for one in value
             ]
         if not isinstance(value, dict) or name in _NEVER_WORDS:
@@ -124,6 +125,7 @@ def translate(document: Document, texts: dict[str, str]) -> None:
         holder[field] = text
         if (
             field == "question"
+            and "key" in holder
             and f"{path.removesuffix('question')}label" not in texts
             and isinstance(text, str)
         ):
@@ -143,12 +145,18 @@ def objects_in(value: Any, path: str = "") -> Iterator[tuple[Document, str]]:
 def holder_of(document: Any, path: str) -> tuple[Document, str]:
     """Returns the object that has the words at a path, and the name of their field."""
     *steps, field = path.split(".")
-    for step in steps:
+    for outer, step in zip(["", *steps], steps, strict=False):
         place = int(step) if isinstance(document, list) else step
-        if isinstance(document[place], str):  # An option that is written as just its label.
-            document[place] = {"label": document[place]}
+        if isinstance(document[place], str):
+            document[place] = {BARE_FIELDS.get(outer, "label"): document[place]}
         document = document[place]
     return document, field
+
+
+def may_be_bare(path: str) -> bool:
+    """Returns whether the words at a path can stand in their list without an object around them."""
+    *steps, field = path.split(".")
+    return len(steps) > 1 and BARE_FIELDS.get(steps[-2]) == field
 
 
 def _is_by_language(value: Any) -> bool:

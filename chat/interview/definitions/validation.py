@@ -80,7 +80,7 @@ def _with_languages(spec: JourneySpec, texts: translations.Translations) -> Jour
         code: {
             path: words
             for path, text in texts[code].items()
-            if (words := tidy_prose(str(text))) and (path in kept or path.endswith(".label"))
+            if (words := tidy_prose(str(text))) and (path in kept or translations.may_be_bare(path))
         }
         for code in others
         if code in texts

@@ -6,6 +6,7 @@ from typing import Any
 
 from chat.interview.answers.rows import REMOVED
 from chat.interview.answers.storing import draft_answer
+from chat.interview.interviewer import follow_ups
 from chat.interview.interviewer.state import Change, Offer, State
 from chat.interview.reading.outcomes import Value
 
@@ -41,6 +42,7 @@ class Action:
     changes: Sequence[Change]
     next: Next
     rejections: Mapping[str, str]  # By path, why the model's record was not stored.
+    alerts: Sequence[str]  # Those that it raises.
 
 
 class Draft:
@@ -54,21 +56,21 @@ class Draft:
     def update(self, **fields: Any) -> None:
         self.state = self.state.replace(**fields)
 
-    def store(self, change: Change, *, with_receipt: bool = False) -> None:
-        """Stores an answer that its row has accepted."""
+    def store(self, change: Change, *, with_receipt: bool = False, follows_up: bool = True) -> None:
+        """Stores an answer that its row has accepted, and makes any follow-up to it due."""
         state, path = self.state, change.path
         row = state.sheet.row(path)
         assert row
         if change.state == "open":
-            sheet = state.sheet.with_answers(
-                {key: one for key, one in state.sheet.answers.items() if key != path}
-            )
+            sheet = state.sheet.without(path)
         else:
             is_removal = row.is_an_entry and change.outcome != Value(True)
             sheet = state.sheet.with_answer(
                 draft_answer(row, Value(REMOVED) if is_removal else change.outcome)
             )
             with_receipt &= not row.is_an_entry and state.is_new(change)
+            if follows_up and (due := follow_ups.next_after(state, row, change)):
+                sheet = sheet.with_follow_ups({due: "", **sheet.follow_ups})
         self.changes.append(change)
         self.update(
             sheet=sheet,
@@ -87,4 +89,17 @@ class Draft:
         self.update(server_speaks_next=True, remark=remark, open=then_ask or self.state.open)
 
     def offer(self, offer: Offer, remark: str = "") -> None:
+        paths = [path for button in offer.buttons for path in button.paths]
+        if self.state.is_private or any(row and row.is_private for row in map(self.state.sheet.row, paths)):
+            offer = self._as_private(offer)
         self.update(offers=(*self.state.offers, offer), server_speaks_next=True, remark=remark)
+
+    def _as_private(self, offer: Offer) -> Offer:
+        """Returns the offer as a private one, whose message's words only a private answer keeps."""
+
+        def cleared(change: Change) -> Change:
+            row = self.state.sheet.row(change.path)
+            return change if row and row.is_private else change.replace(said="")
+
+        buttons = (button.replace(changes=tuple(map(cleared, button.changes))) for button in offer.buttons)
+        return offer.replace(buttons=tuple(buttons), is_private=True)

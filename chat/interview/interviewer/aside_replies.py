@@ -32,7 +32,7 @@ def reply_to(aside: str, state: State, row: Row | None) -> str:
                 _("This is “%(title)s”, a form from %(who)s. I’m a program that asks its questions.") % names
             )
         case "readers":
-            has_model = state.model.guided != "no-model"
+            has_model = state.model.guided != "no-model" and not (row and row.is_private)
             provider = _("When the AI is in use, they also pass through its provider.") if has_model else ""
             return " ".join([_("Your answers go to %(who)s, as you give them.") % names, provider]).strip()
         case "length":

@@ -105,7 +105,7 @@ def previous_row(state: State) -> Row | None:
 
 
 def _changeable(state: State) -> list[Row]:
-    return [row for row in state.sheet.settled if not row.question.needs_the_person]
+    return [row for row in state.sheet.settled if not (row.question.needs_the_person or row.follows)]
 
 
 def _for_named(state: State, row: Row, text: str, *, is_expected: bool) -> list[Button]:

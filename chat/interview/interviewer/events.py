@@ -13,6 +13,7 @@ class Sent(NamedTuple):
     text: str
     crossed: bool = False  # Sent before the latest reply was finished, so not an answer to it.
     files: Sequence[Mapping[str, Any]] = ()  # Each as a file question would store it.
+    is_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,15 @@ class Shown:
     path: str
     notices: Sequence[str] = ()
     suggested: Sequence[str] = ()
+    words: str = ""  # The model's own, for a follow-up.
+
+
+@dataclass(frozen=True)
+class Spotted:
+    """The model saw what an alert watches for."""
+
+    alert: str
+    said: str = ""
 
 
 class Quote(NamedTuple):
@@ -102,6 +112,7 @@ class Recorded:
 
     records: Sequence[Record]
     asks: str = ""
+    say: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,6 +137,7 @@ Event = (
     | Confirmed
     | LanguageChanged
     | Shown
+    | Spotted
     | Recorded
     | Replied
 )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -12,7 +12,7 @@ from chat.ai import Delta, Reply, Request, Text
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.actions import Action, Ask
-from chat.interview.interviewer.notices import take_closing_notices
+from chat.interview.interviewer.notices import take_due_notices
 from chat.interview.interviewer.question_card import question_card
 from chat.interview.interviewer.state import Offer, State
 from chat.interview.models import Interview
@@ -33,8 +33,11 @@ class GuidedModel:
         state = action.state
         receipts = [_record(state)] if state.receipts else []
         match action.next:
-            case Ask(path) | Offer(path=path):
+            case Ask(path):
                 return cls((*receipts, _card(state, path, lead=state.remark)))
+            case Offer(path=path, is_private=is_private):
+                card = _card(state, path, lead=state.remark)
+                return cls((*receipts, replace(card, private=card.private or is_private)))
         return cls((_record(state, say=state.remark or _closing(state)),))
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
@@ -46,9 +49,10 @@ def opening(interview: Interview, state: State) -> Sequence[Part]:
     parts: list[Part] = [Text(sheet.greeting)] if sheet.greeting else []
     if sheet.askable:
         return [*parts, _card(state, sheet.askable[0].path)]
-    notices = [notice.get(name) for notice in take_closing_notices(interview) for name in ("text", "help")]
+    notices = [notice.get(name) for notice in take_due_notices(interview) for name in ("text", "help")]
     closing = _("Your answers are filled in already. Please look them over.") if sheet.rows else ""
-    return [*parts, *(Text(text) for text in [*notices, closing] if text)]
+    has_private = bool(sheet.spec.outline.private)  # One of which may be piped into a notice.
+    return [*parts, *(Text(text, private=has_private) for text in [*notices, closing] if text)]
 
 
 def _closing(state: State) -> str:
@@ -66,15 +70,19 @@ def _record(state: State, **arguments: str) -> ToolCall:
         for row in rows
         if row.answer
     ]
-    return _call(record_tool.NAME, {"answers": answers, **arguments})
+    is_private = state.is_private or any(row.is_private for row in rows)
+    return _call(record_tool.NAME, {"answers": answers, **arguments}, is_private=is_private)
 
 
 def _card(state: State, path: str, *, lead: str = "") -> ToolCall:
     row = state.sheet.row(path)
     question = row.written if row and path != state.asked_in_prose else ""
     arguments = {"lead": lead, "question": question, "fieldName": path}
-    return _call(question_card.name, {name: text for name, text in arguments.items() if text})
+    is_private = bool((row and row.is_private) or (lead and state.is_private))
+    given = {name: text for name, text in arguments.items() if text}
+    return _call(question_card.name, given, is_private=is_private)
 
 
-def _call(name: str, arguments: dict[str, Any]) -> ToolCall:
-    return ToolCall("", name, json.dumps(arguments, ensure_ascii=False))  # The engine gives it an id.
+def _call(name: str, arguments: dict[str, Any], *, is_private: bool) -> ToolCall:
+    """Returns a call with no id, which the engine gives it."""
+    return ToolCall("", name, json.dumps(arguments, ensure_ascii=False), private=is_private)

@@ -1,4 +1,4 @@
-"""Notices and headings. The server shows each with the next card, so no model can leave one out."""
+"""Notices, headings and alerts. The server shows each with the next card, so no model can leave one out."""
 
 from typing import Any
 
@@ -7,22 +7,35 @@ from chat.interview.interviewer.state import State, save_state, state_of
 from chat.interview.models import Interview
 from chat.interview.question_types.notice import Notice
 
-
-def unseen_before(state: State, row: Row | None) -> dict[str, dict[str, Any]]:
-    """Returns by path those that come before the row, or with None before the review."""
-    return {item.path: _as_shown(item) for item in state.sheet.unseen_before(row, state.seen)}
+Notices = dict[str, dict[str, Any]]  # As their template takes them, by path.
 
 
-def take_closing_notices(interview: Interview) -> list[dict[str, Any]]:
-    """Returns those that come before the review, and marks them as seen."""
+def unseen_before(state: State, row: Row | None) -> Notices:
+    """Returns the alerts, and then those that come before the row, or with None before the review."""
+    items = state.sheet.unseen_before(row, state.seen)
+    return unseen_alerts(state) | {item.path: _as_shown(item) for item in items}
+
+
+def unseen_alerts(state: State) -> Notices:
+    alerts, names = state.sheet.spec.outline.alerts, [*state.alerts, *state.sheet.walk.alerts]
+    return {
+        name: {"text": alerts[name].text, "help": "", "alert": True}
+        for name in names
+        if name not in state.seen
+    }
+
+
+def due_notices(state: State) -> Notices:
+    """Returns those that wait for no card: alerts, and once all is answered, those before the review."""
+    return unseen_before(state, None) if state.sheet.is_complete else unseen_alerts(state)
+
+
+def take_due_notices(interview: Interview) -> list[dict[str, Any]]:
+    """Returns those that wait for no card, and marks them as seen."""
     state = state_of(interview)
-    notices = unseen_before(state, None)
+    notices = due_notices(state)
     save_state(interview, state.replace(seen=(*state.seen, *notices)))
     return list(notices.values())
-
-
-def has_closing_notices(state: State) -> bool:
-    return state.sheet.is_complete and bool(unseen_before(state, None))
 
 
 def _as_shown(passage: DisplayItem) -> dict[str, Any]:

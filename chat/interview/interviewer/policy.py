@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from chat.interview.interviewer import offers, records
+from chat.interview.interviewer import follow_ups, offers, records
 from chat.interview.interviewer.actions import Action, Ask, Draft, End, LetModelSpeak, Next, Review
 from chat.interview.interviewer.aside_replies import as_text
 from chat.interview.interviewer.events import (
@@ -16,11 +16,13 @@ from chat.interview.interviewer.events import (
     Replied,
     Sent,
     Shown,
+    Spotted,
     Turn,
     Undone,
 )
 from chat.interview.interviewer.messages import read_message
 from chat.interview.interviewer.state import Change, Message, State
+from chat.interview.models import Answer
 from chat.interview.reading.outcomes import NoValue, Unclear, Value
 from chat.interview.reading.speech import excerpt
 
@@ -41,26 +43,45 @@ def next_action(state: State, event: Event) -> Action:
             draft.update(receipts=())  # The card that was tapped shows them.
         case Edited(change):
             _drop_offers(draft)
-            draft.store(change)
+            draft.store(change, follows_up=change.path == state.open and change.source != Answer.Source.STAFF)
         case Undone(change):
             _drop_offers(draft)
-            draft.store(change)
+            draft.store(change, follows_up=False)
             draft.update(undone=(*draft.state.undone, change.path), stored_this_turn=())
             _say_undone(draft, change)
         case Confirmed():
             draft.update(offers=(), open="", has_confirmed=True)
         case LanguageChanged():
             _say_again(draft)
-        case Shown(path, notices, suggested):
-            others = {other: labels for other, labels in state.suggested.items() if other != path}
-            suggestions = others | {path: list(suggested)} if suggested else others
-            draft.update(open=path, seen=(*state.seen, *notices), suggested=suggestions)
+        case Shown():
+            _note_shown(draft, event)
+        case Spotted(alert):
+            draft.update(alerts=tuple(dict.fromkeys([*state.alerts, alert])))
         case Recorded():
             records.take(draft, event)
         case Replied():
             _take_reply(draft, event)
+    if not is_models_turn:
+        _raise_alerts(draft, interrupts=not isinstance(event, Recorded | Shown | Spotted | Confirmed))
     coming = LetModelSpeak() if is_models_turn else _what_the_server_shows(draft.state)
-    return Action(draft.state, draft.changes, coming, draft.rejections)
+    raised = draft.state.alerts[len(state.alerts) :]
+    return Action(draft.state, draft.changes, coming, draft.rejections, raised)
+
+
+def _raise_alerts(draft: Draft, *, interrupts: bool) -> None:
+    """Raises each alert whose condition has come to hold. The server shows it, with no wait for a model."""
+    state = draft.state
+    if new := [name for name in dict.fromkeys(state.sheet.walk.alerts) if name not in state.alerts]:
+        draft.update(alerts=(*state.alerts, *new), server_speaks_next=state.server_speaks_next or interrupts)
+
+
+def _note_shown(draft: Draft, shown: Shown) -> None:
+    if row := draft.state.sheet.row(shown.path):
+        draft.state = follow_ups.worded(draft.state, row, shown.words)
+    state = draft.state
+    others = {path: labels for path, labels in state.suggested.items() if path != shown.path}
+    suggestions = others | {shown.path: list(shown.suggested)} if shown.suggested else others
+    draft.update(open=shown.path, seen=(*state.seen, *shown.notices), suggested=suggestions)
 
 
 def _what_the_server_shows(state: State) -> Next:
@@ -85,12 +106,16 @@ def _take_turn(draft: Draft, turn: Turn) -> bool:
         for message in draft.state.unread:
             read_message(draft, message)
         draft.update(unread=())
+        if not draft.state.offers:  # The server has no words of its own for a follow-up.
+            wordless = [row for row in follow_ups.due(draft.state) if not row.written]
+            draft.state = follow_ups.dropped(draft.state, wordless)
     return is_models_turn
 
 
 def _needs_the_model(state: State, turn: Turn) -> bool:
     if (
         state.server_speaks_next
+        or state.is_private
         or state.offers
         or _is_stuck(state)
         or (turn.model_has_finished and not turn.sent)
@@ -98,12 +123,14 @@ def _needs_the_model(state: State, turn: Turn) -> bool:
         return False
     if state.has_words or not state.sheet.askable:
         return state.has_words
-    question = state.sheet.askable[0].question
-    return state.sheet.spec.pace != "quick" or not question.labels or question.is_suggested
+    if (row := state.open_row or state.sheet.askable[0]).is_asked_by_server:
+        return False
+    return state.sheet.spec.pace != "quick" or not row.question.labels or row.question.is_suggested
 
 
 def _say_undone(draft: Draft, change: Change) -> None:
     row = draft.state.sheet.row(change.path)
+    draft.update(is_private=draft.state.is_private or bool(row and row.is_private))
     if row and row.answer:
         names = {"label": as_text(row.label), "value": as_text(excerpt(row.shown))}
         draft.say(_("That’s undone. “%(label)s” is %(value)s again.") % names)
@@ -146,13 +173,14 @@ def _drop_offers(draft: Draft) -> None:
 def _queue_message(draft: Draft, sent: Sent) -> None:
     """Notes a message under the open question, unless it answers an offer or brings a wanted file."""
     _count_turn(draft)
+    draft.update(is_private=draft.state.is_private or sent.is_private)
     state = draft.state
     if state.offers and not (sent.crossed or sent.files) and offers.take_typed(draft, sent.text):
         return
     row = None if sent.crossed else state.open_row
     if not sent.crossed:
         _drop_offers(draft)
-    if row and row.question.takes_a_file and len(sent.files) == 1:
+    if row and row.question.takes_a_file and len(sent.files) == 1 and sent.is_private == row.is_private:
         outcome = row.accept(Value(dict(sent.files[0])))
         if isinstance(outcome, Unclear):
             draft.say(outcome.question)
@@ -180,7 +208,17 @@ def _take_card(draft: Draft, card: CardAnswered) -> None:
         draft.update(unread=(*state.unread, Message(text=card.words, path=card.path)))
     elif state.open == card.path:
         draft.update(open="")
-    draft.update(has_words=state.has_words or card.has_words)
+    if (row := state.sheet.row(card.path)) and row.is_private:
+        draft.update(is_private=state.is_private or bool(card.words))
+    else:
+        draft.update(has_words=state.has_words or card.has_words or _is_watched(state, card))
+
+
+def _is_watched(state: State, card: CardAnswered) -> bool:
+    """Returns whether the card brought text that the model must read, in case it calls for an alert."""
+    row, alerts = state.sheet.row(card.path), state.sheet.spec.outline.alerts
+    is_text = row and row.question.is_free_text and any(one.value for one in card.changes)
+    return bool(is_text and any(alert.watch and name not in state.alerts for name, alert in alerts.items()))
 
 
 def _take_reply(draft: Draft, reply: Replied) -> None:
@@ -189,6 +227,7 @@ def _take_reply(draft: Draft, reply: Replied) -> None:
     draft.update(asked_in_prose=reply.asked_in_prose)
     if not reply.by_model:
         draft.update(server_speaks_next=False, remark="", is_server_speaking=False, has_words=False)
+        draft.update(is_private=False)
     else:
         _note_declines(draft)
         # A call that was rejected, or that repeats an old answer, has dealt with nothing.
@@ -196,9 +235,13 @@ def _take_reply(draft: Draft, reply: Replied) -> None:
             draft.update(unread=())
         elif reply.is_over and not reply.is_clarifying:
             for message in state.unread:
-                if message.path not in reply.asked and not message.has_files:
+                # A follow-up that has had its reply is not asked again, or there would be no end of them.
+                is_asked_again = message.path in reply.asked and message.path not in state.sheet.follow_ups
+                if not (is_asked_again or message.has_files):
                     read_message(draft, message, after_model=True)
             draft.update(unread=())
+        if reply.is_over and not (state.server_speaks_next or reply.is_clarifying):
+            _drop_follow_ups_passed_over(draft, state, reply)
         draft.update(has_words=state.has_words and not reply.is_over)
         if (
             reply.is_over and draft.state.receipts
@@ -207,9 +250,19 @@ def _take_reply(draft: Draft, reply: Replied) -> None:
     draft.update(
         has_confirmed=state.has_confirmed and not any(row.question.required for row in state.sheet.remaining)
     )
-    draft.update(
-        has_reviewed=state.has_reviewed or (state.sheet.is_complete and not draft.state.server_speaks_next)
-    )
+    is_reviewing = draft.state.sheet.is_complete and not draft.state.server_speaks_next
+    draft.update(has_reviewed=state.has_reviewed or is_reviewing)
+
+
+def _drop_follow_ups_passed_over(draft: Draft, before: State, reply: Replied) -> None:
+    """Drops the follow-ups that were the model's to ask, if it has moved on to something else."""
+    if any(path in before.sheet.follow_ups for path in reply.asked):
+        return
+    passed = {
+        row.follows.path for row in follow_ups.due(before) if row.follows and not row.is_asked_by_server
+    }
+    rows = [row for row in follow_ups.due(draft.state) if row.follows and row.follows.path in passed]
+    draft.state = follow_ups.dropped(draft.state, rows)
 
 
 def _note_declines(draft: Draft) -> None:

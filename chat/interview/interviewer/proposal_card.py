@@ -108,7 +108,8 @@ proposal_card = ProposalCard()
 def _text_of_files(context: Context) -> str | None:
     """None if there is an image or a PDF: the model sees words in those that the server cannot."""
     conversation = context.conversation
-    sent = {part["id"] for parts in conversation.inputs.values_list("files", flat=True) for part in parts}
+    inputs = conversation.inputs.filter(private=False)
+    sent = {part["id"] for parts in inputs.values_list("files", flat=True) for part in parts}
     files = list(conversation.attachments.filter(pk__in=sent - conversation.files_left_out.keys()))
     if not files:
         raise ToolError("There is no file. Record what the person typed with recordAnswers.")
@@ -123,11 +124,11 @@ def _text_of_files(context: Context) -> str | None:
 
 def _read(sheet: AnswerSheet, proposed: dict[str, Any], text: str | None) -> tuple[Row, Value]:
     row = sheet.row(proposed["key"])
-    if row is None:
+    if row is None or row.is_private:
         raise ToolError("There is no such question, or it does not apply.")
     if row.answer:
         raise ToolError("It is already settled, or proposed twice.")
-    if row.question.needs_the_person:
+    if row.question.needs_the_person or row.question.verbatim or row.follows:
         raise ToolError("Only the person can answer this, on its card.")
     if text is not None and not pattern_for(proposed["passage"]).search(text):
         raise ToolError("That passage is not in the file. Copy its words exactly.")

@@ -12,10 +12,12 @@ from chat.agents import Card, CardForm, Context, ToolError, ask_user
 from chat.conversations import Conflict, Refusal, count_message
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
+from chat.interview.interviewer import follow_ups
 from chat.interview.interviewer.events import CardAnswered, Event, OfferAnswered, Shown
-from chat.interview.interviewer.notices import unseen_before
+from chat.interview.interviewer.notices import take_due_notices, unseen_alerts, unseen_before
 from chat.interview.interviewer.offer_card import read_offer, show_offer
 from chat.interview.interviewer.receipts import issue_receipts, receipt_for
+from chat.interview.interviewer.records import is_restricted
 from chat.interview.interviewer.state import Change, State, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.models import Answer, Interview
@@ -60,18 +62,20 @@ class QuestionCard(Card):
         interview, path = Interview.of(context.conversation), arguments["fieldName"]
         state = state_of(interview)
         if state.offers and state.is_server_speaking:
-            return show_offer(state, arguments["lead"])
+            return show_offer(state, arguments["lead"]) | _alerts_with_offer(interview)
         if state.sheet.spec.outline.at(path) is None:
-            return _clarifying_card(context, arguments)
-        row = _row_to_ask(state, path)
+            return _clarifying_card(context, state, arguments)
+        by_model = bool(context.conversation.active_run) and not state.is_server_speaking
+        row = _row_to_ask(state, path, by_model=by_model)
+        arguments = _in_allowed_words(state, row, arguments) if by_model else arguments
         question, suggested = row.question, [option["label"] for option in arguments["options"]]
         if question.is_suggested and suggested and suggested != question.labels[:6]:
             options = ask_user.show(context, arguments)["options"]
             question, suggested = question.with_suggestions(options), [option["label"] for option in options]
         else:
             suggested = []
-        notices = unseen_before(state, row)
-        carry_out(interview, Shown(path, list(notices), suggested))
+        notices, own_words = unseen_before(state, row), arguments["question"] if by_model else ""
+        carry_out(interview, Shown(path, list(notices), suggested, own_words))
         interview.save()
         control = question.for_card()
         if row.answer and row.answer.value is not None:
@@ -89,6 +93,7 @@ class QuestionCard(Card):
             "keeps": row.shown,  # The answer that it has, if it was brought back to be changed.
             "entry": " · ".join(row.entry_names),
             "problem": row.problem,
+            **({"private": True} if row.is_private else {}),
             # The model has asked it just above, so the card need not repeat it.
             "isAsked": not arguments["question"] and not notices,
         }
@@ -96,7 +101,7 @@ class QuestionCard(Card):
     def as_text(self, shown: dict[str, Any]) -> str:
         # A client may know only text, and cards with options. It must still get every notice and question.
         if "control" not in shown:
-            return ""
+            return "\n\n".join(notice["text"] for notice in shown.get("notices", ()))
         passages = [
             (notice.get("heading"), notice.get("text"), notice["help"]) for notice in shown["notices"]
         ]
@@ -140,15 +145,41 @@ class QuestionCard(Card):
 question_card = QuestionCard()
 
 
-def _row_to_ask(state: State, path: str) -> Row:
+def _row_to_ask(state: State, path: str, *, by_model: bool) -> Row:
     """Returns the question, or raises `ToolError` if the model may not ask it now."""
     row = state.sheet.row(path)
+    if row and row.is_private and by_model:
+        row = None
     if row and row.answer and path != state.open:
         if not state.may_ask_again(row):
             raise ToolError(f"{path} is already settled. Ask a question that is still open.")
     elif row is None or not (row.answer or row in state.sheet.askable):
         raise ToolError(f"{path} does not apply, or its turn has not come. Ask one that is left to ask.")
     return row
+
+
+def _in_allowed_words(state: State, row: Row, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Returns the call with the fixed words of a question that has them, or raises `ToolError`."""
+    if row.is_asked_by_server:
+        return {**arguments, "lead": None, "question": row.written}
+    if not row.follows:
+        return arguments
+    if not follow_ups.takes_words(state, row):
+        return {**arguments, "question": row.written if arguments["question"] else ""}
+    words = arguments["question"] or row.written
+    if problem := follow_ups.problem_with(words):
+        raise ToolError(problem)
+    if follow_ups.QUESTION_MARK.search(arguments["lead"] or ""):
+        raise ToolError("A follow-up is one question, so its `lead` must ask nothing.")
+    return {**arguments, "question": words}
+
+
+def _alerts_with_offer(interview: Interview) -> dict[str, Any]:
+    if not unseen_alerts(state_of(interview)):
+        return {}
+    notices = take_due_notices(interview)
+    interview.save()
+    return {"notices": notices}
 
 
 def _listed_options(options: list[dict[str, Any]], labels: Sequence[str]) -> list[dict[str, Any]]:
@@ -161,7 +192,9 @@ def _listed_options(options: list[dict[str, Any]], labels: Sequence[str]) -> lis
     ]
 
 
-def _clarifying_card(context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
+def _clarifying_card(context: Context, state: State, arguments: dict[str, Any]) -> dict[str, Any]:
+    if is_restricted(state):
+        raise ToolError("No card of your own is allowed here. Ask a question that is left to ask, or none.")
     try:
         ask_user.input_model.model_validate(arguments)
     except ValidationError:

@@ -36,9 +36,12 @@ def _any_lookalike(character: str) -> str:
 
 
 def _everything_said(conversation: Conversation) -> Iterator[tuple[str, str]]:
-    for text in conversation.inputs.exclude(message=None).order_by("-pk").values_list("text", flat=True):
+    """Yields all that a model was sent, so that a guess at private words cannot be confirmed."""
+    inputs = conversation.inputs.filter(private=False).exclude(message=None)
+    for text in inputs.order_by("-pk").values_list("text", flat=True):
         yield text, Answer.Source.TYPED
-    for call in conversation.calls.filter(name="askUser", cause="").exclude(ended_at=None).order_by("-pk"):
+    cards = conversation.calls.filter(name="askUser", cause="", private=False).exclude(ended_at=None)
+    for call in cards.order_by("-pk"):
         yield call.output.get("other") or call.output.get("entered", ""), Answer.Source.TYPED
         if "button" not in call.output:  # An offer's labels are the server's words.
             yield ", ".join(call.output["selected"]), Answer.Source.TAPPED

@@ -1,13 +1,13 @@
 """`recordAnswers`: how the model stores typed answers, and how their receipts are shown."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from chat.agents import Context, StepResult, ToolError, quote, tool
+from chat.agents import Context, Output, StepResult, ToolError, quote, tool
 from chat.interview.interviewer.events import Record, Recorded
-from chat.interview.interviewer.notices import take_closing_notices
+from chat.interview.interviewer.notices import take_due_notices
 from chat.interview.interviewer.quotes import find_quote
 from chat.interview.interviewer.receipts import issue_receipts
 from chat.interview.interviewer.state import save_state, state_of
@@ -36,7 +36,7 @@ class RecordAnswersInput(BaseModel):
 
 
 @tool(template="interview/interviewer/recorded.html", name=NAME, effects="database", says="say")
-def record_answers(context: Context, request: RecordAnswersInput) -> dict[str, Any] | ToolError:
+def record_answers(context: Context, request: RecordAnswersInput) -> Output | ToolError:
     """Stores the answers that the person typed, new or corrected, and replies to them. The server checks
     every value; if it rejects one, `say` is not shown and you are told why."""
     interview = Interview.of(context.conversation)
@@ -46,19 +46,22 @@ def record_answers(context: Context, request: RecordAnswersInput) -> dict[str, A
             Record(answer.key, find_quote(context.conversation, answer.said), answer.value, answer.state)
             for answer in request.answers
         ]
-        action = carry_out(interview, Recorded(records, request.next or ""))
+        action = carry_out(interview, Recorded(records, request.next or "", request.say or ""))
         withdraw_stale_cards(interview, action)
         rejected = dict(action.rejections)
     state = state_of(interview)
     # A call that fails shows nothing, so its receipts wait for the next.
     recorded = [] if rejected else issue_receipts(interview, state.receipts)
     save_state(interview, state if rejected else state.replace(receipts=()))
-    notices = take_closing_notices(interview) if state.sheet.is_complete and not rejected else []
+    notices = [] if rejected else take_due_notices(interview)
     interview.save()
     if rejected:
         stored = list(state.receipts)
         return ToolError(f"Not stored: {quote(rejected)}. Stored: {quote(stored)}. Your reply was not shown.")
-    return {"recorded": recorded, **({"notices": notices} if notices else {})}
+    # A notice can have a private answer piped into it, or be raised by one.
+    return Output(
+        {"recorded": recorded, **({"notices": notices} if notices else {})}, for_model={"recorded": recorded}
+    )
 
 
 def has_replied(steps: Sequence[StepResult]) -> bool:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from chat.interview.answers.rows import Row
 from chat.interview.answers.storing import draft_answer
-from chat.interview.interviewer import offers
+from chat.interview.interviewer import follow_ups, offers
 from chat.interview.interviewer.actions import Draft
 from chat.interview.interviewer.citations import doubt_about
 from chat.interview.interviewer.events import Record, Recorded
@@ -15,6 +15,7 @@ from chat.interview.question_types.base.question import Question
 from chat.interview.reading.locales import english_values
 from chat.interview.reading.outcomes import NoValue, Outcome, Unclear, Value
 
+_UNNAMED = "Your `say` asks something. Name a question that is left to ask in `next`, or ask nothing."
 _OFFERED = "The server is asking the person to confirm it. Do not record it again."
 
 
@@ -25,14 +26,8 @@ def take(draft: Draft, recorded: Recorded) -> None:
         if problem := _take_one(draft, record):
             draft.rejections[record.path] = problem
     _join_corrections(draft)
-    if not draft.rejections and outline.at(recorded.asks):
-        state, row = draft.state, draft.state.sheet.row(recorded.asks)
-        if row and (state.may_ask_again(row) if row.answer else row in state.sheet.askable):
-            draft.update(open=row.path)
-        else:
-            draft.rejections["next"] = (
-                f"{recorded.asks} is settled, does not apply, or its turn has not come."
-            )
+    if not draft.rejections and (problem := _take_question(draft, recorded)):
+        draft.rejections["next"] = problem
 
 
 @english_values()
@@ -48,20 +43,57 @@ def read_value(question: Question, value: object) -> Outcome:
     return question.read_likeliest(("no", "yes")[value] if isinstance(value, bool) else str(value))
 
 
+def _take_question(draft: Draft, recorded: Recorded) -> str:
+    """Opens the question that the reply asks. Returns why the model may not ask it, if it may not."""
+    state, row = draft.state, draft.state.sheet.row(recorded.asks)
+    if not state.sheet.spec.outline.at(recorded.asks):
+        return _UNNAMED if follow_ups.QUESTION_MARK.search(recorded.say) and is_restricted(state) else ""
+    if (
+        not row
+        or row.is_private
+        or not (state.may_ask_again(row) if row.answer else row in state.sheet.askable)
+    ):
+        return f"{recorded.asks} is settled, does not apply, or its turn has not come."
+    if row.is_asked_by_server and recorded.say:
+        return f"The server asks {row.path} itself. Give a `say` that asks nothing, and no `next`."
+    if follow_ups.takes_words(state, row) and recorded.say:
+        words = follow_ups.question_in(recorded.say)
+        if problem := follow_ups.problem_with(words):
+            return problem
+        draft.state = follow_ups.worded(state, row, words)
+    if recorded.say or not row.follows:
+        draft.update(open=row.path)
+    return ""
+
+
+def is_restricted(state: State) -> bool:
+    """Returns whether a question of the model's own would reword a verbatim one, or pass a probe's limit."""
+    coming = state.open_row or next(iter(state.sheet.askable), None)
+    stored = filter(None, map(state.sheet.row, state.stored_this_turn))
+    return bool(coming and (coming.worded.verbatim or coming.follows)) or any(
+        row.follows or row.worded.probe for row in stored
+    )
+
+
 def _take_one(draft: Draft, record: Record) -> str:
     """Returns why it was not stored, if it was not."""
     state, quote = draft.state, record.quote
     row, gates = _find_row(state, record)
-    if row is None:
+    if row is None or row.is_private:
         return "There is no such question, or it does not apply."
     if quote is None:
         return "The person never said that. Copy their words exactly."
     question = state.question(row)
     # The questions that were open when the cited message was sent, if that is still to be dealt with.
     sent_at = [message.path for message in state.unread if message.text == quote.message]
+    needs_its_card = question.needs_the_person or row.follows or (question.verbatim and not row.answer)
+    if needs_its_card and row.path not in sent_at:
+        return "Only the person can answer this, once they have been shown its card."
+    if follow_up := _follow_up_answered(row, sent_at):
+        reply = Value(quote.message) if record.state == "answered" else NoValue("skipped")
+        draft.store(Change.of(follow_up, reply, said=quote.message), with_receipt=True)
+        return ""
     if question.needs_the_person:
-        if row.path not in sent_at:
-            return "Only the person can answer this, once they have been shown its card."
         outcome = row.accept(question.read(quote.message))
     elif record.state != "answered":
         outcome = row.accept(NoValue(record.state))
@@ -103,6 +135,12 @@ def _take_one(draft: Draft, record: Record) -> str:
         offers.make_offer([*buttons, *([offers.button_to_keep(row)] if is_unasked else [])], row.path)
     )
     return _OFFERED
+
+
+def _follow_up_answered(row: Row, sent_at: list[str]) -> Row | None:
+    """Returns the follow-up that the cited message replies to. It never replaces an answer in words."""
+    rows = [row] if row.follows else row.follow_up_rows if row.question.is_free_text else []
+    return next((one for one in rows if one.path in sent_at), None)
 
 
 def _join_corrections(draft: Draft) -> None:

@@ -18,8 +18,10 @@ _BREAK = r"(?i)((?:[,;.!]\s+|\s*\n\s*)(?:<speech.additions>\s)?|\s<speech.additi
 
 def split_answers(state: State, row: Row, text: str) -> list[Button]:
     """Returns a button for all that the message answers, and one for the open question's part alone."""
-    others = [one for one in state.sheet.remaining[:_AHEAD] if one is not row and not one.entry]
-    others = [one for one in others if not one.question.needs_the_person]
+    others = [
+        one for one in state.sheet.remaining[:_AHEAD] if one is not row and not (one.entry or one.follows)
+    ]
+    others = [one for one in others if not (one.question.needs_the_person or one.worded.verbatim)]
     if len(text) > _LONGEST or row.question.value_type.parts:
         return []
     pieces, own, claimed = pattern(_BREAK).split(text), "", {}

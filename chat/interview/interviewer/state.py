@@ -49,6 +49,11 @@ class Button(_Frozen):
     reopens: str = ""  # The path of a settled question, whose card it brings back.
 
     @property
+    def paths(self) -> list[str]:
+        """Those of the questions that it would change or bring back."""
+        return [self.reopens] if self.reopens else [change.path for change in self.changes]
+
+    @property
     def keeps(self) -> bool:
         return not (self.changes or self.reopens)
 
@@ -59,6 +64,7 @@ class Offer(_Frozen):
     buttons: tuple[Button, ...]
     path: str = ""  # The question to ask if they choose "Something else".
     is_talk: bool = False  # Whether the message was most likely no answer at all.
+    is_private: bool = False
 
 
 class Message(_Frozen):
@@ -66,6 +72,7 @@ class Message(_Frozen):
     path: str = ""  # The question that was open when it was sent.
     has_files: bool = False
     may_change: str = ""  # The earlier answer that they had just been offered to edit.
+    is_private: bool = False
 
 
 class ModelUse(_Frozen):
@@ -80,14 +87,15 @@ class ModelUse(_Frozen):
 
 
 class State(_Frozen):
-    """Questions go by their paths. The answers are in `sheet`, which is stored as rows of their own."""
+    """Questions go by their paths. `sheet` and `alerts` are stored apart from the rest."""
 
     sheet: SkipValidation[AnswerSheet] = Field(exclude=True)
+    alerts: tuple[str, ...] = Field((), exclude=True)  # The names of those that were raised.
 
     # What the person has in front of them.
     open: str = ""  # If it is settled, its card was brought back to change it.
     offers: tuple[Offer, ...] = ()  # The first is shown.
-    seen: tuple[str, ...] = ()  # Notices and headings.
+    seen: tuple[str, ...] = ()  # Notices, headings and alerts.
     suggested: dict[str, list[str]] = {}  # The labels that the model gave a question.
     has_reviewed: bool = False
     has_confirmed: bool = False
@@ -97,6 +105,7 @@ class State(_Frozen):
     remark: str = ""
     receipts: tuple[str, ...] = ()
     is_server_speaking: bool = False
+    is_private: bool = False  # Whether what it owes them may hold private words.
     asked_in_prose: str = ""  # By the step just taken, so that its card need not repeat it.
 
     # Their turns, each of which is a message or a tap.
@@ -140,7 +149,8 @@ class State(_Frozen):
 
     def may_ask_again(self, row: Row) -> bool:
         """Returns whether a model may bring back a settled question, as it may after words about it."""
-        return self.has_words and not row.is_an_entry and row.path not in self.stored_this_turn
+        is_fresh = any(one.path in self.stored_this_turn for one in [row, *row.follow_up_rows])
+        return self.has_words and not (row.is_an_entry or row.follows or is_fresh)
 
     def is_new(self, change: Change) -> bool:
         """Returns whether the change differs from what is stored. Only such a one has anything to undo."""
@@ -157,7 +167,8 @@ class State(_Frozen):
 
 
 def state_of(interview: Interview) -> State:
-    return State.model_validate({**interview.state, "sheet": sheet_of(interview)})
+    apart = {"sheet": sheet_of(interview), "alerts": tuple(interview.alerts)}
+    return State.model_validate(interview.state | apart)
 
 
 def save_state(interview: Interview, state: State) -> None:

@@ -5,10 +5,11 @@ from typing import Any
 
 from chat.conversations import withdraw_cards
 from chat.interview.answers import storing
+from chat.interview.answers.alerts import raise_alert
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.beginning import begin
 from chat.interview.interviewer.actions import Action
-from chat.interview.interviewer.events import Event
+from chat.interview.interviewer.events import Event, Spotted
 from chat.interview.interviewer.policy import next_action
 from chat.interview.interviewer.state import State, save_state, state_of
 from chat.interview.models import Interview
@@ -20,6 +21,7 @@ def carry_out(interview: Interview, event: Event) -> Action:
     """Stores the answers and the state that follow from the event. The caller saves the interview."""
     begin(interview)
     action = next_action(state_of(interview), event)
+    storing.set_follow_ups(interview, action.state.sheet.follow_ups)
     for change in action.changes:
         row = sheet_of(interview).row(change.path)
         assert row
@@ -28,6 +30,9 @@ def carry_out(interview: Interview, event: Event) -> Action:
         else:
             storing.store(interview, row, change.outcome, said=change.said, source=change.source)
     save_state(interview, action.state)
+    for name in action.alerts:
+        spotted = event if isinstance(event, Spotted) and event.alert == name else None
+        raise_alert(interview, name, by_model=spotted is not None, said=spotted.said if spotted else "")
     return action
 
 

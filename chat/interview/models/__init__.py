@@ -3,13 +3,14 @@ from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.invitations import InvitedAddress, Invitee, Mailing
 from chat.interview.models.journeys import BundledJourney, Journey, Logo, Picture, QuestionList, Version
 from chat.interview.models.links import CopyOffer, DeviceLink, PersonalLink
-from chat.interview.models.notifications import Digest, MailRule, Notification, Recipient
+from chat.interview.models.notifications import AlertEmail, Digest, MailRule, Notification, Recipient
 from chat.interview.models.people import Activity, Member, MemberInvitation, Role
 from chat.interview.models.reports import Report
 from chat.interview.models.webhooks import Attempt, Delivery, Webhook
 
 __all__ = [
     "Activity",
+    "AlertEmail",
     "Answer",
     "AnswerChange",
     "Attempt",

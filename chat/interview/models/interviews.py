@@ -35,6 +35,9 @@ class Interview(models.Model):
     hidden = models.JSONField(default=dict)  # The values that came with the link.
     search_text = models.TextField(blank=True)  # Its answers in one place, for the inbox.
     derived = models.JSONField(default=dict)  # Its computed and hidden values and its ending, for the inbox.
+    # The follow-ups that were asked or are due, by path: the model's words, or "" for the operator's.
+    follow_ups = models.JSONField(default=dict)
+    alerts = models.JSONField(default=dict)  # Those that were raised, by name. See `answers.alerts`.
     entered_by = models.TextField(blank=True)  # The member of staff who filled it in for the person.
     notified_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)

@@ -107,6 +107,7 @@ class Version(models.Model):
     greeting = models.TextField(blank=True)
     name = models.CharField(max_length=100, blank=True)
     tone = models.TextField(blank=True)
+    background = models.TextField(blank=True)
     consent = models.TextField(blank=True)
     accent = models.CharField(max_length=7, blank=True)
     pace = models.CharField(max_length=8, choices=Pace, default=Pace.MODEL)

@@ -1,4 +1,4 @@
-"""Emails to staff about completed interviews, and the rules that say who gets them."""
+"""Emails to staff about completed interviews and alerts, and the rules that say who gets them."""
 
 from uuid import uuid4
 
@@ -81,6 +81,16 @@ class Digest(Email):
     class Meta:
         default_permissions = ()  # Those of `Delivery` cover it.
         constraints = [models.UniqueConstraint(fields=["journey", "address", "day"], name="one_digest_a_day")]
+
+
+class AlertEmail(Email):
+    """Tells one address of one alert."""
+
+    interview = models.ForeignKey(Interview, models.CASCADE, related_name="alert_emails")
+    alert = models.TextField()  # Its name in the journey.
+
+    class Meta:
+        default_permissions = ()  # Those of `Delivery` cover it.
 
 
 class Notification(Email):

@@ -13,7 +13,7 @@ from chat.interview.definitions.outline import Place
 from chat.interview.expressions import piping
 from chat.interview.expressions.values import Pick, flatten
 from chat.interview.models import Answer, Interview
-from chat.interview.outbound.columns import Columns
+from chat.interview.outbound.columns import FOLLOW_UPS, Columns
 from chat.interview.outbound.payload import answers_in
 from chat.interview.question_types.base.options import ListQuestion
 from chat.interview.question_types.base.question import Question
@@ -73,6 +73,8 @@ class Cells:
                 parts = self._answer(question, value)
             else:
                 parts = {"": self._other_value(value)}
+            if answer.get("follow_ups"):
+                parts[FOLLOW_UPS] = json.dumps(answer["follow_ups"], ensure_ascii=False)
             cells |= {(key, part): text for part, text in parts.items()}
         return cells
 

@@ -17,6 +17,8 @@ from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
 
+FOLLOW_UPS = "(follow_ups)"  # In place of a part of an answer.
+
 
 class Column(NamedTuple):
     key: str
@@ -87,7 +89,7 @@ def columns_of(spec: JourneySpec) -> list[Column]:
     for key, place in spec.outline.scope.places.items():
         item = place.item
         if isinstance(item, Question):
-            columns.append(Column(key, str(item), item.columns))
+            columns.append(Column(key, str(item), [*item.columns, *([FOLLOW_UPS] if item.probe else [])]))
         elif place.inner or (isinstance(item, Computed) and item.export):
             columns.append(Column(key, str(item)))
     has_an_ending = any(isinstance(place.item, Ending) for place in spec.outline.places)

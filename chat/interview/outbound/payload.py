@@ -4,11 +4,13 @@ from typing import Any
 
 from django.conf import settings
 
+from chat.interview.answers.alerts import RaisedAlert, alerts_of
 from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_staff
 from chat.interview.answers.frames import Frame
+from chat.interview.answers.rows import Row
 from chat.interview.models import Answer, Interview
 
-_UNKNOWN = "(unknown)"  # No question can have this key.
+_UNKNOWN, _FOLLOW_UPS = "(unknown)", "(follow_ups)"  # No question can have these keys.
 
 
 def describe(interview: Interview) -> dict[str, Any]:
@@ -24,8 +26,22 @@ def describe(interview: Interview) -> dict[str, Any]:
         "version": interview.version.number,
         "invitee": invitee_of(interview),
         "ending": ending.item.key if (ending := ending_of(interview)) else None,
+        **({"alerts": list(map(describe_alert, alerts_of(interview)))} if sheet.spec.outline.alerts else {}),
         "answers": answers,
     }
+
+
+def describe_alert(alert: RaisedAlert) -> dict[str, Any]:
+    return {
+        "key": alert.name,
+        "raised_at": alert.at.isoformat(),
+        "by_model": alert.by_model,
+        "said": alert.said,
+    }
+
+
+def follow_ups_of(row: Row) -> list[dict[str, str]]:
+    return [{"question": one.worded.question, "said": one.shown} for one in row.follow_ups]
 
 
 def answers_in(interview: Interview, frame: Frame) -> dict[str, dict[str, Any]]:
@@ -38,6 +54,8 @@ def answers_in(interview: Interview, frame: Frame) -> dict[str, dict[str, Any]]:
         elif (row := frame.rows.get(key)) and (answer := row.answer):
             value = None if answer.value is None else row.exported(interview.pk)
             answers[key] = {"state": answer.state, "value": value, "said": answer.said}
+            if row.worded.probe:
+                answers[key]["follow_ups"] = follow_ups_of(row)
         elif key in frame.first_gates and (gate := frame.first_gates[key].answer):
             entries = [_entry(interview, entry) for entry in frame.entries[key]]
             value = entries if gate.state == Answer.State.ANSWERED else None
@@ -51,8 +69,9 @@ def invitee_of(interview: Interview) -> dict[str, str] | None:
 
 
 def _entry(interview: Interview, frame: Frame) -> dict[str, Any]:
-    """Returns an entry's values. Skipped and unknown are both None, so the unknown ones are listed too."""
+    """Returns an entry's values and follow-ups. It lists the unknown, since skipped is None too."""
     answers = answers_in(interview, frame)
     values = {key: answer["value"] for key, answer in answers.items()}
     unknown = [key for key, answer in answers.items() if answer["state"] == Answer.State.UNKNOWN]
-    return {**values, _UNKNOWN: unknown} if unknown else values
+    follow_ups = {key: answer["follow_ups"] for key, answer in answers.items() if answer.get("follow_ups")}
+    return values | {name: found for name, found in [(_UNKNOWN, unknown), (_FOLLOW_UPS, follow_ups)] if found}

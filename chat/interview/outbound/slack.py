@@ -8,10 +8,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.conf import setting
+from chat.interview.answers.alerts import RaisedAlert
 from chat.interview.answers.answer_sheet import worded_for_staff
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.http import PostResult
-from chat.interview.outbound.staff_text import paragraphs_of, workspace_url
+from chat.interview.outbound.staff_text import alert_words, paragraphs_of, workspace_url
 
 # Slack takes 50 blocks, 3,000 characters in a section and 150 in a header.
 MAX_SLACK_ANSWERS = 40
@@ -35,6 +36,12 @@ def interview_message(interview: Interview, *, is_correction: bool) -> str:
         blocks = [_plain("section", text) for text in texts]
         blocks.append(_footer(interview, is_cut=is_cut))
         return _message(words % {"title": interview.version.title}, blocks)
+
+
+def alert_message(interview: Interview, alert: RaisedAlert) -> str:
+    with worded_for_staff(interview):
+        heading, words = alert_words(interview, alert)
+        return _message(heading, [_plain("section", words), _footer(interview, is_cut=False)])
 
 
 def trial_message(journey: Journey) -> str:

@@ -9,19 +9,21 @@ from datetime import timedelta
 from typing import Any, Literal
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
 from chat.agents import in_database
 from chat.background import pause_after, task
+from chat.interview.answers.alerts import RaisedAlert, alert_raised
 from chat.interview.answers.storing import corrected
 from chat.interview.models import Delivery, Interview, Webhook
 from chat.interview.outbound import slack
 from chat.interview.outbound.http import PostResult, post
-from chat.interview.outbound.payload import describe
+from chat.interview.outbound.payload import describe, describe_alert
 from chat.interview.outbound.switching_off import is_failing, switch_off
 
+_ALERT = "interview.alert"
 _GONE = 410
 _OVERLOADED = (429, 502, 503, 504)
 MAX_CORRECTIONS_AN_HOUR = 10  # Of one interview. Any more are sent as one, after a pause.
@@ -31,10 +33,9 @@ _OVERLOAD_SECONDS = 60  # The longest pause of a webhook, unless its receiver as
 
 def announce(interview: Interview, event: Literal["interview.completed", "interview.corrected"]) -> None:
     """Call it with the conversation's row locked. Several changes in one transaction make one event."""
-    # One that Journey switched off still logs its events, so that staff can send them once it is mended.
-    webhooks = Webhook.objects.filter(Q(active=True) | ~Q(why_off=""), journey=interview.journey_id or 0)
-    for webhook in webhooks.select_related("journey"):
-        delivery, is_new = webhook.deliveries.update_or_create(
+    for webhook in _webhooks_of(interview):
+        delivery, is_new = Delivery.objects.exclude(event=_ALERT).update_or_create(
+            webhook=webhook,
             interview=interview,
             conversation_revision=interview.conversation.revision,
             defaults={"event": event, "payload": _payload(webhook, interview, event)},
@@ -44,10 +45,29 @@ def announce(interview: Interview, event: Literal["interview.completed", "interv
             _enqueue(delivery, pause=_GATHERING_SECONDS if is_held else 0)
 
 
-def _payload(webhook: Webhook, interview: Interview, event: str) -> str:
+@receiver(alert_raised)
+def _announce_alert(interview: Interview, alert: RaisedAlert, **_: Any) -> None:
+    for webhook in _webhooks_of(interview):
+        if webhook.is_slack:
+            payload = slack.alert_message(interview, alert)
+        else:
+            payload = _payload(webhook, interview, _ALERT, alert=describe_alert(alert))
+        revision = interview.conversation.revision
+        delivery = Delivery(webhook=webhook, interview=interview, conversation_revision=revision)
+        delivery.event, delivery.payload = _ALERT, payload
+        _enqueue(delivery, pause=0)
+
+
+def _webhooks_of(interview: Interview) -> QuerySet[Webhook]:
+    # One that Journey switched off still logs its events, so that staff can send them once it is mended.
+    webhooks = Webhook.objects.filter(Q(active=True) | ~Q(why_off=""), journey=interview.journey_id or 0)
+    return webhooks.select_related("journey")
+
+
+def _payload(webhook: Webhook, interview: Interview, event: str, **more: Any) -> str:
     if webhook.is_slack:
         return slack.interview_message(interview, is_correction=event == "interview.corrected")
-    data = {"journey": webhook.journey.slug, "revision": interview.revision, **describe(interview)}
+    data = {"journey": webhook.journey.slug, "revision": interview.revision, **describe(interview), **more}
     return json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": data})
 
 

@@ -13,6 +13,7 @@ from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
 from chat.interview.access.roles import name_of
+from chat.interview.answers.alerts import alerts_of
 from chat.interview.answers.answer_sheet import ending_of, sheet_of
 from chat.interview.answers.frames import Frame
 from chat.interview.answers.indexing import ENDING
@@ -20,8 +21,10 @@ from chat.interview.definitions.outline import Place
 from chat.interview.models import Triage
 from chat.interview.models.interviews import UTM_PARAMETERS
 from chat.interview.outbound.cells import as_written
+from chat.interview.outbound.columns import FOLLOW_UPS
 from chat.interview.outbound.payload import invitee_of
 from chat.interview.outbound.selection import Selection, zone_of
+from chat.interview.question_types.alert import Alert
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
@@ -119,7 +122,8 @@ class _Tables:
                         if age and not self.codes
                         else heading
                     )
-                    headings[place.name.rpartition(".")[0]].setdefault(column, words)
+                    table = "" if isinstance(place.item, Alert) else place.name.rpartition(".")[0]
+                    headings[table].setdefault(column, words)
                 if place.inner:
                     titles.setdefault(place.name, place.name if self.codes else str(place.item))
                     headings.setdefault(place.name, {("", "id"): _("Interview"), ("", "entry"): _("Entry")})
@@ -144,6 +148,7 @@ class _Tables:
             "mark": triage.mark if self.codes else triage.get_mark_display(),
             "assignee": triage.assignee and name_of(triage.assignee),
             "tags": ", ".join(tag.name for tag in interview.tags.all()),
+            "alerts": ", ".join(one.name if self.codes else one.label for one in alerts_of(interview)),
             **interview.utm,
         }
         cells = {("", name): value for name, value in fixed.items()}
@@ -161,6 +166,7 @@ class _Tables:
             if row.answer and row.answer.value is not None and (question := self.questions.get(row.place)):
                 parts = question.sheet_cells(row.exported(interview.pk), codes=self.codes)
                 cells |= {(key, part): value for part, value in parts.items()}
+                cells[key, FOLLOW_UPS] = "\n\n".join(f"{one.name}\n{one.shown}" for one in row.follow_ups)
         for key, entries in frame.entries.items():
             cells[key, ""] = len(entries)
             for number, entry in enumerate(entries, 1):
@@ -189,7 +195,11 @@ class _Tables:
                 (key, part): self._heading(name, part, label)
                 for part, label in question.sheet_columns.items()
             }
+            if question.probe:
+                found[key, FOLLOW_UPS] = self._heading(name, FOLLOW_UPS, _("Follow-ups"))
             return found | ({("", "zone"): _("The person’s time zone")} if question.is_on_a_clock else {})
+        if isinstance(item, Alert):
+            return {("", "alerts"): _("Alerts")}
         if isinstance(item, Ending):
             return {(ENDING, ""): _("Ending")}
         return {(key, ""): name} if place.inner or (isinstance(item, Computed) and item.export) else {}

@@ -8,8 +8,10 @@ from pydantic import BaseModel, Field, ValidationError, create_model, model_vali
 
 from chat.agents import quote
 from chat.interview.answers.answer_sheet import AnswerSheet
+from chat.interview.answers.privacy import shareable_words
 from chat.interview.definitions.reports import ReportSpec, SectionSpec
 from chat.interview.languages import active_language, name_of_language
+from chat.interview.models import Interview
 from chat.interview.text import storable
 
 _INSTRUCTIONS = """\
@@ -55,8 +57,8 @@ def instructions_for(spec: ReportSpec) -> str:
     ).strip()
 
 
-def prompt_for(sheet: AnswerSheet) -> str:
-    answers = [{"question": question, "answer": shown} for question, shown in sheet.in_words()]
+def prompt_for(interview: Interview) -> str:
+    answers = [{"question": question, "answer": shown} for question, shown in shareable_words(interview)]
     return f"The answers: {quote(answers)}"
 
 

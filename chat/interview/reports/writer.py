@@ -49,6 +49,7 @@ class _Work:
     version: Version
     spec: ReportSpec
     sheet: AnswerSheet
+    prompt: str
     caps: list[Cap]
     language: str
 
@@ -96,6 +97,7 @@ def _take(conversation_id: UUID, report_id: int) -> _Work:
             interview.version,
             spec,
             sheet_of(interview),
+            sections.prompt_for(interview),
             Interviewer().caps(Context(conversation, Interviewer())),
             active_language(),
         )
@@ -110,7 +112,7 @@ async def _write(work: _Work) -> None:
     counted = _CountsUsage(model)
     stream = stream_object(
         sections.schema_for(work.spec),
-        sections.prompt_for(work.sheet),
+        work.prompt,
         model=counted,
         instructions=sections.instructions_for(work.spec),
         effort="medium",

@@ -36,7 +36,7 @@ from chat.interview.answers.rows import Row
 from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.events import Confirmed, Edited, Event, Undone
 from chat.interview.interviewer.language_tool import switch_language
-from chat.interview.interviewer.notices import has_closing_notices
+from chat.interview.interviewer.notices import due_notices
 from chat.interview.interviewer.receipts import change_that_undoes
 from chat.interview.interviewer.state import Change, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
@@ -258,6 +258,6 @@ def _carry_out(interview: Interview, event: Event) -> None:
     withdrew = withdraw_stale_cards(interview, carry_out(interview, event))
     state = state_of(interview)
     is_left_waiting = not state.open_row and (was_open or state.sheet.remaining)
-    is_owed = withdrew or is_left_waiting or state.server_speaks_next or has_closing_notices(state)
+    is_owed = withdrew or is_left_waiting or state.server_speaks_next or due_notices(state)
     if is_owed and not interview.entered_by:  # Nobody is in the conversation of one that staff fill in.
         wake(interview.conversation)

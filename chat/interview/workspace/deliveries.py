@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat.interview.access.activity import Action
 from chat.interview.models import Delivery, Journey
+from chat.interview.outbound.alert_mail import send_alert_again, unsent_alerts
 from chat.interview.outbound.digests import send_digest_again, unsent_digests
 from chat.interview.outbound.mail import send_again, unsent
 from chat.interview.outbound.webhooks import replay
@@ -36,9 +37,10 @@ def log(visit: Visit) -> HttpResponse:
     page = Paginator(listed, 25).get_page(request.GET.get("page"))
     emails = Paginator(unsent(journey).order_by("-pk"), 25).page(1)
     digests = Paginator(unsent_digests(journey).order_by("-pk"), 25).page(1)
+    alerts = Paginator(unsent_alerts(journey).order_by("-pk"), 25).page(1)
     if page and "view_interview" in visit.abilities:
         visit.log_once(Action.VIEWED, _("The delivery log."))
-    return visit.render("deliveries", page=page, emails=emails, digests=digests)
+    return visit.render("deliveries", page=page, emails=emails, digests=digests, alerts=alerts)
 
 
 def _send_again(request: HttpRequest, journey: Journey) -> None:
@@ -48,6 +50,8 @@ def _send_again(request: HttpRequest, journey: Journey) -> None:
     send: Callable[[int], None]
     if wanted == "emails":
         ids, send = unsent(journey).order_by("pk").values_list("pk", flat=True), send_again
+    elif wanted == "alerts":
+        ids, send = unsent_alerts(journey).order_by("pk").values_list("pk", flat=True), send_alert_again
     elif wanted == "digests":
         ids, send = unsent_digests(journey).order_by("pk").values_list("pk", flat=True), send_digest_again
     elif wanted == "failed":

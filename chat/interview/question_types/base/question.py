@@ -15,6 +15,7 @@ from chat.interview.expressions.piping import Escaping, piped_in
 from chat.interview.expressions.values import TEXT, Kind, Type, as_number
 from chat.interview.question_types.base.fields import Caption, Expression, Line, Prose
 from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.probe import Probe
 from chat.interview.reading.locales import english_values, language
 from chat.interview.reading.no_value import read_no_value
 from chat.interview.reading.outcomes import Found, NoValue, Outcome, Reading, Unclear, Unsure, Value
@@ -36,7 +37,7 @@ class Question(Shown):
     worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "message": Escaping.TEXT}
     answer_format: ClassVar[str] = ""  # Tells the model how to write a value.
     longest_reply: ClassVar[int | None] = 500  # Bounds the work of `parse`. A longer reply is not one value.
-    private_settings: ClassVar[Collection[str]] = ()  # Fields that neither the person nor the model is sent.
+    server_settings: ClassVar[Collection[str]] = ()  # Fields that neither the person nor the model is sent.
     # Whether the same words, such as "tomorrow", give another value on another day.
     is_relative: ClassVar[bool] = False
     # Whether only the person can give it. It is then never prefilled, proposed, or put in a model's words.
@@ -54,10 +55,27 @@ class Question(Shown):
     default: Any = None
     check: Expression = ""
     message: Line = Field("", max_length=500)
+    probe: Probe | None = None
+    verbatim: bool = False
+    private: bool = False
 
     captions = {
         "question": Caption(gettext_lazy("Question")),
         "required": Caption(gettext_lazy("Required")),
+        "probe": Caption(gettext_lazy("Follow up on the answer")),
+        "private": Caption(
+            gettext_lazy("Private"),
+            gettext_lazy(
+                "No AI sees the answer, and emails leave it out. The same goes for any score or question "
+                "that uses it."
+            ),
+            is_rare=True,
+        ),
+        "verbatim": Caption(
+            gettext_lazy("Ask in exactly these words"),
+            gettext_lazy("The AI may not reword the question or its options."),
+            is_rare=True,
+        ),
         "label": Caption(
             gettext_lazy("Short name"),
             gettext_lazy("Its name in the inbox, and in the person’s list of answers."),
@@ -168,6 +186,7 @@ class Question(Shown):
         return True
 
     def errors(self) -> Iterator[tuple[str, str]]:
+        yield from (("probe", problem) for problem in (self.probe.problems() if self.probe else ()))
         if self.default is not None and self.can_be_answered:
             outcome = self.within_limits(self.load(self.default))
             if isinstance(outcome, Unclear):
@@ -214,8 +233,8 @@ class Question(Shown):
 
         Its `default` is the form's data.
         """
-        private = {"when", "check", "message", "why", "source_id", *self.private_settings}
-        settings = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=private)
+        left_out = {"when", "check", "message", "why", "source_id", "probe", *self.server_settings}
+        settings = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=left_out)
         image = {"image": {"src": self.image.url, "alt": self.image.alt}} if self.image else {}
         default = None if self.default is None or not self.can_be_answered else self.load(self.default)
         settings["default"] = self.form_data(default.value) if isinstance(default, Value) else None
@@ -320,13 +339,15 @@ class Question(Shown):
 
     def describe(self) -> dict[str, Any]:
         """Returns what the model is told about it."""
-        own = type(self).model_fields.keys() - Question.model_fields.keys() - {*self.private_settings}
+        own = type(self).model_fields.keys() - Question.model_fields.keys() - {*self.server_settings}
         return {
             "type": self.type,
             "question": self.question,
             "help": self.help,
             "optional": not self.required,
             "why it is asked": self.why,
+            "asked by the server": self.verbatim,
+            "follow up to learn": self.probe.goal if self.probe else "",
             "write the value as": self.answer_format,
             "settings": self.model_dump(mode="json", include=own - {"options"}, exclude_defaults=True),
         }

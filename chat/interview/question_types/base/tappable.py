@@ -103,7 +103,7 @@ class Tappable(ListQuestion):
 
     @property
     def is_suggested(self) -> bool:
-        return self.suggest
+        return self.suggest and not self.verbatim
 
     def with_suggestions(self, options: Sequence[Mapping[str, Any]]) -> Self:
         """Returns the question with these options. One with a known label keeps its value and score."""
@@ -121,7 +121,7 @@ class Tappable(ListQuestion):
         if self.is_long:
             described["options to search"] = f"{len(labels):,}, such as {', '.join(labels[:3])}"
         else:
-            described["suggest options, such as" if self.suggest else "fixed options"] = labels
+            described["suggest options, such as" if self.is_suggested else "fixed options"] = labels
         return {**described, "several allowed": self.multi}
 
     def errors(self) -> Iterator[tuple[str, str]]:

@@ -29,7 +29,8 @@ from chat.conversations import (
     snapshot,
     tally,
 )
-from chat.interview.answers.answer_sheet import interview_of, sheet_of
+from chat.interview.answers.answer_sheet import interview_of
+from chat.interview.answers.privacy import private_names, shareable_rows
 from chat.interview.definitions.publishing import worded_version
 from chat.interview.models import CopyOffer, Interview, Invitee
 from chat.interview.respondent.commands import locked_interview
@@ -146,9 +147,12 @@ def _letter(interview: Interview, kind: Kind, site: str, link: str) -> Letter:
     if kind == "copy":
         answers = [
             (": ".join([*row.entry_names, row.worded.question]), row.shown)
-            for row in sheet_of(interview).settled
+            for row in shareable_rows(interview)
         ]
-        return Letter(version, site, your_answers, [_("Here is the copy that you asked for.")], answers)
+        paragraphs = [_("Here is the copy that you asked for.")]
+        if private_names(interview.version):
+            paragraphs.append(_("Private answers are not sent by email."))
+        return Letter(version, site, your_answers, paragraphs, answers)
     small_print = (
         _("The link works for %(days)d days. If you did not ask for this email, you can ignore it.") % words
     )

@@ -175,7 +175,7 @@ class Draft:
         for field, value in entry.item.items():
             if field == "when" and isinstance(value, dict):
                 yield field, Reference((str(value.get("key")),))
-            elif field.partition("@")[0] not in ("questions", "pattern", "why", "label"):
+            elif field.partition("@")[0] not in ("questions", "pattern", "why", "label", "probe"):
                 paths = _REFERENCE.findall(value if isinstance(value, str) else json.dumps(value))
                 yield from ((field, Reference.to(path)) for path in paths if path)
 

@@ -27,6 +27,7 @@ _OWN_TRIAGE = Triage.objects.filter(interview=OuterRef("pk"))
 IS_NEW = ~Q(Exists(_OWN_TRIAGE.exclude(mark=Triage.Mark.NEW)))
 _IS_NOBODYS = ~Q(Exists(_OWN_TRIAGE.exclude(assignee=None)))
 _ANY = ("", _("Any"))
+_ANY_ALERT = "*"
 _DAY = forms.DateInput({"type": "date"})
 
 
@@ -36,6 +37,7 @@ class FilterForm(forms.Form):
     mark = forms.ChoiceField(label=_("Marked"), required=False, choices=[_ANY, *Triage.Mark.choices])
     assignee = forms.ChoiceField(label=_("Assigned to"), required=False)
     tag = forms.CharField(label=_("Tag"), required=False, max_length=40, widget=forms.Select)
+    alert = forms.ChoiceField(label=_("Alert"), required=False)
     since = forms.DateField(label=_("Started from"), required=False, widget=_DAY)
     until = forms.DateField(label=_("Started until"), required=False, widget=_DAY)
 
@@ -101,6 +103,11 @@ class Filters:
         form.fields["assignee"].choices = [_ANY, ("nobody", _("Nobody")), *self.people.items()]
         tags = dict.fromkeys(filter(None, [*self.tags, query.get("tag")]))
         form.fields["tag"].widget.choices = [_ANY, *zip(tags, tags, strict=True)]
+        specs = self.columns.specs.values()
+        if alerts := {name: str(alert) for spec in specs for name, alert in spec.outline.alerts.items()}:
+            form.fields["alert"].choices = [_ANY, (_ANY_ALERT, _("Raised any alert")), *alerts.items()]
+        else:
+            del form.fields["alert"]
         made: FilterForm = form
         return made
 
@@ -148,6 +155,8 @@ def _tests(chosen: dict[str, Any]) -> list[Q]:
         tests.append(_IS_NOBODYS if assignee == "nobody" else Q(triage__assignee=assignee))
     if chosen["tag"]:
         tests.append(Q(tags__name=chosen["tag"]))
+    if alert := chosen.get("alert"):
+        tests.append(~Q(alerts={}) if alert == _ANY_ALERT else Q(alerts__has_key=alert))
     # A day at either end of the calendar has no midnight in some zones.
     if chosen["since"] and chosen["since"].year > date.min.year:
         tests.append(Q(started_at__gte=midnight(min(chosen["since"], date(9999, 1, 1)))))

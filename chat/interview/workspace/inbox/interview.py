@@ -15,6 +15,7 @@ from chat import conversations
 from chat.conversations import Refusal, clean_text
 from chat.interview.access.activity import Action
 from chat.interview.access.roles import name_of, readers_of
+from chat.interview.answers.alerts import alerts_of
 from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_staff
 from chat.interview.interviewer.transitions import ASK_USER
 from chat.interview.languages import name_of_language
@@ -66,6 +67,7 @@ def _render(visit: Visit, interview: Interview, problem: str) -> HttpResponse:
         marks=Triage.Mark.choices,
         site_zone=timezone.get_default_timezone_name(),
         rows=_rows(interview),
+        alerts=alerts_of(interview),
         sheet=sheet_of(interview),
         ending=ending_of(interview),
         reports=Reports(interview),

@@ -151,7 +151,7 @@ class Rows(Control):
         return ", ".join(row_in_words(self._as_row(row)) for row in value or ())
 
     def _as_row(self, row: Any) -> Document:
-        return dict(row)
+        return {next(iter(self.inner.model_fields)): row} if isinstance(row, str) else dict(row)
 
     def _value_of(self, row: Document) -> str:
         return ""

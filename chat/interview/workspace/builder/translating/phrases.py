@@ -99,7 +99,7 @@ def keep_translations(old: Any, new: Any) -> None:
 
 
 def _identity(row: Document) -> str:
-    return str(row.get("value", row.get("label") or row.get("title")))
+    return str(row.get("value", row.get("label") or row.get("title") or row.get("question")))
 
 
 def _own_part(owner: Document) -> Document:
@@ -108,7 +108,10 @@ def _own_part(owner: Document) -> Document:
         for name in ("options", "rows")
         if isinstance(owner.get(name), list)
     }
-    return {**owner, **lists, "questions": None}
+    probe = owner.get("probe")
+    written = probe.get("ask", ()) if isinstance(probe, dict) else ()
+    follow_ups = [{"question": one} if isinstance(one, str) else one for one in written]
+    return {**owner, **lists, "probe": {"ask": follow_ups}, "questions": None}
 
 
 def _in_order(holder: Document) -> Iterator[str]:

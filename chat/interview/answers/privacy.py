@@ -1,0 +1,35 @@
+"""Says which of an interview's answers may go to a model or into an email."""
+
+from chat.interview.answers.answer_sheet import Derived, sheet_of
+from chat.interview.answers.rows import Row
+from chat.interview.definitions.publishing import spec_of
+from chat.interview.models import Interview, Version
+
+
+def private_names(version: Version) -> frozenset[str]:
+    """Returns the names of what is private in that version, or has been made so in the published one."""
+    outline, journey = spec_of(version).outline, version.journey
+    if journey.published_id in (None, version.pk) or journey.published is None:
+        return outline.private
+    later = spec_of(journey.published).outline.private - outline.private
+    return outline.with_dependents(outline.private | later) if later else outline.private
+
+
+def shareable_rows(interview: Interview) -> list[Row]:
+    """Returns the settled rows that are not private."""
+    private = private_names(interview.version)
+    return [row for row in sheet_of(interview).settled if (row.follows or row).place.name not in private]
+
+
+def shareable_values(interview: Interview) -> list[Derived]:
+    """Returns the hidden values, and the computed ones that owe nothing to a private answer."""
+    sheet, private = sheet_of(interview), private_names(interview.version)
+    places = ((value, sheet.spec.outline.at(value.path)) for value in sheet.all_derived())
+    return [value for value, place in places if place is None or place.name not in private]
+
+
+def shareable_words(interview: Interview) -> list[tuple[str, str]]:
+    """Returns each question with its answer, and then each computed and hidden value with its label."""
+    rows = shareable_rows(interview)
+    asked = [(": ".join([*row.entry_names, row.worded.question]), row.shown) for row in rows]
+    return asked + [(value.label, value.shown) for value in shareable_values(interview)]

@@ -1,0 +1,70 @@
+import pytest
+
+from chat.testing import Hold, Prompt, Turn
+from tests.support.interviewer import card, record
+from tests.support.sheets import ask
+from tests.support.talk import wait_until
+
+WORDS = "Over the last 2 weeks, how often have you slept badly?"
+SLEEP = ask("sleep", "choice", question=WORDS, options=["Never", "Often"], suggest=True, verbatim=True)
+NAME, AGE = ask("name"), ask("age", "number")
+REWORDED = "Been sleeping OK?"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        [card("sleep", REWORDED, ["Like a log", "Not really"], lead=REWORDED)],
+        [card("sleep", "", ())],
+        [REWORDED, card("sleep", "", ())],
+        [card("clarify", REWORDED, ["Like a log", "Not really"])],
+        [record(next="sleep", say=REWORDED)],
+        [record(say=REWORDED)],
+        [REWORDED],
+    ],
+)
+def test_a_model_cannot_reword_it(claude, start_journey, reply):
+    claude.respond = lambda prompt: Turn(*reply, *([record(("name", "Acme"))] if prompt.said else []))
+    talk = start_journey(NAME, SLEEP)
+    talk.say("Acme")
+    [shown] = [one.input for one in talk.cards]
+    assert (shown["question"], shown["isAsked"]) == (WORDS, False)
+    assert [option["label"] for option in shown["options"]] == ["Never", "Often"]
+    assert not any(REWORDED in text for text in talk.shown)
+
+
+def test_nothing_streams_that_might_be_refused(claude, start_journey):
+    hold = Hold()
+    claude.add(record(("name", "Acme"), next="sleep", say=REWORDED * 20, hold=hold), record(say="Thanks."))
+    talk = start_journey(NAME, SLEEP)
+    talk.send("Acme")
+    worker = talk.start_worker()
+    wait_until(lambda: hold.reached.is_set())
+    draft = talk.draft
+    hold.release()
+    worker.finish()
+    assert (draft, talk.shown[-2:]) == ("", ["Thanks.", f"? {WORDS}"])
+
+
+def test_it_has_no_answer_until_it_has_been_shown(claude, start_journey):
+    claude.add(record(("name", "Acme"), ("sleep", "often", "Often"), say="Done."), record(say="Thanks."))
+    claude.add(record(("sleep", "most nights", "Often"), next="age", say="Your age?"))
+    talk = start_journey(NAME, SLEEP, AGE)
+    talk.say("Acme, and I am often awake")
+    assert talk.answers == {"name": "Acme"}
+    talk.say("most nights")
+    assert talk.answers == {"name": "Acme", "sleep": "Often"}
+
+
+def test_after_a_tap_the_server_asks_it_with_no_model_call(claude, start_journey):
+    talk = start_journey(ask("smokes", "yes_no"), SLEEP)
+    talk.tap("No")
+    assert (talk.shown[-1], claude.requests) == (f"? {WORDS}", [])
+
+
+def test_a_question_is_answered_from_the_background_and_the_interview_goes_on(claude, start_journey):
+    claude.add(record(say="Parking is free."))
+    talk = start_journey(SLEEP, background="Parking is <free>.")
+    talk.say("Is there parking?")
+    assert '"Parking is \\u003cfree\\u003e."' in Prompt.from_body(claude.requests[0]).instructions
+    assert talk.shown[-2:] == ["Parking is free.", f"? {WORDS}"]
