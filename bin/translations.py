@@ -40,6 +40,7 @@ NOT_FOR_RESPONDENTS = [
     "chat/interview/invitations/sending.py",
     "chat/interview/invitations/tables.py",
     "chat/interview/journeys",
+    "chat/interview/question_types/base/probe.py",
     "chat/interview/management",
     "chat/interview/models/inbox.py",
     "chat/interview/models/invitations.py",

@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.support.server",
     "tests.support.browser",
     "tests.support.talk",
+    "tests.support.spans",
     "tests.support.receivers",
 ]
 

@@ -12,7 +12,7 @@ from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.entered import file_value
 from chat.interview.definitions.publishing import spec_of
-from chat.interview.interviewer import availability, guided, private_messages, record_tool, verbatim
+from chat.interview.interviewer import availability, guided, own_questions, private_messages, record_tool
 from chat.interview.interviewer.actions import LetModelSpeak
 from chat.interview.interviewer.alert_tool import alert_tool
 from chat.interview.interviewer.availability import model_for
@@ -128,8 +128,8 @@ class Interviewer(Agent):
         action = carry_out(interview, Turn(sent, has_model, model_has_finished=bool(step.overruled)))
         if isinstance(action.next, LetModelSpeak):
             step.notes += [] if step.failure else take_note(interview)
-            if step.model and verbatim.has_one_coming(action.state):
-                step.model = verbatim.ChecksBeforeShowing(step.model)
+            if step.model and own_questions.verbatim_is_coming(action.state):
+                step.model = own_questions.ChecksBeforeShowing(step.model)
         else:
             step.model = guided.GuidedModel.of(replace(action, state=state_of(interview)))
             step.settings.with_files, step.context_budget = False, None

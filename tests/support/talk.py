@@ -22,6 +22,7 @@ from chat.interview.respondent.commands import correct_answer, start_interview, 
 from chat.models import Run
 from chat.testing import StandIn, talk
 from chat.testing.talk import form
+from chat.web.live.fragments import message_frames
 from chat.web.live.page import open_page
 
 
@@ -93,6 +94,12 @@ class Talk(talk.Talk):
         """Each answer's value, or its state if it has none."""
         answers = describe(self.conversation.interview)["answers"]
         return {key: a["value"] if a["state"] == "answered" else a["state"] for key, a in answers.items()}
+
+    @property
+    def html(self):
+        """The messages as the page draws them."""
+        with open_page(self.visitor, self.id) as page:
+            return "".join(message_frames(page.messages(), 0, page.regions_context()))
 
     @property
     def can_resume(self):

@@ -211,7 +211,7 @@ def _follow_up(row: Row, number: int, words: str) -> Place:
     assert probe
     words = words or probe.written(number)
     question = _OPEN_QUESTION.replace(
-        key=f"{place.item.key}~{number}", question=words, label=words, verbatim=not probe.goal
+        key=place.item.key, question=words, label=words, verbatim=not probe.goal
     )
     return Place(question, place.indexes, place.position, f"{place.name}~{number}", place.scope, place.parent)
 

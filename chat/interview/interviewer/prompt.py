@@ -91,11 +91,10 @@ person's, so recordAnswers refuses them. If a file answers nothing, say so and a
 _FOLLOW_UPS = """
 ## Follow-ups
 Some questions have "follow up to learn". Once one is answered, a follow-up is due, under its key and a \
-number: story~1, then story~2. To ask it, call askUser with that as `fieldName` and no options, beside any \
-recordAnswers. Make it one short, open, neutral question that builds on the person's own words and suggests \
-no answer. Record the reply under the follow-up's key, never under the question's. Go on to the next \
-question instead as soon as the goal is met, or the person declines or has no more to say. You can ask the \
-first follow-up in the turn that records the answer, and each later one until the server has none left.
+number: story~1, then story~2. Ask it as you ask an open question, with that key as `next`, even in the call \
+that records the answer. Make it one short, open, neutral question that builds on the person's own words and \
+suggests no answer. Record the reply under the follow-up's key, never under the question's. Go on to the \
+next question instead as soon as the goal is met, or the person declines or has no more to say.
 """
 
 _VERBATIM = """

@@ -12,12 +12,11 @@ from chat.agents import Card, CardForm, Context, ToolError, ask_user
 from chat.conversations import Conflict, Refusal, count_message
 from chat.interview.answers.entered import form_data, is_set, read_entered
 from chat.interview.answers.rows import Row
-from chat.interview.interviewer import follow_ups
+from chat.interview.interviewer import follow_ups, own_questions
 from chat.interview.interviewer.events import CardAnswered, Event, OfferAnswered, Shown
 from chat.interview.interviewer.notices import take_due_notices, unseen_alerts, unseen_before
 from chat.interview.interviewer.offer_card import read_offer, show_offer
 from chat.interview.interviewer.receipts import issue_receipts, receipt_for
-from chat.interview.interviewer.records import is_restricted
 from chat.interview.interviewer.state import Change, State, state_of
 from chat.interview.interviewer.transitions import carry_out, withdraw_stale_cards
 from chat.interview.models import Answer, Interview
@@ -193,7 +192,7 @@ def _listed_options(options: list[dict[str, Any]], labels: Sequence[str]) -> lis
 
 
 def _clarifying_card(context: Context, state: State, arguments: dict[str, Any]) -> dict[str, Any]:
-    if is_restricted(state):
+    if own_questions.are_barred(state):
         raise ToolError("No card of your own is allowed here. Ask a question that is left to ask, or none.")
     try:
         ask_user.input_model.model_validate(arguments)

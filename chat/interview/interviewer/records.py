@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from chat.interview.answers.rows import Row
 from chat.interview.answers.storing import draft_answer
-from chat.interview.interviewer import follow_ups, offers
+from chat.interview.interviewer import follow_ups, offers, own_questions
 from chat.interview.interviewer.actions import Draft
 from chat.interview.interviewer.citations import doubt_about
 from chat.interview.interviewer.events import Record, Recorded
@@ -47,7 +47,11 @@ def _take_question(draft: Draft, recorded: Recorded) -> str:
     """Opens the question that the reply asks. Returns why the model may not ask it, if it may not."""
     state, row = draft.state, draft.state.sheet.row(recorded.asks)
     if not state.sheet.spec.outline.at(recorded.asks):
-        return _UNNAMED if follow_ups.QUESTION_MARK.search(recorded.say) and is_restricted(state) else ""
+        return (
+            _UNNAMED
+            if follow_ups.QUESTION_MARK.search(recorded.say) and own_questions.are_barred(state)
+            else ""
+        )
     if (
         not row
         or row.is_private
@@ -64,15 +68,6 @@ def _take_question(draft: Draft, recorded: Recorded) -> str:
     if recorded.say or not row.follows:
         draft.update(open=row.path)
     return ""
-
-
-def is_restricted(state: State) -> bool:
-    """Returns whether a question of the model's own would reword a verbatim one, or pass a probe's limit."""
-    coming = state.open_row or next(iter(state.sheet.askable), None)
-    stored = filter(None, map(state.sheet.row, state.stored_this_turn))
-    return bool(coming and (coming.worded.verbatim or coming.follows)) or any(
-        row.follows or row.worded.probe for row in stored
-    )
 
 
 def _take_one(draft: Draft, record: Record) -> str:

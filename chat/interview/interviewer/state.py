@@ -149,7 +149,8 @@ class State(_Frozen):
 
     def may_ask_again(self, row: Row) -> bool:
         """Returns whether a model may bring back a settled question, as it may after words about it."""
-        is_fresh = any(one.path in self.stored_this_turn for one in [row, *row.follow_up_rows])
+        is_followed_up = any(one.path in (self.open, *self.stored_this_turn) for one in row.follow_up_rows)
+        is_fresh = is_followed_up or row.path in self.stored_this_turn
         return self.has_words and not (row.is_an_entry or row.follows or is_fresh)
 
     def is_new(self, change: Change) -> bool:

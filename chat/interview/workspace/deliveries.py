@@ -40,7 +40,7 @@ def log(visit: Visit) -> HttpResponse:
     alerts = Paginator(unsent_alerts(journey).order_by("-pk"), 25).page(1)
     if page and "view_interview" in visit.abilities:
         visit.log_once(Action.VIEWED, _("The delivery log."))
-    return visit.render("deliveries", page=page, emails=emails, digests=digests, alerts=alerts)
+    return visit.render("deliveries", page=page, emails=emails, digests=digests, alert_emails=alerts)
 
 
 def _send_again(request: HttpRequest, journey: Journey) -> None:

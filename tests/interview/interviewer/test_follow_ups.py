@@ -62,7 +62,7 @@ def test_a_skipped_answer_or_a_probe_with_no_words_has_none_in_guided_mode(quest
 def test_an_edit_keeps_them_and_asks_no_more_but_undo_takes_them_back(start_journey):
     talk = start_journey({**VISIT, "probe": {"ask": ["Why?"]}}, AGE)
     talk.say("It was bad")
-    talk.say("The wait")
+    talk.say("The queue")
     talk.correct("visit~1", text="The long wait")
     assert follow_ups(talk) == [("Why?", "The long wait")]
     talk.undo("visit")
@@ -88,15 +88,16 @@ def test_each_entry_of_a_repeat_has_its_own_until_it_is_removed(start_journey):
 def test_the_csv_has_a_column_for_them(start_journey):
     talk = start_journey(VISIT)
     talk.say("It was bad")
-    talk.say("The wait")
-    text = "".join(export_csv(Selection(talk.conversation.interview.journey)))
+    talk.say("The queue")
+    journey = talk.conversation.interview.journey
+    text = "".join(export_csv(Selection(journey, journey.interviews.all())))
     [row] = csv.DictReader(io.StringIO(text))
-    assert row["visit.(follow_ups)"] == '[{"question": "What happened?", "said": "The wait"}]'
+    assert row["visit.(follow_ups)"] == '[{"question": "What happened?", "said": "The queue"}]'
 
 
 def test_the_model_words_them_and_stops_when_it_has_enough(claude, start_journey):
     claude.add(
-        Turn(record(("visit", "It was bad")), follow_up(1, "What made it bad?")),
+        record(("visit", "It was bad"), next="visit~1", say="What made it bad?"),
         record(("visit~1", "two hours"), next="age", say="Thanks. Your age?"),
     )
     talk = start_journey(VISIT, AGE)
@@ -122,23 +123,23 @@ def test_a_tap_can_be_followed_up_and_the_review_comes_when_the_model_has_no_que
 
 def test_a_reply_recorded_under_the_question_does_not_replace_its_answer(claude, start_journey):
     claude.add(
-        Turn(record(("visit", "It was bad")), follow_up(1, "Why?")),
-        record(("visit", "The wait"), next="age", say="Age?"),
+        record(("visit", "It was bad"), next="visit~1", say="Why?"),
+        record(("visit", "The queue"), next="age", say="Age?"),
     )
     talk = start_journey(VISIT, AGE)
     talk.say("It was bad")
-    talk.say("The wait")
-    assert (talk.answers, follow_ups(talk)) == ({"visit": "It was bad"}, [("Why?", "The wait")])
+    talk.say("The queue")
+    assert (talk.answers, follow_ups(talk)) == ({"visit": "It was bad"}, [("Why?", "The queue")])
 
 
 def test_one_that_is_declined_is_the_last(claude, start_journey):
-    claude.add(Turn(record(("visit", "Bad")), follow_up(1, "Why?")), follow_up(2, "Really?"))
+    claude.add(record(("visit", "Bad"), next="visit~1", say="Why?"), follow_up(2, "Really?"))
     claude.add(record(next="age", say="Age?"))
     talk = start_journey(VISIT, AGE)
     talk.say("Bad")
     talk.answer(skip="on")
     talk.run()
-    assert "? Really?" not in talk.shown and talk.cards[0].input["fieldName"] == "age"
+    assert "Really?" not in talk.html and talk.cards[0].input["fieldName"] == "age"
 
 
 ONE_MORE = {
@@ -158,25 +159,27 @@ def test_a_model_that_never_stops_cannot_pass_the_most(claude, start_journey, wa
 
     def model(prompt):
         key = f"visit~{turn - 1}" if turn > 1 else "visit"
-        recording = [record((key, prompt.said[0]))] if prompt.said and (records or turn == 1) else []
-        return Turn(*recording, follow_up(1, "Why 1?") if turn == 1 else ONE_MORE[way](turn))
+        answers = [(key, text) for text in prompt.said]
+        if turn == 1:
+            return record(*answers, next="visit~1", say="Why 1?")
+        return Turn(*([record(*answers)] if answers and records else []), ONE_MORE[way](turn))
 
-    claude.respond = model
+    claude.add(model)
     while talk.cards[0].input["fieldName"] != "age":
         turn += 1
         assert turn <= 3
         talk.say(f"It was bad for reason number {turn}")
     assert talk.answers == {"visit": "It was bad for reason number 1"}
     assert 1 <= len(follow_ups(talk)) <= 2
-    assert not any("Why 3" in text for text in talk.shown)
+    assert "Why 3" not in talk.html
 
 
 @pytest.mark.parametrize("words", ["Why? And when?", "x" * 300 + "?"])
 def test_a_follow_up_is_one_short_question(claude, start_journey, words):
-    claude.add(Turn(record(("visit", "Bad")), follow_up(1, words)), follow_up(1, "Why?"))
+    claude.add(record(("visit", "Bad"), next="visit~1", say=words), follow_up(1, "Why?"))
     talk = start_journey(VISIT)
     talk.say("Bad")
-    assert [text for text in talk.shown if text.startswith("?")][1:] == ["? Why?"]
+    assert talk.cards[0].input["question"] == "Why?" and words not in talk.html
 
 
 def test_written_ones_are_translated_and_written_back_as_they_came():

@@ -3,7 +3,6 @@ import pytest
 from chat.testing import Hold, Prompt, Turn
 from tests.support.interviewer import card, record
 from tests.support.sheets import ask
-from tests.support.talk import wait_until
 
 WORDS = "Over the last 2 weeks, how often have you slept badly?"
 SLEEP = ask("sleep", "choice", question=WORDS, options=["Never", "Often"], suggest=True, verbatim=True)
@@ -24,13 +23,13 @@ REWORDED = "Been sleeping OK?"
     ],
 )
 def test_a_model_cannot_reword_it(claude, start_journey, reply):
-    claude.respond = lambda prompt: Turn(*reply, *([record(("name", "Acme"))] if prompt.said else []))
+    claude.add(lambda prompt: Turn(*reply, *([record(("name", "Acme"))] if prompt.said else [])))
     talk = start_journey(NAME, SLEEP)
     talk.say("Acme")
     [shown] = [one.input for one in talk.cards]
     assert (shown["question"], shown["isAsked"]) == (WORDS, False)
     assert [option["label"] for option in shown["options"]] == ["Never", "Often"]
-    assert not any(REWORDED in text for text in talk.shown)
+    assert REWORDED not in talk.html
 
 
 def test_nothing_streams_that_might_be_refused(claude, start_journey):
@@ -39,7 +38,7 @@ def test_nothing_streams_that_might_be_refused(claude, start_journey):
     talk = start_journey(NAME, SLEEP)
     talk.send("Acme")
     worker = talk.start_worker()
-    wait_until(lambda: hold.reached.is_set())
+    hold.reached.wait()
     draft = talk.draft
     hold.release()
     worker.finish()
@@ -48,11 +47,11 @@ def test_nothing_streams_that_might_be_refused(claude, start_journey):
 
 def test_it_has_no_answer_until_it_has_been_shown(claude, start_journey):
     claude.add(record(("name", "Acme"), ("sleep", "often", "Often"), say="Done."), record(say="Thanks."))
-    claude.add(record(("sleep", "most nights", "Often"), next="age", say="Your age?"))
+    claude.add(record(("sleep", "quite often", "Often"), next="age", say="Your age?"))
     talk = start_journey(NAME, SLEEP, AGE)
     talk.say("Acme, and I am often awake")
     assert talk.answers == {"name": "Acme"}
-    talk.say("most nights")
+    talk.say("quite often")
     assert talk.answers == {"name": "Acme", "sleep": "Often"}
 
 

@@ -347,7 +347,8 @@ class Question(Shown):
             "optional": not self.required,
             "why it is asked": self.why,
             "asked by the server": self.verbatim,
-            "follow up to learn": self.probe.goal if self.probe else "",
+            "follow up to learn": self.probe and self.probe.goal,
+            "most follow-ups": self.probe and self.probe.most,
             "write the value as": self.answer_format,
             "settings": self.model_dump(mode="json", include=own - {"options"}, exclude_defaults=True),
         }

@@ -67,7 +67,7 @@ def _render(visit: Visit, interview: Interview, problem: str) -> HttpResponse:
         marks=Triage.Mark.choices,
         site_zone=timezone.get_default_timezone_name(),
         rows=_rows(interview),
-        alerts=alerts_of(interview),
+        raised=alerts_of(interview),
         sheet=sheet_of(interview),
         ending=ending_of(interview),
         reports=Reports(interview),

@@ -1,4 +1,4 @@
-"""Keeps a model's own wording off the page while a verbatim question is still to be asked."""
+"""Stops a model from asking in its own words where that would reword a question or pass a probe's limit."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -9,7 +9,19 @@ from chat.interview.interviewer.follow_ups import QUESTION_MARK
 from chat.interview.interviewer.state import State
 
 
-def has_one_coming(state: State) -> bool:
+def are_barred(state: State) -> bool:
+    """Returns whether the model may not ask something that is none of the journey's questions.
+
+    It looks one question ahead, since a later call of the same reply may answer the open one.
+    """
+    coming = list(dict.fromkeys(filter(None, [state.open_row, *state.sheet.askable[:2]])))[:2]
+    answered = [*filter(None, map(state.sheet.row, state.stored_this_turn)), *coming[:1]]
+    return any(row.follows or row.worded.probe for row in answered) or any(
+        row.worded.verbatim for row in coming
+    )
+
+
+def verbatim_is_coming(state: State) -> bool:
     """Returns whether a verbatim question is open, or may be asked after this step's answers."""
     sheet = state.sheet
     settled = {

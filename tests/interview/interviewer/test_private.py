@@ -1,0 +1,198 @@
+"""No request to a model, span or email holds a private answer, whichever way it was given or used."""
+
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from chat.engine.agents.registry import agents
+from chat.interview.definitions.validation import check
+from chat.interview.models import Journey
+from chat.interview.outbound.mail import send_notification
+from chat.interview.outbound.payload import describe
+from chat.interview.outbound.slack import interview_message
+from chat.interview.reports.writer import write_report
+from chat.interview.respondent.mail.commands import _letter
+from chat.interview.results import find_results, read_result
+from chat.testing import ToolUse, Turn
+from tests.support.interviewer import card, interviewer, record
+from tests.support.jobs import work_once
+from tests.support.sheets import ask
+from tests.support.talk import publish_journey
+
+NAME, AGE = ask("name"), ask("age", "number")
+POLICY = ask("policy", question="Your zebrainsure number?", label="Policy code", private=True)
+STATUS = ask("status", "choice", options=["Zebra positive", "Zebra negative"], private=True)
+FORM = [
+    NAME,
+    {**POLICY, "probe": {"goal": "Who issued it", "ask": ["Who issued it?"]}},
+    AGE,
+    STATUS,
+    {"key": "joined", "type": "computed", "value": "join('-', {policy}, {status})"},
+    {
+        "key": "flag",
+        "type": "alert",
+        "label": "Zebra flag",
+        "when": "{status} = 'Zebra positive'",
+        "text": "Zebra!",
+    },
+    ask("sure", "yes_no", question="Is {joined} right?"),
+    ask("scan", "file", accept=["text"], private=True),
+    ask("town"),
+    {"key": "bye", "type": "notice", "text": "We have {policy}."},
+]
+REPORT = {"title": "Plan", "sections": [{"title": "Next"}]}
+
+
+def leaks(sent):
+    return [word for word in json.dumps(sent, default=str).split() if "zebra" in word.lower()]
+
+
+def test_a_whole_interview_gives_nothing_away_by_any_route(
+    claude, start_journey, start_chat, member, settings, spans, mailbox
+):
+    settings.JOURNEY_TELEMETRY = "content"
+    claude.add(interviewer)
+    talk = start_journey(*FORM, report=REPORT, files=True)
+    Journey.objects.update(notify="desk@example.org")
+    talk.say("Acme")
+    talk.say("why do you want my zebra number?")
+    talk.say("ZEBRA1")
+    talk.undo("policy")
+    talk.tap(text="ZEBRA2")
+    talk.say("Zebra Mutual")
+    talk.say("Policy code: ZEBRA3")
+    talk.undo("policy")
+    talk.say("41")
+    talk.tap("Zebra positive")
+    talk.say("yes")
+    talk.send("", files=[SimpleUploadedFile("zebra.txt", b"A zebra's scan.")])
+    talk.run()
+    talk.say("Oslo")
+    talk.correct("policy", text="ZEBRA4")
+    talk.say("oh, and my policy code is really ZEBRA5")
+    talk.tap(button="0")
+    talk.confirm()
+    work_once(talk.loop, write_report)
+    work_once(talk.loop, send_notification)
+    member.is_staff = member.is_superuser = True
+    member.save()
+    claude.add(ToolUse("find_interviews", {}), ToolUse("read_interview", {"id": str(talk.id)}), "Read.")
+    start_chat("editor").say("Read the latest.")
+
+    interview = talk.conversation.interview
+    stored = describe(interview)["answers"]
+    assert (
+        "ZEBRA5" in stored["policy"]["value"] and stored["policy"]["follow_ups"][0]["said"] == "Zebra Mutual"
+    )
+    assert stored["scan"]["value"]["name"] == "zebra.txt" and interview.reports.get().status == "done"
+    for sent in [
+        claude.requests,
+        [dict(span.attributes) for span in spans()],
+        [message.get_content() for _to, message in mailbox.received],
+        _letter(interview, "copy", "", "").as_email(),
+        interview_message(interview, is_correction=False),
+    ]:
+        assert "Oslo" in json.dumps(sent, default=str)
+        assert leaks(sent) == []
+
+
+def test_the_first_question_can_be_private(claude, start_journey):
+    claude.add(interviewer)
+    talk = start_journey(POLICY, NAME, AGE)
+    assert talk.cards[0].input["private"]
+    talk.tap(text="ZEBRA1")
+    talk.say("Acme")
+    assert talk.answers == {"policy": "ZEBRA1", "name": "Acme"}
+    assert len(claude.requests) == 2 and leaks(claude.requests) == []
+
+
+def test_a_second_message_sent_before_the_reply_is_private_too(claude, start_journey):
+    claude.add(interviewer)
+    talk = start_journey(POLICY, AGE, NAME)
+    talk.answer(text="ZEBRA1")
+    talk.send("with a dash after zebra")
+    talk.run()
+    talk.say("41")
+    assert claude.requests and leaks(claude.requests) == []
+
+
+def test_private_words_become_another_answer_only_by_a_tap_and_without_the_rest(claude, start_journey):
+    claude.add(interviewer)
+    talk = start_journey(AGE, POLICY)
+    talk.tap(text="40")
+    talk.say("Age: 41")
+    assert (talk.answers, talk.offered[0]) == ({"age": 40}, "Change Age to 41")
+    talk.tap(button="0")
+    assert list(talk.conversation.interview.answers.values_list("value", "said")) == [(41, "")]
+
+
+def test_a_crash_does_not_hand_a_private_message_to_the_model(claude, start_journey, monkeypatch):
+    claude.add(interviewer)
+    talk = start_journey(POLICY, AGE, NAME)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(agents()["interview"]), "before_step", lambda *arguments: 1 / 0)
+        talk.say("ZEBRA1")
+    talk.resume()
+    talk.run()
+    talk.tap(text="ZEBRA1")
+    assert claude.requests and leaks(claude.requests) == []
+
+
+def test_a_summary_of_older_turns_keeps_its_place(claude, start_journey, monkeypatch):
+    claude.add(
+        lambda prompt: (
+            "So far, so good." if prompt.instructions.startswith("Summarise") else interviewer(prompt)
+        )
+    )
+    others = [ask(f"q{number}") for number in range(6)]
+    talk = start_journey(*others[:3], POLICY, *others[3:])
+    for text in ["One", "Two", "Three", "ZEBRA1", "Four"]:
+        talk.say(text)
+    monkeypatch.setattr(type(agents()["interview"]), "context_budget", 10)
+    talk.say("Five")
+    talk.say("Six")
+    assert talk.conversation.summaries.exists() and talk.sheet.is_complete
+    assert leaks(claude.requests) == []
+
+
+def test_a_model_can_neither_ask_nor_record_nor_confirm_a_guess_at_one(claude, start_journey):
+    talk = start_journey(POLICY, NAME, STATUS, AGE)
+    claude.add(card("status", "Tell me?"), record(next="name", say="Name?"))
+    talk.tap(text="ZEBRA1")
+    claude.add(Turn(record(("name", "ZEBRA1"), ("status", "Acme", "Zebra positive"))), record(say="Thanks."))
+    talk.say("Acme")
+    assert talk.answers == {"policy": "ZEBRA1", "name": "Acme"}
+    assert "Tell me?" not in talk.html
+
+
+def test_making_a_question_private_covers_the_answers_that_it_already_has(start_journey):
+    double = {"key": "double", "type": "computed", "value": "join('-', {policy}, {policy})"}
+    talk = start_journey(NAME, {**POLICY, "private": False}, double)
+    talk.say("Acme")
+    talk.say("ZEBRA1")
+    talk.confirm()
+    assert len(find_results("zebra1")) == 1
+    publish_journey(NAME, POLICY)
+    result = read_result(talk.id)
+    assert (leaks(result.answers), result.values["policy"]) == ([], "ZEBRA1")
+    assert (find_results("zebra1"), len(find_results("acme"))) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("item", "is_private"),
+    [
+        (ask("it", question="Why {pets[0].chip}?"), True),
+        (ask("it", check="{it} != {policy}"), True),
+        (ask("it", "choice", options=["A", "B"], filter="option.label != {policy}"), True),
+        ({"key": "it", "type": "computed", "value": "count({pets})"}, True),
+        ({"key": "it", "type": "computed", "value": "1", "when": "{policy} = 'A'"}, True),
+        ({"key": "it", "type": "ending", "when": "{policy} = 'A'"}, True),
+        (ask("it", question="Why {pets[0].name}?"), False),
+        (ask("it", when="{policy} = 'A'"), False),
+    ],
+)
+def test_what_uses_a_private_answer_is_private(item, is_private):
+    pets = ask("pets", "group", repeat={}, questions=[NAME, ask("chip", private=True)])
+    spec = check({"format": 2, "slug": "a", "title": "A", "questions": [POLICY, pets, item]})
+    assert ("it" in spec.outline.private) is is_private
