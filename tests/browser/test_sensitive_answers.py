@@ -34,7 +34,7 @@ def test_from_the_builder_to_the_inbox(new_page, guided_site, audit):
     desk.saved()
     desk.look()
     page.goto(f"{guided_site.url}/manage/careful/build/publish/")
-    desk.press("Publish version 2")
+    desk.press("Publish")
 
     chat = Chat.start_journey(new_page(**PHONE), guided_site, "careful")
     chat.tap("How bad is the pain?", "9")
