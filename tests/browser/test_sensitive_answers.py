@@ -44,6 +44,8 @@ def test_from_the_builder_to_the_inbox(new_page, guided_site, audit):
     audit(chat.page)
     chat.send("AB123456")
     expect(chat.page.locator("#review .follow-up")).to_contain_text("Lifting a box at work")
+    chat.sees("That’s everything.")
+    chat.is_idle()
     chat.equals_a_reloaded_page()
     audit(chat.page)
 
