@@ -29,6 +29,7 @@ NOT_FOR_RESPONDENTS = [
     "chat/engine/spending/alerts.py",
     "chat/interview/access",
     "chat/interview/admin.py",
+    "chat/interview/analysis",
     "chat/interview/answers/simulation.py",
     "chat/interview/apps.py",
     "chat/interview/definitions",

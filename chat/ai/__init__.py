@@ -1,6 +1,7 @@
 """Models outside any conversation: text, objects, embeddings, images and middleware. See docs/models.md."""
 
 from chat.ai.calls import choose, generate_object, generate_text, stream_list, stream_object, stream_text
+from chat.ai.costs import cost_of_call
 from chat.ai.embeddings import cosine_similarity, embed, embed_many
 from chat.ai.images import generate_image
 from chat.engine.agents.model_aliases import get_model
@@ -21,6 +22,7 @@ __all__ = [
     "Text",
     "choose",
     "cosine_similarity",
+    "cost_of_call",
     "embed",
     "embed_many",
     "generate_image",

@@ -8,6 +8,7 @@ class InterviewConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from chat.interview.analysis import forgetting, jobs  # noqa: F401
         from chat.interview.answers import erasure  # noqa: F401  Those that are unused register tasks.
         from chat.interview.invitations import sending  # noqa: F401
         from chat.interview.outbound import alert_mail, digests  # noqa: F401

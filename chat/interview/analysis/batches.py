@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chat.interview.analysis import backlog, labels
@@ -42,6 +43,7 @@ def take_work(analysis_id: int) -> Work:
         raise Superseded
     if analysis.labels.filter(Q(is_being_split=True) | Q(is_new_part=True)).exists():
         labels.finish_split(analysis_id)
+    ids: QuerySet[Any, UUID]
     if splitting := analysis.labels.filter(is_being_split=True).first():
         ids = backlog.awaiting_split(analysis).values_list("finding__interview", flat=True)
     else:

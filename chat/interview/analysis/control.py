@@ -33,8 +33,8 @@ def model_of(journey: Journey) -> Model | None:
 def editing(analysis: Analysis) -> Iterator[Analysis]:
     """Yields the analysis as it now stands, locked, and saves it. Replies that are under way are voided."""
     with transaction.atomic():
-        locked, _is_new = analysis.journey.analyses.select_for_update(no_key=True).get_or_create(
-            question=analysis.question
+        locked, _is_new = Analysis.objects.select_for_update(no_key=True).get_or_create(
+            journey=analysis.journey, question=analysis.question
         )
         yield locked
         locked.revision += 1

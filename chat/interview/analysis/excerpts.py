@@ -43,8 +43,10 @@ class Excerpt:
 
 
 def excerpts_of(analysis: Analysis, interview_ids: Collection[UUID]) -> list[Excerpt]:
-    """Returns one for each of the interviews that still exists, by what is private at this moment."""
+    """Returns one for each of the interviews that it still covers, by what is private at this moment."""
     rows = Interview.objects.filter(pk__in=interview_ids, journey=analysis.journey_id).order_by("pk")
+    if not analysis.question:
+        rows = rows.filter(status=Interview.Status.COMPLETED)
     interviews = list(rows.defer("search_text", "derived"))
     if interviews:
         journey = Journey.objects.select_related("published").defer("draft").get(pk=analysis.journey_id)

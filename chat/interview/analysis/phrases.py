@@ -29,6 +29,10 @@ class Phrase(NamedTuple):
     text: str
     people: int
 
+    @property
+    def search(self) -> str:
+        return f'"{self.text}"'
+
 
 class Phrases(NamedTuple):
     commonest: list[Phrase]

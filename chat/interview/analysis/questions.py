@@ -22,7 +22,7 @@ def open_questions(journey: Journey) -> dict[str, OpenQuestion]:
     for version in journey.versions.exclude(number=None).order_by("-number"):
         private = private_names(version)
         for place, question in spec_of(version).outline.questions:
-            follow_ups = range(1, question.probe.max + 1) if question.probe else ()
+            follow_ups = range(1, question.probe.most + 1) if question.probe else ()
             names = [place.name] * question.is_free_text + [f"{place.name}~{n}" for n in follow_ups]
             if names and place.name not in private:
                 one = found.setdefault(place.name, OpenQuestion(place.name, str(question), question.question))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
+from uuid import UUID
 
 from django.db.models import Count, QuerySet, Sum
 from django.db.models.functions import Least, Length
@@ -70,7 +71,7 @@ def estimate(analysis: Analysis, interviews: QuerySet[Interview], model: Model) 
     return Estimate(count, sum(usual.values()) * calls, cost and cost * calls, single and single * 100)
 
 
-def _answer_length(analysis: Analysis, sample: list[object]) -> float:
+def _answer_length(analysis: Analysis, sample: list[UUID]) -> float:
     question = open_questions(analysis.journey).get(analysis.question)
     if not (question and sample):
         return _USUAL_ANSWER_LENGTH
@@ -79,7 +80,7 @@ def _answer_length(analysis: Analysis, sample: list[object]) -> float:
     return total / len(sample) + _MARKUP_LENGTH
 
 
-def _interview_length(journey: Journey, sample: list[object]) -> float:
+def _interview_length(journey: Journey, sample: list[UUID]) -> float:
     questions = spec_of(journey.published).outline.questions if journey.published else []
     asked = sum(len(question.question) + _MARKUP_LENGTH for _place, question in questions)
     found = journey.interviews.filter(pk__in=sample).aggregate(

@@ -43,7 +43,15 @@ class Summary(BaseModel):
 
 async def summarise(batch: Batch, model: Model, caps: list[Cap]) -> list[Verdict]:
     """Returns the verdict on the batch's one interview, or none if the reply does not hold up."""
-    reply = await generate_object(Summary, _prompt(batch), model=model, instructions=INSTRUCTIONS, effort="low", max_output_tokens=3000, caps=caps)
+    reply = await generate_object(
+        Summary,
+        _prompt(batch),
+        model=model,
+        instructions=INSTRUCTIONS,
+        effort="low",
+        max_output_tokens=3000,
+        caps=caps,
+    )
     return await asyncio.to_thread(_checked, batch, reply)
 
 

@@ -53,7 +53,15 @@ class Themes(BaseModel):
 
 async def find_themes(batch: Batch, model: Model, caps: list[Cap]) -> list[Verdict]:
     """Returns a verdict for each answer that the model dealt with."""
-    reply = await generate_object(Themes, _prompt(batch), model=model, instructions=INSTRUCTIONS, effort="low", max_output_tokens=8000, caps=caps)
+    reply = await generate_object(
+        Themes,
+        _prompt(batch),
+        model=model,
+        instructions=INSTRUCTIONS,
+        effort="low",
+        max_output_tokens=8000,
+        caps=caps,
+    )
     return await asyncio.to_thread(_checked, batch, reply)
 
 

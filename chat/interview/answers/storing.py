@@ -15,6 +15,8 @@ from chat.interview.reading.outcomes import NoValue, Unclear, Value
 
 # Sent inside the transaction, with `interview`, when an answer changes after Confirm.
 corrected = Signal()
+# The same, when any answer is given, changed or taken back.
+changed = Signal()
 
 
 def draft_answer(row: Row, reading: Value | NoValue, **fields: Any) -> Answer:
@@ -111,6 +113,7 @@ def _follow_change(interview: Interview) -> None:
     was_completed = interview.status == Interview.Status.COMPLETED
     _set_status(interview)
     index_interview(interview)
+    changed.send(Interview, interview=interview)
     if was_completed:
         corrected.send(Interview, interview=interview)
 

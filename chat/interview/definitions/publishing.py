@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
+from django.dispatch import Signal
 from django.utils.text import slugify
 
 from chat.interview.definitions.schema import JourneySpec
@@ -18,6 +19,9 @@ from chat.interview.question_types.base.item import Item
 
 RESERVED_SLUG = "new"  # /manage/new/ is not a journey's page.
 _VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions", "translations", "fhir"}
+
+# Sent inside the transaction, with the `version` that is now the published one.
+published = Signal()
 
 
 def spec_of(version: Version, language: str = "") -> JourneySpec:
@@ -87,6 +91,7 @@ def publish(spec: JourneySpec) -> Version:
     if journey.draft == as_document(spec):
         journey.draft = None
     journey.save(update_fields=["published", "draft"])
+    published.send(Version, version=journey.published)
     return journey.published
 
 

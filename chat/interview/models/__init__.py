@@ -1,3 +1,4 @@
+from chat.interview.models.analyses import Analysis, Evidence, Finding, Label
 from chat.interview.models.inbox import Note, SavedView, Tag, Triage
 from chat.interview.models.interviews import Answer, AnswerChange, Interview
 from chat.interview.models.invitations import InvitedAddress, Invitee, Mailing
@@ -11,6 +12,7 @@ from chat.interview.models.webhooks import Attempt, Delivery, Webhook
 __all__ = [
     "Activity",
     "AlertEmail",
+    "Analysis",
     "Answer",
     "AnswerChange",
     "Attempt",
@@ -19,10 +21,13 @@ __all__ = [
     "Delivery",
     "DeviceLink",
     "Digest",
+    "Evidence",
+    "Finding",
     "Interview",
     "InvitedAddress",
     "Invitee",
     "Journey",
+    "Label",
     "Logo",
     "MailRule",
     "Mailing",

@@ -22,7 +22,8 @@ _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 def export_json(selection: Selection) -> Iterator[str]:
     yield "["
     for number, batch in enumerate(selection.batches()):
-        lines = (json.dumps(describe(interview), ensure_ascii=False) for interview in batch)
+        by_ai = selection.findings.of(one.pk for one in batch)
+        lines = (json.dumps(describe(one) | by_ai[one.pk], ensure_ascii=False) for one in batch)
         yield ("," if number else "") + "\n" + ",\n".join(lines)
     yield "\n]\n"
 
@@ -39,9 +40,14 @@ def export_csv(selection: Selection) -> Iterator[str]:
         return [zone_of(interview)] * has_zones + [invitee.get(name, "") for name in invitee_fields]
 
     last_headings = ["(time_zone)"] * has_zones + [f"(invitee_{name})" for name in invitee_fields]
+    last_headings += [f"({code})" for code in selection.findings.headings]
     yield "\ufeff" + as_csv([_header(columns) + last_headings])  # Excel reads UTF-8 only after this mark.
     for batch in selection.batches():
-        yield as_csv(_row(one, columns, cells, selection.zone) + last_cells(one) for one in batch)
+        by_ai = selection.findings.cells_of(one.pk for one in batch)
+        yield as_csv(
+            [*_row(one, columns, cells, selection.zone), *last_cells(one), *by_ai[one.pk].values()]
+            for one in batch
+        )
 
 
 def _header(columns: Columns) -> list[str]:

@@ -44,8 +44,11 @@ class ModelFindings:
             f"{THEMES}.{name}": _("Themes of %(name)s (by AI)") % {"name": name} for name in self.themed
         }
 
-    def cells(self, keys: dict[str, Any]) -> dict[str, str]:
-        """Returns one interview's keys as the text of those columns."""
+    def cells_of(self, interview_ids: Iterable[UUID]) -> dict[UUID, dict[str, str]]:
+        """Returns each interview's text for those columns, in their order."""
+        return {pk: self._cells(keys) for pk, keys in self.of(interview_ids).items()}
+
+    def _cells(self, keys: dict[str, Any]) -> dict[str, str]:
         summary = keys.get(SUMMARY) or {}
         cells = {SUMMARY: summary.get("text", ""), "ai_tags": _names(summary.get("tags"))}
         themes = {f"{THEMES}.{name}": _names(keys[THEMES][name]) for name in self.themed}

@@ -11,6 +11,7 @@ from django.db.models import F, QuerySet
 
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.columns import Columns
+from chat.interview.outbound.findings import ModelFindings
 
 BATCH = 200
 
@@ -25,6 +26,10 @@ class Selection:
     @cached_property
     def columns(self) -> Columns:
         return Columns(self.journey)
+
+    @cached_property
+    def findings(self) -> ModelFindings:
+        return ModelFindings(self.journey.pk)
 
     def batches(self) -> Iterator[Sequence[Interview]]:
         """Yields them oldest first, with their sheets. The filters are run only once."""

@@ -46,8 +46,9 @@ def export_xlsx(selection: Selection) -> Iterator[bytes]:
         tables = _Tables(book, selection)
         for batch in selection.batches():
             prefetch_related_objects(batch, "triage__assignee", "tags")
+            by_ai = selection.findings.cells_of(one.pk for one in batch)
             for interview in batch:
-                tables.add(interview)
+                tables.add(interview, by_ai[interview.pk])
             yield b""
         book.close()
         with path.open("rb") as file:
@@ -132,11 +133,12 @@ class _Tables:
             "assignee": _("Assigned to"),
             "tags": _("Tags"),
             **{name: name for name in UTM_PARAMETERS},
+            **{code: code if self.codes else words for code, words in selection.findings.headings.items()},
         }
         headings[""] |= {("", name): heading for name, heading in last.items()}
         self.tables = {name: _Table(book, titles[name], headings[name]) for name in headings}
 
-    def add(self, interview: Any) -> None:
+    def add(self, interview: Any, by_ai: Mapping[str, str]) -> None:
         ending, triage = ending_of(interview), getattr(interview, "triage", None) or Triage()
         fixed = {
             "status": interview.status if self.codes else interview.get_status_display(),
@@ -150,6 +152,7 @@ class _Tables:
             "tags": ", ".join(tag.name for tag in interview.tags.all()),
             "alerts": ", ".join(one.name if self.codes else one.label for one in alerts_of(interview)),
             **interview.utm,
+            **by_ai,
         }
         cells = {("", name): value for name, value in fixed.items()}
         cells[ENDING, ""] = ending and (ending.item.key if self.codes else str(ending.item))

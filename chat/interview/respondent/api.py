@@ -11,13 +11,14 @@ from pydantic import BaseModel
 
 from chat.conversations import Conversation, Forbidden, NotFound, Refusal, Visitor
 from chat.interview.access.activity import Action, log_once
-from chat.interview.access.roles import journeys_for, site_abilities
+from chat.interview.access.roles import abilities_of, journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import ending_of
 from chat.interview.definitions.publishing import document_of, worded_version
 from chat.interview.definitions.translations import as_file
 from chat.interview.languages import in_best_language
 from chat.interview.models import Interview, Journey, Version
 from chat.interview.outbound.columns import Columns
+from chat.interview.outbound.findings import ModelFindings
 from chat.interview.outbound.payload import describe
 from chat.interview.respondent import admission, commands
 from chat.interview.respondent.files import answer_file, check_and_log_read
@@ -87,7 +88,8 @@ def interviews(request: HttpRequest, caller: Caller, slug: str) -> dict[str, Any
     columns.fill_sheets(rows)
     log_once(caller.user, journey.pk, Action.EXPORTED, _("Interviews, through the API."))
     after = f"{rows[-2].started_at.isoformat()}_{rows[-2].pk}" if len(rows) > paging.limit else None
-    return Paging.page_of(request, [describe(row) for row in rows[: paging.limit]], after)
+    by_ai = ModelFindings(journey.pk).of(row.pk for row in rows)
+    return Paging.page_of(request, [describe(row) | by_ai[row.pk] for row in rows[: paging.limit]], after)
 
 
 @endpoint("GET")
@@ -112,7 +114,9 @@ def _one(caller: Caller, conversation_id: UUID) -> dict[str, Any]:
         raise NotFound("There is no such interview.")
     ending = ending_of(found)
     words = {"ending_text": ending.item.text, "redirect": ending.item.redirect} if ending else {}
-    return {**describe(found), "revision": found.revision, **words}
+    is_for_staff = "view_interview" in abilities_of(caller.user, found.journey_id)
+    by_ai = ModelFindings(found.journey_id).of([found.pk])[found.pk] if is_for_staff else {}
+    return {**describe(found), "revision": found.revision, **words, **by_ai}
 
 
 def _published(among: QuerySet[Journey], slug: str) -> Journey:

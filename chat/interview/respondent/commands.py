@@ -29,6 +29,7 @@ from chat.conversations import (
     withdraw_cards,
 )
 from chat.interview.agent import Interviewer
+from chat.interview.analysis.control import request_summary
 from chat.interview.answers.answer_sheet import interview_of, sheet_of, worded_for_staff
 from chat.interview.answers.beginning import begin
 from chat.interview.answers.entered import form_data, is_set, read_entered
@@ -222,6 +223,7 @@ def complete(interview: Interview, *, revision: int | None) -> None:
     announce(interview, "interview.completed")
     notify(interview)
     send_completed(interview)
+    request_summary(interview)
     if interview.version.report and model_for(interview.version):
         request_report(interview)
 

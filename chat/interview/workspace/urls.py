@@ -13,6 +13,7 @@ from chat.interview.workspace import (
 from chat.interview.workspace.builder import editing, preview, publishing, routes
 from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
+from chat.interview.workspace.findings import summaries, theme_export, themes
 from chat.interview.workspace.findings import views as findings
 from chat.interview.workspace.inbox import filling_in, interview, listing, triage
 from chat.interview.workspace.inviting import invitees, review
@@ -45,6 +46,10 @@ journey_patterns = [
     path("inbox/<uuid:interview_id>/step/", interview.step, name="step"),
     path("inbox/<uuid:interview_id>/fill/", filling_in.fill, name="fill"),
     path("findings/", findings.show, name="findings"),
+    path("findings/summaries/", summaries.show, name="summaries"),
+    path("findings/themes/<str:name>/", themes.show_all, name="themes"),
+    path("findings/themes/<str:name>/themes.csv", theme_export.export, name="export_themes"),
+    path("findings/themes/<str:name>/<int:theme_id>/", themes.show_one, name="theme"),
     path("answers.<slug:format>", exporting.export, name="export"),
     path("people/", people.members, name="people"),
     path("activity/", people.activity, name="activity"),

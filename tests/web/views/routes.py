@@ -57,6 +57,7 @@ ADMIN = "/admin/chat/conversation"
 TOKENS = "/admin/chat/token"
 JOURNEYS = "/admin/interview/journey"
 JOURNEY = "/manage/{journey}"
+THEMES = JOURNEY + "/findings/themes/{open_question}"
 MOVED = ["", "change/", "delete/", "duplicate/", "history/", "edit/", "preview/", "journey.json", "share/"]
 MOVED += ["inbox/", "erase/", "answers.csv", "inbox/{interview}/", "dashboard/", "deliveries/"]
 PASSWORDS = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
@@ -272,6 +273,23 @@ ROUTES = [
     Route(f"GET {JOURNEY}/inbox/{{interview}}/step/", OPERATOR | MEMBERS, sort="-food"),
     Route(f"GET {JOURNEY}/answers.csv", OPERATOR | MEMBERS),
     Route(f"GET {JOURNEY}/findings/", OPERATOR | MEMBERS, days="7", q="a", until="2999-01-01"),
+    Route(f"GET {JOURNEY}/findings/summaries/", OPERATOR | MEMBERS, tag="1"),
+    Route(f"POST {JOURNEY}/findings/summaries/", OPERATOR | EDITORS, do="start"),
+    Route(
+        f"POST {JOURNEY}/findings/summaries/",
+        OPERATOR | EDITORS,
+        do="save_tag",
+        tag="",
+        name="Sweet",
+        description="Likes sugar",
+    ),
+    Route(f"GET {THEMES}/", OPERATOR | MEMBERS, theme="{theme}", ai_tag=""),
+    Route(f"POST {THEMES}/", OPERATOR | EDITORS, do="start"),
+    Route(f"POST {THEMES}/", OPERATOR | EDITORS, do="delete", sure="yes"),
+    Route(f"GET {THEMES}/themes.csv", OPERATOR | MEMBERS, quotes=""),
+    Route(f"GET {THEMES}/{{theme}}/", OPERATOR | MEMBERS),
+    Route(f"POST {THEMES}/{{theme}}/", OPERATOR | EDITORS, do="rename", name="Sugar", description=""),
+    Route(f"POST {THEMES}/{{theme}}/", OPERATOR | EDITORS, do="split", parts="Hard\nSoft", sure="yes"),
     Route(f"GET {JOURNEY}/people/", AUTHORS | MEMBERS),
     Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, email="new@example.org", role="editor"),
     Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, member="{colleague}", role="editor"),

@@ -239,6 +239,16 @@ class World:
     def interview(self):
         return self.new_interview(SECRET)
 
+    @property
+    def open_question(self):
+        return self.interview and "food"
+
+    @cached_property
+    def theme(self):
+        analysis = self.version.journey.analyses.create(question="food", state="on")
+        finding = analysis.findings.create(interview_id=self.interview.id, outcome="read")
+        return finding.evidence.create(label=analysis.labels.create(name="Sweets"), quote=SECRET).label_id
+
     @cached_property
     def with_entry(self):
         pets = ask("pets", "group", repeat={}, questions=[ask("photo", "file", image=picture("tan"))])

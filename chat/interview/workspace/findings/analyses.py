@@ -18,7 +18,12 @@ def status_of(visit: Visit, analysis: Analysis) -> dict[str, Any]:
     model, progress = control.model_of(visit.journey), backlog.progress_of(analysis)
     is_working = bool(model and analysis.is_on and progress.left)
     may_steer = "change_interview" in visit.abilities
-    context = {"analysis": analysis, "model": model, "progress": progress, "is_working": is_working}
+    context: dict[str, Any] = {
+        "analysis": analysis,
+        "model": model,
+        "progress": progress,
+        "is_working": is_working,
+    }
     if model and may_steer and not is_working:
         context["estimate"] = estimate(analysis, backlog.left_to_read(analysis), model)
     return {**context, "may_steer": may_steer}

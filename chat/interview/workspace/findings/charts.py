@@ -26,6 +26,7 @@ class Bar(NamedTuple):
     amount: int
     of: int
     where: str = ""  # The inbox's filter for those that it counts.
+    theme_id: int | None = None  # The same, for a theme.
 
     @property
     def percent(self) -> float:
@@ -39,6 +40,7 @@ class Chart:
     bars: list[Bar] = dataclasses.field(default_factory=list)
     figures: dict[str, str] = dataclasses.field(default_factory=dict)
     extra: Any = None  # The groups of an NPS, the rows of a grid, or the latest answers.
+    themes: list[Bar] | None = None  # The commonest, if it is a question that can have any.
 
     @property
     def tallest(self) -> int:

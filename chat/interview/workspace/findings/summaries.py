@@ -60,7 +60,9 @@ def _change(visit: Visit, analysis: Analysis) -> HttpResponse | None:
         labels.rename(analysis, tag_id, **words)
     else:
         labels.add_tag(analysis, **words)
-    visit.log(Action.CHANGED, _("Changed a tag for summaries.") if tag_id else _("Added a tag for summaries."))
+    visit.log(
+        Action.CHANGED, _("Changed a tag for summaries.") if tag_id else _("Added a tag for summaries.")
+    )
     if findings_of(analysis).exists():
         messages.success(visit.request, _("Saved. To have earlier interviews tagged anew, start again."))
     return None

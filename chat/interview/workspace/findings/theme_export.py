@@ -27,7 +27,9 @@ def export(visit: Visit, name: str) -> StreamingHttpResponse:
     counts, has_quotes = counts_under(filters, analysis), "quotes" in visit.request.GET
     themes, inbox = counts.by_analysis()[analysis.pk], visit.request.build_absolute_uri(visit.url("inbox"))
     visit.log(Action.EXPORTED, _("The themes of “%(name)s”.") % {"name": question.label})
-    filename = f"{visit.journey.slug}-{name}-{'quotes' if has_quotes else 'themes'}-{timezone.localdate()}.csv"
+    filename = (
+        f"{visit.journey.slug}-{name}-{'quotes' if has_quotes else 'themes'}-{timezone.localdate()}.csv"
+    )
     return StreamingHttpResponse(
         one_by_one(_quotes(counts, themes, inbox) if has_quotes else _counts(themes)),
         FORMATS["csv"].media_type,

@@ -77,7 +77,10 @@ def show_one(visit: Visit, name: str, theme_id: int) -> HttpResponse:
             return _change(visit, question, analysis, theme.label)
         except Refusal as refusal:
             problem = str(refusal)
-    model, theirs = model_of(visit.journey), visit.journey.interviews.filter(findings__evidence__label=theme_id)
+    model, theirs = (
+        model_of(visit.journey),
+        visit.journey.interviews.filter(findings__evidence__label=theme_id),
+    )
     usual = {"name": theme.label.name, "description": theme.label.description, "parts": ""}
     visit.log_once(Action.VIEWED, _("The themes of “%(name)s”.") % {"name": question.label})
     return visit.render(
@@ -100,7 +103,9 @@ def _change(visit: Visit, question: OpenQuestion, analysis: Analysis, theme: Lab
     data, here = visit.request.POST, visit.url("theme", question.name, theme.pk)
     match data.get("do"):
         case "rename":
-            labels.rename(analysis, theme.pk, name=data.get("name", ""), description=data.get("description", ""))
+            labels.rename(
+                analysis, theme.pk, name=data.get("name", ""), description=data.get("description", "")
+            )
             what, done = _("Renamed a theme of “%(name)s”."), _("The theme is saved.")
         case "merge":
             others = analysis.labels.exclude(pk=theme.pk)

@@ -10,15 +10,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.interview.access.activity import Action
+from chat.interview.analysis.questions import open_questions
 from chat.interview.models import Interview
 from chat.interview.question_types.base.question import Question
 from chat.interview.workspace.findings.charts import Bar, Chart, chart_of
 from chat.interview.workspace.findings.statistics import Recent, Statistics, statistics_of
+from chat.interview.workspace.findings.theme_counts import ThemeCounts
 from chat.interview.workspace.inbox.fields import Field
 from chat.interview.workspace.inbox.filters import Filters
 from chat.interview.workspace.pages import Visit, journey_page
 
 CHARTS_A_PAGE = 12
+_TOP_THEMES = 5
 PERIODS = (7, 30, 90)
 
 
@@ -51,7 +54,22 @@ def _charts(statistics: Statistics, recent: Recent, fields: list[Field]) -> list
             spec = specs.get(answer.version_id)
             if spec and (place := spec.outline.at(answer.key)) and isinstance(place.item, Question):
                 chart.extra = [*(chart.extra or ()), (answer.interview_id, place.item.show(answer.value))]
+    _add_themes(statistics, charts)
     return charts
+
+
+def _add_themes(statistics: Statistics, charts: list[Chart]) -> None:
+    filters = statistics.filters
+    names = open_questions(filters.journey).keys() & {chart.field.name for chart in charts}
+    analyses = {one.question: one for one in filters.journey.analyses.filter(question__in=names)}
+    counts = ThemeCounts(analyses.values(), statistics.interviews if filters.is_narrowed else None)
+    themes = counts.by_analysis()
+    for chart in charts:
+        if chart.field.name in names:
+            own = themes[analyses[chart.field.name].pk] if chart.field.name in analyses else []
+            chart.themes = [
+                Bar(one.label.name, one.count, one.of, theme_id=one.label.pk) for one in own[:_TOP_THEMES]
+            ]
 
 
 def _overview(statistics: Statistics, recent: Recent, period: int) -> dict[str, Any]:

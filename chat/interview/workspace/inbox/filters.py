@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.conversations import Refusal
 from chat.interview.access.roles import name_of, readers_of
-from chat.interview.models import Interview, Journey, Triage
+from chat.interview.models import Evidence, Interview, Journey, Label, Triage
 from chat.interview.outbound.columns import Columns
 from chat.interview.reading.text import searchable
 from chat.interview.workspace.inbox.conditions import AnswerFilter, input_type_for, operators_for
@@ -28,6 +28,7 @@ IS_NEW = ~Q(Exists(_OWN_TRIAGE.exclude(mark=Triage.Mark.NEW)))
 _IS_NOBODYS = ~Q(Exists(_OWN_TRIAGE.exclude(assignee=None)))
 _ANY = ("", _("Any"))
 _ANY_ALERT = "*"
+_IS_GONE = {"invalid_choice": _("That one has been merged or deleted. Choose another.")}
 _DAY = forms.DateInput({"type": "date"})
 
 
@@ -38,6 +39,8 @@ class FilterForm(forms.Form):
     assignee = forms.ChoiceField(label=_("Assigned to"), required=False)
     tag = forms.CharField(label=_("Tag"), required=False, max_length=40, widget=forms.Select)
     alert = forms.ChoiceField(label=_("Alert"), required=False)
+    ai_tag = forms.ChoiceField(label=_("Tag by AI"), required=False, error_messages=_IS_GONE)
+    theme = forms.ChoiceField(label=_("Theme"), required=False, error_messages=_IS_GONE)
     since = forms.DateField(label=_("Started from"), required=False, widget=_DAY)
     until = forms.DateField(label=_("Started until"), required=False, widget=_DAY)
 
@@ -108,8 +111,26 @@ class Filters:
             form.fields["alert"].choices = [_ANY, (_ANY_ALERT, _("Raised any alert")), *alerts.items()]
         else:
             del form.fields["alert"]
+        for name, choices in self._label_choices().items():
+            form.fields[name].choices = [_ANY, *choices]
+            if not (choices or query.get(name)):
+                del form.fields[name]
         made: FilterForm = form
         return made
+
+    def _label_choices(self) -> dict[str, list[tuple[str, str]]]:
+        """Returns the summaries' tags, and the themes, each after its question if several have themes."""
+        labels = Label.objects.filter(analysis__journey=self.journey).order_by("analysis", "name")
+        rows = list(labels.values_list("pk", "name", "analysis__question"))
+        themed = {question for _pk, _name, question in rows if question in self.fields}
+        return {
+            "ai_tag": [(str(pk), name) for pk, name, question in rows if not question],
+            "theme": [
+                (str(pk), f"{self.fields[question].label} · {name}" if len(themed) > 1 else name)
+                for pk, name, question in rows
+                if question in themed
+            ],
+        }
 
     def _narrow(self, query: QueryDict) -> None:
         if not self.form.is_valid():
@@ -157,6 +178,8 @@ def _tests(chosen: dict[str, Any]) -> list[Q]:
         tests.append(Q(tags__name=chosen["tag"]))
     if alert := chosen.get("alert"):
         tests.append(~Q(alerts={}) if alert == _ANY_ALERT else Q(alerts__has_key=alert))
+    for label_id in filter(None, [chosen.get("ai_tag"), chosen.get("theme")]):
+        tests.append(Q(pk__in=Evidence.objects.filter(label=label_id).values("finding__interview")))
     # A day at either end of the calendar has no midnight in some zones.
     if chosen["since"] and chosen["since"].year > date.min.year:
         tests.append(Q(started_at__gte=midnight(min(chosen["since"], date(9999, 1, 1)))))

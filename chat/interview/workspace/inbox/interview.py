@@ -20,6 +20,7 @@ from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_
 from chat.interview.interviewer.transitions import ASK_USER
 from chat.interview.languages import name_of_language
 from chat.interview.models import Interview, Triage
+from chat.interview.outbound.findings import SUMMARY, THEMES, ModelFindings
 from chat.interview.reports.building import Reports
 from chat.interview.respondent import commands
 from chat.interview.text import whole_number
@@ -57,6 +58,7 @@ def show(visit: Visit, interview_id: UUID) -> HttpResponse:
 
 def _render(visit: Visit, interview: Interview, problem: str) -> HttpResponse:
     has_transcript = "view_conversation" in visit.abilities and not interview.entered_by
+    by_ai = ModelFindings(visit.journey.pk).of([interview.pk])[interview.pk]
     return visit.render(
         "inbox/interview",
         status=422 if problem else 200,
@@ -71,6 +73,8 @@ def _render(visit: Visit, interview: Interview, problem: str) -> HttpResponse:
         sheet=sheet_of(interview),
         ending=ending_of(interview),
         reports=Reports(interview),
+        summary=by_ai.get(SUMMARY),
+        themes=[(name, one) for name, themes in by_ai.get(THEMES, {}).items() for one in themes or ()],
         account=getattr(interview.conversation, "account", None),
         people={user.pk: name_of(user) for user in readers_of(visit.journey)},
         notes=[

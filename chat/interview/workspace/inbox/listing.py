@@ -14,6 +14,7 @@ from chat.conversations import Refusal, clean_text
 from chat.interview.access.activity import Action
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Answer, Interview, Triage
+from chat.interview.outbound.findings import SUMMARY, ModelFindings
 from chat.interview.question_types.base.question import Question
 from chat.interview.text import storable
 from chat.interview.workspace.inbox.fields import Field
@@ -51,13 +52,15 @@ def inbox(visit: Visit) -> HttpResponse:
     paginator = Paginator(order.interviews().values_list("pk", flat=True), PAGE_SIZE)
     paginator.count = filters.interviews.count()  # Without the join that sorts them.
     page = paginator.get_page(query.get("page"))
+    findings = ModelFindings(visit.journey.pk)
     visit.log_once(Action.VIEWED, _("The inbox."))
     return visit.render(
         "inbox/list",
         filters=filters,
         view=view,
         page=page,
-        rows=_rows(filters, list(page), shown),
+        rows=_rows(filters, list(page), shown, findings),
+        has_summaries=findings.has_summaries,
         started=_heading(order, STARTED, _("Started")),
         status_heading=_heading(order, STATUS, _("Status")),
         headings=[_heading(order, field.name if field.is_sortable else "", field.heading) for field in shown],
@@ -118,10 +121,13 @@ def _heading(order: Order, name: str, label: str) -> Heading:
     )
 
 
-def _rows(filters: Filters, ids: list[UUID], fields: list[Field]) -> list[dict[str, Any]]:
+def _rows(
+    filters: Filters, ids: list[UUID], fields: list[Field], findings: ModelFindings
+) -> list[dict[str, Any]]:
     found = Interview.objects.defer("search_text", "state").select_related("triage").prefetch_related("tags")
     interviews = found.in_bulk(ids)
     words = _answers_in_words(filters, interviews, fields)
+    by_ai = findings.of(ids) if findings.has_summaries else {}
     rows = []
     for interview in filter(None, map(interviews.get, ids)):
         triage = getattr(interview, "triage", None) or Triage()
@@ -131,7 +137,16 @@ def _rows(filters: Filters, ids: list[UUID], fields: list[Field]) -> list[dict[s
             for field in fields
         ]
         assignee = filters.people.get(str(triage.assignee_id), "")
-        rows.append({"interview": interview, "triage": triage, "assignee": assignee, "cells": cells})
+        summary = by_ai.get(interview.pk, {}).get(SUMMARY)
+        rows.append(
+            {
+                "interview": interview,
+                "summary": summary,
+                "triage": triage,
+                "assignee": assignee,
+                "cells": cells,
+            }
+        )
     return rows
 
 
