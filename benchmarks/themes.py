@@ -2,7 +2,7 @@
 
     .venv/bin/python -m benchmarks.themes
 
-It starts its own Postgres, worker and stand-in for the model, all on loopback. It exits with 1 if a count or
+It starts its own Postgres, Journey and stand-in for the model, all on loopback. It exits with 1 if a count or
 a quote is wrong, if the calls grow faster than the answers, or if the worker's memory grows by a quarter.
 """
 
@@ -27,7 +27,7 @@ from benchmarks.operator_pages import copy_interviews
 from chat.testing import StandIn
 from journey.postgres.cluster import Cluster
 from tests.support.analyst import THEMES, analyst
-from tests.support.server import Worker, wait_for
+from tests.support.server import Server, wait_for
 
 PATIENCE_SECONDS = 900
 JOURNEY = {"slug": "visit", "title": "Your visit", "questions": [{"key": "story", "question": "How was it?"}]}
@@ -90,7 +90,7 @@ def start_everything(stack, model):
         "ANTHROPIC_BASE_URL": model.url,
         **dict.fromkeys(["JOURNEY_MODEL", "JOURNEY_PROVIDERS", "REDIS_URL"]),
     }
-    return stack.enter_context(Worker(**env))
+    return stack.enter_context(Server(**env))  # `journey serve` is its own worker.
 
 
 def run(stack, size, fatal_call=0):

@@ -38,7 +38,12 @@ def _forget_private(version: Version, **details: Any) -> None:
             discard_results(analysis)
             analysis.delete()
             continue
-        if not analysis.question and _forget_summaries(analysis, private - set(analysis.private_names)):
+        if analysis.question:
+            # In an earlier version, its words may have piped in an answer that is now private.
+            versions = analysis.journey.versions.exclude(number=None)
+            closed = [one for one in versions if analysis.question in private_names(one)]
+            _forget(list(analysis.findings.filter(interview__version__in=closed)))
+        elif _forget_summaries(analysis, private - set(analysis.private_names)):
             # Making them again costs money, which the operator should first be told.
             analysis.state, analysis.problem, analysis.retry_at = Analysis.State.MADE_PRIVATE, "", None
         analysis.private_names = sorted(private)

@@ -134,6 +134,17 @@ def test_what_was_made_from_a_question_goes_when_it_becomes_private(operator, cl
     assert "oslo" in stored() and "park" not in json.dumps(claude.requests).lower()
 
 
+def test_so_do_the_themes_of_a_question_that_once_piped_it_in(operator, claude, work):
+    publish(ask("why", question="Why {story}?"))
+    claude.add(analyst)
+    answer("Cars", why="I could not park")
+    operator.post("/manage/test/findings/themes/why/", do="start")
+    work()
+    assert counts() == {"Hard to park": 1}
+    publish(ask("why"), private=True)
+    assert stored() == "[]"
+
+
 @both_kinds
 def test_a_running_job_stores_nothing_of_what_has_become_private(
     operator, claude, while_the_model_reads, page
