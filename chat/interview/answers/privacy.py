@@ -30,6 +30,16 @@ def shareable_values(interview: Interview) -> list[Derived]:
 
 def shareable_words(interview: Interview) -> list[tuple[str, str]]:
     """Returns each question with its answer, and then each computed and hidden value with its label."""
-    rows = shareable_rows(interview)
-    asked = [(": ".join([*row.entry_names, row.worded.question]), row.shown) for row in rows]
+    has_become_private = private_names(interview.version) != spec_of(interview.version).outline.private
+    asked = [
+        (": ".join([*row.entry_names, _wording(row, has_become_private)]), row.shown)
+        for row in shareable_rows(interview)
+    ]
     return asked + [(value.label, value.shown) for value in shareable_values(interview)]
+
+
+def _wording(row: Row, has_become_private: bool) -> str:
+    """Returns its question, or the one that it follows if a model may have echoed what is now private."""
+    if row.follows and has_become_private and not row.is_asked_by_server:
+        return row.follows.worded.question
+    return row.worded.question

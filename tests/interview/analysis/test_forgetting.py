@@ -13,7 +13,7 @@ from chat.interview.answers.answer_sheet import interview_of, sheet_of
 from chat.interview.models import Analysis, Evidence, Finding
 from chat.interview.respondent import commands
 from chat.models import Conversation
-from tests.interview.analysis.conftest import SUMMARIES, THEMES, answer, counts, page_of, publish
+from tests.interview.analysis.conftest import SUMMARIES, THEMES, answer, counts, publish
 from tests.support.analyst import analyst
 from tests.support.sheets import ask
 
@@ -94,25 +94,6 @@ def test_being_read_does_not_put_off_retention(operator, ids, work):
     operator.post(THEMES, do="start")
     work()
     assert counts() and set(Conversation.objects.values_list("updated_at", "revision")) == before
-
-
-def test_no_request_holds_a_private_value(operator, claude, work):
-    publish(
-        ask("code", private=True),
-        {"key": "copy", "type": "computed", "value": "{code}"},
-        ask("again", question="Is {code} right?"),
-    )
-    claude.add(analyst)
-    answer("A wait at the desk", code="ZX-4471", again="It is kind of right")
-    for name in ("code", "story", "again"):
-        operator.post(f"/manage/test/findings/themes/{name}/", do="start")
-    operator.post(SUMMARIES, do="start")
-    work()
-    operator.post(page_of("Long waits"), do="split", sure="yes")
-    work()
-    assert len(claude.requests) >= 3 and "4471" not in json.dumps(claude.requests) + stored()
-    assert operator.get("/manage/test/findings/themes/code/").status_code == 404
-    assert "themes/code/" not in operator.get("/manage/test/findings/").text
 
 
 def test_what_was_made_from_a_question_goes_when_it_becomes_private(operator, claude, work):

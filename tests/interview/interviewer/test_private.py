@@ -6,6 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from chat.engine.agents.registry import agents
+from chat.interview.analysis import control
+from chat.interview.analysis.jobs import analyse
 from chat.interview.definitions.validation import check
 from chat.interview.models import Journey
 from chat.interview.outbound.mail import send_notification
@@ -15,6 +17,7 @@ from chat.interview.reports.writer import write_report
 from chat.interview.respondent.mail.commands import _letter
 from chat.interview.results import find_results, read_result
 from chat.testing import ToolUse, Turn
+from tests.support.analyst import analyst
 from tests.support.interviewer import card, interviewer, record
 from tests.support.jobs import work_once
 from tests.support.sheets import ask
@@ -75,6 +78,10 @@ def test_a_whole_interview_gives_nothing_away_by_any_route(
     talk.confirm()
     work_once(talk.loop, write_report)
     work_once(talk.loop, send_notification)
+    claude.add(analyst)
+    for question in ("", "town"):  # The summaries, and a question's themes.
+        control.start(control.analysis_of(Journey.objects.get(), question))
+    work_once(talk.loop, analyse)
     member.is_staff = member.is_superuser = True
     member.save()
     claude.add(ToolUse("find_interviews", {}), ToolUse("read_interview", {"id": str(talk.id)}), "Read.")
@@ -86,6 +93,7 @@ def test_a_whole_interview_gives_nothing_away_by_any_route(
         "ZEBRA5" in stored["policy"]["value"] and stored["policy"]["follow_ups"][0]["said"] == "Zebra Mutual"
     )
     assert stored["scan"]["value"]["name"] == "zebra.txt" and interview.reports.get().status == "done"
+    assert [finding.outcome for finding in interview.findings.all()] == ["read", "read"]
     for sent in [
         claude.requests,
         [dict(span.attributes) for span in spans()],
