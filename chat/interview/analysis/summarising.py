@@ -4,17 +4,16 @@ Each interview has a call to itself, so that one person's words cannot end up in
 """
 
 import asyncio
-import re
 
 from django.utils.text import Truncator
 from pydantic import BaseModel
 
 from chat.agents import Cap, quote
 from chat.ai import Model, generate_object
+from chat.interview.analysis.quotations import quotations_in
 from chat.interview.analysis.verdicts import Batch, Verdict, name_key, one_line
 
 MAX_SUMMARY_LENGTH = 500
-_QUOTED = re.compile(r"[\"“„«]([^\"“”„«»]+)[\"”“»]|(?<!\w)['‘](\w.*?)['’](?!\w)")
 
 INSTRUCTIONS = """\
 You sum up one person's interview, for the staff who will read many of them.
@@ -62,10 +61,10 @@ def _prompt(batch: Batch) -> str:
 
 def _checked(batch: Batch, reply: Summary) -> list[Verdict]:
     [excerpt], labels = batch.excerpts, batch.labels_by_name
-    text, backing = Truncator(one_line(reply.summary)).chars(MAX_SUMMARY_LENGTH), excerpt.find(reply.quote)
-    inside = ((double or single).rstrip(".,") for double, single in _QUOTED.findall(text))
-    if not (text and backing and all(map(excerpt.find, inside))):
+    whole, backing = one_line(reply.summary), excerpt.find(reply.quote)
+    if not (whole and backing and all(map(excerpt.find, quotations_in(whole)))):
         return []
+    text = Truncator(whole).chars(MAX_SUMMARY_LENGTH)
     claimed = {name_key(tag.name): tag.quote for tag in reversed(reply.tags)}
     quotes = [(label, said) for key, label in labels.items() if (said := excerpt.find(claimed.get(key, "")))]
     return [Verdict(excerpt, quotes=quotes, summary=text, summary_quote=backing)]

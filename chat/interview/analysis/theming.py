@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from chat.agents import Cap, quote
 from chat.ai import Model, generate_object
 from chat.interview.analysis.excerpts import Excerpt
+from chat.interview.analysis.quotations import quotations_in, without_quotation_marks
 from chat.interview.analysis.verdicts import Batch, Verdict, name_key, one_line
 from chat.interview.models import Label
 from chat.interview.models.analyses import MAX_LABEL_DESCRIPTION_LENGTH, MAX_LABEL_LENGTH
@@ -26,7 +27,8 @@ language, with nothing left out of the middle. `chose` is only context. A theme 
 are likely to make too, add one to `new_themes`, up to `room_for_new_themes`. Keep the list short, since \
 more answers will follow.
 - A theme's name is two to five plain words that say the point, such as "Long wait at reception". Its \
-description is one sentence. Write both in the language of the question, and name no person in them.
+description is one sentence. Write both in the language of the question, name no person in them, and use no \
+quotation marks.
 - If there is a `splitting`, all the answers have that theme. Sort them into narrower parts of it, and pass \
 over whatever else they say."""
 
@@ -96,9 +98,11 @@ def _proposed(batch: Batch, reply: Themes) -> dict[str, Label]:
     for theme in reply.new_themes:
         key = name_key(theme.name)
         if key and key not in known and len(proposed) < batch.room:
+            # Even a true quote cannot stand here, where it would outlast the erasure of who said it.
+            description = one_line(theme.description)
             proposed[key] = Label(
-                name=one_line(theme.name)[:MAX_LABEL_LENGTH],
-                description=one_line(theme.description)[:MAX_LABEL_DESCRIPTION_LENGTH],
+                name=without_quotation_marks(one_line(theme.name))[:MAX_LABEL_LENGTH],
+                description="" if quotations_in(description) else description[:MAX_LABEL_DESCRIPTION_LENGTH],
             )
     return proposed
 

@@ -83,6 +83,12 @@ def test_it_can_be_turned_on_for_new_interviews_alone(operator, ids, work):
         ("They waited.", "", False),
         ('They called it "a disgrace".', "long wait", False),
         ("They called it 'a disgrace'.", "long wait", False),
+        ("They called it »a disgrace«.", "long wait", False),
+        ("They called it 「a disgrace」.", "long wait", False),
+        ("They called it ‚a disgrace‘.", "long wait", False),
+        ("They called it “a disgrace.", "long wait", False),
+        pytest.param(f"They called it 'a disgrace{', really' * 80}'.", "long wait", False, id="cut short"),
+        ('They waited by a 40" screen.', "long wait", True),
     ],
 )
 def test_only_what_the_persons_words_back_is_shown(operator, claude, work, summary, quote, is_shown):

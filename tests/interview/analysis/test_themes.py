@@ -110,6 +110,23 @@ def test_invented_quotes_ids_and_themes_are_dropped(operator, ids, claude, work)
     assert set(Finding.objects.values_list("outcome", flat=True)) == {"read"}
 
 
+def test_a_themes_name_and_description_quote_nobody(operator, claude, work):
+    publish()
+    answer("I could not park")
+    themes = [
+        {"name": "A “disgrace” to park", "description": 'As one put it, "they towed my car".'},
+        {"name": "Drivers' troubles", "description": "People couldn't get there."},
+    ]
+    mentions = [{"theme": theme["name"], "quote": "could not park"} for theme in themes]
+    claude.add(json.dumps({"new_themes": themes, "answers": [{"id": 1, "themes": mentions}]}))
+    operator.post(THEMES, do="start")
+    work()
+    assert list(Label.objects.values_list("name", "description")) == [
+        ("A disgrace to park", ""),
+        ("Drivers' troubles", "People couldn't get there."),
+    ]
+
+
 def test_a_quote_is_stored_as_the_person_wrote_it(operator, claude, work):
     publish()
     answer("Honestly I couldn’t\nPARK anywhere")
