@@ -40,7 +40,7 @@ def test_themes_have_counts_shares_and_quotes_that_lead_to_interviews(operator, 
     assert counts() == {"Long waits": 2, "Kind staff": 2}
     assert len(claude.requests) == 1
     page = operator.get(THEMES).text
-    assert "<b>50%</b>" in page and "Made by AI" in page and "1 has none" in page
+    assert "<b>50%</b>" in page and "Made by AI" in page and "1 person fits no theme" in page
     assert f'{INBOX}{themed[1]}/"><q>A long wait at the desk</q>' in page
     assert "Long waits" in operator.get("/manage/test/findings/").text
     assert "Long waits" in operator.get(f"{INBOX}{themed[1]}/").text
