@@ -1,9 +1,9 @@
-"""Finds the themes of 500 answers and of 5,000, and kills the worker with a call in flight.
+"""Finds the themes of 500 answers, of 5,000, and of 5,000 with the server killed halfway.
 
     .venv/bin/python -m benchmarks.themes
 
 It starts its own Postgres, Journey and stand-in for the model, all on loopback. It exits with 1 if a count or
-a quote is wrong, if the calls grow faster than the answers, or if the worker's memory grows by a quarter.
+a quote is wrong, if the calls grow faster than the answers, or if the server's memory grows by a tenth.
 """
 
 import argparse
@@ -26,7 +26,7 @@ import psycopg
 from benchmarks.operator_pages import copy_interviews
 from chat.testing import StandIn
 from journey.postgres.cluster import Cluster
-from tests.support.analyst import THEMES, analyst
+from tests.support.analyst import THEMES, analyst, sent_in
 from tests.support.server import Server, wait_for
 
 PATIENCE_SECONDS = 900
@@ -95,12 +95,13 @@ def start_everything(stack, model):
 
 def run(stack, size, fatal_call=0):
     """Returns the figures, and the faults."""
-    model, peaks = stack.enter_context(StandIn()), []
+    model, peaks, sent = stack.enter_context(StandIn()), [], []
     worker = start_everything(stack, model)
 
     def script(prompt):
+        peaks.append(peak_mb(worker))
+        sent.append(len(sent_in(prompt)["answers"]))
         if len(model.requests) == fatal_call:
-            peaks.append(peak_mb(worker))
             os.kill(worker.process.pid, signal.SIGKILL)
         return analyst(prompt)
 
@@ -120,9 +121,11 @@ def run(stack, size, fatal_call=0):
     figures = {
         "answers": size,
         "calls": len(model.requests),
+        "answers sent": sum(sent),
         "tokens": model.usage.total,
         "largest request, bytes": max(len(json.dumps(body)) for body in model.requests),
-        "the worker's peak, MB": max([*peaks, peak_mb(worker)]),
+        "peak memory at the first call, MB": peaks[0],
+        "peak memory, MB": max([*peaks, peak_mb(worker)]),
         "seconds": time.monotonic() - began,
     }
     counted = Counter(dict(worker.query(COUNTS)))
@@ -139,15 +142,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--answers", type=int, default=5000)
     size = parser.parse_args().answers
-    with redirect_stdout(sys.stderr), ExitStack() as stack:
-        few, faults = run(stack, size // 10)
-    with redirect_stdout(sys.stderr), ExitStack() as stack:
-        many, more_faults = run(stack, size, fatal_call=few["calls"] + 1)
-    faults.update(more_faults)
-    faults["calls beyond the answers' growth and the kill"] = max(many["calls"] - 10 * few["calls"] - 1, 0)
-    faults["memory grew"] = int(many["the worker's peak, MB"] > 1.25 * few["the worker's peak, MB"])
+    faults = Counter()
+
+    def measure(answers, fatal_call=0):
+        with redirect_stdout(sys.stderr), ExitStack() as stack:
+            figures, found = run(stack, answers, fatal_call)
+        faults.update(found)
+        return figures
+
+    few, many = measure(size // 10), measure(size)
+    killed = measure(size, fatal_call=many["calls"] // 2 + 1)
+    faults["calls beyond the answers' growth"] = max(many["calls"] - 10 * few["calls"], 0)
+    faults["calls repeated, other than the one in flight"] = max(killed["calls"] - many["calls"] - 1, 0)
+    faults["runs whose memory grew"] = sum(
+        one["peak memory, MB"] > 1.1 * few["peak memory, MB"] for one in (many, killed)
+    )
+    print(f"{'few':>10} {'many':>10} {'ratio':>7} {'killed':>10}")
     for name in few:
-        print(f"{few[name]:>10,.0f} {many[name]:>10,.0f} {many[name] / few[name]:>6.2f}x {name}")
+        ratio = many[name] / few[name]
+        print(f"{few[name]:>10,.0f} {many[name]:>10,.0f} {ratio:>6.2f}x {killed[name]:>10,.0f} {name}")
     for name, number in faults.items():
         print(f"{number:>10,} {name}")
     return int(any(faults.values()))
