@@ -86,6 +86,7 @@ class Agent(BaseAgent[Context]):
     scripts: Sequence[str] = ()  # The same, as JavaScript modules.
     home_template: str = "chat/offer.html"  # How the home page offers it.
     admin_template: str = ""  # Shown to staff beside the transcript, with `slot_context`.
+    companions: Sequence[str] = ()  # Dotted paths of agents that are loaded with it, as if listed too.
 
     def may_start(self, user: Any) -> bool:
         return bool(user.is_authenticated) or self.admits_guests

@@ -50,15 +50,25 @@ def agent_of(conversation: Conversation) -> Agent:
 def _load(paths: tuple[str, ...]) -> dict[str, Agent]:
     loaded: dict[str, Agent] = {}
     for path in paths:
-        try:
-            agent = import_string(path)()
-        except (ValueError, TypeError) as error:  # From `@tool` or `MCPServer`, as its module is imported.
-            raise ImproperlyConfigured(f"JOURNEY_AGENTS: while loading {path}: {error}") from error
-        if not isinstance(agent, Agent) or not agent.name or agent.name in loaded:
+        agent = _load_one(path)
+        if agent.name in loaded:
             raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} must be an Agent with a name of its own.")
-        _check_tools(path, agent)
         loaded[agent.name] = agent
+    for path in [path for agent in loaded.values() for path in agent.companions]:
+        companion = _load_one(path)
+        loaded.setdefault(companion.name, companion)  # A project can list its own in its place.
     return loaded
+
+
+def _load_one(path: str) -> Agent:
+    try:
+        agent = import_string(path)()
+    except (ValueError, TypeError) as error:  # From `@tool` or `MCPServer`, as its module is imported.
+        raise ImproperlyConfigured(f"JOURNEY_AGENTS: while loading {path}: {error}") from error
+    if not isinstance(agent, Agent) or not agent.name:
+        raise ImproperlyConfigured(f"JOURNEY_AGENTS: {path} must be an Agent with a name of its own.")
+    _check_tools(path, agent)
+    return agent
 
 
 def _check_tools(path: str, agent: Agent) -> None:
