@@ -4,7 +4,7 @@ from chat.conversations.handle import Chat, aget, astart, get, start
 from chat.conversations.messages import Message
 from chat.engine.access.rate_limits import count_message, network_of, tally
 from chat.engine.access.text_limits import clean_text
-from chat.engine.access.visitors import Visitor
+from chat.engine.access.visitors import Visitor, read_filters
 from chat.engine.commands.cards import open_cards, withdraw_cards
 from chat.engine.commands.chat_list import erase, redact, remove
 from chat.engine.commands.handover import handed_to_staff
@@ -44,6 +44,7 @@ __all__ = [
     "locked_with_files",
     "network_of",
     "open_cards",
+    "read_filters",
     "redact",
     "redraw_message",
     "remove",

@@ -1,7 +1,7 @@
 """Who is asking, and what they may do with a conversation."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,9 @@ from chat.models import Claim, Conversation
 
 GUEST_COOKIE = "journey_guest"
 FRAME_COOKIE = "__Host-journey_frame"  # Stands in for it inside another site's page.
+
+# By an agent's name, a function that returns a filter for the chats with it that a user may still read.
+read_filters: dict[str, Callable[[Any], Q]] = {}
 
 
 def digest(secret: str) -> str:
@@ -57,7 +60,11 @@ class Visitor:
 
     def owns(self, conversation: Conversation) -> bool:
         if self.user.is_authenticated and conversation.user_id == self.user.pk:
-            return True
+            read_filter = read_filters.get(conversation.agent)
+            return (
+                not read_filter
+                or Conversation.objects.filter(read_filter(self.user), pk=conversation.pk).exists()
+            )
         return bool(self.guest) and conversation.claims.filter(guest=self.guest).exists()
 
     def check_reads(self, conversation: Conversation) -> bool:

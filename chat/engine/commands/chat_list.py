@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from chat.engine.access.visitors import Visitor
+from chat.engine.access.visitors import Visitor, read_filters
 from chat.engine.agents.registry import agent_of
 from chat.engine.core.steps import Ending
 from chat.engine.core.text import clean, is_blank
@@ -25,6 +25,8 @@ MAX_TITLE_LENGTH = 200
 def find_chats(user: Any, *, query: str = "", archived: bool = False) -> QuerySet[Conversation]:
     """Returns the user's chats, most recently updated first. A search covers archived chats too."""
     chats = Conversation.objects.filter(user=user).order_by("-updated_at")
+    for agent, read_filter in read_filters.items():
+        chats = chats.filter(~Q(agent=agent) | read_filter(user))
     if not query:
         return chats.filter(archived=archived)
     mentions = Message.objects.filter(conversation=OuterRef("pk"), text__icontains=clean(query))

@@ -11,7 +11,7 @@ from django.db.models import Subquery
 from django.db.models.functions import Now
 from django.http import HttpRequest
 
-from chat.engine.access.visitors import Visitor, not_found
+from chat.engine.access.visitors import Visitor, not_found, read_filters
 from chat.engine.transcript.locking import find_conversation
 from chat.models import Conversation
 
@@ -29,7 +29,8 @@ class Access:
         self.visitor = Visitor.of(self._user(), cookies)
         conversation = find_conversation(conversation_id)
         self.visitor.check_reads(conversation)
-        if conversation.user_id is None or conversation.user_id != self.visitor.user.pk:
+        is_own = conversation.user_id is not None and conversation.user_id == self.visitor.user.pk
+        if not is_own or conversation.agent in read_filters:
             self._access_facts = []
 
     def check(self) -> None:
