@@ -1,6 +1,6 @@
 """Finished interviews, for other apps to read. Without a `user`, the caller checks who may."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -9,7 +9,6 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
@@ -18,6 +17,7 @@ from django.utils.translation import gettext as _
 from chat.interview.access.activity import Action, log_once
 from chat.interview.access.roles import journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import sheet_of, worded_for_staff
+from chat.interview.answers.copies import ChatCopies, hold_against_erasure, which_are_erased
 from chat.interview.answers.erasure import interview_erased
 from chat.interview.answers.frames import Frame
 from chat.interview.answers.privacy import private_names, shareable_rows, shareable_values, shareable_words
@@ -26,6 +26,7 @@ from chat.interview.question_types import Question
 from chat.interview.reading.text import searchable
 
 __all__ = [
+    "ChatCopies",
     "Result",
     "find_results",
     "interview_erased",
@@ -70,13 +71,6 @@ def may_read_results(user: Any) -> bool:
     return "view_interview" in site_abilities(user) or journeys_for(user, "view_interview").exists()
 
 
-def which_are_erased(interview_ids: Collection[UUID]) -> set[UUID]:
-    """Returns those of the ids that no interview has any more."""
-    return set(interview_ids) - set(
-        Interview.objects.filter(pk__in=interview_ids).values_list("pk", flat=True)
-    )
-
-
 def _matches_openly(interview: Interview, words: str) -> bool:
     """Returns whether the words match with no help from a private answer, which a match would give away."""
     if not (words and private_names(interview.version)):
@@ -97,19 +91,9 @@ def _finished(user: Any) -> QuerySet[Interview]:
 
 
 def _results(interviews: Iterable[Interview], user: Any) -> list[Result]:
-    """Reads the interviews, and keeps them from being erased until the caller's transaction ends.
-
-    Whatever the caller stores is then there for `interview_erased` to find. One that is being erased is left
-    out, since its erasure may be waiting for a lock that the caller holds.
-    """
+    """Reads the interviews, and keeps them from being erased until the caller's transaction ends."""
     found = list(interviews)
-    with connection.cursor() as cursor:  # Django has no FOR KEY SHARE, the lock that blocks only a delete.
-        cursor.execute(
-            "SELECT conversation_id FROM interview_interview WHERE conversation_id = ANY(%s) "
-            "FOR KEY SHARE SKIP LOCKED",
-            [[interview.pk for interview in found]],
-        )
-        held = {pk for (pk,) in cursor.fetchall()}
+    held = hold_against_erasure([interview.pk for interview in found])
     found = [interview for interview in found if interview.pk in held]
     for interview in found if user else ():
         log_once(user, interview.version.journey_id, Action.VIEWED, _("Through an agent."), interview.pk)
