@@ -8,7 +8,7 @@ from chat.engine.agents.model_aliases import get_model
 from chat.engine.core.middleware import Middleware
 from chat.engine.core.model import Delta, Model, ModelError, Reply, Request
 from chat.engine.core.objects import ObjectError
-from chat.engine.core.parts import Text
+from chat.engine.core.parts import Reasoning, Text
 from chat.engine.spending.prices import has_prices
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Model",
     "ModelError",
     "ObjectError",
+    "Reasoning",
     "Reply",
     "Request",
     "Text",

@@ -58,6 +58,7 @@ class Interviewer(Agent):
     scripts = ["interview/language.js", "interview/controls.js", "interview/presence.js"]
     home_template = "interview/respondent/offer.html"
     admin_template = "interview/workspace/beside_transcript.html"
+    companions = ["chat.interview.workspace.asking.agent.Analyst"]
 
     def may_start(self, user: Any) -> bool:
         return True

@@ -10,6 +10,7 @@ from chat.interview.workspace import (
     sharing,
     webhooks,
 )
+from chat.interview.workspace.asking import views as asking
 from chat.interview.workspace.builder import editing, preview, publishing, routes
 from chat.interview.workspace.builder.translating import views as translating
 from chat.interview.workspace.creating import views as creating
@@ -50,6 +51,7 @@ journey_patterns = [
     path("findings/themes/<str:name>/", themes.show_all, name="themes"),
     path("findings/themes/<str:name>/themes.csv", theme_export.export, name="export_themes"),
     path("findings/themes/<str:name>/<int:theme_id>/", themes.show_one, name="theme"),
+    path("ask/", asking.ask, name="ask"),
     path("answers.<slug:format>", exporting.export, name="export"),
     path("people/", people.members, name="people"),
     path("activity/", people.activity, name="activity"),

@@ -290,6 +290,8 @@ ROUTES = [
     Route(f"GET {THEMES}/{{theme}}/", OPERATOR | MEMBERS),
     Route(f"POST {THEMES}/{{theme}}/", OPERATOR | EDITORS, do="rename", name="Sugar", description=""),
     Route(f"POST {THEMES}/{{theme}}/", OPERATOR | EDITORS, do="split", parts="Hard\nSoft", sure="yes"),
+    Route(f"GET {JOURNEY}/ask/", OPERATOR | MEMBERS),
+    Route(f"POST {JOURNEY}/ask/", OPERATOR | MEMBERS, question="How many?"),
     Route(f"GET {JOURNEY}/people/", AUTHORS | MEMBERS),
     Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, email="new@example.org", role="editor"),
     Route(f"POST {JOURNEY}/people/", OPERATOR | MANAGER, member="{colleague}", role="editor"),

@@ -1,0 +1,87 @@
+"""A tool's result. The page draws it, and the model is told the same figures and quotes."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.http import QueryDict
+from django.urls import reverse
+
+from chat.agents import Output, quote
+from chat.interview.models import Journey
+from chat.interview.workspace.asking.catalogue import shortened
+from chat.interview.workspace.findings.charts import Bar
+from chat.interview.workspace.inbox.filters import Filters
+
+
+@dataclass
+class Row:
+    label: str
+    cells: list[str]
+    url: str = ""
+
+
+@dataclass
+class Quote:
+    interview: str
+    question: str
+    said: str
+    day: str
+    url: str
+
+
+@dataclass
+class Card:
+    title: str
+    conditions: list[str] = field(default_factory=list)  # Which interviews it is about, in words.
+    url: str = ""  # Those interviews in the inbox.
+    figures: list[tuple[str, str]] = field(default_factory=list)  # Not a dict, which Postgres would reorder.
+    bars: list[dict[str, Any]] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    quotes: list[Quote] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def about(cls, title: str, filters: Filters) -> "Card":
+        conditions = [*map(str, filters.conditions), *(words for _name, words in filters.in_words)]
+        return cls(shortened(title), conditions, inbox_url(filters.journey, filters.query))
+
+    def add_bar(self, bar: Bar, url: str = "") -> None:
+        link = url if bar.amount else ""
+        self.bars.append(
+            {"label": shortened(bar.label), "count": bar.amount, "percent": round(bar.percent), "url": link}
+        )
+
+    def as_output(self) -> Output:
+        shown = asdict(self)
+        told = {name: _without_links(value) for name, value in shown.items() if value and name != "url"}
+        return Output(shown, for_model=as_data(told))
+
+
+def as_data(facts: Any) -> str:
+    return f"<data>{quote(facts)}</data>"
+
+
+def quotes_in(told: str) -> list[dict[str, str]]:
+    """Returns the quotes in what a tool told the model. Erasure relies on it for every release's chats."""
+    quotes: list[dict[str, str]] = json.loads(told.removeprefix("<data>").removesuffix("</data>")).get(
+        "quotes", []
+    )
+    return quotes
+
+
+def interviews_in(told: str) -> set[UUID]:
+    return {UUID(one["interview"]) for one in quotes_in(told)}
+
+
+def inbox_url(journey: Journey, query: QueryDict) -> str:
+    path = reverse("interview:manage:inbox", args=[journey.slug])
+    return f"{path}?{query.urlencode()}" if query else path
+
+
+def _without_links(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_without_links, value))
+    return {name: one for name, one in value.items() if name != "url"} if isinstance(value, dict) else value

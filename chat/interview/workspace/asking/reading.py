@@ -1,0 +1,103 @@
+"""Makes the cards that hold people's words, and logs each interview that is read."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.template.defaultfilters import floatformat
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.text import Truncator, smart_split
+from django.utils.translation import gettext as _
+
+from chat.agents import ToolError
+from chat.interview.access.activity import Action, log_once
+from chat.interview.answers.copies import hold_against_erasure
+from chat.interview.models import Answer
+from chat.interview.question_types.base.probe import MAX_FOLLOW_UPS
+from chat.interview.question_types.base.question import Question
+from chat.interview.reading.text import searchable
+from chat.interview.workspace.asking.cards import Card, Quote
+from chat.interview.workspace.asking.catalogue import shortened
+from chat.interview.workspace.asking.requests import ReadAnswers, ReadInterview
+from chat.interview.workspace.asking.scope import Scope
+
+MAX_QUOTES = 20
+MAX_QUOTE_LENGTH = 600
+MAX_SEARCHED_WORDS = 8
+
+
+def read_answers(scope: Scope, request: ReadAnswers, user: Any) -> Card:
+    filters = scope.filters(request)
+    words = [searchable(word.strip('"')) for word in smart_split(request.words)]
+    if len(words) > MAX_SEARCHED_WORDS:
+        raise ToolError(f"Search for up to {MAX_SEARCHED_WORDS} words at once.")
+    if request.question:
+        fields = [scope.field(request.question)]
+    else:
+        fields = [field for field in scope.fields.values() if words or field.chart == "latest"]
+    answers = _answers_to(scope, [field.name for field in fields if field.question])
+    for word in words:
+        answers = answers.filter(search_text__contains=word)
+    if filters.is_narrowed:
+        answers = answers.filter(interview__in=filters.interviews.values("pk"))
+    card = Card.about(fields[0].heading if request.question else _("What people wrote"), filters)
+    card.url = ""  # The inbox finds interviews, so its count would differ. Each quote has its own link.
+    if words:
+        card.conditions.append(_("With the words: %(words)s") % {"words": request.words})
+    _add_quotes(card, scope, answers.order_by("-pk"), request.skip, user)
+    if card.notes:
+        card.notes.append(_("These are the latest, not a fair sample."))
+    return card
+
+
+def read_interview(scope: Scope, request: ReadInterview, user: Any) -> Card:
+    if not scope.journey.interviews.filter(pk=request.id).exists():
+        raise ToolError("This journey has no interview with that id.")
+    answers = _answers_to(scope, [name for name, field in scope.fields.items() if field.question])
+    card = Card(_("One interview"))
+    _add_quotes(card, scope, answers.filter(interview=request.id).order_by("pk"), request.skip, user)
+    return card
+
+
+def _answers_to(scope: Scope, names: Collection[str]) -> QuerySet[Answer]:
+    """Returns the answers to those questions, and to their follow-ups."""
+    follow_ups = [f"{name}~{number}" for name in names for number in range(1, MAX_FOLLOW_UPS + 1)]
+    return Answer.objects.filter(
+        counted_in=scope.journey, question__in=[*names, *follow_ups], state=Answer.State.ANSWERED
+    )
+
+
+def _add_quotes(card: Card, scope: Scope, answers: QuerySet[Answer], skip: int, user: Any) -> None:
+    total = answers.count()
+    answers = answers.annotate(version_id=F("interview__version"), follow_ups=F("interview__follow_ups"))
+    page = list(answers[skip : skip + MAX_QUOTES])
+    held = hold_against_erasure({answer.interview_id for answer in page})
+    card.quotes = [_quote(scope, answer) for answer in page if answer.interview_id in held]
+    card.figures = [(_("Answers found"), floatformat(total, "g"))]
+    if 0 < len(page) < total:
+        shown = {"first": skip + 1, "last": skip + len(page)}
+        card.notes.append(_("Numbers %(first)d to %(last)d were read.") % shown)
+    for interview_id in held:
+        log_once(user, scope.journey.pk, Action.VIEWED, _("Through Ask your results."), interview_id)
+
+
+def _quote(scope: Scope, answer: Any) -> Quote:
+    spec = scope.columns.specs.get(answer.version_id)
+    place = spec.outline.at(answer.key) if spec else None
+    if not (place and isinstance(place.item, Question)):
+        raise ToolError("The journey changed just now. Try again.")
+    label, probe = scope.fields[place.name].heading, place.item.probe
+    if number := answer.key.partition("~")[2]:
+        asked = answer.follow_ups.get(answer.key) or (probe.written(int(number)) if probe else "")
+        label, said = f"{label} · {asked}", str(answer.value)
+    else:
+        said = scope.columns.relabelled(place.name, place.item).show(answer.value)
+    return Quote(
+        interview=str(answer.interview_id),
+        question=shortened(label),
+        said=Truncator(said).chars(MAX_QUOTE_LENGTH),
+        day=date_format(timezone.localdate(answer.recorded_at), "j M Y"),
+        url=reverse("interview:manage:interview", args=[scope.journey.slug, answer.interview_id]),
+    )
