@@ -6,6 +6,7 @@ from tests.browser.workspace import Workspace
 
 ANSWER_IT = """
 from chat.interview import journeys
+from chat.interview.models import Analysis, Journey
 
 journeys.publish({"format": 2, "slug": "visits", "title": "Your visit", "questions": [
     {"key": "clinic", "type": "choice", "question": "Which clinic?", "options": ["North", "Harbour"]},
@@ -19,7 +20,11 @@ for clinic, rating, why in [
     ("Harbour", "3", "I waited two hours past my time"),
     ("Harbour", "5", "Nobody answers the phone"),
 ]:
-    journeys.start("visits", prefill={"clinic": clinic, "rating": rating, "why": why})
+    chat = journeys.start("visits", prefill={"clinic": clinic, "rating": rating, "why": why})
+    analysis, _ = Analysis.objects.get_or_create(journey=Journey.objects.get(slug="visits"), question="why")
+    finding = analysis.findings.create(interview_id=chat.id, outcome="read")
+    if clinic == "Harbour":
+        finding.evidence.create(label=analysis.labels.get_or_create(name="Kept waiting")[0], quote=why[:18])
 """
 
 
@@ -35,6 +40,7 @@ def test_a_suggested_question_is_answered_with_cards_that_lead_to_the_answers(pa
             ToolUse("break_down", {"question": "clinic"}),
             ToolUse("break_down", {"question": "rating", "by": "clinic"}),
             ToolUse("read_answers", {"question": "why"}),
+            ToolUse("read_themes", {"question": "why"}),
         ),
         "Harbour scores lower. One wrote “I waited two hours”, and one “the doctor was very rude”.",
     )
@@ -44,6 +50,7 @@ def test_a_suggested_question_is_answered_with_cards_that_lead_to_the_answers(pa
     chat.is_idle()
 
     expect(page.get_by_role("row", name="Harbour 2 -100 4 4")).to_be_visible()
+    expect(page.get_by_role("row", name="Kept waiting 2 40%")).to_be_visible()
     desk.look()
     chat.equals_a_reloaded_page()
     page.get_by_role("figure").filter(has_text="Nobody answers the phone").get_by_role("link").click()

@@ -69,7 +69,9 @@ class Analyst(Agent):
             step.model, step.context_budget = FixedReply(str(_NOW_PRIVATE)), None
             return
         model = model_of(scope.journey)
-        step.model = model and QuoteCheck(model, list(_quotable(context, scope)))
+        quotes = _quotes_read(context)
+        sources = [*_journeys_words(scope), *(one["said"] for one in quotes)]
+        step.model = model and QuoteCheck(model, sources, terms=[one["question"] for one in quotes])
         step.settings.max_output_tokens = 8000  # Each call reserves this much against the caps.
 
     def slot_context(self, context: Context) -> dict[str, Any]:
@@ -104,8 +106,7 @@ def page_context(scope: Scope, earlier_characters: int = 0) -> dict[str, Any]:
     }
 
 
-def _quotable(context: Context, scope: Scope) -> Iterator[str]:
-    """Yields the words that the model may quote: the journey's own, and the answers that it has read."""
+def _journeys_words(scope: Scope) -> Iterator[str]:
     yield str(scope.journey)
     for field in scope.fields.values():
         yield field.heading
@@ -113,6 +114,8 @@ def _quotable(context: Context, scope: Scope) -> Iterator[str]:
             yield field.question.question
         if field.has_a_menu or field.is_ordered:
             yield from field.categories.values()
+
+
+def _quotes_read(context: Context) -> list[dict[str, str]]:
     readings = context.conversation.calls.filter(name__in=QUOTING_TOOLS).values_list("for_model", flat=True)
-    for told in filter(None, readings):
-        yield from (one["said"] for one in quotes_in(told))
+    return [one for told in readings if told for one in quotes_in(told)]

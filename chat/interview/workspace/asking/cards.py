@@ -2,11 +2,14 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.http import QueryDict
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
 
 from chat.agents import Output, quote
 from chat.interview.models import Journey
@@ -30,12 +33,23 @@ class Quote:
     day: str
     url: str
 
+    @classmethod
+    def of(cls, journey: Journey, interview_id: UUID, question: str, said: str, when: datetime) -> "Quote":
+        return cls(
+            interview=str(interview_id),
+            question=shortened(question),
+            said=said,
+            day=date_format(timezone.localdate(when), "j M Y"),
+            url=reverse("interview:manage:interview", args=[journey.slug, interview_id]),
+        )
+
 
 @dataclass
 class Card:
     title: str
     conditions: list[str] = field(default_factory=list)  # Which interviews it is about, in words.
-    url: str = ""  # Those interviews in the inbox.
+    url: str = ""  # Those interviews in the inbox, or on the page of themes.
+    has_themes: bool = False  # A model made those, so the card must not say that it is only answers.
     figures: list[tuple[str, str]] = field(default_factory=list)  # Not a dict, which Postgres would reorder.
     bars: list[dict[str, Any]] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)

@@ -64,6 +64,7 @@ class QuoteCheck(Middleware):
     """Holds a reply's words back until it is whole, and then checks its quotations."""
 
     sources: Sequence[str]
+    terms: Sequence[str] = ()  # Such as themes' names, which nobody said. They only lose their marks.
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         asked = [
@@ -75,7 +76,7 @@ class QuoteCheck(Middleware):
         async with aclosing(self.model.stream(request)) as events:
             async for event in events:
                 if isinstance(event, Reply):
-                    yield self._checked(event, asked)
+                    yield self._checked(event, [*asked, *self.terms])
                 elif event.kind == "tool-call":
                     yield event
 

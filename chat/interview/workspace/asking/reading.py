@@ -2,24 +2,21 @@
 
 from collections.abc import Collection
 from typing import Any
+from uuid import UUID
 
 from django.db.models import F, QuerySet
 from django.template.defaultfilters import floatformat
-from django.urls import reverse
-from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.text import Truncator, smart_split
 from django.utils.translation import gettext as _
 
 from chat.agents import ToolError
 from chat.interview.access.activity import Action, log_once
 from chat.interview.answers.copies import hold_against_erasure
-from chat.interview.models import Answer
+from chat.interview.models import Answer, Journey
 from chat.interview.question_types.base.probe import MAX_FOLLOW_UPS
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.text import searchable
 from chat.interview.workspace.asking.cards import Card, Quote
-from chat.interview.workspace.asking.catalogue import shortened
 from chat.interview.workspace.asking.requests import ReadAnswers, ReadInterview
 from chat.interview.workspace.asking.scope import Scope
 
@@ -79,8 +76,12 @@ def _add_quotes(card: Card, scope: Scope, answers: QuerySet[Answer], skip: int, 
     if 0 < len(page) < total:
         shown = {"first": skip + 1, "last": skip + len(page)}
         card.notes.append(_("Numbers %(first)d to %(last)d were read.") % shown)
-    for interview_id in held:
-        log_once(user, scope.journey.pk, Action.VIEWED, _("Through Ask your results."), interview_id)
+    log_reading(user, scope.journey, held)
+
+
+def log_reading(user: Any, journey: Journey, interview_ids: Collection[UUID]) -> None:
+    for interview_id in interview_ids:
+        log_once(user, journey.pk, Action.VIEWED, _("Through Ask your results."), interview_id)
 
 
 def _quote(scope: Scope, answer: Any) -> Quote:
@@ -94,10 +95,5 @@ def _quote(scope: Scope, answer: Any) -> Quote:
         label, said = f"{label} · {asked}", str(answer.value)
     else:
         said = scope.columns.relabelled(place.name, place.item).show(answer.value)
-    return Quote(
-        interview=str(answer.interview_id),
-        question=shortened(label),
-        said=Truncator(said).chars(MAX_QUOTE_LENGTH),
-        day=date_format(timezone.localdate(answer.recorded_at), "j M Y"),
-        url=reverse("interview:manage:interview", args=[scope.journey.slug, answer.interview_id]),
-    )
+    said = Truncator(said).chars(MAX_QUOTE_LENGTH)
+    return Quote.of(scope.journey, answer.interview_id, label, said, answer.recorded_at)

@@ -51,6 +51,11 @@ class ReadAnswers(Selection):
     skip: Skip = 0
 
 
+class ReadThemes(Selection):
+    question: Key = Field(description="Its key.")
+    skip: Skip = 0
+
+
 class ReadInterview(Request):
     id: UUID
     skip: Skip = 0

@@ -12,7 +12,7 @@ from psycopg.errors import QueryCanceled
 
 from chat.agents import Context, Output, Tool, ToolError, tool
 from chat.interview.access.activity import Action, log_once
-from chat.interview.workspace.asking import catalogue, counting, reading, requests
+from chat.interview.workspace.asking import catalogue, counting, reading, requests, themes
 from chat.interview.workspace.asking.access import may_ask
 from chat.interview.workspace.asking.cards import Card, as_data
 from chat.interview.workspace.asking.scope import Scope
@@ -99,5 +99,21 @@ def read_one_interview(context: Context, request: requests.ReadInterview) -> Out
         return reading.read_interview(scope, request, context.user).as_output()
 
 
-QUOTING_TOOLS = [read_answers.name, read_one_interview.name]
-TOOLS = [list_questions, count_interviews, break_down, drop_off, read_answers, read_one_interview]
+@_query_tool(gettext_noop("Counting the themes…"))
+def read_themes(context: Context, request: requests.ReadThemes) -> Output:
+    """Get the themes that were found earlier in all the answers to an open question, commonest first,
+    each with a count, a share and quotes."""
+    with _scope_of(context) as scope:
+        return themes.read_themes(scope, request, context.user).as_output()
+
+
+QUOTING_TOOLS = [read_answers.name, read_one_interview.name, read_themes.name]
+TOOLS = [
+    list_questions,
+    count_interviews,
+    break_down,
+    drop_off,
+    read_answers,
+    read_one_interview,
+    read_themes,
+]

@@ -64,6 +64,8 @@ def test_a_model_that_tries_every_tool_is_sent_no_private_value(person, ask, cla
             ("break_down", {"question": key}),
             ("break_down", {"question": "team", "by": key}),
             ("read_answers", {"question": key}),
+            ("read_themes", {"question": key}),
+            ("read_themes", {"question": "story", "where": where(key, "answered")}),
             ("read_answers", {"where": where(key, "answered")}),
             ("count_interviews", {"where": where(key, "answered")}),
             ("drop_off", {"where": where(key, "answered")}),

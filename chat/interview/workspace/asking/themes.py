@@ -1,0 +1,81 @@
+"""Makes the card that holds a question's stored themes. It never has any made."""
+
+from typing import Any
+
+from django.db.models import F
+from django.template.defaultfilters import floatformat
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from chat.agents import ToolError
+from chat.interview.analysis.backlog import progress_of
+from chat.interview.analysis.control import analysis_of
+from chat.interview.analysis.questions import open_questions
+from chat.interview.answers.copies import hold_against_erasure
+from chat.interview.models import Analysis
+from chat.interview.workspace.asking.cards import Card, Quote, inbox_url
+from chat.interview.workspace.asking.reading import MAX_QUOTES, log_reading
+from chat.interview.workspace.asking.requests import ReadThemes
+from chat.interview.workspace.asking.scope import Scope
+from chat.interview.workspace.findings.charts import Bar
+from chat.interview.workspace.findings.theme_counts import CountedTheme, ThemeCounts
+from chat.interview.workspace.inbox.filters import Filters
+
+_QUOTES_A_THEME = 3
+
+
+def read_themes(scope: Scope, request: ReadThemes, user: Any) -> Card:
+    field, filters = scope.field(request.question), scope.filters(request)
+    if field.name not in open_questions(scope.journey):
+        raise ToolError("Only a question with free text or follow-ups has themes. Use break_down.")
+    analysis = analysis_of(scope.journey, field.name)
+    card = Card.about(field.heading, filters)
+    path = reverse("interview:manage:themes", args=[scope.journey.slug, field.name])
+    card.has_themes, card.url = True, f"{path}?{filters.query.urlencode()}".removesuffix("?")
+    counts = ThemeCounts([analysis], filters.interviews if filters.is_narrowed else None)
+    if not counts.labels.exists():
+        card.notes.append(_("This question has no themes yet. They are made on its page of themes."))
+        return card
+    themes = [theme for theme in counts.by_analysis()[analysis.pk] if theme.count]
+    page = themes[request.skip : request.skip + MAX_QUOTES]
+    card.figures = [
+        (_("People read"), floatformat(counts.findings.count(), "g")),
+        (_("With no theme"), floatformat(counts.findings.filter(evidence=None).count(), "g")),
+    ]
+    _add_themes(card, filters, counts, page, user)
+    card.notes += _caveats(analysis)
+    if len(page) < len(themes):
+        shown = {"count": len(page), "total": len(themes)}
+        card.notes.append(_("%(count)d of %(total)d themes are shown.") % shown)
+    return card
+
+
+def _add_themes(
+    card: Card, filters: Filters, counts: ThemeCounts, page: list[CountedTheme], user: Any
+) -> None:
+    """Adds no theme without a quote. Its name may be one person's words, and erasure goes by the quotes."""
+    for theme in page:
+        quotes = counts.quotes_for(theme.label).annotate(started_at=F("finding__interview__started_at"))
+        theme.quotes = list(quotes[: min(_QUOTES_A_THEME, MAX_QUOTES // len(page))])
+    held = hold_against_erasure({one.finding.interview_id for theme in page for one in theme.quotes})
+    for theme in page:
+        if kept := [one for one in theme.quotes if one.finding.interview_id in held]:
+            query = filters.query.copy()
+            query["theme"] = str(theme.label.pk)
+            card.add_bar(Bar(theme.label.name, theme.count, theme.of), inbox_url(filters.journey, query))
+            card.quotes += [_quote(filters, theme, one) for one in kept]
+    log_reading(user, filters.journey, held)
+
+
+def _quote(filters: Filters, theme: CountedTheme, one: Any) -> Quote:
+    return Quote.of(filters.journey, one.finding.interview_id, theme.label.name, one.quote, one.started_at)
+
+
+def _caveats(analysis: Analysis) -> list[str]:
+    notes, progress = (
+        [_("Shares are of the people read. One person can have several themes.")],
+        progress_of(analysis),
+    )
+    if missing := progress.unread + progress.failed:
+        notes.append(_("Not yet read for themes, among all who answered: %(count)d.") % {"count": missing})
+    return notes
