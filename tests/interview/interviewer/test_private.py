@@ -16,6 +16,7 @@ from chat.interview.outbound.slack import interview_message
 from chat.interview.reports.writer import write_report
 from chat.interview.respondent.mail.commands import _letter
 from chat.interview.results import find_results, read_result
+from chat.interview.workspace.asking.scope import Scope
 from chat.testing import ToolUse, Turn
 from tests.support.analyst import analyst
 from tests.support.interviewer import card, interviewer, record
@@ -86,6 +87,17 @@ def test_a_whole_interview_gives_nothing_away_by_any_route(
     member.save()
     claude.add(ToolUse("find_interviews", {}), ToolUse("read_interview", {"id": str(talk.id)}), "Read.")
     start_chat("editor").say("Read the latest.")
+    readings = (
+        ToolUse("read_one_interview", {"id": str(talk.id)}),
+        ToolUse("read_themes", {"question": "town"}),
+    )
+    claude.add(Turn(*readings), "Read.")
+    scope = Scope(Journey.objects.get().pk)
+    asking = start_chat(
+        "ask-your-results", options={"journey": scope.journey.pk, "private": sorted(scope.private)}
+    )
+    asking.say("What did they say?")
+    assert "Oslo" in asking.calls[0].for_model and asking.calls[1].output["has_themes"]
 
     interview = talk.conversation.interview
     stored = describe(interview)["answers"]

@@ -87,11 +87,13 @@ def log_reading(user: Any, journey: Journey, interview_ids: Collection[UUID]) ->
 def _quote(scope: Scope, answer: Any) -> Quote:
     spec = scope.columns.specs.get(answer.version_id)
     place = spec.outline.at(answer.key) if spec else None
-    if not (place and isinstance(place.item, Question)):
+    if not (spec and place and isinstance(place.item, Question)):
         raise ToolError("The journey changed just now. Try again.")
     label, probe = scope.fields[place.name].heading, place.item.probe
     if number := answer.key.partition("~")[2]:
         asked = answer.follow_ups.get(answer.key) or (probe.written(int(number)) if probe else "")
+        if answer.follow_ups.get(answer.key) and scope.is_more_private_than(spec):
+            asked = _("A follow-up")  # A model worded it, and may have echoed what is now private.
         label, said = f"{label} · {asked}", str(answer.value)
     else:
         said = scope.columns.relabelled(place.name, place.item).show(answer.value)

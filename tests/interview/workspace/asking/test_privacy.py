@@ -101,6 +101,17 @@ def test_a_follow_up_is_quoted_with_what_was_asked(person, call):
     ]
 
 
+def test_a_follow_up_that_echoed_an_answer_loses_its_wording_once_that_is_private(person, call, claude):
+    Interview.objects.filter(pk=person).update(follow_ups={"story~1": "Was it the Xanthoma?"})
+    assert call("read_answers", question="story")["quotes"][0]["question"] == "Story · Was it the Xanthoma?"
+    clinic.publish(questions(private=True))
+
+    first = call("read_answers", question="story")["quotes"][0]
+
+    assert (first["question"], first["said"]) == ("Story · A follow-up", "I got up again")
+    assert "Xanthoma" not in json.dumps(claude.requests[2:])
+
+
 def test_a_chat_sends_nothing_more_once_what_it_read_is_made_private(person, ask, claude):
     talk = ask(ToolUse("read_answers", {"question": "illness"}), "One person wrote.")
     clinic.publish(questions(private=True))
