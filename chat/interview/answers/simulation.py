@@ -17,13 +17,13 @@ from chat.interview.models import Answer
 from chat.interview.question_types.group import Group
 from chat.interview.reading.outcomes import Unclear, Value
 
-_NO_VALUE: tuple[Any, ...] = (None, "", [], {})
+NO_VALUE: tuple[Any, ...] = (None, "", [], {})
 
 
 def simulate(spec: JourneySpec, values: Mapping[str, Any], today: date) -> dict[str, Any]:
     """Returns what `journey simulate` prints for one set of values, which are as in the JSON export."""
-    hidden = {key: _as_hidden(values[key]) for key in spec.hidden if values.get(key) not in _NO_VALUE}
-    walk = _Simulation(spec.outline, values, hidden, today)
+    hidden = hidden_in(spec, values)
+    walk = Simulation(spec.outline, values, hidden, today)
     sheet = AnswerSheet(spec, walk)
     return {
         "asked": walk.asked,
@@ -33,7 +33,11 @@ def simulate(spec: JourneySpec, values: Mapping[str, Any], today: date) -> dict[
     }
 
 
-class _Simulation(Walk):
+def hidden_in(spec: JourneySpec, values: Mapping[str, Any]) -> dict[str, str]:
+    return {key: _as_hidden(values[key]) for key in spec.hidden if values.get(key) not in NO_VALUE}
+
+
+class Simulation(Walk):
     """Takes each answer from the values as its question is reached, so one walk is enough."""
 
     def __init__(
@@ -48,11 +52,11 @@ class _Simulation(Walk):
     def answer_to(self, row: Row) -> Answer | None:
         if self.has_stopped:
             return None
-        given = self._given(row.frame).get(row.place.item.key)
+        given = self.given_in(row.frame).get(row.place.item.key)
         if row.entry:
             return Answer(state=Answer.State.ANSWERED, value=row.entry.number <= len(given or ()))
         self.asked.append(row.path)
-        if given in _NO_VALUE:
+        if given in NO_VALUE:
             self.has_stopped = row.question.required
             return None if self.has_stopped else Answer(state=Answer.State.SKIPPED)
         outcome = row.accept(row.question.load(given))
@@ -64,7 +68,7 @@ class _Simulation(Walk):
 
     def repeat(self, place: Place, group: Group, frame: Frame, groups: tuple[DisplayItem, ...]) -> None:
         assert group.repeat
-        given = self._given(frame).get(group.key) or []
+        given = self.given_in(frame).get(group.key) or []
         if not isinstance(given, list) or not all(isinstance(entry, dict) for entry in given):
             self._refuse(frame.path_of(place), _("This must be a list of objects, one for each entry."))
         super().repeat(place, group, frame, groups)
@@ -77,10 +81,10 @@ class _Simulation(Walk):
         if not self.has_stopped:
             self.refused[path], self.has_stopped = problem, True
 
-    def _given(self, frame: Frame) -> Mapping[str, Any]:
+    def given_in(self, frame: Frame) -> Mapping[str, Any]:
         if not (frame.parent and frame.entry):
             return self.values
-        entries = self._given(frame.parent).get(frame.entry.group.key)
+        entries = self.given_in(frame.parent).get(frame.entry.group.key)
         entry = entries[frame.entry.number - 1 : frame.entry.number] if isinstance(entries, list) else []
         return entry[0] if entry and isinstance(entry[0], dict) else {}
 

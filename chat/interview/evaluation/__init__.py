@@ -1,1 +1,1 @@
-"""`journey evaluate`: scripted respondents take the bundled interview, and their answers are marked."""
+"""`journey evaluate`: simulated respondents take an interview, and their answers are marked."""

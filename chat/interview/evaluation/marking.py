@@ -24,8 +24,10 @@ class Result:
     right: int = 0
     wrong: int = 0
     missing: int = 0
-    repeated: int = 0
-    turns: int = 0
+    asked_twice: int = 0
+    inputs: int = 0
+    follow_up_inputs: int = 0  # Those of `inputs` that went on follow-ups.
+    follow_ups: int = 0
     model_calls: int = 0
     guided_steps: int = 0
     tokens: int = 0
@@ -36,6 +38,7 @@ class Result:
 
 def evaluate(respondent: Respondent, version: Version, runner: asyncio.Runner) -> Result:
     player, result = Player(respondent, version, runner), Result(respondent.name)
+    result.remarks += respondent.remarks
     try:
         player.play()
     except Wedged as error:
@@ -44,7 +47,9 @@ def evaluate(respondent: Respondent, version: Version, runner: asyncio.Runner) -
     except Exception:
         result.ending = "crashed"
         result.remarks.append(traceback.format_exc())
-    result.turns, result.repeated = player.turns, player.repeated
+    result.inputs, result.follow_up_inputs = player.inputs, player.follow_up_inputs
+    result.asked_twice, result.follow_ups = player.speaker.asked_twice, len(player.speaker.follow_ups)
+    result.remarks += dict.fromkeys(player.refusals)
     trace = trace_of(player.interview.conversation)
     result.transcript = _transcript(trace)
     result.tokens, result.cost = trace["spending"]["tokens"], trace["spending"]["cost"]
@@ -71,16 +76,21 @@ def _count_work(result: Result, runs: list[dict[str, Any]]) -> None:
 
 
 def _mark_answers(result: Result, respondent: Respondent, interview: Interview) -> None:
-    for row in sheet_of(interview).rows:
-        key, truth = row.path, respondent.facts[row.path].truth
-        if row.answer and truth.holds(row.answer, row.shown):
+    sheet = sheet_of(interview)
+    for path, fact in respondent.facts.items():
+        row = sheet.row(path)
+        if row and row.answer and fact.truth.holds(row.answer, row.shown):
             result.right += 1
-        elif row.answer and row.answer.value is not None:
+        elif row and row.answer and row.answer.value is not None:
             result.wrong += 1
-            result.remarks.append(f"{key} is {row.answer.value!r}. Expected {truth}.")
+            result.remarks.append(f"{path} is {row.answer.value!r}. Expected {fact.truth}.")
         else:
             result.missing += 1
-            result.remarks.append(f"{key} is missing. Expected {truth}.")
+            result.remarks.append(f"{path} is missing. Expected {fact.truth}.")
+    for row in sheet.settled:
+        if row.path not in respondent.facts and not row.follows and row.operand is not None:
+            result.wrong += 1
+            result.remarks.append(f"{row.path} is {row.shown!r}. They had no true answer to it.")
 
 
 def _transcript(trace: dict[str, Any]) -> list[str]:

@@ -1,7 +1,8 @@
 """Empty tables of its own for an evaluation, in a schema beside the operator's.
 
 A server on the same database looks only in its own schema. So its worker takes none of our runs, its pages
-count none of our answers, and whatever Confirm enqueues is dropped with the schema.
+count none of our answers, and whatever Confirm enqueues is dropped with the schema. Uploads and signals,
+which are outside the database, are kept in too.
 """
 
 from collections.abc import Iterator
@@ -9,10 +10,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
+from django.conf import settings
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
+from django.test import override_settings
 
 from chat.conversations import Refusal
+from chat.interview.signals import interview_completed
 
 PREFIX = "journey_evaluation_"
 # Each schema is named after a connection that lasts as long as its evaluation.
@@ -27,7 +31,7 @@ def scratch_tables() -> Iterator[None]:
     with psycopg.connect(**connection.get_connection_params(), autocommit=True) as keeper:
         schema = _create_schema(keeper)
         try:
-            with _searching_only(schema):
+            with _searching_only(schema), _uploads_in_memory(), _without_receivers():
                 _migrate()
                 yield
         finally:
@@ -58,6 +62,21 @@ def _searching_only(schema: str) -> Iterator[None]:
         yield
     finally:
         _reconnect(before)
+
+
+def _uploads_in_memory() -> override_settings:
+    in_memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
+    return override_settings(STORAGES={**settings.STORAGES, "default": in_memory})
+
+
+@contextmanager
+def _without_receivers() -> Iterator[None]:
+    """Keeps a project's own code from acting on made-up answers to its real journey."""
+    receivers, interview_completed.receivers = interview_completed.receivers, []
+    try:
+        yield
+    finally:
+        interview_completed.receivers = receivers
 
 
 def _reconnect(options: str) -> None:

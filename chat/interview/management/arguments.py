@@ -1,11 +1,17 @@
 """Turns the commands' arguments into what they name."""
 
 from pathlib import Path
+from typing import Any
 
 from django.core.management import CommandError
+from django.core.management.base import OutputWrapper
 
-from chat.interview.definitions.journey_file import MAX_BYTES
+from chat.conversations import Refusal
+from chat.interview.definitions.journey_file import MAX_BYTES, read_json
+from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Journey, Version
+
+MAX_SIMULATED = 10_000
 
 
 def find_journey(slug: str) -> Journey:
@@ -30,3 +36,19 @@ def read_file(path: Path) -> bytes:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_answer_sets(file: Path, spec: JourneySpec, stderr: OutputWrapper) -> list[dict[str, Any]]:
+    """Reads a list of objects with values by key, and warns of keys that the journey lacks."""
+    try:
+        sets = read_json(read_file(file))
+    except Refusal as refusal:
+        raise CommandError(f"{file} cannot be used. {refusal}") from None
+    if not isinstance(sets, list) or not all(isinstance(values, dict) for values in sets):
+        raise CommandError(f'{file} must be a list of objects, such as [{{"age": 40}}].')
+    if len(sets) > MAX_SIMULATED:
+        raise CommandError(f"{file} has {len(sets):,} sets of answers, and the limit is {MAX_SIMULATED:,}.")
+    known = {*spec.outline.scope.places, *spec.hidden}
+    if unknown := sorted({key for values in sets for key in values} - known):
+        stderr.write(f"The journey has no such keys, so these are ignored: {', '.join(unknown[:20])}")
+    return sets

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping, Sequence
+from random import Random
 from typing import Any, Literal
 
 from django.utils.translation import gettext as _
@@ -75,6 +76,16 @@ class Address(Question):
         missing = [part for part in self.parts if part in self.required_parts and part not in value]
         labels = ", ".join(str(_PARTS[part][0]) for part in missing)
         return _("This is missing: %(parts)s.") % {"parts": labels} if missing else ""
+
+    def sample(self, chance: Random) -> Any:
+        return {
+            "street": f"{chance.randint(1, 99)} {chance.choice(['Mill Road', 'Park Avenue'])}",
+            "line2": f"Unit {chance.randint(1, 9)}",
+            "city": chance.choice(["Dayton", "Akron", "Toledo"]),
+            "region": "Ohio",
+            "postcode": str(chance.randint(43001, 45999)),
+            "country": "United States",
+        }
 
     def errors(self) -> Iterator[tuple[str, str]]:
         if not self.parts or len(set(self.parts)) < len(self.parts):

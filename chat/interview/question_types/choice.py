@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from random import Random
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -8,7 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field
 
 from chat.interview.expressions.values import Kind, Pick, Type
-from chat.interview.question_types.base import limits
+from chat.interview.question_types.base import limits, samples
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.question import FormData
@@ -132,6 +133,13 @@ class Choice(Tappable):
             _("Pick up to %(most)s."),
         )
         return limits.in_words(self._fewest or None, self.max, str, wordings) or _("Pick all that apply.")
+
+    def sample(self, chance: Random) -> Any:
+        if not self.options:  # A filter has left only Other.
+            return {"other": samples.phrase(chance)}
+        fewest = self._fewest or 1
+        count = chance.randint(fewest, max(fewest, min(self.max or 3, fewest + 2))) if self.multi else 1
+        return [option.value for option in chance.sample(self.options, min(count, len(self.options)))]
 
     def errors(self) -> Iterator[tuple[str, str]]:
         if not self.options:

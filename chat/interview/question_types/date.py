@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Any
 
 from django.utils import timezone
@@ -24,6 +25,9 @@ class Date(DayQuestion, WithShortcuts):
 
     def declined_by(self, text: str) -> NoValue | None:
         return read_no_value(text, next_is_an_answer=True)
+
+    def sample_entry(self, chance: Random) -> Any:
+        return self.sample_day(chance)
 
     def entry_for(self, value: Any) -> str:
         return str(value)

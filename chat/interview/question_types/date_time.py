@@ -2,6 +2,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from random import Random
 from typing import Any
 
 from django.utils import timezone
@@ -43,6 +44,9 @@ class DateTime(DayQuestion):
             for day in days
             for clock in clocks
         ]
+
+    def sample(self, chance: Random) -> Any:
+        return f"{self.sample_day(chance)}T{chance.randint(8, 19):02}:{chance.randrange(0, 60, 15):02}"
 
     def show(self, value: Any) -> str:
         return f"{dates.show(value[:10])}, {times.show(value[11:])}"

@@ -1,5 +1,10 @@
+from random import Random
+from typing import Any
+
+from django.utils.text import slugify
 from django.utils.translation import gettext_lazy
 
+from chat.interview.question_types.base import samples
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import email
@@ -19,3 +24,6 @@ class Email(WithShortcuts):
 
     def declined_by(self, text: str) -> NoValue | None:
         return read_no_value(text, is_an_address=True)
+
+    def sample_entry(self, chance: Random) -> Any:
+        return f"{slugify(samples.phrase(chance))}@example.com"

@@ -1,18 +1,22 @@
 from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Any, Literal
 from uuid import UUID
 
 from django.urls import reverse
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from chat.conf import setting
+from chat.interview.question_types.base import samples
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading.outcomes import Outcome, Unclear, Value
 
 _MEDIA_TYPES = {"image": "image/", "pdf": "application/pdf", "text": "text/plain"}
+_EXTENSIONS = {"image": "png", "pdf": "pdf", "text": "txt"}
 _FOR_THE_PICKER = {"image": "image/*", "pdf": ".pdf", "text": "text/*,.csv,.md,.json"}
 
 
@@ -71,6 +75,10 @@ class File(Question):
             "pdf text": _("Choose a PDF or a text file of up to 10 MB."),
             "image pdf text": _("Choose an image, a PDF or a text file of up to 10 MB."),
         }[" ".join(sorted({*(self.accept or _MEDIA_TYPES)}))]
+
+    def sample(self, chance: Random) -> Any:
+        extension = _EXTENSIONS[chance.choice(self.accept or [*_EXTENSIONS])]
+        return f"{slugify(samples.phrase(chance))}.{extension}"
 
     def form_data(self, value: Any) -> dict[str, list[str]]:
         return {"text": [value["name"]]}

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from random import Random
 from typing import Any, Self
 
 from django.utils.translation import gettext as _
@@ -94,6 +95,9 @@ class Matrix(ListQuestion):
     @property
     def can_be_answered(self) -> bool:
         return bool(self.options)
+
+    def sample(self, chance: Random) -> Any:
+        return {row.id: chance.choice(self.options).value for row in self.rows}
 
     def errors(self) -> Iterator[tuple[str, str]]:
         if not 1 <= len(self.options) <= LONG_LIST:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from random import Random
 from typing import Annotated, Any, Literal
 
 from django.utils.translation import gettext as _
@@ -8,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from pydantic import field_validator
 
 from chat.interview.expressions.values import NUMBER, Range, Type, as_number
-from chat.interview.question_types.base import fields, limits
+from chat.interview.question_types.base import fields, limits, samples
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
@@ -102,6 +103,10 @@ class Money(WithShortcuts):
         return limits.amount_limits(
             self.min, self.max, lambda end: money.show({"amount": str(end), "currency": currency})
         )
+
+    def sample_entry(self, chance: Random) -> Any:
+        amount = samples.number_between(chance, self.min, self.max, unit=100)
+        return {"amount": amount, "currency": self.currency or "USD"}
 
     def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max", self.min, self.max)

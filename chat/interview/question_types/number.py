@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from random import Random
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -7,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from chat.interview.expressions.values import NUMBER, Type, as_number
-from chat.interview.question_types.base import fields, limits
+from chat.interview.question_types.base import fields, limits, samples
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData
 from chat.interview.question_types.base.registry import register
@@ -56,6 +57,9 @@ class Number(WithShortcuts):
         if limits.is_outside(value, self.min, self.max):
             return limits.amount_limits(self.min, self.max, self.show)
         return _("It must be a whole number.") if self.whole and value != int(value) else ""
+
+    def sample_entry(self, chance: Random) -> Any:
+        return samples.number_between(chance, self.min, self.max)
 
     def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max", self.min, self.max)

@@ -1,3 +1,4 @@
+from random import Random
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -45,6 +46,9 @@ class Phone(Question):
     @property
     def hint(self) -> str:
         return "" if self.country else _("Start with the country code, such as +1 or +44.")
+
+    def sample(self, chance: Random) -> Any:
+        return chance.choice(phones.examples(self.country or chance.choice(["GB", "US"])))
 
     def show(self, value: Any) -> str:
         return phones.show(value)

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from random import Random
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -73,6 +74,9 @@ class Ranking(ListQuestion):
     @property
     def can_be_answered(self) -> bool:
         return bool(self.options)
+
+    def sample(self, chance: Random) -> Any:
+        return [option.value for option in chance.sample(self.options, len(self.options))]
 
     def errors(self) -> Iterator[tuple[str, str]]:
         if not 2 <= len(self.options) <= LONG_LIST:

@@ -1,13 +1,14 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Any, ClassVar
+from random import Random
+from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from pydantic import Field, field_validator
 
 from chat.interview.expressions import patterns
-from chat.interview.question_types.base import limits
+from chat.interview.question_types.base import limits, samples
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.options import Option
 from chat.interview.question_types.base.registry import register
@@ -27,7 +28,6 @@ class Text(WithShortcuts):
     template = "interview/question_types/text.html"
     longest_reply = None
     is_free_text = True
-    takes_paragraphs: ClassVar[bool] = False
 
     min_length: int | None = Field(None, ge=0, le=20_000)
     max_length: int | None = Field(None, ge=1)
@@ -83,6 +83,13 @@ class Text(WithShortcuts):
             ngettext("Use up to %(most)s character.", "Use up to %(most)s characters.", most),
         )
         return limits.in_words(self.min_length or None, self.max_length, _show_count, wordings)
+
+    def sample_entry(self, chance: Random) -> Any:
+        if self.pattern:
+            return samples.text_matching(chance, self.pattern)
+        return samples.text_between(
+            chance, self.min_length, self.max_length, in_sentences=self.takes_paragraphs
+        )
 
     def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max_length", self.min_length, self.max_length)

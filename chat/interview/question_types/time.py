@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from random import Random
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
@@ -7,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from pydantic import AfterValidator
 
 from chat.interview.expressions.values import Kind, Type
-from chat.interview.question_types.base import limits
+from chat.interview.question_types.base import limits, samples
 from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.question_types.base.registry import register
@@ -59,6 +60,11 @@ class Time(Question):
     @property
     def hint(self) -> str:
         return limits.time_limits(self.min, self.max, self.show)
+
+    def sample(self, chance: Random) -> Any:
+        first, last = (int(end[:2]) * 60 + int(end[3:]) for end in (self.min or "00:00", self.max or "23:59"))
+        hour, minute = divmod(int(samples.number_between(chance, first, last, unit=15)), 60)
+        return f"{hour:02}:{minute:02}"
 
     def errors(self) -> Iterator[tuple[str, str]]:
         yield from limits.crossed_limits("max", self.min, self.max)

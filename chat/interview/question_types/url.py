@@ -1,5 +1,10 @@
+from random import Random
+from typing import Any
+
+from django.utils.text import slugify
 from django.utils.translation import gettext_lazy
 
+from chat.interview.question_types.base import samples
 from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import url
@@ -20,3 +25,6 @@ class Url(WithShortcuts):
 
     def declined_by(self, text: str) -> NoValue | None:
         return read_no_value(text, is_an_address=True)
+
+    def sample_entry(self, chance: Random) -> Any:
+        return f"https://{slugify(samples.phrase(chance))}.example.com"

@@ -39,6 +39,15 @@ def show(value: str) -> str:
     return format_number(parse(value), PhoneNumberFormat.INTERNATIONAL)
 
 
+def examples(country: str) -> list[str]:
+    """Returns the library's examples of a landline and a mobile in that country, in E.164."""
+    from phonenumbers import PhoneNumberFormat, PhoneNumberType, example_number_for_type, format_number
+
+    kinds = (PhoneNumberType.FIXED_LINE, PhoneNumberType.MOBILE)
+    numbers = [example_number_for_type(country, kind) for kind in kinds]
+    return [format_number(number, PhoneNumberFormat.E164) for number in numbers if number]
+
+
 def is_a_country(code: str) -> bool:
     from phonenumbers import SUPPORTED_REGIONS
 

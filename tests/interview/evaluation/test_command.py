@@ -39,7 +39,7 @@ def test_all_five_finish_the_journey_as_shipped_whatever_the_limits(transactiona
 
 
 def test_it_fails_when_an_interview_does_and_clears_up_after_a_killed_one_too(transactional_db, monkeypatch):
-    monkeypatch.setattr(player, "MAX_TURNS", 1)
+    monkeypatch.setattr(player, "MAX_INPUTS_A_QUESTION", 0)
     with connection.cursor() as cursor:
         cursor.execute(f"CREATE SCHEMA {PREFIX}0")
     with pytest.raises(CommandError, match="terse wedged"):

@@ -35,18 +35,18 @@ def test_answers_are_marked_right_wrong_or_missing(play):
         channels=Fact(Is(["Print", "Search"]), tap("Search", "Print")),
     )
     assert (result.ending, result.right, result.wrong, result.missing) == ("finished", 2, 1, 1)
-    assert (result.turns, result.guided_steps, result.model_calls, result.cost) == (5, 4, 0, 0)
+    assert (result.inputs, result.guided_steps, result.model_calls, result.cost) == (5, 4, 0, 0)
     assert result.remarks[0] == "name is 'Apex'. Expected 'Acme'."
 
 
-def test_a_question_is_repeated_only_if_they_had_answered_it(play):
+def test_a_question_is_asked_twice_only_if_they_had_answered_it(play):
     result = play(
         *(NAME, SITE, KIND),
         name=Fact(Is("Acme"), aside("Who is this?"), Say("Acme", also=["kind"])),
         site=Fact(Is("https://acme.com"), "acme", "acme.com"),
         kind=RETAIL,
     )
-    assert (result.right, result.repeated) == (3, 2)
+    assert (result.right, result.asked_twice) == (3, 2)
 
 
 def test_they_skip_and_correct_at_the_review_before_they_confirm(play):
@@ -57,7 +57,7 @@ def test_they_skip_and_correct_at_the_review_before_they_confirm(play):
 
 def test_they_give_up_on_an_answer_that_is_never_understood(play):
     result = play(SITE, site=Fact(Is("https://acme.com"), "acme"))
-    assert (result.ending, result.missing, result.repeated) == ("finished", 1, 3)
+    assert (result.ending, result.missing, result.asked_twice) == ("finished", 1, 3)
 
 
 @pytest.mark.parametrize(("truth", "result"), [("logist", '["Logistics"]'), ("food", '"other": "Food"')])
@@ -72,7 +72,7 @@ def test_they_press_retry_and_a_failed_call_counts(claude, play, settings):
     settings.JOURNEY_PRICES = {settings.JOURNEY_MODEL: {"input": 4, "output": 20}}
     claude.add(HttpError(400), Turn(record(("name", "Acme"), say="Done."), usage=Usage(1000, 100)))
     result = play(NAME, name=ACME)
-    assert (result.right, result.turns, result.model_calls, result.guided_steps) == (1, 3, 2, 0)
+    assert (result.right, result.inputs, result.model_calls, result.guided_steps) == (1, 3, 2, 0)
     assert (result.tokens, result.cost) == (1100, Decimal("0.006"))
     assert "1 of the model calls failed" in result.remarks[0]
 
@@ -87,14 +87,14 @@ def test_an_interview_that_goes_nowhere_is_wedged(claude, play, monkeypatch):
     monkeypatch.setattr(policy, "MAX_TURNS_WITHOUT_ANSWER", 1000)
     claude.add(lambda prompt: record(next="name", say="Name?"))
     result = play(NAME, name=ACME)
-    assert (result.ending, result.turns, result.missing) == ("wedged", 10, 1)
+    assert (result.ending, result.inputs, result.missing) == ("wedged", 10, 1)
 
 
 def test_a_page_with_nothing_to_answer_is_wedged(claude, play, monkeypatch):
     monkeypatch.setattr(Interviewer, "goes_on", lambda *_: False)
     claude.add(record(("name", "Acme"), say="Goodbye."))
     result = play(NAME, KIND, name=ACME, kind=RETAIL)
-    assert (result.ending, result.turns) == ("wedged", 1)
+    assert (result.ending, result.inputs) == ("wedged", 1)
 
 
 def test_a_crash_counts_even_if_retry_gets_past_it(play, monkeypatch):

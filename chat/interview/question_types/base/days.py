@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from random import Random
 from typing import Annotated, Any
 
 from django.utils import timezone
@@ -13,6 +14,8 @@ from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import AnyCase, Caption
 from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.reading import dates
+
+_TEN_YEARS = 3650
 
 
 def _is_a_day(text: str) -> str:
@@ -42,6 +45,16 @@ class DayQuestion(Question):
         earliest, latest = _day_of(self.min), _day_of(self.max)
         is_outside = limits.is_outside(value[:10], earliest, latest)
         return limits.time_limits(earliest, latest, dates.show) if is_outside else ""
+
+    def sample_day(self, chance: Random) -> str:
+        """Returns a day within the limits. With none, it is within ten years of today."""
+        earliest, latest = (
+            day and date.fromisoformat(day).toordinal() for day in map(_day_of, (self.min, self.max))
+        )
+        today = timezone.localdate().toordinal()
+        first = earliest or max(min(latest or today, today) - _TEN_YEARS, 1)
+        last = latest or min(max(first, today) + _TEN_YEARS, date.max.toordinal())
+        return date.fromordinal(chance.randint(min(first, last), last)).isoformat()
 
     def errors(self) -> Iterator[tuple[str, str]]:
         if "today" not in (self.min, self.max):

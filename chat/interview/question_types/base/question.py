@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
+from random import Random
 from typing import Any, ClassVar, Literal, Self
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from pydantic import Field
 
 from chat.interview.expressions.piping import Escaping, piped_in
 from chat.interview.expressions.values import TEXT, Kind, Type, as_number
+from chat.interview.question_types.base import samples
 from chat.interview.question_types.base.fields import Caption, Expression, Line, Prose
 from chat.interview.question_types.base.item import Shown
 from chat.interview.question_types.base.probe import Probe
@@ -44,6 +46,7 @@ class Question(Shown):
     needs_the_person: ClassVar[bool] = False
     takes_a_file: ClassVar[bool] = False
     is_free_text: ClassVar[bool] = False  # Whether any message at all could be its answer.
+    takes_paragraphs: ClassVar[bool] = False
     # Whether a model may work the value out from words in which the reader finds none.
     is_interpreted: ClassVar[bool] = False
     is_distinctive: ClassVar[bool] = False  # Whether its value can be picked out of a list of other answers.
@@ -179,6 +182,14 @@ class Question(Shown):
         if isinstance(outcome, Value) and (problem := self.problem_with(outcome.value)):
             return Unclear("limit", self.message or problem)
         return outcome
+
+    def sample(self, chance: Random) -> Any:
+        """Returns a made-up answer as `load` takes it, for `journey evaluate`. It need not pass the check."""
+        if self.labels:
+            return chance.choice(self.labels)
+        if self.value_type.kind is Kind.NUMBER:
+            return samples.number_between(chance, None, None)
+        return samples.phrase(chance)
 
     @property
     def can_be_answered(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from random import Random
 from typing import Any, Self
 
 from django.utils.translation import gettext as _
@@ -165,6 +166,14 @@ class WithShortcuts(Tappable):
     def read_entry(self, data: FormData) -> Outcome:
         """Reads the type's own control, which is shown when there are no options."""
         return super().read_control(data)
+
+    def sample(self, chance: Random) -> Any:
+        tapped = self._read_option(chance.choice(self.options)) if self.options else None
+        return tapped.value if isinstance(tapped, Value) else self.sample_entry(chance)
+
+    def sample_entry(self, chance: Random) -> Any:
+        """Returns a made-up answer for the type's own control."""
+        return super().sample(chance)
 
     def entry_for(self, value: Any) -> str:
         """Returns what the type's own control holds for this value."""
