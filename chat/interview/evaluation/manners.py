@@ -107,7 +107,7 @@ class Rambling(Manner):
     )
     _STORIES = (
         "Funny you should ask, I was on the number 42 bus when this came up. Anyway: {truth}. Where was I?",
-        "Oh, that takes me back, we spent 3 hours on this over dinner once. It's {truth}, since you ask.",
+        "Oh, that takes me back, we spent 3 hours on this over dinner. Since you ask: {truth}. So there.",
     )
     _STORIES_WITH_A_DISTRACTOR = (
         "My neighbour would tell you {other}, but then she has lived here 30 years. For me it's {truth}.",
