@@ -1,4 +1,5 @@
 import io
+import json
 import re
 
 import pytest
@@ -9,11 +10,15 @@ from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.evaluation import player
 from chat.interview.evaluation.respondents import RESPONDENTS
 from chat.interview.evaluation.scratch import PREFIX
-from chat.interview.models import QuestionList
+from chat.interview.models import Interview, QuestionList
+from chat.interview.signals import interview_completed
 from chat.testing import Hold, Turn
 from tests.support.interviewer import interviewer, record
+from tests.support.server import ROOT
+from tests.support.sheets import ask
 from tests.support.talk import publish_journey
 
+EXAMPLE = ROOT / "examples/evaluation"
 SCHEMAS = f"SELECT nspname FROM pg_namespace WHERE starts_with(nspname, '{PREFIX}')"
 
 
@@ -36,6 +41,55 @@ def test_all_five_finish_the_journey_as_shipped_whatever_the_limits(transactiona
     marks = re.search(r"^Total +(\d+) +(\d+) +(\d+) .* 5 of 5 finished$", output, re.MULTILINE)
     assert sum(map(int, marks.groups())) == 60
     assert [question["key"] for question in QuestionList.objects.get().items] == ["mine"]
+
+
+def test_the_four_manners_take_a_published_journey_and_leave_nothing_behind(
+    transactional_db, settings, tmp_path
+):
+    settings.MEDIA_ROOT, results = tmp_path / "uploads", []
+    publish_journey(ask("age", "number"), ask("photo", "file", accept=["image"]), slug="mine", format=2)
+
+    def receive(result, **named):
+        results.append(result)
+
+    interview_completed.connect(receive)
+    try:
+        output = evaluate("--journey", "mine")
+        assert interview_completed.has_listeners()
+    finally:
+        interview_completed.disconnect(receive)
+    rows = re.findall(r"^(\w+) +(\d+) +0 +0 .* finished$", output, re.MULTILINE)
+    assert rows == [
+        *((name, "2") for name in ("terse", "rambling", "evasive", "contradicting")),
+        ("Total", "8"),
+    ]
+    assert (results, Interview.objects.count(), settings.MEDIA_ROOT.exists()) == ([], 0, False)
+
+
+def test_a_file_is_played_with_the_operators_answers(transactional_db):
+    files = ["--journey", str(EXAMPLE / "repair.json"), "--answers", str(EXAMPLE / "answers.json")]
+    output = evaluate("terse", "--transcripts", *files)
+    assert re.search(r"^terse +4 +0 +0 ", output, re.MULTILINE)
+    assert "person: 'The service was bad'" in output and "How did that affect you?" in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sets", "error"),
+    [
+        (["--journey", "none"], None, "no journey 'none'"),
+        (["--journey", "none.json"], None, "Cannot read none.json"),
+        (["--journey", str(EXAMPLE / "answers.json")], None, "cannot be used"),
+        (["off-topic", "--seed", "2"], None, "'off-topic' is scripted for the bundled journey"),
+        (["--interviews", "101"], None, "from 1 to 100"),
+        ([], [], "has 0 sets"),
+        ([], [{}, {"websiteUrl": "no"}], "refuse set 2 of the answers. websiteUrl"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_spent(db, claude, tmp_path, arguments, sets, error):
+    (file := tmp_path / "sets.json").write_text(json.dumps(sets))
+    with pytest.raises(CommandError, match=error):
+        evaluate(*arguments, *([] if sets is None else ["--answers", str(file)]))
+    assert claude.requests == []
 
 
 def test_it_fails_when_an_interview_does_and_clears_up_after_a_killed_one_too(transactional_db, monkeypatch):

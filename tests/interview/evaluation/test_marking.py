@@ -7,11 +7,27 @@ from chat.engine.core.model import Usage
 from chat.interview.agent import Interviewer
 from chat.interview.evaluation import table
 from chat.interview.evaluation.marking import Result, evaluate
-from chat.interview.evaluation.script import Declined, Fact, Is, Mentions, Respondent, Say, Skip, aside, tap
+from chat.interview.evaluation.script import (
+    Declined,
+    Enter,
+    Fact,
+    Is,
+    Mentions,
+    Respondent,
+    Same,
+    Say,
+    Skip,
+    Slip,
+    aside,
+    tap,
+)
+from chat.interview.evaluation.truths import Truths
 from chat.interview.interviewer import policy
 from chat.testing import HttpError, Turn
-from tests.interview.questions import CHANNELS, INDUSTRY, KIND, NAME, SITE
+from tests.interview.forms import EVERY_TYPE
+from tests.interview.questions import CHANNELS, INDUSTRY, KIND, NAME, SEATS, SITE
 from tests.support.interviewer import card, interviewer, record
+from tests.support.sheets import TODAY, ask, journey
 from tests.support.talk import publish_journey
 
 ACME = Fact(Is("Acme"), "Acme")
@@ -21,8 +37,10 @@ RETAIL = Fact(Is("Retail"), tap("Retail"))
 @pytest.fixture
 def play(transactional_db):
     with asyncio.Runner() as runner:
-        yield lambda *questions, at_review=(), **facts: evaluate(
-            Respondent("test", facts, at_review), publish_journey(*questions), runner
+        yield lambda *questions, at_review=(), follow_ups=(), **facts: evaluate(
+            Respondent("test", facts, at_review, follow_ups=follow_ups),
+            publish_journey(*questions, format=2),
+            runner,
         )
 
 
@@ -53,6 +71,39 @@ def test_they_skip_and_correct_at_the_review_before_they_confirm(play):
     name, site = Fact(Is("Apex"), "Acme"), Fact(Declined(), Skip())
     result = play(NAME, SITE, name=name, site=site, at_review=["The name is Apex"])
     assert (result.ending, result.right) == ("finished", 2)
+
+
+def test_every_type_of_control_takes_its_made_up_answer(play):
+    rows = Truths(journey(*EVERY_TYPE), None, "1", TODAY).rows
+    facts = {row.path: Fact(Same(row.question, row.answer.value), Enter(row.answer.value)) for row in rows}
+    result = play(*EVERY_TYPE, **facts)
+    assert (result.remarks, result.right, result.inputs) == ([], len(rows), len(rows) + 1)
+
+
+@pytest.mark.parametrize("waits_for_review", [False, True])
+@pytest.mark.parametrize(("correction", "right"), [("Company name: Acme", 2), ("Oops", 1)])
+def test_a_slip_is_right_only_if_its_correction_is_taken(play, waits_for_review, correction, right):
+    slip = Slip(Say("Apex"), Same(journey(NAME).questions[0], "Apex"), correction, waits_for_review)
+    result = play(NAME, KIND, name=Fact(Is("Acme"), slip), kind=RETAIL)
+    assert (result.ending, result.right, result.wrong, result.asked_twice) == (
+        "finished",
+        right,
+        2 - right,
+        0,
+    )
+
+
+def test_a_wrong_turn_loses_the_answers_on_the_true_path_and_adds_false_ones(play):
+    shop = ask("shop", when="{kind} = 'Retail'")
+    result = play(KIND, SEATS, shop, kind=Fact(Is("Retail"), tap("B2B SaaS")), shop=ACME)
+    assert (result.ending, result.right, result.wrong, result.missing) == ("finished", 0, 2, 1)
+
+
+def test_follow_ups_are_counted_apart_from_answers(play):
+    probed = {**NAME, "probe": {"ask": ["Why that name?", "Since when?"]}}
+    result = play(probed, name=ACME, follow_ups=[Say("It sounded solid to us."), Skip()])
+    assert (result.right, result.wrong, result.follow_ups, result.inputs) == (1, 0, 2, 4)
+    assert table.row("test", [result]).split()[5:8] == ["4", "2.00", "2"]
 
 
 def test_they_give_up_on_an_answer_that_is_never_understood(play):
