@@ -19,6 +19,7 @@ from chat.interview.evaluation.script import (
     aside,
 )
 from chat.interview.evaluation.truths import Truths, acceptable_values
+from chat.interview.expressions.values import Kind
 from chat.interview.models import Answer
 from chat.interview.reading.outcomes import NoValue
 
@@ -95,7 +96,8 @@ class Terse(Manner):
             return [Say("y" if value else "n")]
         if text in question.labels:
             text = _without_shared_word(text, question.labels)
-        text = re.sub(r"(?<![\d,.])(\d{1,3}),000(?![\d,.])", r"\1k", text)
+        if question.value_type.kind is Kind.NUMBER:
+            text = re.sub(r"(?<![\d,.])(\d{1,3}),?000(?![\d,.])", r"\1k", text)
         return [Say(text.lower().removeprefix("https://"))]
 
 

@@ -81,7 +81,7 @@ def test_every_type_of_control_takes_its_made_up_answer(play):
 
 
 @pytest.mark.parametrize("waits_for_review", [False, True])
-@pytest.mark.parametrize(("correction", "right"), [("Company name: Acme", 2), ("Oops", 1)])
+@pytest.mark.parametrize(("correction", "right"), [("Company name: Acme", 2), ("Are you a real person?", 1)])
 def test_a_slip_is_right_only_if_its_correction_is_taken(play, waits_for_review, correction, right):
     slip = Slip(Say("Apex"), Same(journey(NAME).questions[0], "Apex"), correction, waits_for_review)
     result = play(NAME, KIND, name=Fact(Is("Acme"), slip), kind=RETAIL)
