@@ -104,9 +104,8 @@ class Same:
         if question.takes_a_file or question.is_suggested:
             return sorted(words(fold(shown))) == sorted(words(fold(question.show(self.value))))
         if isinstance(self.value, list):  # Its control knows whether the order matters.
-            return _comparable(question.form_data(answer.value)) == _comparable(
-                question.form_data(self.value)
-            )
+            stored, true = question.form_data(answer.value), question.form_data(self.value)
+            return bool(_comparable(stored) == _comparable(true))
         return bool(_comparable(answer.value) == _comparable(self.value))
 
     def __str__(self) -> str:
