@@ -155,7 +155,14 @@ LIMITS = {
     "A guest's PDF pages": "chat.engine.transcript.uploads:MAX_GUEST_PAGES",
     "Text": "chat.engine.transcript.uploads:MAX_TEXT_BYTES",
 }
-REFUSE_NOBODY = {"MAX_ANSWER_BYTES", "MAX_BARS", "MAX_TURNS_WITHOUT_ANSWER", "MAX_TURNS", "MAX_WAITING"}
+REFUSE_NOBODY = {
+    "MAX_ANSWER_BYTES",
+    "MAX_BARS",
+    "MAX_TURNS_WITHOUT_ANSWER",
+    "MAX_INPUTS_A_QUESTION",
+    "MAX_INPUTS_WITHOUT_ANSWER",
+    "MAX_WAITING",
+}
 
 
 def rows(page, heading=""):
