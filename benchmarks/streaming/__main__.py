@@ -11,12 +11,14 @@ from contextlib import redirect_stdout
 
 import uvloop
 
-from benchmarks.streaming import comparison, growth, interviews, loading
+from benchmarks.streaming import bill, comparison, growth, loading, rush, taps
 from benchmarks.streaming.processes import listening
 
 PARTS = {
     "peers": comparison.compare,
-    "taps": interviews.taps,
+    "taps": taps.taps,
+    "rush": rush.rush,
+    "bill": bill.bill,
     "replies": growth.long_replies,
     "conversations": growth.long_conversations,
     "idle": growth.idle_sockets,
@@ -34,7 +36,7 @@ def main():
         parser.error(f"there is no part named {unknown[0]!r}")
 
     def report(server, measure, figure):
-        print(f"{server:16}{measure:64}{figure}", file=sys.__stdout__, flush=True)
+        print(f"{server:18}{measure:64}{figure}", file=sys.__stdout__, flush=True)
 
     mock = listening(sys.executable, "-m", "benchmarks.streaming.mock", "{port}")
     with mock as (_, mock_url), redirect_stdout(sys.stderr):  # The servers' logs.

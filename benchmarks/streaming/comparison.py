@@ -8,8 +8,9 @@ from benchmarks.streaming import servers
 from benchmarks.streaming.rounds import play
 
 SERVERS = {
-    "Journey": servers.journey,
-    "Journey, split": partial(servers.journey, split=True),
+    "Interview": servers.journey_interviewing,
+    "Assistant": servers.journey,
+    "Assistant, split": partial(servers.journey, split=True),
     "Vercel AI SDK": servers.vercel,
     "Chainlit": servers.chainlit,
     "Bare relay": servers.bare_relay,
@@ -28,13 +29,10 @@ async def compare(mock_url, report):
             {name: await play(target, mock_url, FEW) for name, target in targets.items()}
             for _ in range(REPEATS)
         ]
-        for name in ("Journey", "Journey, split"):
-            ratios = sorted(turn[name].cpu / min(turn[peer].cpu for peer in PEERS) for turn in turns)
-            report(
-                name,
-                "CPU against the best peer",
-                f"{median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
-            )
+        for name in ("Interview", "Assistant", "Assistant, split"):
+            for peer in PEERS:
+                ratios = sorted(turn[name].cpu / turn[peer].cpu for turn in turns)
+                report(name, f"CPU against {peer}", f"{median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})")
         for name, target in targets.items():
             await measure(target, mock_url, [turn[name] for turn in turns], partial(report, name))
 

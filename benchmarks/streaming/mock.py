@@ -3,6 +3,8 @@
 The newest `[play NAME SHAPE DELTAS MILLISECONDS CROWD]` in a request says what to stream. With a CROWD, it
 waits until that many have asked, and then starts them over one second. `GET /log` returns, by name, when
 each request came and when each delta was written.
+
+An interviewer is sent the same deltas as Claude would send them: as `say`, in the call that records the answer.
 """
 
 import asyncio
@@ -18,6 +20,9 @@ import uvloop
 from benchmarks.streaming.answers import deltas_of
 
 THINKING_SECONDS = 0.2
+CALL = {"type": "tool_use", "id": "toolu_1", "name": "recordAnswers", "input": {}}
+ANSWER = {"key": "q0", "said": "We moved house", "value": "We moved house"}
+ARGUMENTS = json.dumps({"answers": [ANSWER], "next": "q1", "say": ""})
 log = {}
 
 
@@ -26,20 +31,29 @@ def chunk(*events):
     return f"{len(data):x}\r\n".encode() + data + b"\r\n"
 
 
+def block_delta(text, *, in_call):
+    delta = {"type": "input_json_delta", "partial_json": text} if in_call else {"type": "text_delta", "text": text}
+    return {"type": "content_block_delta", "index": 0, "delta": delta}
+
+
 @cache
-def recording(shape, length):
+def recording(shape, length, in_call):
     message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    block = CALL if in_call else {"type": "text", "text": ""}
     opening = chunk(
         {"type": "message_start", "message": {**message, "usage": {"input_tokens": 30, "output_tokens": 1}}},
-        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        *([block_delta(ARGUMENTS.removesuffix('"}'), in_call=True)] if in_call else []),
     )
     middle = [
-        chunk({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}})
+        chunk(block_delta(json.dumps(text)[1:-1] if in_call else text, in_call=in_call))
         for text in deltas_of(shape, length)
     ]
+    reason = "tool_use" if in_call else "end_turn"
     closing = chunk(
+        *([block_delta('"}', in_call=True)] if in_call else []),
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": length}},
+        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": length}},
         {"type": "message_stop"},
     )
     return opening, middle, closing + b"0\r\n\r\n"
@@ -48,7 +62,7 @@ def recording(shape, length):
 async def play(writer, body):
     arrived = time.monotonic()
     name, shape, length, gap, crowd = body.rpartition(b"[play ")[2].partition(b"]")[0].decode().split()
-    opening, middle, closing = recording(shape, int(length))
+    opening, middle, closing = recording(shape, int(length), b"recordAnswers" in body)
     entry = log[name] = {"arrived": arrived, "written": []}
     writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n")
     writer.write(opening)

@@ -103,12 +103,18 @@ class ChainlitReader(Reader):
 class JourneyReader(Reader):
     """A signed-in person on the page of a chat with the assistant. It waits for the stored reply."""
 
+    signs_in = True
+    when_stored = "/regenerate/"  # Only a stored reply has that button.
+
     def __init__(self, client, path=None):
         super().__init__(client.http, client.url)
         self.client, self.path = client, path
 
+    async def start(self):
+        return await self.client.start_chat()
+
     async def connect(self):
-        self.path = self.path or await self.client.start_chat()
+        self.path = self.path or await self.start()
         self.html = (await self.client.get(self.path)).text
         address = re.search(r'hx-ws:connect="([^"]+)', self.html)[1]
         self.socket = await self.http.ws_connect(self.url + address, compress=DEFLATE)
@@ -119,7 +125,7 @@ class JourneyReader(Reader):
         async for frame in self.socket:
             assert frame.type is aiohttp.WSMsgType.TEXT, frame
             self.note(frame.data)
-            if "/regenerate/" in frame.data:  # Only a stored reply has that button.
+            if self.when_stored in frame.data:
                 return
 
     async def close(self):
@@ -142,6 +148,16 @@ class JourneyReader(Reader):
             page.apply(frame)
             reply = page.find(f"#p{depth}-0")
             yield at, re.sub(r"\W", "", reply.text) if reply else ""
+
+
+class InterviewReader(JourneyReader):
+    """A guest who types an answer, and waits until it is stored and the next question has its card."""
+
+    signs_in = False
+    when_stored = 'data-asks="q1"'
+
+    async def start(self):
+        return await self.client.start_interview("story")
 
 
 def _letters(markup):

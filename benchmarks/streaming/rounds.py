@@ -70,7 +70,8 @@ async def connected(target, count, paths=None):
 
     async with Client(target.url, socket_factory=open_socket) as client:
         if target.server:
-            await client.sign_in(USERNAME)
+            if target.reader.signs_in:
+                await client.sign_in(USERNAME)
             readers = [target.reader(client, path) for path in paths or [None] * count]
         else:
             readers = [target.reader(client.http, target.url) for _ in range(count)]
@@ -99,7 +100,7 @@ async def play(
     async def ask(number, reader):
         await asyncio.sleep(spread * number / count)
         asked[number] = time.monotonic()
-        await reader.ask(f"How should I spend it? [play {names[number]} {script}]")
+        await reader.ask(f"We moved house. [play {names[number]} {script}]")
 
     async with connected(target, count, paths) as (readers, bytes_received):
         await asyncio.sleep(0.5)
