@@ -11,7 +11,7 @@ from contextlib import redirect_stdout
 
 import uvloop
 
-from benchmarks.streaming import bill, comparison, growth, loading, rush, taps
+from benchmarks.streaming import bill, comparison, feel, growth, loading, rush, taps
 from benchmarks.streaming.processes import listening
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "taps": taps.taps,
     "rush": rush.rush,
     "bill": bill.bill,
+    "feel": feel.feel,
     "replies": growth.long_replies,
     "conversations": growth.long_conversations,
     "idle": growth.idle_sockets,

@@ -51,4 +51,6 @@ async def bill(_, report):
 
 def _extends(before, after):
     """Returns whether all but the later request's new messages is the earlier request."""
-    return json.dumps(before) == json.dumps({**after, "messages": after["messages"][: len(before["messages"])]})
+    return json.dumps(before) == json.dumps(
+        {**after, "messages": after["messages"][: len(before["messages"])]}
+    )

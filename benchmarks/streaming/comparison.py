@@ -32,7 +32,9 @@ async def compare(mock_url, report):
         for name in ("Interview", "Assistant", "Assistant, split"):
             for peer in PEERS:
                 ratios = sorted(turn[name].cpu / turn[peer].cpu for turn in turns)
-                report(name, f"CPU against {peer}", f"{median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})")
+                report(
+                    name, f"CPU against {peer}", f"{median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+                )
         for name, target in targets.items():
             await measure(target, mock_url, [turn[name] for turn in turns], partial(report, name))
 

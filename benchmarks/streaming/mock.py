@@ -4,7 +4,7 @@ The newest `[play NAME SHAPE DELTAS MILLISECONDS CROWD]` in a request says what 
 waits until that many have asked, and then starts them over one second. `GET /log` returns, by name, when
 each request came and when each delta was written.
 
-An interviewer is sent the same deltas as Claude would send them: as `say`, in the call that records the answer.
+An interviewer gets the deltas where Claude puts them: in `say`, in the call that records the answer.
 """
 
 import asyncio
@@ -32,7 +32,11 @@ def chunk(*events):
 
 
 def block_delta(text, *, in_call):
-    delta = {"type": "input_json_delta", "partial_json": text} if in_call else {"type": "text_delta", "text": text}
+    delta = (
+        {"type": "input_json_delta", "partial_json": text}
+        if in_call
+        else {"type": "text_delta", "text": text}
+    )
     return {"type": "content_block_delta", "index": 0, "delta": delta}
 
 

@@ -11,7 +11,7 @@ from benchmarks.streaming import servers
 from benchmarks.streaming.guests import colours, guest_in
 from benchmarks.streaming.processes import cpu_seconds
 
-PEOPLE, WITHIN_SECONDS, QUESTIONS = 1000, 5, 5
+PEOPLE, WITHIN_SECONDS, QUESTIONS = 1000, 5, 3
 LONGEST_SECONDS = 300
 
 
@@ -25,7 +25,11 @@ async def rush(_, report):
         with servers.journey(None, *arguments, commit=commit) as target:
             servers.publish(target, "mailing", colours(QUESTIONS))
             rates[name] = await _measure(target, lambda *line, name=name: report(name, *line))
-    report("Interview", "people a second, against the first release", f"{rates['Interview'] / rates[servers.FIRST_RELEASE]:.1f}")
+    report(
+        "Interview",
+        "people a second, against the first release",
+        f"{rates['Interview'] / rates[servers.FIRST_RELEASE]:.1f}",
+    )
     report("Two workers", "people a second, against one", f"{rates['Two workers'] / rates['Interview']:.2f}")
 
 

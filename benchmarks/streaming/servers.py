@@ -75,7 +75,9 @@ def journey(model_url, *arguments, split=False, commit=None, with_plain_form=Fal
 @contextmanager
 def journey_interviewing(model_url):
     with journey(model_url) as target:
-        publish(target, "story", [{"key": f"q{n}", "question": f"What happened on day {n}?"} for n in range(10)])
+        publish(
+            target, "story", [{"key": f"q{n}", "question": f"What happened on day {n}?"} for n in range(10)]
+        )
         yield replace(target, reader=readers.InterviewReader)
 
 

@@ -42,10 +42,18 @@ async def _measure(report, name, lengths, commit=None, turns=TURNS):
     for kind in work:
         each = [f"{1000 * cpu[kind] / len(waits[kind]):.1f} ms" for cpu in (own, postgres)]
         what = "a plain form's POST" if kind == "plain" else f"a tap at {kind} questions"
-        report(name, f"{what}: CPU, Postgres's, median wait", f"{', '.join(each)}, {1000 * median(waits[kind]):.1f} ms")
+        report(
+            name,
+            f"{what}: CPU, Postgres's, median wait",
+            f"{', '.join(each)}, {1000 * median(waits[kind]):.1f} ms",
+        )
     report(name, "CPU of a tap against the plain form", f"{own[lengths[0]] / own['plain']:.2f}")
     for length in lengths[1:]:
-        report(name, f"CPU of a tap at {length} questions against {lengths[0]}", f"{own[length] / own[lengths[0]]:.2f}")
+        report(
+            name,
+            f"CPU of a tap at {length} questions against {lengths[0]}",
+            f"{own[length] / own[lengths[0]]:.2f}",
+        )
 
 
 def _plain_posts(client):
@@ -58,7 +66,10 @@ def _plain_posts(client):
 async def _taps(stack, target, length, count):
     """Starts enough interviews for that many taps, and returns a function that makes the next one."""
     cards = length - 1  # The last leads to the review.
-    guests = [await stack.enter_async_context(guest_in(target.url, f"form-{length}")) for _ in range(-(-count // cards))]
+    guests = [
+        await stack.enter_async_context(guest_in(target.url, f"form-{length}"))
+        for _ in range(-(-count // cards))
+    ]
     tappers = (guest for guest in guests for _ in range(cards))
     return lambda: next(tappers).tap()
 

@@ -1,4 +1,4 @@
-"""What a Django developer would write in Journey's place: a form that saves a row and renders the next page."""
+"""A plain Django form, which saves a row and renders the next page, beside Journey's own pages."""
 
 from django import forms
 from django.conf import settings
@@ -26,7 +26,9 @@ ResponseForm = forms.modelform_factory(Response, fields=["colour"], widgets={"co
 
 
 def plain_form(request):
-    return HttpResponse(PAGE.render({"saved": ResponseForm(request.POST).save(), "form": ResponseForm()}, request))
+    return HttpResponse(
+        PAGE.render({"saved": ResponseForm(request.POST).save(), "form": ResponseForm()}, request)
+    )
 
 
 def queries(request):
