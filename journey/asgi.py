@@ -8,9 +8,10 @@ django.setup(set_prefix=False)
 
 from chat.web.routing import websocket_application  # noqa: E402 (it imports models, so Django comes first)
 from journey.server import static_files  # noqa: E402
+from journey.server.admission import Admission  # noqa: E402
 from journey.server.handler import Handler  # noqa: E402
 from journey.server.proxies import ForwardedHeaders  # noqa: E402
 
 application = ForwardedHeaders(
-    ProtocolTypeRouter({"http": static_files.serve(Handler()), "websocket": websocket_application})
+    ProtocolTypeRouter({"http": static_files.serve(Admission(Handler())), "websocket": websocket_application})
 )

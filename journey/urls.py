@@ -8,6 +8,7 @@ from journey.accounts.profile import edit_profile
 from journey.accounts.sign_in import SignIn, SignOut
 
 handler400 = "chat.web.views.refusals.bad_request"
+handler500 = "journey.server.busy.server_error"
 
 urlpatterns = [
     path("admin/", admin.site.urls),

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from heapq import heappop, heappush
-from itertools import count
 from typing import ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from channels.db import database_sync_to_async
+
+from chat.engine.gate import Gate
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,33 +23,7 @@ _threads = ThreadPoolExecutor(6, thread_name_prefix="chat-db")
 _upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
 
 
-class _PrioritySemaphore:
-    """A priority semaphore for `AT_ONCE` holders: the lowest rank goes first, and then the earliest."""
-
-    def __init__(self) -> None:
-        self.inside: set[asyncio.Future[None]] = set()
-        self.waiting: list[tuple[int, int, asyncio.Future[None]]] = []
-        self.arrivals = count()
-
-    def join(self, rank: int) -> asyncio.Future[None]:
-        turn = asyncio.get_running_loop().create_future()
-        heappush(self.waiting, (rank, next(self.arrivals), turn))
-        self.let_in()
-        return turn
-
-    def leave(self, turn: asyncio.Future[None]) -> None:
-        self.inside.discard(turn)
-        self.let_in()
-
-    def let_in(self) -> None:
-        while self.waiting and len(self.inside) < AT_ONCE:
-            turn = heappop(self.waiting)[-1]
-            if not turn.cancelled():
-                self.inside.add(turn)
-                turn.set_result(None)
-
-
-_gates: WeakKeyDictionary[asyncio.AbstractEventLoop, _PrioritySemaphore] = WeakKeyDictionary()
+_gates: WeakKeyDictionary[asyncio.AbstractEventLoop, Gate] = WeakKeyDictionary()
 
 
 class _Prioritised:
@@ -58,18 +32,11 @@ class _Prioritised:
 
     async def __call__(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         loop = asyncio.get_running_loop()
-        gate = _gates.get(loop) or _gates.setdefault(loop, _PrioritySemaphore())
-        turn, overdue = gate.join(self.rank), None
-        try:
-            await turn
-            overdue = loop.call_later(BLOCKED_SECONDS, gate.leave, turn)
+        gate = _gates.get(loop) or _gates.setdefault(loop, Gate(AT_ONCE, BLOCKED_SECONDS))
+        async with gate.turn(self.rank):
             hop = database_sync_to_async(work, thread_sensitive=False, executor=_threads)
             result: T = await hop(*args, **kwargs)
             return result
-        finally:
-            gate.leave(turn)
-            if overdue:
-                overdue.cancel()
 
 
 # Database priority: socket updates, then runs, then HTTP requests.

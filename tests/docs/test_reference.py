@@ -20,6 +20,8 @@ LIMITS = {
     "Queued length": "chat.engine.access.text_limits:MAX_QUEUED_LENGTH",
     "A guest's messages": "chat.engine.access.text_limits:MAX_GUEST_MESSAGES",
     "A guest's text": "chat.engine.access.text_limits:MAX_GUEST_LENGTH",
+    "Waiting requests": "journey.server.admission:MAX_WAITING_REQUESTS",
+    "Wait for a turn": "journey.server.admission:MAX_WAIT_SECONDS",
     "Edits": "chat.interview.respondent.commands:MAX_EDITS_A_DAY",
     "Form fields": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
     "API values": "chat.web.api.endpoints:MAX_VALUES",

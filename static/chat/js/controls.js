@@ -20,6 +20,15 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+// A tap shows at once, and until the card closes. If it is refused, the card is as it was.
+function markTap({ target: card, detail: { ctx } }, isTapped) {
+  if (!card.matches?.("form.card")) return;
+  card.ariaBusy = isTapped ? "true" : null;
+  ctx.sourceEvent?.submitter?.classList.toggle("tapped", isTapped);
+}
+document.addEventListener("htmx:before:request", (event) => markTap(event, true));
+document.addEventListener("htmx:finally:request", (event) => event.detail.ctx.response?.status === 204 || markTap(event, false));
+
 async function copyText(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   // A site served without TLS has no clipboard API.

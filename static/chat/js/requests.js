@@ -13,6 +13,21 @@ function show(text) {
 
 document.addEventListener("htmx:before:request", ({ target }) => target.id === "trace-body" || problem.replaceChildren());
 
+// A busy server has done nothing with the request, so it is sent again when the server says.
+document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+  ctx.fetch = async (url, request) => {
+    for (let hasWaited = false; ; hasWaited = true) {
+      const response = await fetch(url, request);
+      const seconds = response.status === 503 && Number(response.headers.get("Retry-After"));
+      if (hasWaited && !seconds) problem.replaceChildren();
+      if (!seconds) return response;
+      clearTimeout(ctx.requestTimeout);
+      show(problem.dataset.busy);
+      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    }
+  };
+});
+
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const { status, headers } = ctx.response;
   if (status < 400 || headers.get("X-Refusal")) return;
