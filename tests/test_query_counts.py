@@ -8,13 +8,14 @@ from django.db.backends.utils import CursorWrapper
 from chat.engine.core.parts import Text
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import locked
+from chat.models import Conversation
 from chat.testing import Turn
 from chat.web.live.access import Access
 from chat.web.live.feed import Feed
-from tests.support.talk import Talk, Worker
+from tests.support.talk import Talk, Worker, publish_journey
 from tests.web.views.people import signed_in
 
-COLOURS = [{"key": key, "question": "Which?", "type": "choice", "options": ["Red", "Blue"]} for key in "abc"]
+COLOUR = {"question": "Which?", "type": "choice", "options": ["Red", "Blue"]}
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def chat(request, claude, worker_loop, transactional_db):
 def test_sending_a_message(chat, queries):
     owner, talk = chat
 
-    with queries(14):
+    with queries(13):
         assert owner.post(f"/c/{talk.id}/messages/", text="More", key="1", htmx=True).status_code == 204
 
 
@@ -59,14 +60,14 @@ def test_a_reply(deltas, chat, claude, queries):
     talk.send("More")
     run = talk.conversation.last_run
 
-    with queries(23):
+    with queries(22):
         Worker(talk.loop, run).finish()
 
 
 def test_loading_the_page(chat, queries):
     owner, talk = chat
 
-    with queries(9):
+    with queries(8):
         assert owner.get(f"/c/{talk.id}/").status_code == 200
 
 
@@ -76,16 +77,29 @@ def test_bringing_an_open_page_up_to_date(chat, claude, queries):
     claude.add("Certainly.")
     talk.say("More")
 
-    with queries(6):
+    with queries(4):
         assert "Certainly." in feed._catch_up()[0]
 
 
-def test_a_tap_and_the_next_card_in_guided_mode(start_journey, queries):
-    talk = start_journey(*COLOURS)
-    talk.tap("Red")
-    [card] = talk.cards
+@pytest.mark.parametrize("length", [3, 300])
+def test_a_tap_until_the_next_card_is_on_the_page_in_guided_mode(
+    length, client, worker_loop, transactional_db, queries
+):
+    publish_journey(*({**COLOUR, "key": f"q{n}"} for n in range(length)))
+    path = client.post("/j/test/")["Location"]
+    conversation = Conversation.objects.get()
 
-    with queries(53):
-        talk.answer("Blue", card=card)
-        talk.start_worker().finish()
-    assert talk.cards[0].input["fieldName"] == "c"
+    def tap(card):
+        response = client.post(
+            f"{path}calls/{card.call_id}/", {"selected": "Red"}, headers={"HX-Request": "true"}
+        )
+        assert response.status_code == 204
+
+    tap(conversation.calls.last())
+    cookies = {name: cookie.value for name, cookie in client.cookies.items()}
+    feed = Feed(Access(cookies, conversation.pk), Conversation.objects.get().revision)
+    card = conversation.calls.last()
+
+    with queries(19):
+        tap(card)
+        assert 'data-asks="q2"' in feed._catch_up()[0]

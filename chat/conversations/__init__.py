@@ -14,7 +14,7 @@ from chat.engine.runs.lifecycle import can_resume
 from chat.engine.runs.runner import run_now
 from chat.engine.transcript.history import redraw_message
 from chat.engine.transcript.locale import is_a_time_zone
-from chat.engine.transcript.locking import locked, locked_for, snapshot
+from chat.engine.transcript.locking import locked, locked_for, save_with, snapshot
 from chat.engine.transcript.uploads import locked_with_files
 from chat.models import Conversation
 from chat.web.live.trace import trace_of
@@ -50,6 +50,7 @@ __all__ = [
     "remove",
     "resume",
     "run_now",
+    "save_with",
     "snapshot",
     "start",
     "tally",

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chat.agents import Agent, Cap, Context, Ending, Said, Step, StepResult, Tool, ToolCall
-from chat.ai import Text
+from chat.ai import Text, get_model
 from chat.conversations import open_cards
 from chat.interview.answers import storing
 from chat.interview.answers.answer_sheet import sheet_of
@@ -19,6 +19,7 @@ from chat.interview.interviewer.availability import model_for
 from chat.interview.interviewer.events import Replied, Sent, Turn
 from chat.interview.interviewer.language_tool import language_tool
 from chat.interview.interviewer.notices import due_notices
+from chat.interview.interviewer.policy import next_action
 from chat.interview.interviewer.prompt import instructions_for, recap, take_note
 from chat.interview.interviewer.proposal_card import proposal_card
 from chat.interview.interviewer.question_card import question_card
@@ -71,6 +72,14 @@ class Interviewer(Agent):
         has_any = bool(spec_of(interview.version).outline.private)
         return has_any and private_messages.is_private(state_of(interview), said.text, crossed=said.crossed)
 
+    def needs_model(self, context: Context, said: Sequence[Said]) -> bool:
+        interview = Interview.of(context.conversation)
+        state = state_of(interview)
+        model = model_for(interview.version) if interview.version.model else get_model(self.model)
+        if not (model and availability.may_be_tried(state.model)):
+            return False
+        return bool(said) or isinstance(next_action(state, Turn([], has_model=True)).next, LetModelSpeak)
+
     def get_instructions(self, options: Options) -> str:
         return instructions_for(Version.objects.get(pk=options.version), active_language())
 
@@ -87,7 +96,7 @@ class Interviewer(Agent):
         options = context.options
         version = Version.objects.get(pk=options.version)
         context.conversation.title = spec_of(version, context.conversation.language).title
-        interview = Interview.objects.create(
+        Interview.objects.create(
             conversation=context.conversation,
             version=version,
             journey_id=None if version.is_preview else version.journey_id,
@@ -97,9 +106,10 @@ class Interviewer(Agent):
             started_on=timezone.localdate(),
             state={} if model_for(version) else {"model": {"guided": "no-model"}},
         )
+        interview = Interview.of(context.conversation)
         storing.prefill(interview, options.prefill, options.values)
         opening = guided.opening(interview, state_of(interview))
-        interview.save()
+        interview.save_with_conversation()
         return opening
 
     def recap(self, context: Context) -> str:
@@ -132,9 +142,8 @@ class Interviewer(Agent):
             if step.model and own_questions.verbatim_is_coming(action.state):
                 step.model = own_questions.ChecksBeforeShowing(step.model)
         else:
-            step.model = guided.GuidedModel.of(replace(action, state=state_of(interview)))
-            step.settings.with_files, step.context_budget = False, None
-        interview.save()
+            step.reply = guided.reply_for(replace(action, state=state_of(interview)))
+        interview.save_with_conversation()
 
     def after_step(self, context: Context, result: StepResult) -> None:
         interview = Interview.of(context.conversation)
@@ -142,7 +151,7 @@ class Interviewer(Agent):
         if by_model:
             save_state(interview, state.replace(model=availability.after_reply(state.model)))
         withdraw_stale_cards(interview, carry_out(interview, _replied(state, result, by_model=by_model)))
-        interview.save()
+        interview.save_with_conversation()
 
     def goes_on(self, context: Context, ending: Ending) -> bool:
         """Keeps a run going until the person has a card to answer, or has seen all that the end brings."""

@@ -3,7 +3,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -17,7 +17,7 @@ from chat.models.fields import JSONText
 
 if TYPE_CHECKING:
     from chat.models.runs import Run
-    from chat.models.transcript import Message
+    from chat.models.transcript import Input, Message
 
 MAX_KEY_LENGTH = 200
 
@@ -94,7 +94,7 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
 
-    known_head: "Message | None" = None  # The last message, once this instance has read or written it.
+    known_waiting: "list[Input] | None" = None  # See `transcript.reading`.
 
     class Meta:
         permissions = [("take_conversation", "Can take a conversation that is handed to staff")]
@@ -110,6 +110,11 @@ class Conversation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("chat:conversation", args=[self.pk])
+
+    @cached_property
+    def known_messages(self) -> "dict[int, Message]":
+        """Those on the current branch that this instance has read or written, by depth."""
+        return {}
 
     @property
     def active_run(self) -> "Run | None":

@@ -41,6 +41,8 @@ class Message(models.Model):
     revision = models.PositiveBigIntegerField()  # When it, or one of its calls, last changed.
     created_at = models.DateTimeField(auto_now_add=True)
 
+    known_calls: "list[ToolCall] | None" = None  # See `transcript.reading`.
+
     class Meta:
         indexes = [models.Index(fields=["conversation", "revision"])]
         constraints = [

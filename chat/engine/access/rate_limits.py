@@ -3,33 +3,32 @@
 import ipaddress
 from datetime import timedelta
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from chat import sql
 from chat.conf import setting
 from chat.engine.access.visitors import Visitor, digest
 from chat.engine.errors import TooMany
 from chat.models import Tally
 
+_ADD = """INSERT INTO chat_tally AS old (key, count, expires_at) VALUES (%s, 1, %s)
+    ON CONFLICT (key) DO UPDATE SET
+    count = CASE WHEN old.expires_at > %s THEN greatest(old.count + %s, 0) ELSE 1 END,
+    expires_at = CASE WHEN old.expires_at > %s THEN old.expires_at ELSE excluded.expires_at END
+    RETURNING count"""
 
-@transaction.atomic(savepoint=False)
+
 def tally(key: str, window: timedelta, by: int = 1) -> int:
     """Adds `by` to the key's count and returns the total for the window.
 
-    A new window starts at 1. A rolled-back transaction does not count.
+    A new window starts at 1. The row stays locked until the transaction ends, and one that is rolled back
+    does not count.
     """
     now = timezone.now()
-    first = {"count": 1, "expires_at": now + window}
-    row, is_new = Tally.objects.select_for_update().get_or_create(key=digest(key), defaults=first)
-    if not is_new:
-        if row.expires_at > now:
-            row.count = max(row.count + by, 0)
-        else:
-            row.count, row.expires_at = 1, now + window
-        row.save()
-    return row.count
+    [(count,)] = sql.rows(_ADD, digest(key), now + window, now, by, now)
+    return int(count)
 
 
 def reset(key: str) -> None:

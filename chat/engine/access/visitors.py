@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from chat import sql
 from chat.engine.errors import Forbidden, NotFound
 from chat.models import Claim, Conversation
 
@@ -65,7 +66,8 @@ class Visitor:
                 not read_filter
                 or Conversation.objects.filter(read_filter(self.user), pk=conversation.pk).exists()
             )
-        return bool(self.guest) and conversation.claims.filter(guest=self.guest).exists()
+        query = "SELECT 1 FROM chat_claim WHERE conversation_id = %s AND guest = %s"
+        return bool(self.guest and sql.rows(query, conversation.pk, self.guest))
 
     def check_reads(self, conversation: Conversation) -> bool:
         """Checks that the visitor may read the conversation, and returns whether they also own it.

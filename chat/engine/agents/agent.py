@@ -102,6 +102,13 @@ class Agent(BaseAgent[Context]):
         """
         return False
 
+    def needs_model(self, context: Context, said: Sequence[Said]) -> bool:
+        """Whether the turn that is due may call a model. `said` is the messages that it will read.
+
+        If not, `before_step` sets `step.reply`, and the turn is taken at once, with no run and no queue.
+        """
+        return True
+
     def get_instructions(self, options: Any) -> str:
         """Returns the model's instructions.
 

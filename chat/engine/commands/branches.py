@@ -94,5 +94,6 @@ def _rewind(conversation: Conversation, length: int) -> None:
     ).exists():
         raise Conflict(_("The chat has moved on, so that message can no longer be changed."))
     reading.branch(conversation).filter(depth__gte=length).update(current=False)
-    conversation.length, conversation.last_run, conversation.known_head = length, None, None
+    conversation.length, conversation.last_run = length, None
+    conversation.known_messages.clear()
     conversation.rewound_revision = conversation.revision

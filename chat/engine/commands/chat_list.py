@@ -56,7 +56,8 @@ def clear(visitor: Visitor, conversation_id: UUID) -> None:
         conversation.has_waiting_posts = False
         conversation.messages.all().delete()
         conversation.runs.all().delete()
-        conversation.length, conversation.last_run, conversation.known_head = 0, None, None
+        conversation.length, conversation.last_run, conversation.known_waiting = 0, None, []
+        conversation.known_messages.clear()
         conversation.rewound_revision = conversation.revision
 
 

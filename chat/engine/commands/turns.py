@@ -20,7 +20,8 @@ from chat.engine.core.parts import File, dump_parts
 from chat.engine.core.steps import Said
 from chat.engine.core.text import clean
 from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal
-from chat.engine.runs.lifecycle import can_resume, ensure_run
+from chat.engine.runs.lifecycle import can_resume
+from chat.engine.runs.own_turns import take_turn
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import find_conversation, locked_for
 from chat.engine.transcript.uploads import Uploads, admit, locked_with_files, receive
@@ -65,7 +66,7 @@ def add_input(
     history.close_cards(conversation, reading.open_calls(conversation), cause)
     agent, is_queued = agent_of(conversation), is_early or bool(conversation.active_run)
     is_private = agent.is_private(Context(conversation, agent), Said(text, is_queued, files))
-    Input(
+    row = Input(
         conversation=conversation,
         key=_input_key(text, key),
         text=text,
@@ -73,11 +74,12 @@ def add_input(
         depth=0 if is_early else conversation.length,
         queued=is_queued,
         private=is_private,
-    ).save()
+    )
+    history.add_waiting(conversation, row)
     if not conversation.title:
         conversation.title, conversation.titling = _title_from(text or files[0].name), Titling.WANTED
     conversation.archived = False
-    ensure_run(conversation)
+    take_turn(conversation)
     return True
 
 
@@ -118,7 +120,8 @@ def answer_card(
 
 
 def _find_card(conversation: Conversation, call_id: str) -> tuple[ToolCall, Card]:
-    row = reading.find_call(conversation, clean(call_id))
+    latest = (row for row in reading.last_calls(conversation) if row.call_id == call_id)
+    row = next(latest, None) or reading.find_call(conversation, clean(call_id))
     if row is None or not row.interactive:
         raise NotFound(_("There is no such card in this conversation."))
     card = agent_of(conversation).find_tool(row.name)
@@ -137,7 +140,7 @@ def _owned(visitor: Visitor, conversation_id: UUID) -> Conversation:
 def wake(conversation: Conversation) -> None:
     """Lets the agent take a turn, unless it is waiting for the person. Call it with the row locked."""
     if not reading.open_calls(conversation):
-        ensure_run(conversation)
+        take_turn(conversation)
 
 
 def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = None) -> None:

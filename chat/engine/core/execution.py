@@ -74,6 +74,15 @@ async def execute(agent: BaseAgent[Any], call: Call, context: Any, journal: Jour
     await journal.commit(partial(journal.update, call))
 
 
+def execute_in_commit(agent: BaseAgent[Any], call: Call, context: Any, journal: Journal) -> bool:
+    """Runs the call if it is to a database tool, and returns whether it did. A failure undoes the commit."""
+    tool = agent.find_tool(call.name)
+    if tool is None or tool.effects != "database":
+        return False
+    _begin(agent, tool, call, context, journal)
+    return True
+
+
 def _begin(agent: BaseAgent[Any], tool: Tool, call: Call, context: Any, journal: Journal) -> None:
     """Checks that the call may run, and marks it as started. A database tool also runs and ends here."""
     try:

@@ -11,7 +11,7 @@ from typing import Any, Generic
 from chat.engine.core.agent import BaseAgent, ContextT
 from chat.engine.core.calls import Call, Cause
 from chat.engine.core.compaction import find_cut, summary_request
-from chat.engine.core.execution import execute_all, next_batch
+from chat.engine.core.execution import execute_all, execute_in_commit, next_batch
 from chat.engine.core.files import FileSearch, files_in
 from chat.engine.core.intake import check_reply
 from chat.engine.core.journal import Journal
@@ -147,6 +147,16 @@ class Loop(Generic[ContextT]):
 
     # Everything below runs inside a commit.
 
+    def run_in_commit(self) -> bool:
+        """Takes the steps that need no waiting, and returns whether those were all.
+
+        They are the agent's own replies, and their calls to database tools.
+        """
+        move = self._next_move()
+        while isinstance(move, list) and execute_in_commit(self.agent, move[0], self.context, self.journal):
+            move = self._next_move()
+        return isinstance(move, Ending)
+
     def place_waiting(self) -> None:
         """Moves the waiting input into the transcript without calling the model.
 
@@ -180,7 +190,7 @@ class Loop(Generic[ContextT]):
         if self.journal.is_paused():
             return self._end(Ending.DONE, None)
         step = self._prepare(number=len(self.journal.steps()) + 1, failure=error)
-        if step.model is None or step.model.id in self._failed_models:
+        if not step.reply and (step.model is None or step.model.id in self._failed_models):
             return self._end(Ending.FAILED, error)
         return self._open(step)
 
@@ -252,6 +262,8 @@ class Loop(Generic[ContextT]):
 
     def _open(self, step: Step) -> _Move:
         self.journal.open_step(step.notes, with_waiting=bool(step.said))
+        if step.reply:
+            return self._record(step.reply)
         if step.model is None:
             return self._end(Ending.FAILED, ModelError("no-model", "No model is configured."))
         return _Ask(

@@ -33,13 +33,14 @@ class Said:
 
 @dataclass(slots=True, kw_only=True)
 class Step:
-    """A step about to be taken. `Agent.before_step` may change the first five fields."""
+    """A step about to be taken. `Agent.before_step` may change the first six fields."""
 
     model: Model | None
     settings: CallSettings
     retries: int
     context_budget: int | None = None  # None for a model that does not read the transcript.
     notes: list[str] = field(default_factory=list)
+    reply: Reply | None = None  # The agent's own. With it, no model is called.
     number: int = 1  # Counted from the person's last input.
     said: Sequence[Said] = ()
     failure: ModelError | None = None  # Why the model picked before could not take this step.

@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -44,7 +44,7 @@ from chat.engine.transcript.locking import locked
 from chat.engine.transcript.placing import place
 from chat.engine.transcript.uploads import add_file
 from chat.engine.transcript.working_memory import memory_note, remembered
-from chat.models import Conversation, Incident, Run, Setup
+from chat.models import Conversation, Incident, Message, Run, Setup
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +58,9 @@ class StopRequested(Exception):
 
 
 class PostgresJournal:
-    def __init__(self, agent: Agent, context: Context, run: Run) -> None:
+    def __init__(self, agent: Agent, context: Context, run: Run, first_depth: int = 0) -> None:
         self.agent, self.context, self.run = agent, context, run
+        self.first_depth = first_depth  # None of the run's messages comes before it.
         self.draft: Draft | None = None
         self.settings: dict[str, Any] = {}  # Of the open step, for the trace.
 
@@ -131,7 +132,7 @@ class PostgresJournal:
 
     def steps(self) -> Sequence[StepResult]:
         results: list[StepResult] = []
-        messages = list(self.run.messages.order_by("depth"))
+        messages = self._own_messages()
         calls = reading.calls_by_message(messages)
         for message in messages:
             if message.from_person:
@@ -143,6 +144,10 @@ class PostgresJournal:
                 results.append(StepResult(reply, [row.as_call() for row in calls[message.pk]]))
         return results
 
+    def _own_messages(self) -> list[Message]:
+        latest = reading.between(self.conversation, self.first_depth, self.conversation.length)
+        return [message for message in latest if message.run_id == self.run.pk]
+
     def last_calls(self) -> Sequence[Call]:
         return [row.as_call() for row in reading.last_calls(self.conversation)]
 
@@ -152,14 +157,8 @@ class PostgresJournal:
     def is_paused(self) -> bool:
         return self.conversation.handed_over_at is not None
 
-    @contextmanager
-    def time_limit(self, seconds: float) -> Iterator[None]:
-        # The timeout lasts until the transaction ends.
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
-        yield
-        # Foreign keys are checked at the commit, where a failure would be the run's and not the tool's.
-        connection.check_constraints()
+    def time_limit(self, seconds: float) -> AbstractContextManager[None]:
+        return _time_limit(seconds)
 
     def compact(self, summary: str, *, keep: int) -> None:
         conversation = self.conversation
@@ -213,6 +212,7 @@ class PostgresJournal:
 
     def record(self, result: StepResult) -> None:
         history.record(self.agent, self.context, result, self.settings)
+        self.settings = {}
         self._set_retries(0)
         if result.reply.stop_reason == "refusal":
             self.drop_reasoning("The model declined to answer, so the words before that are withheld.")
@@ -269,3 +269,13 @@ class PostgresJournal:
         if self.run.retries != retries:
             self.run.retries = retries
             self.run.save(update_fields=["retries"])
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    # The timeout lasts until the transaction ends.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
+    yield
+    # Foreign keys are checked at the commit, where a failure would be the run's and not the tool's.
+    connection.check_constraints()

@@ -63,6 +63,10 @@ def end_run(conversation: Conversation, ending: Ending, failure: str = "") -> No
         interrupt_calls(conversation)
     run.ending, run.failure, run.ended_at = ending, failure, timezone.now()
     run.save(update_fields=["ending", "failure", "ended_at"])
+    after_turn(conversation, ending)
+
+
+def after_turn(conversation: Conversation, ending: Ending) -> None:
     move_on(conversation, on_events=ending is not Ending.STEP_LIMIT)  # Its own tools may have sent them.
     if conversation.titling == Titling.WANTED and ending in (Ending.DONE, Ending.WAITING):
         _request_title(conversation)

@@ -8,7 +8,7 @@ from functools import partial
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F
+from django.db.models import F, Min
 
 from chat.conf import setting
 from chat.engine.agents.agent import Context
@@ -72,7 +72,9 @@ def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
     if not taken or run is None or run.pk != run_id:
         raise Superseded
     agent = agent_of(conversation)
-    return PostgresJournal(agent, Context(conversation, agent), run)
+    earlier = run.messages.aggregate(first=Min("depth"))["first"] if run.attempt > 1 else None
+    first_depth = conversation.length if earlier is None else earlier
+    return PostgresJournal(agent, Context(conversation, agent), run, first_depth)
 
 
 async def _drive(journal: PostgresJournal) -> None:

@@ -14,7 +14,7 @@ from chat.engine.core.steps import StepResult
 from chat.engine.core.text import to_storable
 from chat.engine.core.tools import ToolError
 from chat.engine.transcript import reading
-from chat.models import Conversation, Message, ToolCall
+from chat.models import Conversation, Input, Message, ToolCall
 
 
 def date_note() -> Note:
@@ -36,8 +36,16 @@ def append(
         **fields,
     )
     message.save()
-    conversation.length, conversation.known_head = conversation.length + 1, message
+    message.known_calls = []
+    conversation.known_messages[message.depth] = message
+    conversation.length += 1
     return message
+
+
+def add_waiting(conversation: Conversation, row: Input) -> None:
+    """Stores what the person sent, to wait for its place in the transcript."""
+    conversation.known_waiting = [*reading.waiting(conversation), row]
+    row.save()
 
 
 def record(
@@ -63,7 +71,7 @@ def record(
         charge_id=reply.charge_id,
         **asdict(reply.usage),
     )
-    for call in result.calls:
+    message.known_calls = [
         ToolCall(
             conversation=conversation,
             message=message,
@@ -73,7 +81,11 @@ def record(
             interactive=call.interactive,
             private=call.private,
             **_call_fields(call),
-        ).save()
+        )
+        for call in result.calls
+    ]
+    for row in message.known_calls:
+        row.save()
 
 
 def save_call(conversation: Conversation, call: Call) -> None:
@@ -114,13 +126,15 @@ def _update(conversation: Conversation, row: ToolCall, call: Call) -> None:
         "started_at": (row.started_at or timezone.now()) if call.started else None,
         **_call_fields(call),
     }
+    changes = {name: value for name, value in changes.items() if value != getattr(row, name)}
     for name, value in changes.items():
         setattr(row, name, value)
     row.save(update_fields=changes)
     message = reading.head(conversation)
     assert message
-    message.revision = conversation.revision
-    message.save(update_fields=["revision"])
+    if message.revision != conversation.revision:
+        message.revision = conversation.revision
+        message.save(update_fields=["revision"])
 
 
 def _readable(agent: Agent, result: StepResult) -> str:

@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from django.utils import timezone, translation
 
+from chat import sql
 from chat.models import Conversation
 
 _time_zones = cache(available_timezones)
@@ -29,7 +30,6 @@ def in_locale(conversation: Conversation) -> Iterator[None]:
 
 def in_language_of(conversation_id: UUID | None) -> translation.override:
     """Activates a conversation's language, for words that are made before it is read or locked."""
-    rows = Conversation.objects.filter(pk__in=[conversation_id] if conversation_id else []).values_list(
-        "language", flat=True
-    )
-    return translation.override(rows.first() or translation.get_language())
+    query = "SELECT language FROM chat_conversation WHERE id = %s"
+    found = sql.rows(query, conversation_id) if conversation_id else []
+    return translation.override((found and found[0][0]) or translation.get_language())

@@ -4,17 +4,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
-from django.db.models import QuerySet
+from django.db.models import Model
 
 from chat.engine.access.visitors import Visitor, not_found
 from chat.engine.events.hub import publish_from_thread
 from chat.engine.events.types import Changed
 from chat.engine.transcript.locale import in_locale
 from chat.models import Conversation, Run
+from chat.sql import Select
+
+_FOR_UPDATE = Select([Conversation], "FROM chat_conversation WHERE id = %s FOR NO KEY UPDATE")
+_RUN = Select([Run], "FROM chat_run WHERE id = %s")
+_WITH_LAST_RUN = Select(
+    [Conversation, Run],
+    "FROM chat_conversation LEFT JOIN chat_run ON chat_run.id = last_run_id WHERE chat_conversation.id = %s",
+)
 
 
 @dataclass
@@ -23,6 +32,7 @@ class _Held:
 
     conversation: Conversation
     hooks: list[Callable[[], None]] = field(default_factory=list)
+    unsaved: dict[Model, None] = field(default_factory=dict)
 
     def note_inner_change(self) -> None:
         self.hooks.append(lambda: None)
@@ -52,22 +62,25 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
             yield held[conversation_id].conversation
             held[conversation_id].note_inner_change()
             return
-        # The user is loaded too, since an async tool cannot query.
-        rows = Conversation.objects.select_for_update(no_key=True, of=["self"]).select_related("user")
-        conversation = _get(rows, conversation_id)
+        conversation: Conversation
+        [conversation] = _only(_FOR_UPDATE(conversation_id))
+        if conversation.user_id is not None:  # Now, since an async tool cannot query.
+            conversation.user  # noqa: B018
         if conversation.last_run_id:
             # Not by a join, which would show the run as it was before the wait for the lock.
-            conversation.last_run = Run.objects.get(pk=conversation.last_run_id)
+            [conversation.last_run] = _only(_RUN(conversation.last_run_id))
+        _note_if_idle(conversation)
         conversation.revision += 1
-        held[conversation_id] = _Held(conversation)
+        own = held[conversation_id] = _Held(conversation)
         try:
             with in_locale(conversation):
                 yield conversation
-            held[conversation_id].check_none_was_undone()
+            own.check_none_was_undone()
         finally:
             del held[conversation_id]
         if conversation.pk:
-            conversation.save()
+            for row in (*own.unsaved, conversation):
+                row.save()
         changed = Changed(str(conversation_id), conversation.revision, bool(conversation.active_run))
         transaction.on_commit(partial(publish_from_thread, changed))
 
@@ -98,7 +111,21 @@ def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
 
 
 def find_conversation(conversation_id: UUID) -> Conversation:
-    return _get(Conversation.objects.select_related("last_run"), conversation_id)
+    conversation: Conversation
+    conversation, conversation.last_run = _only(_WITH_LAST_RUN(conversation_id))
+    _note_if_idle(conversation)
+    return conversation
+
+
+def save_with(conversation: Conversation, row: Model) -> None:
+    """Has the row saved when the locked conversation is, and only once however often this is called."""
+    _held()[conversation.pk].unsaved[row] = None
+
+
+def _note_if_idle(conversation: Conversation) -> None:
+    """Saves a query: a message that waits always has a run to read it."""
+    if not conversation.active_run:
+        conversation.known_waiting = []
 
 
 def _held() -> dict[UUID, _Held]:
@@ -106,8 +133,7 @@ def _held() -> dict[UUID, _Held]:
     return _held_by_connection.setdefault(connections[DEFAULT_DB_ALIAS], {})
 
 
-def _get(conversations: QuerySet[Conversation], conversation_id: UUID) -> Conversation:
-    try:
-        return conversations.get(pk=conversation_id)
-    except Conversation.DoesNotExist:
-        raise not_found() from None
+def _only(rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    if not rows:
+        raise not_found()
+    return rows[0]

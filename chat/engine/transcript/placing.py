@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q
 from django.utils import timezone
 
+from chat import sql
 from chat.engine.core.journal import GO_ON
 from chat.engine.core.parts import Note, Part
 from chat.engine.core.text import clean
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.working_memory import memory_note
 from chat.models import Conversation, Input
+
+_LATEST_INPUT = """SELECT created_at FROM chat_message
+    WHERE conversation_id = %s AND current AND role = 'user' AND (from_person OR depth = 0)
+    ORDER BY depth DESC LIMIT 1"""
 
 
 def place(
@@ -45,6 +49,8 @@ def place(
         for row in waiting:
             row.message = message
             row.save(update_fields=["message"])
+    if inputs:
+        conversation.known_waiting = [row for row in reading.waiting(conversation) if row not in inputs]
     conversation.has_waiting_posts = False
 
 
@@ -53,6 +59,5 @@ def _knows_the_date(conversation: Conversation) -> bool:
 
     The date is sent with the person's first input of each day.
     """
-    inputs = reading.branch(conversation).filter(Q(from_person=True) | Q(depth=0), role="user")
-    latest = inputs.values_list("created_at", flat=True).last()
-    return latest is not None and timezone.localdate(latest) == timezone.localdate()
+    latest = sql.rows(_LATEST_INPUT, conversation.pk)
+    return bool(latest) and timezone.localdate(latest[0][0]) == timezone.localdate()

@@ -45,7 +45,8 @@ def redact_from(conversation: Conversation, first: Message) -> None:
     conversation.summaries.filter(created_at__gte=first.created_at).delete()
     incidents = Incident.objects.filter(run__conversation=conversation, created_at__gte=first.created_at)
     incidents.update(detail=removed)
-    conversation.title, conversation.titling, conversation.known_head = "", "", None
+    conversation.known_messages.clear()
+    conversation.title, conversation.titling = "", ""
     conversation.handover_reason = ""
     conversation.epoch += 1
     conversation.rewound_revision = conversation.revision  # Open pages are drawn afresh.

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from chat.conversations import Conversation, NotFound
+from chat.interview.answers import recent_sheets
 from chat.interview.answers.frames import Frame
 from chat.interview.answers.rows import DisplayItem, Row
 from chat.interview.answers.walk import Walk
@@ -24,6 +25,7 @@ from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.notice import Notice
 
 _ROWS_A_PART = 25  # Of a long journey or section, which is listed in parts.
+_PARTS_NEARBY = 12
 
 
 class Derived(NamedTuple):
@@ -56,6 +58,8 @@ class AnswerSheet:
 
     spec: JourneySpec
     walk: Walk
+    # Shared with the sheets that are made from this one, so that `reworded` need not start afresh.
+    last_reworded: dict[str | None, Walk] = field(default_factory=dict)
 
     @property
     def answers(self) -> Mapping[str, Answer]:
@@ -104,7 +108,7 @@ class AnswerSheet:
     def is_complete(self) -> bool:
         return not self.remaining
 
-    @property
+    @cached_property
     def progress(self) -> tuple[int, int]:
         """How many are settled, and of how many. Questions that may come are counted until they cannot."""
         done, applicable = Part("", self.rows).progress
@@ -137,8 +141,15 @@ class AnswerSheet:
     def current_part(self) -> Part | None:
         return next((part for part in self.parts if any(row.answer is None for row in part.rows)), None)
 
+    @property
+    def nearby_parts(self) -> list[Part]:
+        """The current part and those around it, or with none the last few."""
+        at = self.parts.index(self.current_part) if self.current_part else len(self.parts)
+        start = max(min(at - _PARTS_NEARBY // 2, len(self.parts) - _PARTS_NEARBY), 0)
+        return self.parts[start : start + _PARTS_NEARBY]
+
     def row(self, path: str) -> Row | None:
-        return self._by_path.get(path)
+        return self.walk.row(path)
 
     def unseen_before(self, row: Row | None, seen: Collection[str]) -> list[DisplayItem]:
         """Returns the notices and headings to show before that row, or with None before the review."""
@@ -165,7 +176,7 @@ class AnswerSheet:
                 yield Derived(frame.path_of(place), label, to_json(value), as_text(value, labels=True))
 
     def all_derived(self) -> list[Derived]:
-        frames = dict.fromkeys([self.walk.top, *(row.frame for row in self.rows)])
+        frames = dict.fromkeys([self.walk.top, *(row.frame for row in self.rows if row.frame.entry)])
         return [value for frame in frames for value in self.derived(frame)]
 
     def with_answer(self, answer: Answer) -> "AnswerSheet":
@@ -188,23 +199,35 @@ class AnswerSheet:
             {key: words for key, words in self.follow_ups.items() if stays(key)},
         )
 
-    def _walked(self, answers: Mapping[str, Answer], follow_ups: Mapping[str, str]) -> "AnswerSheet":
-        top = self.walk.top
-        return AnswerSheet(self.spec, Walk(self.spec.outline, answers, top.hidden, top.today, follow_ups))
+    def reworded(self, spec: JourneySpec) -> "AnswerSheet":
+        """Returns the same answers under another wording of the journey, and in the active language."""
+        top, language = self.walk.top, translation.get_language()
+        if (last := self.last_reworded.get(language)) and last.outline is spec.outline:
+            walk = last.again(self.answers, self.follow_ups)
+        else:
+            walk = Walk(spec.outline, self.answers, top.hidden, top.today, self.follow_ups)
+        self.last_reworded[language] = walk
+        return AnswerSheet(spec, walk)
 
-    @cached_property
-    def _by_path(self) -> dict[str, Row]:
-        return {row.path: row for row in self.rows}
+    def _walked(self, answers: Mapping[str, Answer], follow_ups: Mapping[str, str]) -> "AnswerSheet":
+        return replace(self, walk=self.walk.again(answers, follow_ups))
 
 
 def sheet_of(interview: Interview) -> AnswerSheet:
     """Returns the interview's sheet, which is kept on the instance."""
     if interview.cached_sheet is None:
-        answers = {answer.key: answer for answer in interview.answers.all()}
-        interview.cached_sheet = make_sheet(
-            interview, spec_of(interview.version, interview.language), answers
-        )
+        interview.cached_sheet = recent_sheets.find(interview) or _read_sheet(interview)
     sheet: AnswerSheet = interview.cached_sheet
+    return sheet
+
+
+def _read_sheet(interview: Interview) -> AnswerSheet:
+    answers = {answer.key: answer for answer in interview.answers.all()}
+    if interview.is_in_use:  # The sheet outlives this transaction, and must not hold on to its instances.
+        for answer in answers.values():
+            Answer.interview.field.delete_cached_value(answer)
+    sheet = make_sheet(interview, spec_of(interview.version, interview.language), answers)
+    recent_sheets.keep(interview, sheet)
     return sheet
 
 
@@ -215,7 +238,7 @@ def worded_for_staff(interview: Interview) -> Iterator[AnswerSheet]:
     differs = own.spec is not main or translation.get_language() != settings.LANGUAGE_CODE
     try:
         with translation.override(settings.LANGUAGE_CODE):
-            interview.cached_sheet = make_sheet(interview, main, own.answers) if differs else own
+            interview.cached_sheet = own.reworded(main) if differs else own
             yield sheet_of(interview)
     finally:
         interview.cached_sheet = own

@@ -15,6 +15,7 @@ from chat import conversations
 from chat.agents import in_database
 from chat.background import task
 from chat.conversations import NotFound, Visitor, locked, locked_for
+from chat.interview.answers import recent_sheets
 from chat.interview.answers.answer_sheet import interview_of
 from chat.interview.answers.beginning import interviews_of
 from chat.interview.models import Interview, Journey, Version
@@ -30,6 +31,7 @@ interview_erased = Signal()
 @receiver(post_delete, sender=Interview)
 def _announce(instance: Interview, **details: Any) -> None:
     """Sends `interview_erased` however the row went, be it with its conversation or with its user."""
+    recent_sheets.forget(instance.pk)
     interview_erased.send(Interview, interview_id=instance.pk)
 
 

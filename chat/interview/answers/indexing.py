@@ -5,7 +5,8 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
-from chat.interview.answers.answer_sheet import ending_of, worded_for_staff
+from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_staff
+from chat.interview.answers.recent_sheets import note_write
 from chat.interview.answers.rows import Row
 from chat.interview.expressions.values import Kind, Pick, Range, Type
 from chat.interview.models import Answer, Interview
@@ -35,11 +36,17 @@ def abbreviated(category: str) -> str:
     return category and f"#{digest(category)[:7]}"
 
 
-def index_interview(interview: Interview) -> None:
-    """Brings the interview's own columns up to date, and notes which of its answers apply."""
+def index_interview(interview: Interview, added: str = "") -> None:
+    """Brings the interview's own columns up to date, and notes which of its answers apply.
+
+    `added` is the path of a first answer, if that is all that has changed.
+    """
     with worded_for_staff(interview) as sheet:
-        words = [text for row in sheet.settled if row.answer for text in {row.shown, row.answer.said}]
-        words += [f"{row.answer.number:.15g}" for row in sheet.settled if row.answer and _is_an_amount(row)]
+        row = sheet.row(added)
+        if row and row.answer and sheet.walk.stands_alone(row) and not sheet.is_complete:
+            interview.search_text += searchable("\n".join(["", *_words_of(row)]))
+            return
+        words = [text for row in sheet.settled for text in _words_of(row)]
         words += [value.shown for value in sheet.all_derived()]
         interview.search_text = searchable("\n".join([str(interview.pk), *interview.utm.values(), *words]))
         interview.derived = {one.path: _indexed(one.shown, one.value) for one in sheet.derived()}
@@ -49,6 +56,7 @@ def index_interview(interview: Interview) -> None:
         row = sheet.row(answer.key)
         journey_id = interview.journey_id if row and row.answer else None
         if answer.counted_in_id != journey_id:
+            note_write(interview, sheet_of(interview))
             answer.counted_in_id = journey_id
             answer.save(update_fields=["counted_in"])
 
@@ -68,9 +76,11 @@ def number_of(operand: Any, value_type: Type) -> float | None:
     return None
 
 
-def _is_an_amount(row: Row) -> bool:
-    """Returns whether it is a number, which people search for without its commas."""
-    return bool(row.answer and row.answer.number and row.worded.value_type.kind is Kind.NUMBER)
+def _words_of(row: Row) -> set[str]:
+    """Returns what its answer is found by. People search for a number without its commas."""
+    assert row.answer
+    is_an_amount = row.answer.number and row.worded.value_type.kind is Kind.NUMBER
+    return {row.shown, row.answer.said, *([f"{row.answer.number:.15g}"] if is_an_amount else [])}
 
 
 def _indexed(shown: str, value: Any) -> dict[str, Any]:

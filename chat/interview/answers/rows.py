@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.checks import passes
@@ -85,6 +86,7 @@ class Row:
     is_private: bool = False
     follows: "Row | None" = None
     follow_up_rows: list["Row"] = field(default_factory=list)
+    drawn: dict[object, SafeString] = field(default_factory=dict, init=False)  # See the tag `answer_row`.
 
     @property
     def follow_ups(self) -> list["Row"]:

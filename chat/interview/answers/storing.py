@@ -8,6 +8,7 @@ from django.dispatch import Signal
 from chat.conversations import redraw_message
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of, worded_for_staff
 from chat.interview.answers.indexing import index_answer, index_interview
+from chat.interview.answers.recent_sheets import note_write
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
 from chat.interview.reading.locales import english_values
@@ -36,8 +37,9 @@ def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str
     if not row.entry:
         with worded_for_staff(interview) as sheet:
             index_answer((sheet.row(row.path) or row).question, answer)
+    is_first = row.path not in sheet_of(interview).answers
     if _save(interview, answer):
-        _follow_change(interview)
+        _follow_change(interview, added=row.path if is_first else "")
 
 
 def unanswer(interview: Interview, row: Row) -> None:
@@ -68,8 +70,8 @@ def remove_entry(interview: Interview, gate: Row, *, source: str) -> None:
 def set_follow_ups(interview: Interview, follow_ups: Mapping[str, str]) -> None:
     """Stores which follow-ups were asked or are due. The caller saves the interview."""
     if follow_ups != interview.follow_ups:
-        interview.follow_ups = dict(follow_ups)
-        interview.cached_sheet = sheet_of(interview).with_follow_ups(interview.follow_ups)
+        sheet, interview.follow_ups = sheet_of(interview), dict(follow_ups)
+        note_write(interview, sheet.with_follow_ups(interview.follow_ups))
         _set_status(interview)
 
 
@@ -99,20 +101,20 @@ def _save(interview: Interview, answer: Answer) -> bool:
             return False
         answer.pk = before.pk
         _strike_receipt(interview, before)
-    answer.interview, answer.counted_in_id = interview, interview.journey_id
+    answer.interview_id, answer.counted_in_id = interview.pk, interview.journey_id
     answer.revision = interview.revision = interview.revision + 1
     answer.save()
     AnswerChange.objects.create(
         answer=answer, state=answer.state, value=answer.value, said=answer.said, source=answer.source
     )
-    interview.cached_sheet = sheet.with_answer(answer)
+    note_write(interview, sheet.with_answer(answer))
     return True
 
 
-def _follow_change(interview: Interview) -> None:
+def _follow_change(interview: Interview, added: str = "") -> None:
     was_completed = interview.status == Interview.Status.COMPLETED
     _set_status(interview)
-    index_interview(interview)
+    index_interview(interview, added)
     changed.send(Interview, interview=interview)
     if was_completed:
         corrected.send(Interview, interview=interview)
@@ -122,8 +124,8 @@ def _set_status(interview: Interview) -> None:
     """Sets the status. A completed interview reopens for a required question, or one that logic waits for."""
     sheet = sheet_of(interview)
     remaining = sheet.remaining
-    has_a_gap = sheet.walk.has_pending or any(row.question.required for row in remaining)
-    if interview.status != Interview.Status.COMPLETED or (remaining and has_a_gap):
+    gaps = (sheet.walk.has_pending or row.question.required for row in remaining)
+    if interview.status != Interview.Status.COMPLETED or any(gaps):
         interview.status = Interview.Status.IN_PROGRESS if remaining else Interview.Status.REVIEW
         interview.completed_at = None
 
@@ -144,7 +146,8 @@ def _delete(interview: Interview, left: AnswerSheet) -> None:
     ids = [value["id"] for value in changes.values_list("value", flat=True) if value]
     interview.conversation.attachments.filter(pk__in=ids).delete()
     interview.answers.filter(key__in=paths).delete()
-    interview.cached_sheet, interview.follow_ups = left, dict(left.follow_ups)
+    interview.follow_ups = dict(left.follow_ups)
+    note_write(interview, left)
 
 
 def _strike_receipt(interview: Interview, answer: Answer) -> None:

@@ -4,6 +4,8 @@ Each item applies, does not apply, or is *pending*: that depends on a question t
 """
 
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from datetime import date
 from itertools import count
 
@@ -53,6 +55,34 @@ class Walk:
         self._size = 0
         self.top = Frame(outline.scope, today, hidden={key: hidden.get(key) for key in outline.hidden})
         self._visit_all(None, self.top, True, ())
+        self._indexes = {row.path: index for index, row in enumerate(self.rows)}
+
+    def row(self, path: str) -> Row | None:
+        return self.rows[self._indexes[path]] if path in self._indexes else None
+
+    def again(self, answers: Mapping[str, Answer], follow_ups: Mapping[str, str]) -> "Walk":
+        """Returns the walk for those answers. It reuses this one if all that differs stands alone."""
+        changed = [answer for key, answer in answers.items() if self.answers.get(key) is not answer]
+        if follow_ups == self.follow_ups and self.answers.keys() <= answers.keys():
+            if not changed:
+                return self
+            if len(changed) == 1 and (row := self.row(changed[0].key)) and self.stands_alone(row):
+                return self._with_row_answered(row, answers)
+        return Walk(self.outline, answers, self.top.hidden, self.top.today, follow_ups)
+
+    def stands_alone(self, row: Row) -> bool:
+        """Returns whether the row's answer bears on nothing else in the walk, nor on whether it applies."""
+        is_in_a_list = row.entry or row.frame.entry or row.follows or f"{row.path}~1" in self.follow_ups
+        return not (is_in_a_list or row.place in self.outline.named or "filter" in row.place.expressions)
+
+    def _with_row_answered(self, old: Row, answers: Mapping[str, Answer]) -> "Walk":
+        """Returns a copy with that row replaced. Rows keep their frame, since none looks up that answer."""
+        walk, row = copy(self), replace(old, problem="")
+        walk.answers, walk.rows = answers, self.rows.copy()
+        row.answer = walk.answer_to(row)
+        walk.rows[self._indexes[row.path]] = row
+        walk.top = replace(self.top, rows={**self.top.rows, row.path: row})
+        return walk
 
     def answer_to(self, row: Row) -> Answer | None:
         """Returns the stored answer, unless a change to an earlier one has made it unacceptable."""

@@ -88,7 +88,12 @@ class Outline:
         self.top = self._place(items, self.scope, None)
         self.by_name = {place.name: place for place in reversed(self.places)}
 
-    @property
+    @cached_property
+    def named(self) -> frozenset[Place]:
+        """The places that another's expressions or words name."""
+        return frozenset(needed for place in self.places for _field, needed in place.needs)
+
+    @cached_property
     def questions(self) -> list[tuple[Place, Question]]:
         return [(place, place.item) for place in self.places if isinstance(place.item, Question)]
 

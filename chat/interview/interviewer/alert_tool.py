@@ -28,5 +28,5 @@ def alert_tool(context: Context, request: RaiseAlertInput) -> Output | ToolError
     found = find_quote(context.conversation, request.said)
     carry_out(interview, Spotted(request.key, found.words if found else ""))
     notices = take_due_notices(interview)
-    interview.save()
+    interview.save_with_conversation()
     return Output({"notices": notices}, for_model="The person has been shown its message.")

@@ -31,18 +31,27 @@ def check_model(use: ModelUse, step: Step) -> tuple[bool, ModelUse]:
     """Returns whether the model can take this step, and if not, notes why for the page to show."""
     if step.model is None:
         return False, use.replace(guided="no-model")
-    if 0 < setting("JOURNEY_INTERVIEW_MODEL_CALLS") <= use.steps:
+    if _is_used_up(use):
         return False, use.replace(guided="limit")
     if step.failure:
         return _after_failure(use, step.failure)
     if use.guided != "down":
         return True, use
     step.retries = 0
-    return use.rests_until is None or use.rests_until <= timezone.now(), use
+    return may_be_tried(use), use
+
+
+def may_be_tried(use: ModelUse) -> bool:
+    is_resting = use.guided == "down" and use.rests_until is not None and use.rests_until > timezone.now()
+    return not (is_resting or _is_used_up(use))
 
 
 def after_reply(use: ModelUse) -> ModelUse:
     return use.replace(steps=use.steps + 1, failures=0, rests_until=None, guided="")
+
+
+def _is_used_up(use: ModelUse) -> bool:
+    return bool(0 < setting("JOURNEY_INTERVIEW_MODEL_CALLS") <= use.steps)
 
 
 def _after_failure(use: ModelUse, failure: ModelError) -> tuple[bool, ModelUse]:

@@ -1,14 +1,14 @@
-"""The server's own turns, as a model, so that the loop and the transcript treat them as they do Claude's."""
+"""The server's own turns. They make the calls that Claude would, so a model can join at any point."""
 
 import json
-from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from chat.agents import ToolCall
-from chat.ai import Delta, Reply, Request, Text
+from chat.ai import Reply, Text
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.actions import Action, Ask
@@ -21,27 +21,9 @@ ID = "guided"
 Part = Text | ToolCall
 
 
-@dataclass(frozen=True)
-class GuidedModel:
-    """Says what the policy has decided, with the calls that Claude would make."""
-
-    parts: tuple[Part, ...]
-    id: str = ID
-
-    @classmethod
-    def of(cls, action: Action) -> "GuidedModel":
-        state = action.state
-        receipts = [_record(state)] if state.receipts else []
-        match action.next:
-            case Ask(path):
-                return cls((*receipts, _card(state, path, lead=state.remark)))
-            case Offer(path=path, is_private=is_private):
-                card = _card(state, path, lead=state.remark)
-                return cls((*receipts, replace(card, private=card.private or is_private)))
-        return cls((_record(state, say=state.remark or _closing(state)),))
-
-    async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
-        yield Reply(self.parts, "tool-calls")
+def reply_for(action: Action) -> Reply:
+    """Returns the reply that says what the policy has decided."""
+    return Reply(_calls_for(action), "tool-calls", model=ID)
 
 
 def opening(interview: Interview, state: State) -> Sequence[Part]:
@@ -53,6 +35,18 @@ def opening(interview: Interview, state: State) -> Sequence[Part]:
     closing = _("Your answers are filled in already. Please look them over.") if sheet.rows else ""
     has_private = bool(sheet.spec.outline.private)  # One of which may be piped into a notice.
     return [*parts, *(Text(text, private=has_private) for text in [*notices, closing] if text)]
+
+
+def _calls_for(action: Action) -> tuple[ToolCall, ...]:
+    state = action.state
+    receipts = [_record(state)] if state.receipts else []
+    match action.next:
+        case Ask(path):
+            return (*receipts, _card(state, path, lead=state.remark))
+        case Offer(path=path, is_private=is_private):
+            card = _card(state, path, lead=state.remark)
+            return (*receipts, replace(card, private=card.private or is_private))
+    return (_record(state, say=state.remark or _closing(state)),)
 
 
 def _closing(state: State) -> str:

@@ -24,7 +24,7 @@ def language_tool(context: Context, request: SwitchLanguageInput) -> str | ToolE
     if language not in interview.version.all_languages:
         return ToolError(f"The interview's languages are {quote(interview.version.all_languages)}.")
     switch_language(interview, language)
-    interview.save()
+    interview.save_with_conversation()
     return "Switched."
 
 

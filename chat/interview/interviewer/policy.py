@@ -125,7 +125,14 @@ def _needs_the_model(state: State, turn: Turn) -> bool:
         return state.has_words
     if (row := state.open_row or state.sheet.askable[0]).is_asked_by_server:
         return False
-    return state.sheet.spec.pace != "quick" or not row.question.labels or row.question.is_suggested
+    if state.sheet.spec.pace != "quick" or row.question.is_suggested or row.follows:
+        return True
+    return not (row.question.labels or _was_a_tap(state))
+
+
+def _was_a_tap(state: State) -> bool:
+    answers = [state.sheet.answers.get(path) for path in state.stored_this_turn]
+    return bool(answers) and all(answer and answer.source == Answer.Source.TAPPED for answer in answers)
 
 
 def _say_undone(draft: Draft, change: Change) -> None:

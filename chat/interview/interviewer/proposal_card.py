@@ -83,7 +83,7 @@ class ProposalCard(Card):
         if not shown:
             raise ToolError(f"Nothing was shown: {quote(dropped)}")
         carry_out(interview, Shown(""))  # What is typed past this card answers no question.
-        interview.save()
+        interview.save_with_conversation()
         return {
             "lead": arguments["lead"],
             "question": _("Are these answers from your file right?"),
@@ -99,7 +99,7 @@ class ProposalCard(Card):
             if one["key"] in result["confirmed"]
         ]
         withdraw_stale_cards(interview, carry_out(interview, CardAnswered(changes=changes)), but=shown)
-        interview.save()
+        interview.save_with_conversation()
 
 
 proposal_card = ProposalCard()

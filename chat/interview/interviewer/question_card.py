@@ -75,7 +75,7 @@ class QuestionCard(Card):
             suggested = []
         notices, own_words = unseen_before(state, row), arguments["question"] if by_model else ""
         carry_out(interview, Shown(path, list(notices), suggested, own_words))
-        interview.save()
+        interview.save_with_conversation()
         control = question.for_card()
         if row.answer and row.answer.value is not None:
             control["default"] = question.form_data(row.answer.value)
@@ -138,7 +138,7 @@ class QuestionCard(Card):
             count_message(interview.pk)
         issue_receipts(interview, [one["key"] for one in result.get("recorded", ()) if one["key"] in stored])
         withdraw_stale_cards(interview, action, but=shown)
-        interview.save()
+        interview.save_with_conversation()
 
 
 question_card = QuestionCard()
@@ -177,7 +177,7 @@ def _alerts_with_offer(interview: Interview) -> dict[str, Any]:
     if not unseen_alerts(state_of(interview)):
         return {}
     notices = take_due_notices(interview)
-    interview.save()
+    interview.save_with_conversation()
     return {"notices": notices}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.recent_sheets import note_write
 from chat.interview.answers.rows import Row
 from chat.interview.interviewer.state import Change
 from chat.interview.models import Interview
@@ -18,6 +19,7 @@ def issue_receipts(interview: Interview, paths: Iterable[str]) -> list[dict[str,
     rows = [row for path in paths if (row := sheet_of(interview).row(path)) and row.answer]
     for row in rows:
         assert row.answer
+        note_write(interview, sheet_of(interview))
         row.answer.receipt = interview.conversation.length - 1
         row.answer.save(update_fields=["receipt"])
     return [receipt_for(row, row.shown) for row in rows]

@@ -54,7 +54,7 @@ def record_answers(context: Context, request: RecordAnswersInput) -> Output | To
     recorded = [] if rejected else issue_receipts(interview, state.receipts)
     save_state(interview, state if rejected else state.replace(receipts=()))
     notices = [] if rejected else take_due_notices(interview)
-    interview.save()
+    interview.save_with_conversation()
     if rejected:
         stored = list(state.receipts)
         return ToolError(f"Not stored: {quote(rejected)}. Stored: {quote(stored)}. Your reply was not shown.")

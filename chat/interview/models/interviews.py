@@ -6,8 +6,9 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
-from chat.conversations import Conversation
+from chat.conversations import Conversation, save_with
 from chat.interview.models.journeys import Journey, Version
+from chat.sql import Select
 
 UTM_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "utm_id")
 _WHY_GUIDED = {
@@ -42,6 +43,9 @@ class Interview(models.Model):
     notified_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.IN_PROGRESS)
     revision = models.PositiveIntegerField(default=0)  # Counts changes to the answers.
+    stamp = models.UUIDField(
+        null=True
+    )  # Replaced at every write to the answers. See `answers.recent_sheets`.
     started_at = models.DateTimeField(auto_now_add=True)
     completed_at = models.DateTimeField(null=True, blank=True)
     started_on = models.DateField()  # By the person's clock. Expressions take it for today.
@@ -55,6 +59,7 @@ class Interview(models.Model):
     )
 
     cached_sheet: Any = None  # See `answers.answer_sheet.sheet_of`.
+    is_in_use = False  # Whether it was reached through its conversation, and not as one of a list.
 
     class Meta:
         indexes = [
@@ -68,6 +73,10 @@ class Interview(models.Model):
 
     def __str__(self) -> str:
         return str(self.conversation_id)
+
+    def save_with_conversation(self) -> None:
+        """Saves it once, when the lock ends, since several hooks change it in one transaction."""
+        save_with(self.conversation, self)
 
     @property
     def is_waiting(self) -> bool:
@@ -88,12 +97,23 @@ class Interview(models.Model):
         """One instance for as long as the conversation's, so all of a transaction sees the same changes."""
         cache = Interview._meta.get_field("conversation").remote_field
         if not cache.is_cached(conversation):
-            for found in Interview.objects.filter(pk=conversation.pk).select_related("version", "journey"):
+            for found, version, journey in _WITH_JOURNEY(conversation.pk):
                 found.conversation = conversation  # Which also makes it `conversation.interview`.
-                if found.journey:
-                    found.version.journey = found.journey
+                found.version, version.journey = version, journey
+                found.journey = journey if found.journey_id else None
         interview: Interview = getattr(conversation, "interview")  # noqa: B009  Hidden from mypy by the layers.
+        interview.is_in_use = True
         return interview
+
+
+_WITH_JOURNEY = Select(
+    [Interview, Version, Journey],
+    """FROM interview_interview JOIN interview_version ON interview_version.id = version_id
+    JOIN interview_journey ON interview_journey.id = interview_version.journey_id
+    WHERE conversation_id = %s""",
+    # These grow with the journey.
+    defer=[Journey._meta.get_field(name) for name in ("draft", "final_keys", "doubts", "losses")],
+)
 
 
 class AnswerFields(models.Model):

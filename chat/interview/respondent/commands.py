@@ -60,7 +60,7 @@ def locked_interview(visitor: Visitor, conversation_id: UUID) -> Iterator[Interv
         interview = interview_of(conversation)
         begin(interview)
         yield interview
-        interview.save()
+        interview.save_with_conversation()
 
 
 def find_row(interview: Interview, path: str) -> Row:
@@ -137,7 +137,7 @@ def correct_answer(
         _count_edit(interview)
         source = Answer.Source.TYPED if typed else Answer.Source.TAPPED
         _change(interview, row, reading, said=said, source=source)
-        interview.save()
+        interview.save_with_conversation()
 
 
 def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
@@ -150,7 +150,7 @@ def correct_as_staff(conversation_id: UUID, *, key: str, text: str) -> None:
                 raise Refusal(_("Only the person can answer this one."))
             outcome = row.accept(state_of(interview).question(row).read(text))
         _change(interview, row, outcome, said=text, source=Answer.Source.STAFF)
-        interview.save()
+        interview.save_with_conversation()
 
 
 def enter_as_staff(conversation_id: UUID, *, key: str, posted: FormData) -> None:
@@ -161,7 +161,7 @@ def enter_as_staff(conversation_id: UUID, *, key: str, posted: FormData) -> None
         is_skipped = is_set(posted, "skip")
         reading = row.accept(NoValue("skipped")) if is_skipped else read_entered(row, row.question, data)
         _change(interview, row, reading, said="", source=Answer.Source.STAFF)
-        interview.save()
+        interview.save_with_conversation()
 
 
 def undo(visitor: Visitor, conversation_id: UUID, *, key: str, receipt: int | None) -> None:

@@ -28,10 +28,10 @@ _for_good = cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def start(request: HttpRequest, slug: str, secret: str = "") -> HttpResponse:
-    journey = get_object_or_404(
-        Journey.objects.select_related("published").exclude(published=None), slug=slug
-    )
+    journeys = Journey.objects.select_related("published").defer("draft")
+    journey = get_object_or_404(journeys.exclude(published=None), slug=slug)
     assert journey.published
+    journey.published.journey = journey
     with in_best_language(journey.published.all_languages, *languages_wanted(request)):
         return _start(request, journey=journey, version=worded_version(journey.published), secret=secret)
 
@@ -54,10 +54,12 @@ def _start(request: HttpRequest, journey: Journey, version: Version, secret: str
         except Refusal as refusal:
             problem = refusal
 
+    is_known = bool(visitor_of(request).guest or request.user.is_authenticated)
+
     def show(visitor: Visitor) -> HttpResponse:
-        earlier = interview_to_resume(request, visitor, version)
+        admission.hidden_in(request.GET.dict(), version)  # A value that is too long is refused here already.
         context = {
-            "earlier": None if link else earlier,
+            "earlier": interview_to_resume(request, visitor, version) if is_known and not link else None,
             "is_open": is_open,
             "reopens": bool(link and link.interview_id),
             "problem": problem,

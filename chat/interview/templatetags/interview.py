@@ -2,9 +2,11 @@ from typing import Any
 
 from django import template
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from chat.agents import render_markdown
 from chat.interview.answers.answer_sheet import sheet_of
+from chat.interview.answers.rows import Row
 from chat.interview.languages import name_of_language
 from chat.interview.models import Interview, Journey
 from chat.interview.question_types.base.item import Item
@@ -60,6 +62,21 @@ def control(
         return context.template.engine.get_template(template_name or question.control_template).render(
             context
         )
+
+
+@register.simple_tag(takes_context=True)
+def answer_row(context: template.Context, row: Row) -> SafeString:
+    """Draws a question with its answer, once for as long as the row lasts, as most do from tap to tap."""
+    assert context.template
+    interview = context.get("interview")
+    is_open = not row.answer and interview is not None and row.path == interview.state.get("open")
+    how = (is_open, context.get("owns"), context.get("is_unabridged"), get_language())
+    if how not in row.drawn:
+        with context.push(is_open=is_open):
+            row.drawn[how] = context.template.engine.get_template("interview/respondent/answer.html").render(
+                context
+            )
+    return row.drawn[how]
 
 
 def _refused_form(context: template.Context, call: Any) -> FormData | None:

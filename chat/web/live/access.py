@@ -35,16 +35,24 @@ class Access:
 
     def check(self) -> None:
         """Raises `NotFound` if the socket may not read the conversation any more."""
+        if not self.check_session():
+            self.visitor.check_reads(find_conversation(self.conversation_id))
+
+    def check_session(self) -> bool:
+        """Raises `NotFound` if its user has signed out or changed. Returns whether they still own the chat.
+
+        That is known only for a signed-in owner. For anyone else, the caller checks `visitor`.
+        """
         self.checked_at = time.monotonic()
-        # For a signed-in owner, one query shows that nothing which the last check relied on has changed.
+        # One query shows that nothing which the last check relied on has changed.
         facts = self._access_facts and self._read_access_facts()
         if facts and facts == self._access_facts:
-            return
+            return True
         visitor = Visitor(self._user(), self.visitor.guest)
         if visitor.user != self.visitor.user:
             raise not_found()
-        visitor.check_reads(find_conversation(self.conversation_id))
         self.visitor, self._access_facts = visitor, facts
+        return False
 
     def _read_access_facts(self) -> list[Any]:
         if self.session_key and settings.SESSION_ENGINE == "django.contrib.sessions.backends.db":

@@ -5,24 +5,23 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
-from django.db.models import Min
-
 from chat.engine.events.hub import Topic
 from chat.engine.events.types import Draft
 from chat.engine.events.watching import watch
 from chat.engine.threads import in_database_for_socket
+from chat.engine.transcript import reading
 from chat.engine.transcript.locale import in_locale
 from chat.web.live.access import Access
 from chat.web.live.blocks import BlockStream
 from chat.web.live.fragments import message_frames, morph, render_earlier, render_regions, tail
-from chat.web.live.page import Page, open_page
+from chat.web.live.page import PAGE_SIZE, Page, open_page
 from chat.web.live.pieces import show_draft
 
 # Well under the interval at which a provider's stream is read, so that deltas are not delayed twice.
 FRAME_SECONDS = 0.02
 # A block that must be sent whole each time, such as a very long quotation, is sent less often.
 CHARACTERS_A_SECOND, SLOWEST_FRAME_SECONDS = 40_000, 0.5
-# Sending, opening the step and a reply that needs no model are separate commits, but one update.
+# Sending and opening the step are separate commits, but one update. So are a reply, its tools and its card.
 GATHER_SECONDS = 0.05
 # How often access is checked while a reply streams. An idle socket can leak nothing, so it is not checked.
 CHECK_SECONDS = 2
@@ -47,7 +46,7 @@ class Feed:
             while True:
                 woken.clear()
                 if topic.revision > self.revision:
-                    await _gather_changes(topic, woken)
+                    await self._gather_changes(topic, woken)
                     for frame in await in_database_for_socket(self._catch_up):
                         yield frame
                     continue
@@ -59,11 +58,20 @@ class Feed:
                 if topic.revision <= self.revision and (early := self.next_frame_at - time.monotonic()) > 0:
                     await asyncio.sleep(early)
 
+    async def _gather_changes(self, topic: Topic, woken: asyncio.Event) -> None:
+        """Waits a moment for the commits that are close behind, unless there is a new reply to show."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GATHER_SECONDS):
+                while topic.is_working and (topic.draft is None or topic.draft.id in self.shape):
+                    await woken.wait()
+                    woken.clear()
+
     def _catch_up(self) -> list[str]:
-        self.access.check()
+        self.access.check_session()
         with open_page(self.access.visitor, self.access.conversation_id) as page:
-            frames = self._message_frames(page)
-            regions = render_regions(page)
+            is_current = page.conversation.revision == self.revision
+            frames = [] if is_current else self._message_frames(page)
+            regions = self.regions if is_current else render_regions(page)
         changed = "".join(
             morph(name, html) for name, html in regions.items() if self.regions.get(name) != html
         )
@@ -73,15 +81,14 @@ class Feed:
 
     def _message_frames(self, page: Page) -> list[str]:
         conversation = page.conversation
-        changed = conversation.messages.filter(current=True, revision__gt=self.revision)
-        start = changed.aggregate(first=Min("depth"))["first"]
+        start = reading.first_changed(conversation, self.revision, most=PAGE_SIZE)
         is_rewound = conversation.rewound_revision > self.revision
         if start is None and not is_rewound:
             return []
-        messages = page.messages(since=0 if is_rewound else start)
+        messages = page.messages(since=0 if is_rewound else start or 0)
         # If more than a page has changed, the last page takes the place of all that is shown.
-        is_whole = is_rewound or messages[0].depth > start
-        frames = list(message_frames(messages, 0 if is_whole else start, page.context()))
+        is_whole = is_rewound or messages[0].depth != start
+        frames = list(message_frames(messages, 0 if is_whole else messages[0].depth, page.context()))
         if is_whole:
             frames[0] += morph("earlier", render_earlier(page, messages))
         self.shape = ()
@@ -108,11 +115,3 @@ class Feed:
                 pause = min(max(FRAME_SECONDS, len(frame) / CHARACTERS_A_SECOND), SLOWEST_FRAME_SECONDS)
                 self.next_frame_at = time.monotonic() + pause
         return frame
-
-
-async def _gather_changes(topic: Topic, woken: asyncio.Event) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(GATHER_SECONDS):
-            while topic.is_working and topic.draft is None:
-                await woken.wait()
-                woken.clear()

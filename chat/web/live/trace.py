@@ -3,10 +3,13 @@
 from collections import defaultdict
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from itertools import zip_longest
+from operator import itemgetter
 from typing import Any
 
 from django.utils import timezone
 
+from chat.engine.core.steps import Ending
 from chat.engine.errors import Forbidden
 from chat.engine.spending.totals import total_of
 from chat.engine.transcript.working_memory import remembered
@@ -32,6 +35,9 @@ def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str
     messages = defaultdict(list)
     for message in conversation.messages.filter(run__in=runs).order_by("pk").prefetch_related("calls"):
         messages[message.run_id].append(message)
+    opening, *own_turns = _turns_with_no_run(conversation)
+    traced = [_run(run, messages[run.pk], charges_by_run[run.pk]) for run in runs]
+    traced += [_run(_in_place_of_a_run(turn), turn, []) for turn in own_turns]
     return {
         "conversation": str(conversation.pk),
         "agent": conversation.agent,
@@ -40,11 +46,28 @@ def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str
         "tools": conversation.setup.tools,
         "working_memory": [asdict(entity) for entity in remembered(conversation)],
         "summaries": list(conversation.summaries.order_by("pk").values("text", "created_at")),
-        "opening": [part for message in conversation.messages.filter(run=None) for part in _content(message)],
-        "runs": [_run(run, messages[run.pk], charges_by_run[run.pk]) for run in runs],
+        "opening": [part for message in opening for part in _content(message)],
+        "runs": sorted(traced, key=itemgetter("started_at"))[-(last or 0) :],
         "other_charges": [_charge(charge) for charge in charges if charge.run_id not in kept],
         "spending": asdict(total_of(charges)),
     }
+
+
+def _turns_with_no_run(conversation: Conversation) -> list[list[Message]]:
+    """Returns the messages of each turn that the agent took at once, after those that are in no such turn."""
+    turns: list[list[Message]] = [[]]
+    messages = conversation.messages.filter(run=None).order_by("pk").prefetch_related("calls")
+    for message, following in zip_longest(messages, list(messages)[1:]):
+        if message.role == "user" and following and following.parent_id == message.pk and following.model:
+            turns.append([message])
+        else:
+            turns[-1 if message.model else 0].append(message)
+    return turns
+
+
+def _in_place_of_a_run(turn: list[Message]) -> Run:
+    ending = Ending.WAITING if any(call.interactive for call in turn[-1].calls.all()) else Ending.DONE
+    return Run(ending=ending, created_at=turn[0].created_at, ended_at=turn[-1].created_at)
 
 
 def _run(run: Run, messages: list[Message], charges: list[Charge]) -> dict[str, Any]:
@@ -68,7 +91,7 @@ def _run(run: Run, messages: list[Message], charges: list[Charge]) -> dict[str, 
         "sent_unanswered": sent,
         "incidents": [
             {"kind": i.kind, "detail": i.detail, "retry_in": i.retry_in, "at": i.created_at}
-            for i in run.incidents.all()
+            for i in (run.incidents.all() if run.pk else ())
         ],
     }
 

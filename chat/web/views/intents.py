@@ -1,6 +1,7 @@
 """What a person does in a conversation: each is a plain form that htmx improves."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from inspect import signature
 from typing import Any
@@ -15,6 +16,7 @@ from chat.engine.access.visitors import Visitor
 from chat.engine.commands import approvals, branches, questions, turns
 from chat.engine.core.text import whole_number
 from chat.engine.errors import Forbidden, NotFound, Refusal
+from chat.engine.transcript.locale import in_language_of
 from chat.engine.transcript.uploads import Uploads
 from chat.models import Conversation
 from chat.web.views.dialogs import dialog
@@ -35,31 +37,40 @@ def intent(command: Callable[..., None]) -> AsyncView:
     @require_POST
     @never_cache
     @waits_for_run
-    @frameable
-    @shows_refusals
     @wraps(command)
+    @frameable
     def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
         if takes_files:
             arguments["files"] = request.FILES.getlist("files")
         try:
-            command(visitor_of(request), conversation_id, request.POST, **arguments)
+            # The lock brings the conversation's language with it. Files are checked before that.
+            with in_language_of(conversation_id) if request.FILES else nullcontext():
+                command(visitor_of(request), conversation_id, request.POST, **arguments)
         except Refusal as refusal:
-            if is_htmx(request) or isinstance(refusal, NotFound | Forbidden):
-                raise
-            typed = request.POST.get("other", "") if "call_id" in arguments else request.POST.get("text", "")
-            # A page cannot fill in a file input.
-            problem = f"{refusal} {_('Please choose your files again.')}" if request.FILES else str(refusal)
-            return render_conversation(
-                request,
-                conversation_id,
-                status=refusal.status,
-                problem=problem,
-                draft=typed,
-                refused_forms={arguments.get("call_id"): request.POST},
-            )
+            call_id = arguments.get("call_id")
+            return _show_refusal(request, conversation_id=conversation_id, refusal=refusal, call_id=call_id)
         return done(request, conversation_id)
 
     return view
+
+
+@shows_refusals
+def _show_refusal(
+    request: HttpRequest, conversation_id: UUID, refusal: Refusal, call_id: str | None
+) -> HttpResponse:
+    """Answers a plain form with the whole page, which keeps what was typed."""
+    if is_htmx(request) or isinstance(refusal, NotFound | Forbidden):
+        raise refusal
+    # A page cannot fill in a file input.
+    problem = f"{refusal} {_('Please choose your files again.')}" if request.FILES else str(refusal)
+    return render_conversation(
+        request,
+        conversation_id,
+        status=refusal.status,
+        problem=problem,
+        draft=request.POST.get("text" if call_id is None else "other", ""),
+        refused_forms={call_id: request.POST},
+    )
 
 
 @intent

@@ -167,3 +167,14 @@ def test_at_the_quick_pace_only_typing_and_suggestions_need_the_model(claude, st
     talk.tap(other="Shipping")
     assert len(claude.requests) == 2
     assert talk.conversation.interview.guided == ""
+
+
+def test_at_the_quick_pace_a_tap_needs_no_model_and_no_run_whatever_comes_next(claude, start_journey):
+    claude.add(interviewer)
+    talk = start_journey(KIND, {"key": "story", "question": "What happened?"}, BUDGET, pace="quick")
+
+    talk.answer("Retail")
+    assert (talk.shown[-1], talk.conversation.runs.count()) == ("? What happened?", 0)
+
+    talk.say("It broke")  # The model joins a transcript that the stand-in finds valid.
+    assert (talk.answers["story"], len(claude.requests)) == ("It broke", 1)

@@ -134,7 +134,7 @@ def test_a_brief_that_answers_everything_leads_to_the_review(claude, start_journ
     claude.add(propose(ACME))
     attach(talk)
     talk.tap(use="these")
-    assert (talk.conversation.interview.status, talk.ending) == ("review", "done")
+    assert (talk.conversation.interview.status, talk.can_resume) == ("review", False)
 
 
 def test_only_a_journey_that_takes_files_tells_the_model_of_them(start_journey):
