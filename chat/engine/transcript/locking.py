@@ -111,8 +111,9 @@ def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
 
 
 def find_conversation(conversation_id: UUID) -> Conversation:
-    conversation: Conversation
-    conversation, conversation.last_run = _only(_WITH_LAST_RUN(conversation_id))
+    row = _only(_WITH_LAST_RUN(conversation_id))
+    conversation: Conversation = row[0]
+    conversation.last_run = row[1]
     _note_if_idle(conversation)
     return conversation
 

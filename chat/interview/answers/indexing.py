@@ -36,16 +36,17 @@ def abbreviated(category: str) -> str:
     return category and f"#{digest(category)[:7]}"
 
 
-def index_interview(interview: Interview, added: str = "") -> None:
-    """Brings the interview's own columns up to date, and notes which of its answers apply.
-
-    `added` is the path of a first answer, if that is all that has changed.
-    """
+def index_addition(interview: Interview, path: str) -> None:
+    """Adds a first answer that bears on nothing else, which spares going through all the others."""
     with worded_for_staff(interview) as sheet:
-        row = sheet.row(added)
-        if row and row.answer and sheet.walk.stands_alone(row) and not sheet.is_complete:
+        row = sheet.row(path)
+        if row and row.answer:
             interview.search_text += searchable("\n".join(["", *_words_of(row)]))
-            return
+
+
+def index_interview(interview: Interview) -> None:
+    """Brings the interview's own columns up to date, and notes which of its answers apply."""
+    with worded_for_staff(interview) as sheet:
         words = [text for row in sheet.settled for text in _words_of(row)]
         words += [value.shown for value in sheet.all_derived()]
         interview.search_text = searchable("\n".join([str(interview.pk), *interview.utm.values(), *words]))

@@ -7,7 +7,7 @@ from django.dispatch import Signal
 
 from chat.conversations import redraw_message
 from chat.interview.answers.answer_sheet import AnswerSheet, sheet_of, worded_for_staff
-from chat.interview.answers.indexing import index_answer, index_interview
+from chat.interview.answers.indexing import index_addition, index_answer, index_interview
 from chat.interview.answers.recent_sheets import note_write
 from chat.interview.answers.rows import REMOVED, Row
 from chat.interview.models import Answer, AnswerChange, Interview
@@ -16,7 +16,7 @@ from chat.interview.reading.outcomes import NoValue, Unclear, Value
 
 # Sent inside the transaction, with `interview`, when an answer changes after Confirm.
 corrected = Signal()
-# The same, when any answer is given, changed or taken back.
+# The same, at any time, unless it is a first answer that bears on nothing else.
 changed = Signal()
 
 
@@ -37,9 +37,13 @@ def store(interview: Interview, row: Row, reading: Value | NoValue, *, said: str
     if not row.entry:
         with worded_for_staff(interview) as sheet:
             index_answer((sheet.row(row.path) or row).question, answer)
-    is_first = row.path not in sheet_of(interview).answers
-    if _save(interview, answer):
-        _follow_change(interview, added=row.path if is_first else "")
+    is_an_addition = _only_adds(interview, row)
+    if not _save(interview, answer):
+        return
+    if is_an_addition:
+        index_addition(interview, row.path)
+    else:
+        _follow_change(interview)
 
 
 def unanswer(interview: Interview, row: Row) -> None:
@@ -93,6 +97,13 @@ def prefill(interview: Interview, typed: Mapping[str, str], values: Mapping[str,
     index_interview(interview)
 
 
+def _only_adds(interview: Interview, row: Row) -> bool:
+    """Returns whether an answer to the row would leave the status and all else on the sheet as they are."""
+    sheet = sheet_of(interview)
+    is_midway = interview.status == Interview.Status.IN_PROGRESS and len(sheet.remaining) > 1
+    return is_midway and row.path not in sheet.answers and sheet.walk.stands_alone(row)
+
+
 def _save(interview: Interview, answer: Answer) -> bool:
     """Returns whether it differs from what was stored."""
     sheet = sheet_of(interview)
@@ -111,10 +122,10 @@ def _save(interview: Interview, answer: Answer) -> bool:
     return True
 
 
-def _follow_change(interview: Interview, added: str = "") -> None:
+def _follow_change(interview: Interview) -> None:
     was_completed = interview.status == Interview.Status.COMPLETED
     _set_status(interview)
-    index_interview(interview, added)
+    index_interview(interview)
     changed.send(Interview, interview=interview)
     if was_completed:
         corrected.send(Interview, interview=interview)

@@ -39,7 +39,7 @@ def intent(command: Callable[..., None]) -> AsyncView:
     @waits_for_run
     @wraps(command)
     @frameable
-    def view(request: HttpRequest, conversation_id: UUID, **arguments: Any) -> HttpResponse:
+    def view(request: HttpRequest, /, conversation_id: UUID, **arguments: Any) -> HttpResponse:
         if takes_files:
             arguments["files"] = request.FILES.getlist("files")
         try:
