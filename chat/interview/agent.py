@@ -40,6 +40,7 @@ class Interviewer(Agent):
         prefill: dict[str, str]  # As typed.
         values: dict[str, Any] = {}  # Prefilled too, as they are stored.
         hidden: dict[str, str] = {}
+        waits: bool = False  # For a sign of a person. See `answers.beginning`.
 
     name = "interview"
     is_offered = False
@@ -99,7 +100,7 @@ class Interviewer(Agent):
         Interview.objects.create(
             conversation=context.conversation,
             version=version,
-            journey_id=None if version.is_preview else version.journey_id,
+            journey_id=None if version.is_preview or options.waits else version.journey_id,
             language=context.conversation.language,
             utm=options.utm,
             hidden=options.hidden,
@@ -139,8 +140,8 @@ class Interviewer(Agent):
         action = carry_out(interview, Turn(sent, has_model, model_has_finished=bool(step.overruled)))
         if isinstance(action.next, LetModelSpeak):
             step.notes += [] if step.failure else take_note(interview)
-            if step.model and own_questions.verbatim_is_coming(action.state):
-                step.model = own_questions.ChecksBeforeShowing(step.model)
+            if step.model and own_questions.replies_are_held(action.state):
+                step.model = own_questions.DropsProseQuestions(step.model)
         else:
             step.reply = guided.reply_for(replace(action, state=state_of(interview)))
         interview.save_with_conversation()

@@ -26,6 +26,11 @@ def raise_alert(interview: Interview, name: str, *, by_model: bool, said: str) -
     noted = {"at": timezone.now().isoformat(), "by_model": by_model, "said": said}
     interview.alerts = {**interview.alerts, name: noted}
     Triage.objects.filter(interview=interview).update(mark=Triage.Mark.NEW)
+    tell_staff(interview, name)
+
+
+def tell_staff(interview: Interview, name: str) -> None:
+    """Announces the alert, unless the interview is a preview or has had no sign of a person yet."""
     if interview.journey_id is not None:
         alert_raised.send(Interview, interview=interview, alert=alert_of(interview, name))
 

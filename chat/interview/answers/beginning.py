@@ -4,23 +4,20 @@ Every list, count and export finds interviews by `Interview.journey`, so one tha
 preview has none. Its version still names the journey.
 """
 
-from uuid import UUID
 
 from django.db.models import QuerySet
 
 from chat.conversations import Visitor
+from chat.interview.answers.alerts import tell_staff
 from chat.interview.models import Interview
-
-
-def wait_for_a_person(interview_id: UUID) -> None:
-    """Takes a new interview out of the results. Call it in the transaction that starts it."""
-    Interview.objects.filter(pk=interview_id).update(journey=None)
 
 
 def begin(interview: Interview) -> None:
     """Puts a waiting interview in the results. Call it with the conversation's row locked, and then save."""
     if interview.is_waiting:
         interview.journey = interview.version.journey
+        for name in interview.alerts:
+            tell_staff(interview, name)
 
 
 def interviews_of(visitor: Visitor, journey_id: int) -> QuerySet[Interview]:

@@ -237,3 +237,7 @@ class Row:
         else:
             usual = _("That can’t be accepted here. Could you check it?")
         return self.worded.message or usual
+
+
+def follow_up_path(path: str, number: int) -> str:
+    return f"{path}~{number}"

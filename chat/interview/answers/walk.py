@@ -12,7 +12,7 @@ from itertools import count
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.frames import Frame
-from chat.interview.answers.rows import REMOVED, DisplayItem, Entry, Row
+from chat.interview.answers.rows import REMOVED, DisplayItem, Entry, Row, follow_up_path
 from chat.interview.definitions.limits import MAX_ITEMS
 from chat.interview.definitions.outline import Outline, Place
 from chat.interview.expressions.evaluation import evaluate, holds
@@ -72,7 +72,9 @@ class Walk:
 
     def stands_alone(self, row: Row) -> bool:
         """Returns whether the row's answer bears on nothing else in the walk, nor on whether it applies."""
-        is_in_a_list = row.entry or row.frame.entry or row.follows or f"{row.path}~1" in self.follow_ups
+        is_in_a_list = (
+            row.entry or row.frame.entry or row.follows or follow_up_path(row.path, 1) in self.follow_ups
+        )
         return not (is_in_a_list or row.place in self.outline.named or "filter" in row.place.expressions)
 
     def _with_row_answered(self, old: Row, answers: Mapping[str, Answer]) -> "Walk":
@@ -144,7 +146,7 @@ class Walk:
 
     def _add_follow_ups(self, row: Row) -> None:
         for number in count(1):
-            if (path := f"{row.path}~{number}") not in self.follow_ups:
+            if (path := follow_up_path(row.path, number)) not in self.follow_ups:
                 return
             place = _follow_up(row, number, self.follow_ups[path])
             follow_up = Row(path, place, row.frame, row.section, row.groups, answer=self.answers.get(path))
@@ -243,7 +245,9 @@ def _follow_up(row: Row, number: int, words: str) -> Place:
     question = _OPEN_QUESTION.replace(
         key=place.item.key, question=words, label=words, verbatim=not probe.goal
     )
-    return Place(question, place.indexes, place.position, f"{place.name}~{number}", place.scope, place.parent)
+    return Place(
+        question, place.indexes, place.position, follow_up_path(place.name, number), place.scope, place.parent
+    )
 
 
 def _both(one: Applies, other: Applies) -> Applies:

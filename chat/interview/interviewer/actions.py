@@ -90,7 +90,9 @@ class Draft:
 
     def offer(self, offer: Offer, remark: str = "") -> None:
         paths = [path for button in offer.buttons for path in button.paths]
-        if self.state.is_private or any(row and row.is_private for row in map(self.state.sheet.row, paths)):
+        if self.state.reply_is_private or any(
+            row and row.is_private for row in map(self.state.sheet.row, paths)
+        ):
             offer = self._as_private(offer)
         self.update(offers=(*self.state.offers, offer), server_speaks_next=True, remark=remark)
 

@@ -7,7 +7,7 @@ is a row on the sheet. It is asked, or else dropped when the talk moves on, so a
 import re
 from collections.abc import Iterable
 
-from chat.interview.answers.rows import Row
+from chat.interview.answers.rows import Row, follow_up_path
 from chat.interview.interviewer.state import Change, State
 from chat.interview.models import Answer
 from chat.interview.question_types.base.probe import MAX_FOLLOW_UP_LENGTH
@@ -30,7 +30,7 @@ def next_after(state: State, row: Row, change: Change) -> str:
         is_due = is_answered  # A person who declines one is asked no more.
     else:
         is_due = bool(probe.written(number) and (is_answered or row.follows))
-    return f"{first.path}~{number}" if is_due else ""
+    return follow_up_path(first.path, number) if is_due else ""
 
 
 def due(state: State) -> list[Row]:

@@ -12,9 +12,11 @@ from chat.ai import Reply, Text
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.interviewer import record_tool
 from chat.interview.interviewer.actions import Action, Ask
+from chat.interview.interviewer.events import Shown
 from chat.interview.interviewer.notices import take_due_notices
 from chat.interview.interviewer.question_card import question_card
 from chat.interview.interviewer.state import Offer, State
+from chat.interview.interviewer.transitions import carry_out
 from chat.interview.models import Interview
 
 ID = "guided"
@@ -31,6 +33,7 @@ def opening(interview: Interview, state: State) -> Sequence[Part]:
     parts: list[Part] = [Text(sheet.greeting)] if sheet.greeting else []
     if sheet.askable:
         return [*parts, _card(state, sheet.askable[0].path)]
+    carry_out(interview, Shown(""))  # Which raises the alerts that the prefilled answers call for.
     notices = [notice.get(name) for notice in take_due_notices(interview) for name in ("text", "help")]
     closing = _("Your answers are filled in already. Please look them over.") if sheet.rows else ""
     has_private = bool(sheet.spec.outline.private)  # One of which may be piped into a notice.
@@ -64,7 +67,7 @@ def _record(state: State, **arguments: str) -> ToolCall:
         for row in rows
         if row.answer
     ]
-    is_private = state.is_private or any(row.is_private for row in rows)
+    is_private = state.reply_is_private or any(row.is_private for row in rows)
     return _call(record_tool.NAME, {"answers": answers, **arguments}, is_private=is_private)
 
 
@@ -72,7 +75,7 @@ def _card(state: State, path: str, *, lead: str = "") -> ToolCall:
     row = state.sheet.row(path)
     question = row.written if row and path != state.asked_in_prose else ""
     arguments = {"lead": lead, "question": question, "fieldName": path}
-    is_private = bool((row and row.is_private) or (lead and state.is_private))
+    is_private = bool((row and row.is_private) or (lead and state.reply_is_private))
     given = {name: text for name, text in arguments.items() if text}
     return _call(question_card.name, given, is_private=is_private)
 

@@ -161,14 +161,14 @@ def _settle(draft: Draft, row: Row, outcome: Outcome, *, said: str) -> None:
         draft.update(explained=state.explained | {row.path: state.turn})
         why = row.question.why or _("This one really helps, and a rough answer is fine.")
         draft.say(why, _("If you can’t say, tell me “don’t know” and we’ll move on."), then_ask=row.path)
-    elif state.is_private and not row.is_private and isinstance(outcome, Value):
+    elif state.reply_is_private and not row.is_private and isinstance(outcome, Value):
         # A model reads this answer, so private words become it only by a tap.
         keep = [offers.button_to_keep(row)] if row.answer else []
         draft.update(offers=())
         draft.offer(offers.make_offer([offers.button_for(state, Change.of(row, outcome)), *keep], row.path))
     else:
         draft.update(offers=())
-        said = "" if state.is_private and not row.is_private else said
+        said = "" if state.reply_is_private and not row.is_private else said
         draft.store(Change.of(row, outcome, said=said), with_receipt=True)
         draft.say()
 

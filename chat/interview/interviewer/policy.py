@@ -115,7 +115,7 @@ def _take_turn(draft: Draft, turn: Turn) -> bool:
 def _needs_the_model(state: State, turn: Turn) -> bool:
     if (
         state.server_speaks_next
-        or state.is_private
+        or state.reply_is_private
         or state.offers
         or _is_stuck(state)
         or (turn.model_has_finished and not turn.sent)
@@ -137,7 +137,7 @@ def _was_a_tap(state: State) -> bool:
 
 def _say_undone(draft: Draft, change: Change) -> None:
     row = draft.state.sheet.row(change.path)
-    draft.update(is_private=draft.state.is_private or bool(row and row.is_private))
+    draft.update(reply_is_private=draft.state.reply_is_private or bool(row and row.is_private))
     if row and row.answer:
         names = {"label": as_text(row.label), "value": as_text(excerpt(row.shown))}
         draft.say(_("That’s undone. “%(label)s” is %(value)s again.") % names)
@@ -180,7 +180,7 @@ def _drop_offers(draft: Draft) -> None:
 def _queue_message(draft: Draft, sent: Sent) -> None:
     """Notes a message under the open question, unless it answers an offer or brings a wanted file."""
     _count_turn(draft)
-    draft.update(is_private=draft.state.is_private or sent.is_private)
+    draft.update(reply_is_private=draft.state.reply_is_private or sent.is_private)
     state = draft.state
     if state.offers and not (sent.crossed or sent.files) and offers.take_typed(draft, sent.text):
         return
@@ -216,7 +216,7 @@ def _take_card(draft: Draft, card: CardAnswered) -> None:
     elif state.open == card.path:
         draft.update(open="")
     if (row := state.sheet.row(card.path)) and row.is_private:
-        draft.update(is_private=state.is_private or bool(card.words))
+        draft.update(reply_is_private=state.reply_is_private or bool(card.words))
     else:
         draft.update(has_words=state.has_words or card.has_words or _is_watched(state, card))
 
@@ -234,7 +234,7 @@ def _take_reply(draft: Draft, reply: Replied) -> None:
     draft.update(asked_in_prose=reply.asked_in_prose)
     if not reply.by_model:
         draft.update(server_speaks_next=False, remark="", is_server_speaking=False, has_words=False)
-        draft.update(is_private=False)
+        draft.update(reply_is_private=False)
     else:
         _note_declines(draft)
         # A call that was rejected, or that repeats an old answer, has dealt with nothing.

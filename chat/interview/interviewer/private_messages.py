@@ -13,7 +13,7 @@ _RECENT = 2  # How many answers back a message that crossed a reply may belong.
 def is_private(state: State, text: str, *, crossed: bool) -> bool:
     """Returns whether it was typed at a private question, or looks to be about one."""
     sheet, row = state.sheet, state.open_row
-    if (row and row.is_private) or state.is_private or any(offer.is_private for offer in state.offers):
+    if (row and row.is_private) or state.reply_is_private or any(offer.is_private for offer in state.offers):
         return True
     latest = sorted(sheet.settled, key=lambda one: one.answer.revision if one.answer else 0)[-_RECENT:]
     if crossed and any(one.is_private for one in latest):

@@ -73,6 +73,8 @@ class QuestionCard(Card):
             question, suggested = question.with_suggestions(options), [option["label"] for option in options]
         else:
             suggested = []
+        # Its words before the card may have been dropped.
+        is_asked = not arguments["question"] and not (by_model and own_questions.replies_are_held(state))
         notices, own_words = unseen_before(state, row), arguments["question"] if by_model else ""
         carry_out(interview, Shown(path, list(notices), suggested, own_words))
         interview.save_with_conversation()
@@ -94,7 +96,7 @@ class QuestionCard(Card):
             "problem": row.problem,
             **({"private": True} if row.is_private else {}),
             # The model has asked it just above, so the card need not repeat it.
-            "isAsked": not arguments["question"] and not notices,
+            "isAsked": is_asked and not notices,
         }
 
     def as_text(self, shown: dict[str, Any]) -> str:

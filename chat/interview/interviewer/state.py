@@ -72,7 +72,6 @@ class Message(_Frozen):
     path: str = ""  # The question that was open when it was sent.
     has_files: bool = False
     may_change: str = ""  # The earlier answer that they had just been offered to edit.
-    is_private: bool = False
 
 
 class ModelUse(_Frozen):
@@ -105,7 +104,7 @@ class State(_Frozen):
     remark: str = ""
     receipts: tuple[str, ...] = ()
     is_server_speaking: bool = False
-    is_private: bool = False  # Whether what it owes them may hold private words.
+    reply_is_private: bool = False
     asked_in_prose: str = ""  # By the step just taken, so that its card need not repeat it.
 
     # Their turns, each of which is a message or a tap.

@@ -9,7 +9,7 @@ from chat.interview.answers.alerts import raise_alert
 from chat.interview.answers.answer_sheet import sheet_of
 from chat.interview.answers.beginning import begin
 from chat.interview.interviewer.actions import Action
-from chat.interview.interviewer.events import Event, Spotted
+from chat.interview.interviewer.events import Event, Shown, Spotted
 from chat.interview.interviewer.policy import next_action
 from chat.interview.interviewer.state import State, save_state, state_of
 from chat.interview.models import Interview
@@ -19,7 +19,8 @@ ASK_USER = "askUser"
 
 def carry_out(interview: Interview, event: Event) -> Action:
     """Stores the answers and the state that follow from the event. The caller saves the interview."""
-    begin(interview)
+    if not isinstance(event, Shown):  # The opening turn shows a card to a bot too.
+        begin(interview)
     action = next_action(state_of(interview), event)
     storing.set_follow_ups(interview, action.state.sheet.follow_ups)
     for change in action.changes:

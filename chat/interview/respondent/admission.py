@@ -94,6 +94,7 @@ def admit(
     hidden: Mapping[str, str] = {},
     secret: str = "",
     time_zone: str = "",
+    waits: bool = False,
 ) -> Conversation:
     """A personal link has one interview, which any later use of the link reopens."""
     link = find_link(version.journey, secret, lock=True) if secret else None
@@ -110,7 +111,7 @@ def admit(
     prefill = link.prefill if link else {}
     hidden = {**hidden, **hidden_in({key: prefill.get(key) for key in version.hidden}, version)}
     conversation = start_interview(
-        visitor, version=version, utm=utm, hidden=hidden, prefill=prefill, time_zone=time_zone
+        visitor, version=version, utm=utm, hidden=hidden, prefill=prefill, time_zone=time_zone, waits=waits
     )
     if link:
         link.interview_id = conversation.pk

@@ -78,9 +78,10 @@ def start_interview(
     prefill: Mapping[str, str] = {},
     hidden: Mapping[str, str] = {},
     time_zone: str = "",
+    waits: bool = False,
 ) -> Conversation:
     """Starts an interview, in the active language if it has that. `admission.admit` checks access first."""
-    options = {"version": version.pk, "utm": dict(utm), "prefill": prefill, "hidden": hidden}
+    options = {"version": version.pk, "utm": dict(utm), "prefill": prefill, "hidden": hidden, "waits": waits}
     time_zone = time_zone if is_a_time_zone(time_zone) else version.time_zone
     with in_best_language(version.all_languages):
         chat = start(Interviewer, options=options, visitor=visitor, time_zone=time_zone)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from chat import conversations
 from chat.conversations import Conversation, Refusal, Visitor
-from chat.interview.answers.beginning import interviews_of, wait_for_a_person
+from chat.interview.answers.beginning import interviews_of
 from chat.interview.definitions.publishing import spec_of, worded_version
 from chat.interview.interviewer.availability import model_for
 from chat.interview.languages import in_best_language, languages_wanted
@@ -122,7 +122,7 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
         return interview.conversation
     consents = request.POST.get("consent") == version.consent_digest
     utm = admission.utm_of(request.GET.dict())
-    conversation = admission.admit(
+    return admission.admit(
         visitor,
         version,
         consents=consents,
@@ -130,7 +130,5 @@ def _start_once(request: HttpRequest, visitor: Visitor, version: Version, secret
         hidden=admission.hidden_in(request.GET.dict(), version),
         secret=secret,
         time_zone=request.POST.get("time_zone", ""),
+        waits=not (secret or visitor.user.is_authenticated),  # Any program can post this form.
     )
-    if not (secret or visitor.user.is_authenticated):  # Any program can post this form.
-        wait_for_a_person(conversation.pk)
-    return conversation

@@ -7,11 +7,13 @@ from chat.interview.definitions.validation import check
 from chat.interview.models import Journey, Role
 from chat.interview.outbound.alert_mail import send_alert
 from chat.interview.outbound.webhooks import deliver
+from chat.interview.respondent.commands import note_presence, start_interview
 from chat.testing import ToolUse, Turn
 from tests.interview.workspace.conftest import page_of
 from tests.support.interviewer import record
 from tests.support.jobs import queued, work_once
 from tests.support.sheets import ask
+from tests.support.talk import new_guest, publish_journey
 from tests.web.views.people import signed_in
 
 MESSAGE = "Please call 112 now."
@@ -136,3 +138,20 @@ def test_the_workspace_shows_it_and_an_email_that_failed(start, mailbox):
 def test_one_that_could_never_be_raised_is_refused():
     with pytest.raises(InvalidJourney, match="Give it a condition"):
         check({"slug": "a", "title": "A", "questions": [PAIN, {**CHEST, "watch": ""}]})
+
+
+def test_one_that_prefilled_answers_call_for_is_raised_at_the_start(transactional_db):
+    version = publish_journey(PAIN, SEVERE)
+    Journey.objects.update(notify="desk@example.org")
+    conversation = start_interview(new_guest(), version=version, prefill={"pain": "10"})
+    assert (list(conversation.interview.alerts), len(queued(send_alert))) == (["severe"], 1)
+
+
+def test_one_that_a_link_calls_for_waits_for_a_sign_of_a_person(transactional_db):
+    version, guest = publish_journey(PAIN, {**SEVERE, "when": "{ward} = 'x'"}, hidden=["ward"]), new_guest()
+    Journey.objects.update(notify="desk@example.org")
+    conversation = start_interview(guest, version=version, hidden={"ward": "x"}, waits=True)
+    assert not queued(send_alert)
+    for _ in range(2):
+        note_presence(guest, conversation.pk)
+    assert len(queued(send_alert)) == 1

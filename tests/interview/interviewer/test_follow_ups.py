@@ -147,6 +147,7 @@ ONE_MORE = {
     "the same number": lambda number: follow_up(1, f"Why {number}?"),
     "in its reply": lambda number: record(next=f"visit~{number}", say=f"Why {number}?"),
     "naming no question": lambda number: record(say=f"Why {number}?"),
+    "in prose": lambda number: f"Why {number}?",
     "to clarify": lambda number: card("clarify", f"Why {number}?"),
     "as the question again": lambda number: card("visit", f"Why {number}?", ()),
 }

@@ -67,3 +67,17 @@ def test_a_question_is_answered_from_the_background_and_the_interview_goes_on(cl
     talk.say("Is there parking?")
     assert '"Parking is \\u003cfree\\u003e."' in Prompt.from_body(claude.requests[0]).instructions
     assert talk.shown[-2:] == ["Parking is free.", f"? {WORDS}"]
+
+
+def test_a_card_shows_its_question_when_the_words_that_asked_it_were_dropped(claude, start_journey):
+    claude.add(Turn("How old are you?", record(("name", "Acme")), card("age", "", ())))
+    talk = start_journey(NAME, AGE, ask("town"), SLEEP)
+    talk.say("Acme")
+    assert (talk.cards[0].input["fieldName"], talk.cards[0].input["isAsked"]) == ("age", False)
+
+
+def test_one_that_does_not_apply_holds_nothing_back(claude, start_journey):
+    claude.add(Turn("And your name?", card("name", "", ())))
+    talk = start_journey(ask("smokes", "yes_no"), NAME, {**SLEEP, "when": "{smokes}"})
+    talk.tap("No")
+    assert "And your name?" in talk.shown

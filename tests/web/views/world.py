@@ -11,7 +11,6 @@ from chat.editor.models import Image, MenuItem, Page, Post
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands import branches, starting
 from chat.engine.commands.turns import answer_card
-from chat.interview.answers.beginning import wait_for_a_person
 from chat.interview.definitions.publishing import create_draft
 from chat.interview.invitations.checking import Person
 from chat.interview.invitations.inviting import invite as invite_people
@@ -74,7 +73,7 @@ class World:
     @cached_property
     def waiting_interview(self):
         talk = self.new_interview()
-        wait_for_a_person(talk.id)
+        Interview.objects.filter(pk=talk.id).update(journey=None)
         return talk
 
     @cached_property
