@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from decimal import Decimal
+from unittest import mock
 
 from django.contrib.auth.models import AnonymousUser, Permission, User
 from django.urls import reverse
@@ -21,6 +22,7 @@ from chat.engine.runs.lifecycle import end_run
 from chat.engine.spending import ledger
 from chat.engine.transcript import reading
 from chat.engine.transcript.locking import locked
+from chat.interview.agent import Interviewer
 from chat.interview.definitions.bundled import load_bundled_journey
 from chat.interview.models import Journey
 from chat.interview.respondent.commands import start_interview
@@ -69,7 +71,8 @@ class Record:
         return Conversation.objects.get(pk=self.id)
 
     def send(self, text):
-        send_message(self.visitor, self.id, text=text)
+        with mock.patch.object(Interviewer, "needs_model", return_value=True):  # `reply` stands in for it.
+            send_message(self.visitor, self.id, text=text)
         return self
 
     def tap(self, **data):

@@ -4,7 +4,6 @@ Every list, count and export finds interviews by `Interview.journey`, so one tha
 preview has none. Its version still names the journey.
 """
 
-
 from django.db.models import QuerySet
 
 from chat.conversations import Visitor

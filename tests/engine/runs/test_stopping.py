@@ -29,8 +29,9 @@ def test_stop_before_the_run_starts_asks_no_model_and_offers_retry(claude, talk)
 
 @pytest.mark.parametrize("has_begun", [False, True])
 def test_the_agent_hears_a_message_whose_run_was_stopped_before_its_first_step(
-    agent, start_journey, has_begun
+    agent, start_journey, has_begun, monkeypatch
 ):
+    monkeypatch.setattr("chat.interview.agent.Interviewer.needs_model", lambda *_: True)
     talk = start_journey(NAME, KIND)
     talk.send("Acme")
     worker = Stepper(talk) if has_begun else None

@@ -25,7 +25,8 @@ def test_a_page_of_long_messages_is_short_and_leads_to_all_the_rest(claude, star
     assert said == list("012345")
 
 
-def test_messages_cannot_pile_up_behind_a_reply(start_journey):
+def test_messages_cannot_pile_up_behind_a_reply(claude, start_journey):
+    claude.add(lambda prompt: "Noted.")
     talk = start_journey(NAME)
     for _ in range(10):
         talk.send("a" * 20_000)
