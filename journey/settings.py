@@ -185,9 +185,8 @@ LOGGING = {
     "loggers": {
         # Django warns of each 4xx, which is an access log by another name.
         "django": {"handlers": [], "level": "ERROR"},
-        # These report each attempt to reconnect. Journey reports the outage, once.
+        # It reports each attempt to reconnect. Journey reports the outage, once.
         "psycopg": {"level": "ERROR"},
-        "channels_redis": {"level": "CRITICAL"},
         "django.security.DisallowedHost": {"filters": [logs.name_the_hosts_variable]},
     },
 }

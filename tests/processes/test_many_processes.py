@@ -181,7 +181,11 @@ async def test_another_deployment_on_the_same_redis_has_a_channel_of_its_own(sit
         RedisClient.from_url(site.redis.url) as redis,
     ):
         await asyncio.to_thread(stranger.start)
-        await until(lambda: len(redis.pubsub_channels("*__group__*")) == 2, "a second channel", 15)
+
+        def deployments():
+            return {channel.split(b".")[1] for channel in redis.pubsub_channels()}
+
+        await until(lambda: len(deployments()) == 2, "a second deployment's channel", 15)
 
 
 async def test_a_process_with_another_secret_key_warns(site):

@@ -5,6 +5,7 @@ import signal
 from contextlib import AsyncExitStack
 
 import pytest
+from redis import Redis as RedisClient
 
 from chat.engine.core.model import Delta
 from chat.engine.events import relay as relay_module
@@ -23,17 +24,35 @@ def redis():
 
 
 @pytest.fixture
-async def new_hub(redis):
+def committed():
+    """The revision of each conversation, as Postgres would have it."""
+    return {}
+
+
+@pytest.fixture
+async def new_hub(redis, committed):
+    async def read_revisions(conversations):
+        return [Changed(name, committed[name]) for name in conversations if name in committed]
+
     async with AsyncExitStack() as stack:
 
-        async def new(deployment="ours", database=0):
+        async def new(deployment="ours", database=0, watching="talk"):
             hub = Hub()
-            relay = Relay(hub, f"{redis.url}/{database}", deployment)
+            relay = Relay(hub, f"{redis.url}/{database}", deployment, read_revisions)
             await stack.enter_async_context(alongside(relay.run()))
             await until(lambda: relay.is_connected, "the relay to connect")
-            return hub, stack.enter_context(hub.watch("talk"))[0]
+            topic, _ = stack.enter_context(hub.watch(watching))
+            with RedisClient(port=redis.port) as client:
+                before = listeners(client, watching)
+                await until(lambda: listeners(client, watching) > before, "the subscription")
+            return hub, topic
 
         yield new
+
+
+def listeners(client, conversation):
+    channels = client.pubsub_channels(f"*.{conversation}")
+    return sum(count for _, count in client.pubsub_numsub(*channels))
 
 
 def open_draft(hub, attempt=1):
@@ -107,3 +126,55 @@ async def test_a_redis_that_hangs_holds_nothing_up_and_little_is_kept_for_it(new
     assert runner.relay._outbox == []
     redis.process.send_signal(signal.SIGCONT)
     await until(lambda: topic.draft == draft)
+
+
+async def test_a_bystander_is_sent_nothing_and_a_watcher_decodes_each_event_once(new_hub, redis, monkeypatch):
+    (runner, _), (_, topic) = await new_hub(), await new_hub()
+    await new_hub(watching="other")
+    await asyncio.sleep(0.1)  # Until the newcomers have asked for drafts.
+    decoded, decode = [], relay_module._decode
+    monkeypatch.setattr(relay_module, "_decode", lambda *entry: decoded.append(entry) or decode(*entry))
+    draft = open_draft(runner)
+    for _ in range(200):
+        grow(runner, draft, "word ")
+    await until(lambda: topic.draft == draft)
+    assert len(decoded) == 201
+    with RedisClient(port=redis.port) as client:
+        assert listeners(client, "talk") == 2
+
+
+async def test_a_process_unsubscribes_when_its_last_page_closes(new_hub, redis):
+    hub, _ = await new_hub(watching="other")
+    with RedisClient(port=redis.port) as client:
+        with hub.watch("talk"):
+            with hub.watch("talk"):
+                await until(lambda: listeners(client, "talk") == 1)
+            await asyncio.sleep(0.05)
+            assert listeners(client, "talk") == 1
+        await until(lambda: listeners(client, "talk") == 0)
+
+
+async def test_a_change_made_before_the_subscription_took_hold_needs_no_poll(new_hub, committed):
+    hub, _ = await new_hub(watching="other")
+    with hub.watch("talk") as (topic, woken):
+        committed["talk"] = 4  # Its event went by unheard.
+        await until(woken.is_set, seconds=10)
+        assert topic.revision == 4
+
+
+async def test_a_page_that_is_reloaded_at_once_gets_the_draft_again(new_hub):
+    (runner, _), (hub, _) = await new_hub(), await new_hub(watching="other")
+    grow(runner, draft := open_draft(runner), "So far")
+    for _ in range(2):
+        with hub.watch("talk") as (topic, _):
+            await until(lambda: topic.draft == draft, seconds=10)
+
+
+async def test_a_sender_that_drops_the_end_of_a_draft_sends_it_again(new_hub, monkeypatch):
+    monkeypatch.setattr(relay_module, "MAX_WAITING", 10)
+    (runner, _), (_, topic) = await new_hub(), await new_hub()
+    await asyncio.sleep(0.1)
+    grow(runner, draft := open_draft(runner), "All of it")
+    for revision in range(20):
+        runner.publish(Changed("other", revision))
+    await until(lambda: topic.draft == draft, seconds=10)

@@ -25,7 +25,7 @@ class Peers(Protocol):
     is_connected: bool
 
     def send(self, event: Event) -> None: ...
-    def ask_for_draft(self, conversation: str) -> None: ...
+    def watch_changed(self, conversation: str) -> None: ...
 
 
 class Hub:
@@ -38,7 +38,7 @@ class Hub:
     @contextmanager
     def watch(self, conversation: str) -> Iterator[tuple[Topic, asyncio.Event]]:
         if self.relay and conversation not in self.topics:
-            self.relay.ask_for_draft(conversation)
+            self.relay.watch_changed(conversation)
         topic, woken = self.topics.setdefault(conversation, Topic()), asyncio.Event()
         topic.watchers.add(woken)
         try:
@@ -47,6 +47,8 @@ class Hub:
             topic.watchers.remove(woken)
             if not topic.watchers:
                 del self.topics[conversation]
+                if self.relay:
+                    self.relay.watch_changed(conversation)
 
     def publish(self, event: Event) -> None:
         self.deliver(event)

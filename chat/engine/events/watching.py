@@ -2,11 +2,12 @@
 
 import asyncio
 import contextvars
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from chat.engine.events.hub import Hub, Topic, get_hub
@@ -43,8 +44,12 @@ async def wait_until_idle(conversation_id: UUID, seconds: float) -> None:
                     await woken.wait()
 
 
+async def read_revisions(conversations: Collection[str]) -> list[Changed]:
+    return await in_database(_revisions, ",".join(conversations))
+
+
 class _Poll:
-    """Polls Postgres for changed conversations: one query for the process, however many pages are open."""
+    """Polls Postgres for changes to watched conversations: one query, however many pages are open."""
 
     def __init__(self, hub: Hub) -> None:
         self.hub, self.since = hub, timezone.now()
@@ -52,11 +57,14 @@ class _Poll:
     async def __call__(self) -> None:
         now = timezone.now()
         if self.hub.topics:
-            for event in await in_database(_changed_since, self.since - _OVERLAP):
+            for event in await in_database(_revisions, ",".join(self.hub.topics), self.since - _OVERLAP):
                 self.hub.deliver(event)
         self.since = now
 
 
-def _changed_since(moment: datetime) -> list[Changed]:
-    rows = Conversation.objects.filter(updated_at__gt=moment).values_list("pk", "revision")
-    return [Changed(str(pk), revision) for pk, revision in rows]
+def _revisions(ids: str, changed_since: datetime | None = None) -> list[Changed]:
+    # The ids are one string, since Django would prepare each of thousands of parameters in turn.
+    rows = Conversation.objects.filter(pk__in=RawSQL("SELECT unnest(%s::uuid[])", [f"{{{ids}}}"]))
+    if changed_since:
+        rows = rows.filter(updated_at__gt=changed_since)
+    return [Changed(str(pk), revision) for pk, revision in rows.values_list("pk", "revision")]

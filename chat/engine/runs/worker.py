@@ -16,6 +16,7 @@ from procrastinate.worker import Worker
 
 from chat.conf import setting
 from chat.engine.events.hub import get_hub
+from chat.engine.events.watching import read_revisions
 from chat.engine.queue import QUEUE, WORKER_NAME, own_tasks, task
 from chat.engine.runs.connector import open_connector
 from chat.engine.runs.recovery import HEARTBEAT_SECONDS, Sweep, adopt_jobs, forget_replaced_jobs
@@ -38,7 +39,7 @@ def relayed(*, deployment: str) -> AbstractAsyncContextManager[object]:
         return alongside()
     from chat.engine.events.relay import Relay  # Redis's client is slow to import.
 
-    return alongside(Relay(get_hub(), url, deployment).run())
+    return alongside(Relay(get_hub(), url, deployment, read_revisions).run())
 
 
 async def _work_once() -> None:
