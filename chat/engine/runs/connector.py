@@ -1,14 +1,13 @@
 """The worker's connector to Postgres, which waits out an outage."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, LiteralString, TypeVar
 
 import psycopg
 from procrastinate import PsycopgConnector
-from procrastinate.connector import Notify
 from procrastinate.contrib.django.utils import connector_params
 from procrastinate.exceptions import ConnectorException
 from psycopg_pool import AsyncConnectionPool, PoolClosed
@@ -38,9 +37,6 @@ class RetryingConnector(PsycopgConnector):
 
     async def execute_query_all_async(self, query: LiteralString, **arguments: Any) -> Any:
         return await self._retry(partial(super().execute_query_all_async, query, **arguments))
-
-    async def listen_notify(self, on_notification: Notify, channels: Iterable[str]) -> None:
-        await self._retry(partial(super().listen_notify, on_notification, channels))
 
     async def _retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         while True:

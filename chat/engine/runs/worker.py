@@ -20,12 +20,14 @@ from chat.engine.events.watching import read_revisions
 from chat.engine.queue import QUEUE, WORKER_NAME, own_tasks, task
 from chat.engine.runs.connector import open_connector
 from chat.engine.runs.recovery import HEARTBEAT_SECONDS, Sweep, adopt_jobs, forget_replaced_jobs
+from chat.engine.runs.waking import TurnTakingManager
 from chat.engine.spending.ledger import forget_old_accounts
 from chat.engine.supervision import alongside, keep_trying
 from chat.engine.threads import in_database
 from chat.models import Tally
 
 DRAIN_SECONDS = 5
+POLL_SECONDS = 1  # For a job that was scheduled for later, or whose turn fell to a worker that has gone.
 
 
 async def work() -> None:
@@ -55,6 +57,7 @@ async def _work_once() -> None:
     async with open_connector() as connector:
         # An app of its own: replacing the shared app's connector would take enqueueing out of transactions.
         queue = procrastinate.App(connector=connector)
+        queue.job_manager = manager = TurnTakingManager(connector)
         queue.tasks = own_tasks()
         queue.periodic_registry.periodic_tasks = {
             key: _deferred_by(queue, periodic)
@@ -68,7 +71,7 @@ async def _work_once() -> None:
             name=WORKER_NAME,
             concurrency=1000,
             install_signal_handlers=False,
-            fetch_job_polling_interval=0.25,
+            fetch_job_polling_interval=POLL_SECONDS,
             abort_job_polling_interval=1,
             update_heartbeat_interval=HEARTBEAT_SECONDS,
             # A worker whose row is pruned while it is frozen or cut off cannot go on under the same id.
@@ -81,6 +84,7 @@ async def _work_once() -> None:
             try:
                 await asyncio.shield(working)
             except asyncio.CancelledError:
+                manager.takes_turns = False
                 await _drain(worker, running)
                 raise
 
