@@ -31,10 +31,13 @@ USER = "journey"
 LOCALE = ["--locale", "C", "--lc-ctype", "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"]
 SUPERVISION_SECONDS = 0.5
 TIMEOUT_SECONDS = 120
+USUAL_CONNECTIONS, SPARE_CONNECTIONS = 100, 20
 
 
 class Cluster:
-    def __init__(self, data_folder: Path) -> None:
+    def __init__(self, data_folder: Path, *, connections: int = 0) -> None:
+        """If this process starts Postgres, it makes room for that many connections, and some to spare."""
+        self._max_connections = connections + SPARE_CONNECTIONS
         self.folder = data_folder / "postgres"
         self.log = data_folder / "postgres.log"
         self._users_lock = data_folder / "postgres-users.lock"
@@ -115,6 +118,8 @@ class Cluster:
         for name in ["postmaster.pid", f"{address.SOCKET}.lock"]:
             (self.folder / name).unlink(missing_ok=True)
         options = ["-h", "", "-k", ".", "-p", str(address.PORT)]
+        if self._max_connections > USUAL_CONNECTIONS:
+            options += ["-N", str(self._max_connections)]
         postmaster = self._postmaster = self._spawn(account, postgres, self.folder, options)
         self._wait_until(lambda: self._is_ready() or postmaster.poll() is not None, "start")
         if postmaster.returncode is not None:

@@ -19,21 +19,27 @@ SETUP_LOCK = int.from_bytes(b"journey")
 IDLE_TRANSACTION_SECONDS = 10
 
 
-def private_cluster() -> Cluster | None:
-    return Cluster(settings.JOURNEY_DATA_DIR) if settings.JOURNEY_PRIVATE_POSTGRES else None
+def private_cluster(*, room_for: int = 0) -> Cluster | None:
+    if not settings.JOURNEY_PRIVATE_POSTGRES:
+        return None
+    return Cluster(settings.JOURNEY_DATA_DIR, connections=room_for)
 
 
 @contextmanager
-def available() -> Iterator[None]:
-    cluster = private_cluster()
+def available(*, room_for: int = 0) -> Iterator[None]:
+    cluster = private_cluster(room_for=room_for)
     with cluster.running() if cluster else nullcontext():
         # The pool would retry in silence and then report a timeout. A plain connection gives the cause.
         connect().close()
         try:
             yield
         finally:
-            connections.close_all()
-            connection.close_pool()  # type: ignore[attr-defined]
+            disconnect()
+
+
+def disconnect() -> None:
+    connections.close_all()
+    connection.close_pool()  # type: ignore[attr-defined]
 
 
 @contextmanager
@@ -64,8 +70,7 @@ def end_idle_transactions() -> None:
     options = connection.settings_dict["OPTIONS"]
     ours = f"-c idle_in_transaction_session_timeout={IDLE_TRANSACTION_SECONDS}s"
     options["options"] = f"{ours} {options.get('options', '')}"  # Options in DATABASE_URL override ours.
-    connections.close_all()
-    connection.close_pool()  # type: ignore[attr-defined]
+    disconnect()
 
 
 def identity() -> str:

@@ -6,7 +6,6 @@ pyproject.toml bounds their versions. After raising a bound, run `bin/test tests
 from journey.server.reactor import reactor  # isort: skip
 
 import inspect
-import socket
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from typing import Any
@@ -53,7 +52,7 @@ def _missing() -> Iterator[str]:
 
 
 class SocketServer(Server):  # type: ignore[misc]
-    """Daphne's server, on a socket that is already bound.
+    """Daphne's server, with no endpoint of its own.
 
     Daphne takes only descriptions of endpoints, and has no setting for its HTTP factory or socket protocol.
     """
@@ -63,14 +62,11 @@ class SocketServer(Server):  # type: ignore[misc]
         super().__init__(application, endpoints=["required by Daphne, and dropped below"], **options)
         self.endpoints: list[str] = []
 
-    def listen_on(self, listener: socket.socket, http_factory: Any, websocket: type, **options: Any) -> Any:
-        """Returns the listening port. Call it from `ready_callable`, once Daphne has made its factories."""
+    def use_protocols(self, http_factory: Any, websocket: type, **options: Any) -> None:
+        """Call it from `ready_callable`, once Daphne has made its factories."""
         self.http_factory = http_factory
         self.ws_factory.protocol = websocket
         self.ws_factory.setProtocolOptions(**options)
-        listener.setblocking(False)
-        with listener:
-            return reactor.adoptStreamPort(listener.fileno(), listener.family, http_factory)
 
 
 def write_now(transport: Any, data: bytes) -> None:

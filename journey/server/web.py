@@ -1,4 +1,4 @@
-"""Daphne, on a socket that we bound, with background work on the same loop."""
+"""Daphne, on a socket that we bound or on a parent's connections, with background work on the same loop."""
 
 from journey.server.reactor import loop, reactor  # isort: skip
 
@@ -15,6 +15,7 @@ from journey.server.backpressure import wait_for_reader
 from journey.server.internals import SocketServer
 from journey.server.request_size import LimitedHTTPFactory
 from journey.server.websocket import LARGEST_INCOMING_MESSAGE, WebSocket, accept_deflate
+from journey.server.workers.handover import Inlet
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,9 @@ class WebServer(SocketServer):
     `run()` serves until a signal comes, then cancels the jobs and waits for them.
     """
 
-    def __init__(self, application: Callable[..., Any], listener: socket.socket, jobs: Sequence[Job]) -> None:
+    def __init__(
+        self, application: Callable[..., Any], listener: socket.socket | Inlet, jobs: Sequence[Job]
+    ) -> None:
         super().__init__(
             application,
             signal_handlers=False,
@@ -43,12 +46,26 @@ class WebServer(SocketServer):
         self._stopping = False
 
     def _begin(self) -> None:
-        self._port = self.listen_on(
-            self._listener, LimitedHTTPFactory(self), WebSocket, perMessageCompressionAccept=accept_deflate
-        )
+        factory = LimitedHTTPFactory(self)
+        self.use_protocols(factory, WebSocket, perMessageCompressionAccept=accept_deflate)
         for number in stopping.signals():
             loop.add_signal_handler(number, self.stop)
+        self._stop_listening = self._listen(factory)
         self._tasks = [loop.create_task(self._watch(job)) for job in self._jobs]
+
+    def _listen(self, factory: LimitedHTTPFactory) -> Callable[[], object]:
+        """Starts to take connections, and returns the function that stops that."""
+        if isinstance(self._listener, Inlet):
+            factory.doStart()
+            self._listener.open(
+                loop, lambda peer: reactor.adoptStreamConnection(peer.fileno(), peer.family, factory)
+            )
+            return self._listener.close
+        with self._listener as listener:
+            listener.setblocking(False)
+            port = reactor.adoptStreamPort(listener.fileno(), listener.family, factory)
+        stop: Callable[[], object] = port.stopListening
+        return stop
 
     async def _watch(self, job: Job) -> None:
         try:
@@ -76,5 +93,5 @@ class WebServer(SocketServer):
         return Deferred.fromFuture(loop.create_task(self._wind_down()))
 
     async def _wind_down(self) -> None:
-        self._port.stopListening()
+        self._stop_listening()
         await stopping.wind_down(self._tasks)

@@ -39,6 +39,7 @@ LIMITS = {
     "Request size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
     "Upload size": "journey.server.request_size:LARGEST_UPLOAD",
     "Frame size": "journey.server.websocket:LARGEST_INCOMING_MESSAGE",
+    "Processes": "journey.server.workers.parent:MAX_WORKERS",
     "Sockets": "chat.web.live.consumer:MAX_SOCKETS",
     "Sign-in, one account": "journey.accounts.sign_in:TRIES_PER_ACCOUNT",
     "Sign-in, all accounts": "journey.accounts.sign_in:TRIES_PER_NETWORK",

@@ -36,6 +36,11 @@ def wait_for(condition, what="the condition", seconds=PATIENCE_SECONDS):
     return result
 
 
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
 class Server:
     """Keyword arguments are environment variables, and None unsets one. With no DATABASE_URL, it runs its
     own Postgres. `folder` is its working folder, and holds its data. Leaving a `with` block stops it."""
@@ -99,6 +104,16 @@ class Server:
 
     def kill(self):
         self.stop(signal.SIGKILL)
+
+    def children(self, words=""):
+        """The ids of its child processes that have those words in their command."""
+        listing = subprocess.check_output(["ps", "-Aww", "-o", "ppid=,pid=,args="], text=True)
+        rows = re.findall(rf"^ *{self.process.pid} +(\d+) (.*)", listing, re.M)
+        return [int(pid) for pid, command in rows if words in command]
+
+    def workers(self):
+        """The ids of the processes that serve, for `Server("--workers", 2)`."""
+        return self.children("--workers")
 
     def restart(self):
         self.stop()

@@ -146,3 +146,9 @@ def test_root_shares_an_ordinary_users_cluster_without_taking_it_over(stopped_fo
         with cluster.running():
             assert ask(cluster, "SELECT note FROM notes") == "kept"
         assert {path.stat().st_uid for path in folder.rglob("*")} == {nobody.pw_uid}
+
+
+def test_it_is_started_with_room_for_the_connections_that_are_asked_for(folder):
+    cluster = Cluster(folder, connections=130)
+    with cluster.running():
+        assert ask(cluster, "SHOW max_connections") == "150"

@@ -1,0 +1,1 @@
+"""`journey serve --workers N`: a parent that supervises, and children that serve."""
