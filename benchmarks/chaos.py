@@ -1,4 +1,4 @@
-"""Interviews over two servers that are killed at random, with a model that fails one call in ten.
+"""Interviews over two servers whose processes are killed at random, with a model that often fails.
 
     .venv/bin/python -m benchmarks.chaos
 
@@ -8,8 +8,12 @@ was lost or doubled, or any conversation is stuck.
 
 import argparse
 import asyncio
+import io
+import json
+import os
 import random
 import secrets
+import signal
 import sys
 import tempfile
 import time
@@ -18,8 +22,12 @@ from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from urllib.parse import urlencode
 
+import psycopg
+
+from benchmarks import chaos_form
 from benchmarks.chaos_audit import SABOTAGE, audit
 from benchmarks.chaos_respondent import Respondent
+from chat.conf import CAPS
 from chat.testing import Drop, ErrorEvent, HttpError, StandIn, Truncate, Turn
 from journey.postgres.cluster import Cluster
 from tests.support.interviewer import interviewer
@@ -28,8 +36,11 @@ from tests.support.server import Server
 
 FAILURE_RATE = 0.1
 AT_ONCE = 20
+CONNECTIONS_A_PROCESS = 20
 # Not seconds: on a slow machine, servers would then be killed faster than they can start.
 ANSWERS_BETWEEN_KILLS = (10, 150)
+RUNS = """SELECT slug, count(*) FROM chat_run JOIN interview_interview USING (conversation_id)
+    JOIN interview_journey ON interview_journey.id = journey_id GROUP BY slug"""
 
 
 def unreliable_model(luck, tally):
@@ -51,15 +62,38 @@ def unreliable_model(luck, tally):
 async def kill_at_random(servers, luck, tally, finished):
     while True:
         due = tally["acknowledged answers"] + luck.randint(*ANSWERS_BETWEEN_KILLS)
-        while tally["acknowledged answers"] < due:
+        while tally["acknowledged answers"] < due or not await asyncio.to_thread(all_are_up, servers):
             if finished.is_set():
                 return
             await asyncio.sleep(luck.uniform(0, 0.2))
-        victims = servers if luck.random() < 0.2 else [luck.choice(servers)]
+        server, fate = luck.choice(servers), luck.random()
+        if fate < 0.6 and (workers := server.workers()):
+            os.kill(luck.choice(workers), signal.SIGKILL)  # Its parent is to start it again.
+            tally["kills of one process"] += 1
+            continue
+        victims = servers if fate > 0.9 else [server]
         for server in victims:
             server.kill()
-            tally["kills"] += 1
+            tally["kills of a server"] += 1
         await asyncio.gather(*(asyncio.to_thread(server.start) for server in victims))
+
+
+def all_are_up(servers):
+    """A process that is killed as it starts, time after time, would rightly make its parent give up."""
+    expected = sum(int(server.arguments[-1]) for server in servers)
+    [(listening,)] = servers[0].query(
+        "SELECT count(*) FROM pg_stat_activity WHERE application_name ~ '^journey.worker [0-9]'"
+    )
+    return listening >= expected
+
+
+def publish_forms(env):
+    with Server(
+        **env, JOURNEY_MODELS=json.dumps({chaos_form.ABSENT_MODEL: "anthropic:claude-sonnet-5-6"})
+    ) as site:
+        for mode in chaos_form.MODES:
+            (site.folder / "form.json").write_text(json.dumps(chaos_form.journey(mode)))
+            site.run("import_journey", "form.json")
 
 
 async def interview_everyone(servers, options, tally):
@@ -84,7 +118,8 @@ async def interview_everyone(servers, options, tally):
 def run(options):
     tally = Counter()
     with ExitStack() as stack:
-        cluster = Cluster(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="journey-chaos-"))))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="journey-chaos-")))
+        cluster = Cluster(folder, connections=2 * options.workers * CONNECTIONS_A_PROCESS)
         stack.enter_context(cluster.running())
         model = stack.enter_context(StandIn(unreliable_model(random.Random(options.seed), tally)))
         env = {
@@ -97,8 +132,10 @@ def run(options):
             "JOURNEY_URL": None,
             "JOURNEY_SECRET_KEY": secrets.token_hex(32),
             "JOURNEY_STARTS_PER_HOUR": 0,
+            **dict.fromkeys(CAPS, 0),  # At a cap, the interviews that the model leads would turn guided.
         }
-        servers = [stack.enter_context(Server(**env)).start() for _ in range(2)]
+        servers = [stack.enter_context(Server("--workers", options.workers, **env)).start() for _ in range(2)]
+        publish_forms(env)
         if options.sabotage:
             servers[0].query(SABOTAGE[options.sabotage])
         began = time.monotonic()
@@ -107,12 +144,15 @@ def run(options):
         tally["runs taken over"] = servers[0].query("SELECT count(*) FROM chat_run WHERE attempt > 1")[0][0]
         tally["requests that the stand-in refused"] = len(model.rejections)
         tally["tracebacks"] = sum(server.output.count("Traceback") for server in servers)
-        return tally, audit(people, servers[0].query)
+        with psycopg.connect(env["DATABASE_URL"]) as database:
+            tally.update({f"runs in {mode} interviews": count for mode, count in database.execute(RUNS)})
+            return tally, audit(people, lambda sql, *values: database.execute(sql, values).fetchall())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--interviews", type=int, default=200)
+    parser.add_argument("--workers", type=int, default=2, help="The processes of each server.")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--minutes", type=float, default=60, help="The limit on the whole run.")
     parser.add_argument(
@@ -120,8 +160,11 @@ def main():
     )
     parser.add_argument("--sabotage", choices=SABOTAGE, help="Break Journey, to see that check fail.")
     options = parser.parse_args()
-    with redirect_stdout(sys.stderr):  # The servers' logs.
-        tally, findings = run(options)
+    try:
+        with redirect_stdout(io.StringIO()) as logs:  # Each server prints its log as it stops.
+            tally, findings = run(options)
+    finally:  # Every guided turn warns of the model that was left out on purpose.
+        sys.stderr.writelines(line for line in logs.getvalue().splitlines(True) if "has no model" not in line)
     for kind, details in findings.items():
         for detail in details[:10]:
             print(f"{kind}: {detail}")

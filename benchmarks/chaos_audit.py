@@ -16,21 +16,24 @@ def _trigger(when, table, body):
 # Each makes the running system misbehave in the way that one of the checks is there to catch.
 SABOTAGE = {
     # A tap is acknowledged, and its stored answer is the wrong one.
-    "lose": _trigger(
-        "BEFORE", "interview_answer", "IF NEW.key = 'timeline' THEN NEW.value = '\"?\"'; END IF;"
-    ),
+    "lose": _trigger("BEFORE", "interview_answer", "IF NEW.key = 'payer' THEN NEW.value = '\"?\"'; END IF;"),
     # A message is stored under two keys.
     "double": _trigger(
         "AFTER",
         "chat_input",
-        """IF NEW.text LIKE 'competitors%' AND NEW.key <> 'again' THEN
+        """IF NEW.text LIKE 'Person %' AND NEW.key <> 'again' THEN
             INSERT INTO chat_input (conversation_id, key, text, depth, queued, created_at)
             VALUES (NEW.conversation_id, 'again', NEW.text, NEW.depth, false, now());
         END IF;""",
     ),
     # One job is never fetched.
-    "stick": _trigger(
-        "BEFORE", "procrastinate_jobs", "IF NEW.id = 9 THEN NEW.scheduled_at = now() + '1 day'; END IF;"
+    "stick": "CREATE SEQUENCE runs_seen; "
+    + _trigger(
+        "BEFORE",
+        "procrastinate_jobs",
+        """IF NEW.task_name = 'chat.run' THEN
+            IF nextval('runs_seen') = 9 THEN NEW.scheduled_at = now() + '1 day'; END IF;
+        END IF;""",
     ),
 }
 
@@ -46,8 +49,13 @@ def audit(people, query):
                 findings["doubled"].append(f"{person.path} {said}")
         if stored and stored.has_two_replies_in_a_row:
             findings["doubled"].append(f"{person.path} has two replies in a row")
+        if stored and (unasked := stored.answers.keys() - person.plan.keys()):
+            findings["doubled"].append(f"{person.path} has answers that were not given: {sorted(unasked)}")
         if not (person.has_finished and stored.is_at_rest):
-            findings["stuck"].append(f"{person.path} after {len(person.acknowledged)} answers")
+            trouble = "is not at rest" if person.has_finished else person.trouble
+            findings["stuck"].append(
+                f"{person.path} ({person.mode}) {trouble} after {len(person.acknowledged)} answers"
+            )
     return findings
 
 
@@ -68,13 +76,12 @@ class Stored:
         )
         self.outputs = dict(rows("SELECT call_id, output FROM chat_toolcall WHERE conversation_id = %s"))
         answers = rows(
-            """SELECT key, value, said,
+            """SELECT key, value,
                 (SELECT count(*) FROM interview_answerchange WHERE answer_id = answer.id)
             FROM interview_answer AS answer WHERE interview_id = %s"""
         )
-        # A range of money is stored as amounts, so only its words can be compared.
-        self.answers = {key: said if isinstance(value, dict) else value for key, value, said, _ in answers}
-        self.recordings = {key: count for key, _, _, count in answers}
+        self.answers = {key: value for key, value, _ in answers}
+        self.recordings = {key: count for key, _, count in answers}
         self.waiting = {text for (text,) in waiting}
         self.is_at_rest = (
             rows("SELECT status FROM interview_interview WHERE conversation_id = %s") == [("completed",)]
@@ -86,10 +93,13 @@ class Stored:
         """Both the transcript and the sheet of answers must have it, unless it is still waiting its turn."""
         if said.call_id:
             output = json.loads(self.outputs.get(said.call_id) or "null")
-            is_kept = isinstance(output, dict) and output.get("selected") == [said.text]
+            is_kept = isinstance(output, dict) and said.text in [
+                *output.get("selected", ()),
+                output.get("entered"),
+            ]
         else:
             is_kept = said.text in self.texts
-        is_recorded = self.answers.get(said.key) in (said.text, [said.text])
+        is_recorded = self.answers.get(said.key) == said.value
         return not (is_kept and (is_recorded or said.text in self.waiting))
 
     def repeats(self, said):
