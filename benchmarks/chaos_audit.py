@@ -22,8 +22,8 @@ SABOTAGE = {
         "AFTER",
         "chat_input",
         """IF NEW.text LIKE 'Person %' AND NEW.key <> 'again' THEN
-            INSERT INTO chat_input (conversation_id, key, text, depth, queued, created_at)
-            VALUES (NEW.conversation_id, 'again', NEW.text, NEW.depth, false, now());
+            INSERT INTO chat_input (conversation_id, key, text, files, depth, queued, created_at)
+            VALUES (NEW.conversation_id, 'again', NEW.text, NEW.files, NEW.depth, false, now());
         END IF;""",
     ),
     # One job is never fetched.
