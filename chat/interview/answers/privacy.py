@@ -30,16 +30,21 @@ def shareable_values(interview: Interview) -> list[Derived]:
 
 def shareable_words(interview: Interview) -> list[tuple[str, str]]:
     """Returns each question with its answer, and then each computed and hidden value with its label."""
-    has_become_private = private_names(interview.version) != spec_of(interview.version).outline.private
-    asked = [
-        (": ".join([*row.entry_names, _wording(row, has_become_private)]), row.shown)
+    values = [(value.label, value.shown) for value in shareable_values(interview)]
+    return shareable_answers(interview) + values
+
+
+def shareable_answers(interview: Interview) -> list[tuple[str, str]]:
+    """Returns each question, as it was asked, with its answer."""
+    return [
+        (": ".join([*row.entry_names, named_after(row, interview).worded.question]), row.shown)
         for row in shareable_rows(interview)
     ]
-    return asked + [(value.label, value.shown) for value in shareable_values(interview)]
 
 
-def _wording(row: Row, has_become_private: bool) -> str:
-    """Returns its question, or the one that it follows if a model may have echoed what is now private."""
-    if row.follows and has_become_private and not row.is_asked_by_server:
-        return row.follows.worded.question
-    return row.worded.question
+def named_after(row: Row, interview: Interview) -> Row:
+    """Returns the row, or the one that it follows if a model's wording may echo what is now private."""
+    if row.follows is None or row.is_asked_by_server:
+        return row
+    has_become_private = private_names(interview.version) != spec_of(interview.version).outline.private
+    return row.follows if has_become_private else row

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from chat.conf import setting
 from chat.interview.answers.alerts import RaisedAlert
 from chat.interview.answers.answer_sheet import worded_for_staff
-from chat.interview.answers.privacy import private_names, shareable_rows, shareable_values
+from chat.interview.answers.privacy import named_after, private_names, shareable_rows, shareable_values
 from chat.interview.answers.rows import Row
 from chat.interview.models import Interview
 
@@ -47,4 +47,4 @@ def unchecked_note() -> str:
 
 def _paragraph(row: Row, interview: Interview, links_files: bool) -> str:
     link = [row.exported(interview.pk)["url"]] if links_files and row.file_id else []
-    return "\n".join([row.label, row.shown, *link])
+    return "\n".join([named_after(row, interview).label, row.shown, *link])

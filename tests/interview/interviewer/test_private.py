@@ -9,10 +9,11 @@ from chat.engine.agents.registry import agents
 from chat.interview.analysis import control
 from chat.interview.analysis.jobs import analyse
 from chat.interview.definitions.validation import check
-from chat.interview.models import Journey
+from chat.interview.models import Interview, Journey
 from chat.interview.outbound.mail import send_notification
 from chat.interview.outbound.payload import describe
 from chat.interview.outbound.slack import interview_message
+from chat.interview.outbound.staff_text import paragraphs_of
 from chat.interview.reports.writer import write_report
 from chat.interview.respondent.mail.commands import _letter
 from chat.interview.results import find_results, read_result
@@ -216,3 +217,24 @@ def test_what_uses_a_private_answer_is_private(item, is_private):
     pets = ask("pets", "group", repeat={}, questions=[NAME, ask("chip", private=True)])
     spec = check({"format": 2, "slug": "a", "title": "A", "questions": [POLICY, pets, item]})
     assert ("it" in spec.outline.private) is is_private
+
+
+def test_mail_loses_a_follow_ups_wording_once_an_answer_that_it_may_echo_is_private(start_journey, claude):
+    def mailed():
+        interview = Interview.objects.get()
+        copy = _letter(interview, "copy", "", "").as_email()
+        sent = paragraphs_of(interview), copy, interview_message(interview, is_correction=False)
+        return [("Your Zebrazol?" in str(one), "The desk was empty" in str(one)) for one in sent]
+
+    story = ask("story", "long_text", probe={"goal": "Why", "max": 1})
+    talk = start_journey(ask("drug"), story)
+    claude.add(record(("drug", "Zebrazol"), next="story", say="How was it?"))
+    talk.say("Zebrazol")
+    claude.add(record(("story", "Very slow service"), next="story~1", say="Your Zebrazol?"))
+    talk.say("Very slow service")
+    claude.add(record(("story~1", "The desk was empty"), say="Thanks."))
+    talk.say("The desk was empty")
+    talk.confirm()
+    assert mailed() == [(True, True)] * 3
+    publish_journey(ask("drug", private=True), story)
+    assert mailed() == [(False, True)] * 3

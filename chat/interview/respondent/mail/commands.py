@@ -30,7 +30,7 @@ from chat.conversations import (
     tally,
 )
 from chat.interview.answers.answer_sheet import interview_of
-from chat.interview.answers.privacy import private_names, shareable_rows
+from chat.interview.answers.privacy import private_names, shareable_answers
 from chat.interview.definitions.publishing import worded_version
 from chat.interview.models import CopyOffer, Interview, Invitee
 from chat.interview.respondent.commands import locked_interview
@@ -145,14 +145,10 @@ def _letter(interview: Interview, kind: Kind, site: str, link: str) -> Letter:
     words = {"title": version.title, "days": LINK_DAYS}
     your_answers = _("Your answers to “%(title)s”") % words
     if kind == "copy":
-        answers = [
-            (": ".join([*row.entry_names, row.worded.question]), row.shown)
-            for row in shareable_rows(interview)
-        ]
         paragraphs = [_("Here is the copy that you asked for.")]
         if private_names(interview.version):
             paragraphs.append(_("Private answers are not sent by email."))
-        return Letter(version, site, your_answers, paragraphs, answers)
+        return Letter(version, site, your_answers, paragraphs, shareable_answers(interview))
     small_print = (
         _("The link works for %(days)d days. If you did not ask for this email, you can ignore it.") % words
     )
