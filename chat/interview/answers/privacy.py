@@ -1,5 +1,8 @@
 """Says which of an interview's answers may go to a model or into an email."""
 
+from datetime import datetime
+from functools import lru_cache
+
 from chat.interview.answers.answer_sheet import Derived, sheet_of
 from chat.interview.answers.rows import Row
 from chat.interview.definitions.publishing import spec_of
@@ -7,11 +10,14 @@ from chat.interview.models import Interview, Version
 
 
 def private_names(version: Version) -> frozenset[str]:
-    """Returns the names of what is private in that version, or has been made so in the published one."""
+    """Returns the names of what is private in that version, or in the latest one that has it."""
     outline, journey = spec_of(version).outline, version.journey
     if journey.published_id in (None, version.pk) or journey.published is None:
         return outline.private
-    later = spec_of(journey.published).outline.private - outline.private
+    published = journey.published
+    later = spec_of(published).outline.private - outline.private
+    if version.number and published.number and published.number > version.number + 1:
+        later |= _private_when_deleted(version, published, published.created_at) - outline.private
     return outline.with_dependents(outline.private | later) if later else outline.private
 
 
@@ -48,3 +54,20 @@ def named_after(row: Row, interview: Interview) -> Row:
         return row
     has_become_private = private_names(interview.version) != spec_of(interview.version).outline.private
     return row.follows if has_become_private else row
+
+
+@lru_cache(256)
+def _private_when_deleted(version: Version, published: Version, _created_at: datetime) -> frozenset[str]:
+    """Returns the names that the published version has dropped, and that were private until then.
+
+    Cached, since versions never change. The time tells one from its namesake in a restored database.
+    """
+    gone = spec_of(version).outline.by_name.keys() - spec_of(published).outline.by_name.keys()
+    between = version.journey.versions.filter(number__gt=version.number, number__lt=published.number)
+    private: set[str] = set()
+    for one in between.order_by("-number") if gone else ():
+        outline = spec_of(one).outline
+        private |= gone & outline.private
+        if not (gone := gone - outline.by_name.keys()):
+            break
+    return frozenset(private)

@@ -238,3 +238,16 @@ def test_mail_loses_a_follow_ups_wording_once_an_answer_that_it_may_echo_is_priv
     assert mailed() == [(True, True)] * 3
     publish_journey(ask("drug", private=True), story)
     assert mailed() == [(False, True)] * 3
+
+
+def test_deleting_a_private_question_does_not_open_its_earlier_answers_again(start_journey):
+    talk = start_journey(NAME, {**POLICY, "private": False})
+    talk.say("Acme")
+    talk.say("ZEBRA1")
+    talk.confirm()
+    publish_journey(NAME, POLICY)
+    publish_journey(NAME)
+    assert [answer for _question, answer in read_result(talk.id).answers] == ["Acme"]
+    publish_journey(NAME, {**POLICY, "private": False})
+    publish_journey(NAME)
+    assert [answer for _question, answer in read_result(talk.id).answers] == ["Acme", "ZEBRA1"]
