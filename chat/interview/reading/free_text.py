@@ -20,6 +20,8 @@ _TOKEN = re.compile(r"[^\s,;!?\"“”]+|[,;!?]")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]")
 # "72 not 70", "actually the 4th".
 _CORRECTING = r"\d\S*,? <speech.negations> \W?\d|<speech.second_thoughts> (?:\w+ )?\W?\d"
+# "I had to wait 2 hours" and "the wait was 40 minutes" take nothing back.
+_A_DELAY = r"(?:<speech.determiners>|<speech.narration>|<text.prepositions>) (?:\w+ )?<text.delays>"
 _ABBREVIATED = r"(?:<text.abbreviations>|\.\w|^\w)\.$"
 
 
@@ -78,11 +80,13 @@ def may_be_talk(text: str, wording: str = "") -> bool:
         pattern(r"^\*\w[^*]*$|<text.addressing>|^<text.verbs> <text.objects>").search(folded) is not None
     )
     has_a_question = len(" ".join(statements)) < len(folded)
+    if own_phrases("wording.duration").occur_in(wording):
+        text = own_phrases("text.durations").remove(folded)
     return bool(is_correcting or is_addressed or has_a_question or find_aside(text))
 
 
 def corrects_a_figure(folded: str) -> bool:
-    return pattern(_CORRECTING).search(folded) is not None
+    return pattern(_CORRECTING).search(pattern(_A_DELAY).sub(" ", folded)) is not None
 
 
 def is_a_paragraph(text: str) -> bool:

@@ -301,3 +301,29 @@ def test_the_policy_changes_nothing_that_it_is_given():
 
     assert (first.changes, first.next) == (second.changes, second.next)
     assert (state.model_dump(), state.sheet.settled) == (before, [])
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *["A long wait", "The wait", "wait times", "No wait at all", "I had to wait 2 hours", "My back"],
+        *["The wait was 40 minutes", "this morning", "they had to cancel", "It won't stop", "Nobody would help"],
+    ],
+)
+def test_the_words_of_an_aside_in_an_account_are_an_answer(typed):
+    assert Dialogue(PEOPLE, STORY, GOAL).enter(4).say(typed).answers == {"people": "4", "story": typed}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["wait 5 minutes", "can you wait", "just give me a minute", "baby crying hang on", "I was out, wait"],
+)
+def test_a_request_to_wait_is_still_not_stored(typed):
+    assert Dialogue(STORY, GOAL).say(typed).answers == {}
+
+
+def test_a_duration_is_an_answer_only_where_one_is_asked_for():
+    how_long = ask("delay", "long_text", question="How long did it take?")
+    assert Dialogue(how_long, GOAL).say("five minutes").answers == {"delay": "five minutes"}
+    assert Dialogue(how_long, GOAL).say("wait five minutes").answers == {}
+    assert Dialogue(STORY, GOAL).say("five minutes").answers == {}

@@ -26,6 +26,8 @@ def heard_in(language, type, typed):
 
 
 STORED = [
+    ("es", "text", "Mucha espera", "Mucha espera"),
+    ("pt", "text", "Muita espera", "Muita espera"),
     ("es", "number", "1.200", 1200),
     ("es-mx", "number", "1,200", 1200),
     ("es", "number", "somos doce en total", 12),
