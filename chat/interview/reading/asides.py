@@ -56,5 +56,7 @@ def _is_told_of(kind: str, match: re.Match[str]) -> bool:
     if " " not in match[0] and "".join(words(before)[-1:]) in own_phrases("speech.determiners"):
         return kind in _ALSO_NOUNS
     # A request to wait opens its clause, but for such words as "just give me".
-    lead_ins = own_phrases("text.pronouns", "text.sentence_words", "speech.second_thoughts", "speech.requests")
+    lead_ins = own_phrases(
+        "text.pronouns", "text.sentence_words", "speech.second_thoughts", "speech.requests"
+    )
     return kind == "wait" and bool(content_words(lead_ins.remove(without_asides(before))))

@@ -307,7 +307,13 @@ def test_the_policy_changes_nothing_that_it_is_given():
     "typed",
     [
         *["A long wait", "The wait", "wait times", "No wait at all", "I had to wait 2 hours", "My back"],
-        *["The wait was 40 minutes", "this morning", "they had to cancel", "It won't stop", "Nobody would help"],
+        *[
+            "The wait was 40 minutes",
+            "this morning",
+            "they had to cancel",
+            "It won't stop",
+            "Nobody would help",
+        ],
     ],
 )
 def test_the_words_of_an_aside_in_an_account_are_an_answer(typed):

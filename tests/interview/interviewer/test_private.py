@@ -9,6 +9,7 @@ from chat.engine.agents.registry import agents
 from chat.interview.analysis import control
 from chat.interview.analysis.jobs import analyse
 from chat.interview.definitions.validation import check
+from chat.interview.interviewer.private_messages import is_private
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.mail import send_notification
 from chat.interview.outbound.payload import describe
@@ -19,6 +20,7 @@ from chat.interview.respondent.mail.commands import _letter
 from chat.interview.results import find_results, read_result
 from chat.interview.workspace.asking.scope import Scope
 from chat.testing import ToolUse, Turn
+from tests.interview.interviewer.dialogue import Dialogue
 from tests.support.analyst import analyst
 from tests.support.interviewer import card, interviewer, record
 from tests.support.jobs import work_once
@@ -251,3 +253,17 @@ def test_deleting_a_private_question_does_not_open_its_earlier_answers_again(sta
     publish_journey(NAME, {**POLICY, "private": False})
     publish_journey(NAME)
     assert [answer for _question, answer in read_result(talk.id).answers] == ["Acme", "ZEBRA1"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        *[(text, True) for text in ["insurance: XY77", "my insurance is XY77", "insurance no. is 5521"]],
+        *[(text, True) for text in ["it's AB124", "*XY77", "5521 not 5512"]],
+        *[(text, False) for text in ["do you take insurance?", "3 days", "the number is 3", "since 2019"]],
+    ],
+)
+def test_a_private_answer_that_is_given_again_at_the_next_question_is_private(typed, expected):
+    policy = ask("policy", label="What is your insurance number?", private=True)
+    days = ask("days", "number", label="What number of days were you ill?")
+    assert is_private(Dialogue(policy, days).enter("AB123").state, typed, crossed=False) is expected
