@@ -26,6 +26,7 @@ def show_offer(state: State, lead: str | None) -> dict[str, Any]:
         "fieldName": offer.path,
         "allowOther": False,
         "allowSkip": False,
+        **({"private": True} if row and row.is_private else {}),
         "offer": {
             "hint": hint,
             "labels": labels,

@@ -267,3 +267,12 @@ def test_a_private_answer_that_is_given_again_at_the_next_question_is_private(ty
     policy = ask("policy", label="What is your insurance number?", private=True)
     days = ask("days", "number", label="What number of days were you ill?")
     assert is_private(Dialogue(policy, days).enter("AB123").state, typed, crossed=False) is expected
+
+
+def test_an_offer_at_a_private_question_says_that_it_is_private(start_journey):
+    talk = start_journey(NAME, POLICY)
+    talk.say("who sees this?")
+    assert talk.offered and "Private: no AI" not in talk.html
+    talk.say("Acme")
+    talk.say("who sees this?")
+    assert talk.offered and "Private: no AI" in talk.html
