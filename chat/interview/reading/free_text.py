@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .asides import find_aside, is_a_question, without_asides
 from .number_words import with_digits
 from .outcomes import Certainty, Reading
-from .speech import content_words, is_turned_down, singular
+from .speech import content_words, is_turned_down, singular, without_courtesies
 from .text import fold, words
 from .vocabulary import glossary, has_own_words, own_phrases, pattern, phrases
 
@@ -188,7 +188,7 @@ def _is_a_pronoun(name: str) -> bool:
 
 
 def _is_a_yes_or_no(folded: str) -> bool:
-    return folded.strip(" .!") in own_phrases("text.bare_replies")
+    return without_courtesies(folded).strip(" .,!") in own_phrases("text.bare_replies")
 
 
 def _introduced(text: str) -> list[str]:

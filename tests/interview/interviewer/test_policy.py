@@ -333,3 +333,10 @@ def test_a_duration_is_an_answer_only_where_one_is_asked_for():
     assert Dialogue(how_long, GOAL).say("five minutes").answers == {"delay": "five minutes"}
     assert Dialogue(how_long, GOAL).say("wait five minutes").answers == {}
     assert Dialogue(STORY, GOAL).say("five minutes").answers == {}
+
+
+@pytest.mark.parametrize("typed", ["no thanks", "No, thank you."])
+def test_a_polite_no_answers_only_a_question_that_takes_a_no(typed):
+    more = ask("more", "long_text", question="Anything else?")
+    assert Dialogue(more, GOAL).say(typed).answers == {"more": typed}
+    assert Dialogue(STORY, GOAL).say(typed).answers == {}
