@@ -198,3 +198,10 @@ def test_written_ones_are_translated_and_written_back_as_they_came():
 def test_a_probe_with_a_mistake_is_refused(probe, problem):
     with pytest.raises(InvalidJourney, match=problem):
         check({"slug": "a", "title": "A", "questions": [AGE, ask("visit", probe=probe)]})
+
+
+def test_a_receipt_has_no_colon_after_a_question_mark(start_journey):
+    talk = start_journey(VISIT, AGE)
+    talk.say("It was bad")
+    talk.say("Nobody came")
+    assert "Visit: <b>" in talk.html and "Visit · What happened? <b>" in talk.html
