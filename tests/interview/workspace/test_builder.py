@@ -362,3 +362,12 @@ def test_all_mistakes_are_listed_at_once_with_their_fields(builder):
         "Rows: This is required.",
         "Options: It needs options.",
     }
+
+
+def test_the_outline_says_what_is_private_verbatim_or_followed_up(builder):
+    publish_journey(
+        ask("a", private=True), ask("b", verbatim=True), ask("c", probe={"goal": "Why"}), ask("d")
+    )
+    page = builder.page("d")
+    for mark in [" · private", " · exact words", " · follows up", ""]:
+        assert page.count(f"<small>Short text{mark}</small>") == 1
