@@ -40,7 +40,7 @@ def export_csv(selection: Selection) -> Iterator[str]:
         return [zone_of(interview)] * has_zones + [invitee.get(name, "") for name in invitee_fields]
 
     last_headings = ["(time_zone)"] * has_zones + [f"(invitee_{name})" for name in invitee_fields]
-    last_headings += [f"({code})" for code in selection.findings.headings]
+    last_headings += [f"({code})" for code in selection.findings.headings({})]
     yield "\ufeff" + as_csv([_header(columns) + last_headings])  # Excel reads UTF-8 only after this mark.
     for batch in selection.batches():
         by_ai = selection.findings.cells_of(one.pk for one in batch)

@@ -1,6 +1,6 @@
 """Summaries, tags and themes, as the inbox, the exports and the API give them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -36,12 +36,12 @@ class ModelFindings:
                 found[finding.interview_id][SUMMARY] = {**summary, "model": finding.model}
         return found
 
-    @property
-    def headings(self) -> dict[str, str]:
-        """The columns that a spreadsheet gains: each one's code, with its heading in words."""
+    def headings(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """Returns each column's code with its heading. `labels` are the questions', by name."""
         headings = {SUMMARY: _("Summary (by AI)"), "ai_tags": _("Tags (by AI)")} if self.has_summaries else {}
         return headings | {
-            f"{THEMES}.{name}": _("Themes of %(name)s (by AI)") % {"name": name} for name in self.themed
+            f"{THEMES}.{name}": _("Themes of %(name)s (by AI)") % {"name": labels.get(name, name)}
+            for name in self.themed
         }
 
     def cells_of(self, interview_ids: Iterable[UUID]) -> dict[UUID, dict[str, str]]:

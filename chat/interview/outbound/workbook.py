@@ -128,12 +128,17 @@ class _Tables:
                 if place.inner:
                     titles.setdefault(place.name, place.name if self.codes else str(place.item))
                     headings.setdefault(place.name, {("", "id"): _("Interview"), ("", "entry"): _("Entry")})
+        specs = selection.columns.specs.values()
+        labels = {place.name: str(question) for spec in specs for place, question in spec.outline.questions}
         last = {
             "mark": _("Marked"),
             "assignee": _("Assigned to"),
             "tags": _("Tags"),
             **{name: name for name in UTM_PARAMETERS},
-            **{code: code if self.codes else words for code, words in selection.findings.headings.items()},
+            **{
+                code: code if self.codes else words
+                for code, words in selection.findings.headings(labels).items()
+            },
         }
         headings[""] |= {("", name): heading for name, heading in last.items()}
         self.tables = {name: _Table(book, titles[name], headings[name]) for name in headings}

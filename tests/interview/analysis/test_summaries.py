@@ -141,7 +141,8 @@ def test_exports_gain_keys_and_columns_only_while_it_is_in_use(operator, ids, wo
     )
     assert new[0] == [*old[0], "(ai_summary)", "(ai_tags)", "(ai_themes.story)"]
     assert new[2] == [*old[2], summary["text"], "'=Delay", "Long waits"]
-    assert sheets(export(operator, "xlsx"))["Answers"][1]["Tags (by AI)"] == "=Delay"
+    row = sheets(export(operator, "xlsx"))["Answers"][1]
+    assert (row["Tags (by AI)"], row["Themes of Story (by AI)"]) == ("=Delay", "Long waits")
 
     for page in (SUMMARIES, THEMES):
         operator.post(page, do="delete", sure="yes")
