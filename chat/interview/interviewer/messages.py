@@ -10,6 +10,7 @@ from chat.interview.interviewer import corrections, offers
 from chat.interview.interviewer.actions import Draft
 from chat.interview.interviewer.aside_replies import as_text, reply_to, what_is_left_to_do
 from chat.interview.interviewer.corrections import Corrections
+from chat.interview.interviewer.private_messages import given_again
 from chat.interview.interviewer.several_answers import split_answers
 from chat.interview.interviewer.state import Button, Change, Message, State
 from chat.interview.languages import active_language, name_of_language
@@ -75,6 +76,11 @@ def _about_other_questions(state: State, row: Row | None, heard: Heard, message:
     if isinstance(heard, NoValue) or (isinstance(heard, Value) and not could_hide_them):
         return Corrections()
     earlier, later = corrections.find(state, row, text), split_answers(state, row, text) if row else []
+    is_astray = state.reply_is_private and row is not None and not row.is_private
+    if is_astray and not (earlier.buttons or later or is_a_paragraph(text)):
+        # These go first, or a "yes" would put private words in an answer that a model reads.
+        again = [offers.button_to_reopen(one) for one in given_again(state, text)[-2:] if not one.follows]
+        return Corrections(again, bool(again))
     buttons = [*earlier.buttons, *later] if earlier.is_likeliest else [*later, *earlier.buttons]
     return Corrections(buttons, earlier.is_likeliest or bool(later))
 

@@ -27,37 +27,42 @@ def is_private(state: State, text: str, *, crossed: bool) -> bool:
         return True
     if row and row.question.is_free_text and is_a_paragraph(text):
         return False  # It is that question's answer, whatever it mentions.
-    if latest and latest[-1].is_private and (text.startswith("*") or corrects_a_figure(fold(text))):
-        return True
-    return (
-        _names_one(state, text)
-        or _retypes_one(state, text)
-        or any(one.is_private for one in _rows_it_may_change(state, row, text))
+    return bool(_named_in(state, text) or given_again(state, text)) or any(
+        one.is_private for one in _rows_it_may_change(state, row, text)
     )
 
 
-def _names_one(state: State, text: str) -> bool:
-    """Returns whether it has a private question's whole label, or a figure and a word of that label alone."""
+def given_again(state: State, text: str) -> list[Row]:
+    """Returns the private answers that a message names, types again or puts right."""
+    settled, named, typed = state.sheet.settled, _named_in(state, text), _codes_in(text)
+    latest = max(settled, key=lambda one: one.answer.revision if one.answer else 0, default=None)
+    is_correcting = text.startswith("*") or corrects_a_figure(fold(text))
+    return [
+        row
+        for row in settled
+        if row.is_private
+        and (row.place.name in named or (is_correcting and row is latest) or _has_a_code_like(row, typed))
+    ]
+
+
+def _named_in(state: State, text: str) -> set[str]:
+    """Returns the private questions whose whole label it has, or a figure and a word of that label alone."""
     outline, typed = state.sheet.spec.outline, subject_words(text)
     labels = {place.name: subject_words(str(question)) for place, question in outline.questions}
-    private = [label for name, label in labels.items() if name in outline.private]
-    if any(label and label <= typed for label in private):
-        return True
     asked = subject_words(state.open_row.worded.question) if state.open_row else frozenset[str]()
     shared = asked.union(*(label for name, label in labels.items() if name not in outline.private))
-    own = {word for label in private for word in label - shared if not word.isdecimal()}
-    return any(map(str.isdecimal, text)) and not own.isdisjoint(typed)
+    telling = {word for word in typed - shared if not word.isdecimal()}
+    has_a_figure = any(map(str.isdecimal, text))
+    return {
+        name
+        for name, label in labels.items()
+        if name in outline.private and label and (label <= typed or (has_a_figure and label & telling))
+    }
 
 
-def _retypes_one(state: State, text: str) -> bool:
-    """Returns whether it has a code like one in a private answer, as "it's AB124" has after "AB123"."""
-    typed = _codes_in(text)
-    rows = (
-        [row for row in state.sheet.settled if row.is_private and row.question.is_free_text] if typed else []
-    )
-    return any(
-        fuzz.ratio(one, code) >= _ALIKE for row in rows for code in _codes_in(row.shown) for one in typed
-    )
+def _has_a_code_like(row: Row, typed: list[str]) -> bool:
+    codes = _codes_in(row.shown) if typed and row.question.is_free_text else []
+    return any(fuzz.ratio(one, code) >= _ALIKE for code in codes for one in typed)
 
 
 def _codes_in(text: str) -> list[str]:

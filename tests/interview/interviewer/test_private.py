@@ -276,3 +276,15 @@ def test_an_offer_at_a_private_question_says_that_it_is_private(start_journey):
     talk.say("Acme")
     talk.say("who sees this?")
     assert talk.offered and "Private: no AI" in talk.html
+
+
+@pytest.mark.parametrize("after", [ask("town"), ask("mood", "choice", options=["Good", "Bad"])])
+def test_a_yes_does_not_put_a_retyped_private_answer_in_the_open_question(claude, start_journey, after):
+    claude.add(interviewer)
+    talk = start_journey({**POLICY, "label": "Insurance number"}, after, AGE)
+    talk.say("ZEBRA1")
+    talk.say("insurance: ZEBRA2")
+    talk.say("yes")
+    assert talk.cards[0].input["fieldName"] == "policy"
+    talk.say("ZEBRA2")
+    assert talk.answers == {"policy": "ZEBRA2"} and leaks(claude.requests) == []
