@@ -85,7 +85,8 @@ def _take_one(draft: Draft, record: Record) -> str:
     if needs_its_card and row.path not in sent_at:
         return "Only the person can answer this, once they have been shown its card."
     if follow_up := _follow_up_answered(row, sent_at):
-        reply = Value(quote.message) if record.state == "answered" else NoValue("skipped")
+        is_declined = record.state != "answered" or follow_up.question.declined_by(quote.message)
+        reply = NoValue("skipped") if is_declined else Value(quote.message)
         draft.store(Change.of(follow_up, reply, said=quote.message), with_receipt=True)
         return ""
     if question.needs_the_person:

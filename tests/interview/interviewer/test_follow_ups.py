@@ -205,3 +205,12 @@ def test_a_receipt_has_no_colon_after_a_question_mark(start_journey):
     talk.say("It was bad")
     talk.say("Nobody came")
     assert "Visit: <b>" in talk.html and "Visit · What happened? <b>" in talk.html
+
+
+def test_declining_one_ends_them_even_if_the_model_records_it_as_a_reply(claude, start_journey):
+    talk = start_journey(VISIT, AGE)
+    claude.add(record(("visit", "It was bad"), next="visit~1", say="Why?"))
+    talk.say("It was bad")
+    claude.add(record(("visit~1", "rather not say"), next="visit~2", say="Do tell?"), card("age", "Age?", ()))
+    talk.say("rather not say")
+    assert follow_ups(talk) == [] and "Do tell?" not in talk.html
