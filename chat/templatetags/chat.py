@@ -9,7 +9,6 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.shortcuts import resolve_url
 from django.template.defaultfilters import floatformat
-from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
@@ -19,6 +18,7 @@ from chat.engine.agents.registry import agents, offered_to
 from chat.engine.commands.chat_list import find_chats
 from chat.engine.commands.starting import read_options
 from chat.engine.spending.alerts import describe
+from chat.engine.spending.caps import today
 from chat.models import CapAlert
 from chat.web.live.markdown import render as render_markdown
 from chat.web.passes import frame_path
@@ -88,7 +88,7 @@ register.filter("chat_markdown", render_markdown)
 
 @register.simple_tag
 def todays_cap_alerts() -> list[str]:
-    return [describe(alert) for alert in CapAlert.objects.filter(day=timezone.localdate()).order_by("pk")]
+    return [describe(alert) for alert in CapAlert.objects.filter(day=today()).order_by("pk")]
 
 
 @register.filter

@@ -2,12 +2,11 @@
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.engine.mail import send_email
 from chat.engine.queue import pause_after, task
-from chat.engine.spending.caps import Cap
+from chat.engine.spending.caps import Cap, today
 from chat.engine.threads import in_database
 from chat.models import CapAlert
 
@@ -18,7 +17,7 @@ _MOST_RETRIES = 8  # About eight hours. An alert is about one day.
 def tell_staff_once(cap: Cap) -> None:
     # Anyone can create more interviews and networks, so only a journey gets an alert of its own.
     name = cap.key if cap.scope == "journey" else ""
-    alert, is_new = CapAlert.objects.get_or_create(scope=cap.scope, name=name, day=timezone.localdate())
+    alert, is_new = CapAlert.objects.get_or_create(scope=cap.scope, name=name, day=today())
     if is_new:
         _enqueue_for_each(_cap_in_words(alert), alert.pk)
 

@@ -17,6 +17,11 @@ Scope = Literal["interview", "user", "network", "journey", "public", "site"]
 PUBLIC_SHARE = Decimal("0.8")
 
 
+def today() -> date:
+    """Returns the site's date. In a run, the active time zone is the person's, who can choose any."""
+    return timezone.localdate(timezone=timezone.get_default_timezone())
+
+
 @dataclass(frozen=True)
 class Cap:
     scope: Scope
@@ -25,7 +30,7 @@ class Cap:
 
     @property
     def day(self) -> date:
-        return date.min if self.conversation else timezone.localdate()
+        return date.min if self.conversation else today()
 
     def is_exceeded(self, tokens: int, cost: Decimal) -> bool:
         name, share = ("SITE", PUBLIC_SHARE) if self.scope == "public" else (self.scope.upper(), 1)

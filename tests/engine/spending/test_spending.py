@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from chat.engine.access.visitors import Visitor
 from chat.engine.commands import turns
@@ -13,7 +14,7 @@ from chat.engine.spending.alerts import send_alert
 from chat.engine.spending.caps import Cap, caps_for_user
 from chat.interview.reports.writer import write_report
 from chat.interview.respondent import commands as interview_commands
-from chat.models import Account
+from chat.models import Account, CapAlert, Conversation
 from chat.testing import ErrorEvent, Hold, HttpError, Turn
 from tests.interview.questions import KIND, NAME
 from tests.support.interviewer import interviewer
@@ -136,3 +137,16 @@ def test_guests_of_one_ipv6_network_share_an_account(claude, worker_loop, transa
         visitor = Visitor(new_guest().user, new_guest().guest, address)
         Talk(worker_loop, visitor, interview_commands.start_interview(visitor, version=version)).say("Acme")
     assert Account.objects.filter(scope="network").count() == 2
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Etc/GMT+12"])  # One is always on another date.
+def test_a_day_is_the_sites_whatever_the_persons_time_zone(start_chat, claude, settings, zone):
+    talk = start_chat()
+    Conversation.objects.update(time_zone=zone)
+    claude.add("Hello.")
+    talk.say("Hi")
+    settings.JOURNEY_SITE_TOKENS = 1
+    talk.say("Again")
+
+    for model in [Account, CapAlert]:
+        assert {row.day for row in model.objects.all()} == {timezone.now().date()}
