@@ -6,11 +6,12 @@ import shutil
 import tempfile
 
 for name in list(os.environ):
-    if name.startswith(("JOURNEY_", "ANTHROPIC_", "OPENAI_", "OTEL_", "PG")) or name in {
+    if name.startswith(("JOURNEY_", "ANTHROPIC_", "OPENAI_", "OTEL_", "PG", "AWS_")) or name in {
         "DATABASE_URL",
         "REDIS_URL",
     }:
         del os.environ[name]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Or boto, given no key, would ask the network for one.
 os.environ["PYTHON_DOTENV_DISABLED"] = "1"
 os.environ["JOURNEY_TITLE_MODEL"] = "none"  # A title would take a turn from each test's script.
 os.environ["JOURNEY_DATA_DIR"] = tempfile.mkdtemp(prefix="journey-tests-")
