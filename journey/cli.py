@@ -13,14 +13,16 @@ from django.core.management import execute_from_command_line, get_commands
 from journey.errors import SetupError
 from journey.postgres import database
 
-# `serve` and `worker` set up the database themselves.
+# `serve`, `worker`, `backup` and `restore` set up the database themselves.
 NEED_NO_DATABASE = {
+    "backup",
     "collectstatic",
     "compilemessages",
     "diffsettings",
     "doctor",
     "findstatic",
     "makemessages",
+    "restore",
     "serve",
     "startapp",
     "worker",

@@ -34,6 +34,29 @@ def secret_key(folder: Path, given: str = "") -> str:
     return key
 
 
+def stored_secret_key(folder: Path) -> str:
+    """Returns the folder's own key, or "" if it has none."""
+    path = folder / "secret_key"
+    return path.read_text().strip() if path.exists() else ""
+
+
+def replace_secret_key(folder: Path, key: str) -> None:
+    """Makes this the folder's key. Another that it had is kept as `secret_key.previous`."""
+    if (previous := stored_secret_key(folder)) not in {"", key}:
+        _write(folder / "secret_key.previous", previous)
+    _write(folder / "secret_key", key)
+
+
+def put_back_secret_key(folder: Path, key: str) -> None:
+    """Undoes `replace_secret_key`, given what `stored_secret_key` returned before it."""
+    if stored_secret_key(folder) == key:
+        return
+    if key:
+        (folder / "secret_key.previous").replace(folder / "secret_key")
+    else:
+        (folder / "secret_key").unlink()
+
+
 def _write_once(path: Path, content: str) -> None:
     """Writes the file atomically, unless it exists.
 
@@ -41,7 +64,11 @@ def _write_once(path: Path, content: str) -> None:
     """
     with locks.hold(path.parent):
         if not path.exists():
-            draft = path.with_suffix(".new")
-            draft.touch(mode=0o600)
-            draft.write_text(content)
-            draft.rename(path)
+            _write(path, content)
+
+
+def _write(path: Path, content: str) -> None:
+    draft = path.with_suffix(".new")
+    draft.touch(mode=0o600)
+    draft.write_text(content)
+    draft.rename(path)

@@ -38,9 +38,21 @@ def installed(account: Account, major: int | None = None) -> Path | None:
     return None
 
 
-def _candidates() -> Iterator[Path]:
+def clients(name: str) -> list[Path]:
+    """Returns every copy of a client program such as `pg_dump`, including those that Journey downloaded."""
+    complete = glob(f"{conda.cache_folder()}/postgresql-*/.complete")  # noqa: PTH207
+    downloaded = [done.with_name("bin") for done in map(Path, complete)]
+    programs = [Path(folder, name) for folder in _folders()] + [folder / name for folder in downloaded]
+    return [program for program in programs if os.access(program, os.X_OK)]
+
+
+def _folders() -> list[str]:
     usual = [folder for pattern in USUAL_FOLDERS for folder in sorted(glob(pattern), reverse=True)]  # noqa: PTH207
-    for folder in [*os.get_exec_path(), *usual]:
+    return [*os.get_exec_path(), *usual]
+
+
+def _candidates() -> Iterator[Path]:
+    for folder in _folders():
         initdb = Path(folder, "initdb")
         if os.access(initdb, os.X_OK):
             yield initdb.resolve().parent
