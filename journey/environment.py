@@ -87,11 +87,13 @@ def json_object(name: str, of: type = object) -> dict[str, Any]:
     return value
 
 
-def token(name: str) -> str:
+def token(name: str, shortest: int = 0) -> str:
     """Returns a secret, after checking that it can be sent in an HTTP header."""
     value = text(name)
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise SetupError(f"{name} holds a space or a character that no key has. Copy it again.")
+    if 0 < len(value) < shortest:
+        raise SetupError(f"{name} must be {shortest} or more characters. Make one with: openssl rand -hex 32")
     return value
 
 

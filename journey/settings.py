@@ -5,6 +5,7 @@ from typing import Any
 from chat.conf import CAPS, DEFAULTS
 from journey import checkout, data_folder, environment, logs, mail
 from journey.postgres.cluster import Cluster
+from journey.uploads import location
 
 environment.load_dotenv()
 
@@ -61,6 +62,7 @@ DEBUG = False
 SECRET_KEY = data_folder.secret_key(JOURNEY_DATA_DIR, environment.secret_key("JOURNEY_SECRET_KEY"))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.hosts("JOURNEY_ALLOWED_HOSTS")]
 JOURNEY_REDIS_URL = environment.redis_url("REDIS_URL")
+JOURNEY_METRICS_TOKEN = environment.token("JOURNEY_METRICS_TOKEN", shortest=20)
 
 _site = environment.origin("JOURNEY_URL")
 JOURNEY_URL = _site.geturl() if _site else None
@@ -154,7 +156,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000  # Enough for the longest list of options
 STATIC_URL = "/static/"
 STATICFILES_DIRS = checkout.folders("static")
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "default": location.storage_from("JOURNEY_S3_URL"),
     "staticfiles": {"BACKEND": "journey.server.static_files.HashedStorage"},
 }
 MEDIA_ROOT = JOURNEY_DATA_DIR / "uploads"

@@ -23,6 +23,7 @@ class Run(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["conversation"], condition=Q(ending=""), name="one_active_run")
         ]
+        indexes = [models.Index(fields=["ended_at"], condition=~Q(ended_at=None), name="runs_by_end")]
 
     def __str__(self) -> str:
         return f"Run {self.pk}"
@@ -35,7 +36,7 @@ class Incident(models.Model):
     kind = models.CharField(max_length=16)
     detail = models.TextField()
     retry_in = models.FloatField(null=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 
     def __str__(self) -> str:
         return self.kind

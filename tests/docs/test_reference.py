@@ -230,7 +230,7 @@ def test_the_routes():
     }
 
     listed = {shape(name) for row in rows("reference.md", "Routes") for name in names_in(row[0])}
-    assert listed == in_code | {"ws/c/<>/"}
+    assert listed == in_code | {"ws/c/<>/", "metrics"}
 
 
 def test_the_limits():
@@ -255,7 +255,7 @@ def test_the_python_api():
 
 @pytest.mark.parametrize(
     "page",
-    [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))],
+    [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))],
     ids=lambda page: page.name,
 )
 def test_every_link_leads_somewhere(page):
