@@ -12,7 +12,7 @@ from tests.support.client import Client
 from tests.support.redis import free_port, is_listening
 from tests.support.server import ROOT, Server, wait_for
 
-GUIDE = (ROOT / "docs" / "deployment.md").read_text()
+GUIDE = (ROOT / "docs" / "hosting" / "https.md").read_text()
 SELF_SIGN = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 1"
 
 
