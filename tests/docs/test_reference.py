@@ -187,7 +187,7 @@ def source():
 
 def test_the_settings():
     in_code = set(
-        re.findall(r'"((?:JOURNEY|ANTHROPIC|OPENAI)_[A-Z_]+[A-Z]|DATABASE_URL|REDIS_URL)"', source())
+        re.findall(r'"((?:JOURNEY|ANTHROPIC|OPENAI)_[A-Z0-9_]+[A-Z]|DATABASE_URL|REDIS_URL)"', source())
     )
 
     assert {name for row in rows("reference.md", "Settings") for name in names_in(row[0])} == in_code

@@ -1,9 +1,11 @@
 """The two commands as a host runs them, with real servers on both sides."""
 
-import json
 import stat
 
+import psycopg
+
 from chat.engine.threads import in_database
+from journey.postgres.cluster import Cluster
 from tests.journey import referral
 from tests.journey.processes import postgres_stopped_cleanly
 from tests.support.client import Client
@@ -27,7 +29,9 @@ async def test_an_open_interview_with_an_upload_is_finished_in_an_empty_folder(s
             client = client.at(new.start().url)
             await referral.finish(client, path)
             assert (await referral.letter_of(client, path)).text == referral.LETTER.decode()
-            [interview] = json.loads(new.run("export_answers", "test"))
+            with psycopg.connect(**Cluster(tmp_path / "new").connection_parameters) as restored:
+                assert restored.execute("SELECT status FROM interview_interview").fetchall() == [
+                    ("completed",)
+                ]
 
-    assert (interview["status"], interview["answers"]["name"]["value"]) == ("completed", "Ada")
     assert (tmp_path / "new/secret_key").read_text() == (old.folder / "data/secret_key").read_text()

@@ -9,6 +9,7 @@ from socket import create_connection
 
 import pytest
 
+from chat.engine.access.visitors import digest
 from chat.testing import Hold, Turn
 from tests.processes import scenes
 from tests.support.client import Client, add_user
@@ -71,7 +72,13 @@ async def test_half_a_reply_arrives_on_a_secure_websocket_before_the_rest_is_wri
 
 
 async def test_a_stream_over_http_is_not_held_back(site, client):
-    token = site.run("create_token", add_user(site, "bo")).strip()
+    token = "jny_bo"
+    site.query(
+        """INSERT INTO chat_token (user_id, name, digest, ending, created_at)
+        SELECT id, '', %s, '', now() FROM auth_user WHERE username = %s""",
+        digest(token),
+        add_user(site, "bo"),
+    )
     site.model.turns["Go"] = [Turn("One", hold := Hold(), " two.")]
     options = {"json": {"prompt": "Go"}, "headers": {"Authorization": f"Bearer {token}"}}
 
