@@ -13,6 +13,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 STAMP = VENV / "journey-installed"
 UV = shutil.which("uv")
+UV_STEPS = ("Resolved ", "Prepared ", "Installed ", "Bytecode ")
 
 
 def main(extras: set[str]) -> None:
@@ -31,6 +32,7 @@ def venv_works() -> bool:
 
 
 def make_venv() -> None:
+    print(f"Making a Python environment in {VENV}", file=sys.stderr)
     run([sys.executable, "-m", "venv", "--clear", "--without-pip", VENV], f"Could not create {VENV}.")
 
 
@@ -51,10 +53,29 @@ def require(extras: set[str]) -> None:
     if wanted <= installed():
         return
     names = f"[{','.join(sorted(extras))}]" if extras else ""
-    print(f"Installing journey{names} and its dependencies into {VENV}", file=sys.stderr)
-    arguments = ["--quiet", "--constraint", "constraints.txt", "--editable", f".{names}"]
-    run([*installer(), *arguments], "Could not install the dependencies. The cause is above.")
+    how = "with uv" if UV else "with pip, which takes a minute or two. uv would be quicker"
+    print(f"Installing journey{names} and its dependencies {how}", file=sys.stderr)
+    install([*installer(), "--constraint", "constraints.txt", "--editable", f".{names}"])
     STAMP.write_text("\n".join(wanted | installed()))
+
+
+def install(command: list[str | Path]) -> None:
+    """Runs the installer and shows how far it has got. All that it printed is shown only if it fails."""
+    printed, found = [], 0
+    with subprocess.Popen(
+        command, cwd=ROOT, text=True, errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        for line in process.stdout or ():
+            printed.append(line)
+            found += line.startswith("Collecting ")
+            if line.startswith("Collecting ") and found % 20 == 0:
+                print(f"  Fetched {found} packages", file=sys.stderr)
+            elif line.startswith("Installing collected"):
+                print(f"  Unpacking {line.count(',') + 1} packages", file=sys.stderr)
+            elif line.startswith(UV_STEPS):
+                print(f"  {line}", end="", file=sys.stderr)
+    if process.returncode:
+        sys.exit("".join([*printed[-40:], "Could not install the dependencies. The cause is above."]))
 
 
 def installer() -> list[str | Path]:

@@ -12,6 +12,7 @@ from django.core.management import execute_from_command_line, get_commands
 
 from journey.errors import SetupError
 from journey.postgres import database
+from journey.usage import usage
 
 # `serve`, `worker`, `backup` and `restore` set up the database themselves.
 NEED_NO_DATABASE = {
@@ -57,6 +58,9 @@ def main() -> None:
 def _run(argv: list[str]) -> None:
     django.setup()
     command = argv[1] if len(argv) > 1 else "help"
+    if argv[1:] in ([], ["help"], ["-h"], ["--help"]):
+        print(usage())
+        return
     if command == "runserver":
         raise SetupError("Use `serve`: Django's runserver has no websockets and no worker.")
     if command in NEED_NO_DATABASE or command not in get_commands() or {"-h", "--help"} & set(argv):

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from chat.engine.core.model import Usage
+from chat.management.commands.doctor import Command
 from chat.testing import HttpError, Thinking, ToolUse, Turn
 
 CARD = ToolUse("askUser", {"question": "Which?", "options": [{"label": "89"}, {"label": "97"}]})
@@ -18,7 +19,7 @@ def verdicts(output):
 def test_a_sound_model_passes(claude, first, thinking):
     claude.add(first, "You picked 97.")
 
-    call_command("doctor", stdout=(output := io.StringIO()))
+    call_command(Command(), stdout=(output := io.StringIO()))
 
     assert verdicts(output) == ["ok", "ok", thinking, "ok"]
 
@@ -41,11 +42,11 @@ def test_each_check_can_fail(claude, script, expected):
     claude.add(*script)
 
     with pytest.raises(CommandError, match="Failed"):
-        call_command("doctor", stdout=(output := io.StringIO()))
+        call_command(Command(), stdout=(output := io.StringIO()))
 
     assert verdicts(output) == expected
 
 
 def test_without_a_key_it_says_so():
     with pytest.raises(CommandError, match="ANTHROPIC_API_KEY"):
-        call_command("doctor")
+        call_command(Command())

@@ -55,3 +55,14 @@ def test_a_command_does_not_migrate_a_database_that_is_not_ours(site, django_db_
     assert "Run `journey migrate`" in site.attempt(*COUNT_USERS).stderr
     site.run("migrate")
     assert site.run(*COUNT_USERS) == "0\n"
+
+
+def test_help_lists_journeys_own_commands_first(site):
+    words = site.run("--help").split()
+
+    assert (
+        words.index("serve")
+        < words.index("export_answers")
+        < words.index("Django's")
+        < words.index("migrate,")
+    )

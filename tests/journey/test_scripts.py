@@ -71,11 +71,11 @@ def test_it_installs_once_and_again_only_when_the_pins_change(checkout):
 
 
 def test_a_failed_install_starts_nothing_and_is_tried_again(checkout):
-    write_script(checkout.parent / "tools" / "uv", "exit 1")
+    write_script(checkout.parent / "tools" / "uv", "echo No such package; exit 1")
     for _ in range(2):
         stdout, stderr = start(checkout).communicate()
         assert stdout == ""
-        assert "Could not install" in stderr
+        assert "No such package\nCould not install" in stderr
 
 
 def test_it_says_so_when_no_python_is_new_enough(checkout):

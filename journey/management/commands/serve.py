@@ -124,6 +124,8 @@ class Command(BaseCommand):
         if admin_path:
             link = (settings.JOURNEY_URL or url) + admin_path
             lines.append(f"Create the first admin (one use, {first_admin.LIFETIME_HOURS} hours): {link}")
+        else:
+            lines.append(f"Open the workspace: {settings.JOURNEY_URL or url}/manage/")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
 

@@ -8,7 +8,7 @@ from chat.interview.models import Journey
 
 
 class Command(BaseCommand):
-    help = "Copies a journey to a new draft."
+    help = "Copy a journey to a new draft."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

@@ -31,7 +31,7 @@ MAX_INTERVIEWS = 100  # For each respondent.
 
 class Command(BaseCommand):
     help = (
-        "Plays simulated respondents through a journey and marks the answers. "
+        "Play simulated respondents through a journey and mark the answers. "
         "With a model, it spends tokens. It stores nothing."
     )
 

@@ -11,7 +11,7 @@ from chat.interview.outbound.selection import Selection
 
 
 class Command(BaseCommand):
-    help = "Exports the interviews of a journey, oldest first."
+    help = "Export the interviews of a journey, oldest first."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

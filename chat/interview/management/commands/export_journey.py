@@ -8,7 +8,7 @@ from chat.interview.management.arguments import find_published
 
 
 class Command(BaseCommand):
-    help = "Prints a journey's published version as JSON."
+    help = "Print a journey's published version as JSON."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

@@ -11,7 +11,7 @@ from chat.interview.management.arguments import read_file
 
 
 class Command(BaseCommand):
-    help = "Publishes a journey file, or a form from Typeform, Google Forms, SurveyJS, XLSForm or FHIR."
+    help = "Publish a journey file, or a form from Typeform, Google Forms, SurveyJS, XLSForm or FHIR."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)

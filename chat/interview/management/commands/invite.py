@@ -17,7 +17,7 @@ from chat.interview.models import Mailing, Version
 
 
 class Command(BaseCommand):
-    help = "Mails a personal link to each row of a CSV or XLSX file: email, name, and keys to prefill."
+    help = "Mail a personal link to each row of a CSV or XLSX file: email, name, and keys to prefill."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

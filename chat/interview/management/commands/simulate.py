@@ -11,7 +11,7 @@ from chat.interview.management.arguments import find_published, read_answer_sets
 
 
 class Command(BaseCommand):
-    help = "Plays sets of answers through a published journey's logic, and stores nothing."
+    help = "Play sets of answers through a published journey's logic, and store nothing."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
