@@ -60,7 +60,7 @@ def test_a_reply(deltas, chat, claude, queries):
     talk.send("More")
     run = talk.conversation.last_run
 
-    with queries(22):
+    with queries(23):
         Worker(talk.loop, run).finish()
 
 

@@ -1,12 +1,13 @@
 from typing import Any
 
 from django.contrib.admin import SimpleListFilter
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from chat.admin.labels import ENDINGS, agent_title
-from chat.models import Conversation
+from chat.engine.core.steps import Ending
+from chat.models import Conversation, ToolCall
 
 
 class AgentFilter(SimpleListFilter):
@@ -37,6 +38,11 @@ class EndingFilter(SimpleListFilter):
                 return queryset
             case "active":
                 return queryset.filter(last_run__ending="")
+            case (Ending.WAITING | Ending.DONE) as ending:
+                # A turn that needed no model leaves no run.
+                is_open = Exists(ToolCall.objects.filter(conversation=OuterRef("pk"), ended_at=None))
+                own_turn = Q(is_open if ending == Ending.WAITING else ~is_open, last_run=None, length__gt=2)
+                return queryset.filter(Q(last_run__ending=ending) | own_turn)
             case ending:
                 return queryset.filter(last_run__ending=ending) if ending in ENDINGS else queryset.none()
 

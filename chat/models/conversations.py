@@ -95,6 +95,7 @@ class Conversation(models.Model):
     updated_at = models.DateTimeField(auto_now=True, db_index=True)
 
     known_waiting: "list[Input] | None" = None  # See `transcript.reading`.
+    is_in_own_turn = False  # See `runs.own_turns`.
 
     class Meta:
         permissions = [("take_conversation", "Can take a conversation that is handed to staff")]
@@ -113,12 +114,16 @@ class Conversation(models.Model):
 
     @cached_property
     def known_messages(self) -> "dict[int, Message]":
-        """Those on the current branch that this instance has read or written, by depth."""
+        """Holds the messages of the current branch that this instance has read or written, by depth."""
         return {}
 
     @property
     def active_run(self) -> "Run | None":
         return self.last_run if self.last_run and not self.last_run.ending else None
+
+    @property
+    def is_mid_turn(self) -> bool:
+        return self.is_in_own_turn or self.active_run is not None
 
     @property
     def files_just_left_out(self) -> list[str]:

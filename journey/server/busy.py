@@ -30,6 +30,7 @@ def busy(request: HttpRequest) -> HttpResponse:
     response["Retry-After"], response["Cache-Control"] = seconds, "no-store"
     # It has nothing that a framing site could misuse, and an embedded journey must be able to show it.
     response["Content-Security-Policy"] = POLICY.replace("; frame-ancestors 'none'", "")
+    vars(response)["xframe_options_exempt"] = True
     response["Content-Length"] = len(response.content)
     return response
 

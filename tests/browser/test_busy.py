@@ -63,3 +63,21 @@ def test_a_tap_shows_at_once_and_a_busy_server_is_tried_again(new_page, guided_s
     expect(page.locator("#review")).to_contain_text("Ana")
     expect(chat.box).to_have_value("")
     chat.equals_a_reloaded_page()
+
+
+def test_a_message_sent_behind_another_is_no_answer_to_the_question_between(page, guided_site):
+    file = guided_site.folder / "two.json"
+    questions = [{"key": "name", "question": "Your name?"}, {"key": "town", "question": "Your town?"}]
+    file.write_text(json.dumps({"slug": "two", "title": "Two", "questions": questions}))
+    guided_site.run("import_journey", file)
+    chat, held = Chat.start_journey(page, guided_site, "two"), []
+    page.route("**/messages/", lambda route: held.append(route), times=1)
+
+    for text in ("Ana", "Silva"):
+        chat.box.press_sequentially(text)
+        chat.box.press("Enter")
+    held[0].continue_()
+
+    expect(chat.messages.locator(".bubble")).to_have_text(["Ana", "Silva"])
+    expect(chat.card("Your town?")).to_be_visible()
+    expect(chat.panel).not_to_contain_text("Silva")

@@ -25,7 +25,9 @@ from chat.engine.runs.own_turns import take_turn
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import find_conversation, locked_for
 from chat.engine.transcript.uploads import Uploads, admit, locked_with_files, receive
-from chat.models import Conversation, Input, Titling, ToolCall
+from chat.models import Attachment, Conversation, Input, Titling, ToolCall
+
+_LATEST = 10  # Messages. Posts can follow a reply.
 
 
 def send_message(
@@ -37,7 +39,7 @@ def send_message(
     files: Uploads = (),
     seen: int | None = None,
 ) -> None:
-    """Sends a message. `seen` is how many messages its page showed, if that page is not kept up to date."""
+    """Sends a message. `seen` is how many messages its page showed when it was written."""
     if files:
         conversation = _owned(visitor, conversation_id)
         agent = agent_of(conversation)
@@ -46,15 +48,31 @@ def send_message(
     with receive(conversation_id, files) as received, locked_for(visitor, conversation_id) as conversation:
         key = key and key + received.digest
         parts = [attachment.part for attachment in received.attachments]
-        is_early = seen is not None and seen < conversation.length
-        if add_input(conversation, text=text, key=key, files=parts, is_early=is_early) and parts:
-            admit(conversation, received.attachments)
+        is_early = seen is not None and has_replied_since(conversation, seen)
+        add_input(
+            conversation, text=text, key=key, files=parts, is_early=is_early, uploads=received.attachments
+        )
+
+
+def has_replied_since(conversation: Conversation, length: int) -> bool:
+    """Returns whether the latest turns hold a reply that came after the conversation had that length."""
+    latest = reading.between(conversation, max(length, conversation.length - _LATEST), conversation.length)
+    return any(message.role == "assistant" for message in latest)
 
 
 def add_input(
-    conversation: Conversation, *, text: str, key: str, files: Sequence[File] = (), is_early: bool = False
+    conversation: Conversation,
+    *,
+    text: str,
+    key: str,
+    files: Sequence[File] = (),
+    is_early: bool = False,
+    uploads: Sequence[Attachment] = (),
 ) -> bool:
-    """Returns False for a repeat. What is early was written before the latest turn could be read."""
+    """Stores a message and has the agent take its turn, or returns False for a repeat.
+
+    What is early was written before the latest turn could be read. `uploads` are its files that are new.
+    """
     text = text_limits.clean_text(text)
     if not text and not files:
         raise Refusal(_("Type a message first."))
@@ -62,9 +80,11 @@ def add_input(
         return False
     admit_turn(conversation)
     text_limits.check_room(conversation, text)
+    if uploads:
+        admit(conversation, uploads)
     cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
     history.close_cards(conversation, reading.open_calls(conversation), cause)
-    agent, is_queued = agent_of(conversation), is_early or bool(conversation.active_run)
+    agent, is_queued = agent_of(conversation), is_early or conversation.is_mid_turn
     is_private = agent.is_private(Context(conversation, agent), Said(text, is_queued, files))
     row = Input(
         conversation=conversation,

@@ -75,11 +75,17 @@ async def execute(agent: BaseAgent[Any], call: Call, context: Any, journal: Jour
 
 
 def execute_in_commit(agent: BaseAgent[Any], call: Call, context: Any, journal: Journal) -> bool:
-    """Runs the call if it is to a database tool, and returns whether it did. A failure undoes the commit."""
+    """Runs the call if it is to a database tool, and returns whether it did. A crash undoes the commit."""
     tool = agent.find_tool(call.name)
     if tool is None or tool.effects != "database":
         return False
-    _begin(agent, tool, call, context, journal)
+    try:
+        _begin(agent, tool, call, context, journal)
+    except ToolError as error:
+        if not isinstance(error.__cause__, ToolError):
+            raise
+        call.close(Cause.FAILED, str(error))
+        journal.update(call)
     return True
 
 

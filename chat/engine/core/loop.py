@@ -147,15 +147,15 @@ class Loop(Generic[ContextT]):
 
     # Everything below runs inside a commit.
 
-    def run_in_commit(self) -> bool:
-        """Takes the steps that need no waiting, and returns whether those were all.
+    def run_in_commit(self) -> Ending | None:
+        """Takes the steps that need no waiting, and returns the ending if those were all.
 
         They are the agent's own replies, and their calls to database tools.
         """
         move = self._next_move()
         while isinstance(move, list) and execute_in_commit(self.agent, move[0], self.context, self.journal):
             move = self._next_move()
-        return isinstance(move, Ending)
+        return move if isinstance(move, Ending) else None
 
     def place_waiting(self) -> None:
         """Moves the waiting input into the transcript without calling the model.
@@ -263,7 +263,7 @@ class Loop(Generic[ContextT]):
     def _open(self, step: Step) -> _Move:
         self.journal.open_step(step.notes, with_waiting=bool(step.said))
         if step.reply:
-            return self._record(step.reply)
+            return self._record(replace(step.reply, model=step.reply.model or "own"))
         if step.model is None:
             return self._end(Ending.FAILED, ModelError("no-model", "No model is configured."))
         return _Ask(

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db import OperationalError
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -33,7 +34,8 @@ def watch(conversation_id: UUID) -> Iterator[tuple[Topic, asyncio.Event]]:
 
 async def wait_until_idle(conversation_id: UUID, seconds: float) -> None:
     active = Run.objects.filter(conversation=conversation_id, ending="")
-    with watch(conversation_id) as (topic, woken), suppress(TimeoutError):
+    # What the request did is stored already, so it must not fail for want of a connection.
+    with watch(conversation_id) as (topic, woken), suppress(TimeoutError, OperationalError):
         async with asyncio.timeout(seconds):
             while True:
                 revision = topic.revision

@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -157,8 +157,14 @@ class PostgresJournal:
     def is_paused(self) -> bool:
         return self.conversation.handed_over_at is not None
 
-    def time_limit(self, seconds: float) -> AbstractContextManager[None]:
-        return _time_limit(seconds)
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        # The timeout lasts until the transaction ends.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
+        yield
+        # Foreign keys are checked at the commit, where a failure would be the run's and not the tool's.
+        connection.check_constraints()
 
     def compact(self, summary: str, *, keep: int) -> None:
         conversation = self.conversation
@@ -269,13 +275,3 @@ class PostgresJournal:
         if self.run.retries != retries:
             self.run.retries = retries
             self.run.save(update_fields=["retries"])
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    # The timeout lasts until the transaction ends.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT set_config('statement_timeout', %s, true)", [f"{seconds * 1000:.0f}"])
-    yield
-    # Foreign keys are checked at the commit, where a failure would be the run's and not the tool's.
-    connection.check_constraints()

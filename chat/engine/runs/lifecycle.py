@@ -17,7 +17,7 @@ _RESUMABLE = (Ending.FAILED, Ending.STOPPED, Ending.STEP_LIMIT, Ending.TRUNCATED
 
 def ensure_run(conversation: Conversation) -> None:
     """Starts a run, unless one is active or staff have the chat. A run looks for new input before it ends."""
-    if conversation.active_run:
+    if conversation.is_mid_turn:
         return
     if conversation.handed_over_at:
         _place_for_staff(conversation)
@@ -33,7 +33,7 @@ def move_on(conversation: Conversation, *, on_events: bool = True) -> None:
 
     Posts stay waiting behind a run or an open card, since the transcript cannot take them there.
     """
-    if conversation.active_run:
+    if conversation.is_mid_turn:
         return
     if conversation.handed_over_at or reading.waiting(conversation):
         ensure_run(conversation)

@@ -8,8 +8,9 @@ from functools import partial
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Min
+from django.db.models import F
 
+from chat import sql
 from chat.conf import setting
 from chat.engine.agents.agent import Context
 from chat.engine.agents.model_aliases import get_model
@@ -72,7 +73,7 @@ def _take(conversation_id: UUID, run_id: int) -> PostgresJournal:
     if not taken or run is None or run.pk != run_id:
         raise Superseded
     agent = agent_of(conversation)
-    earlier = run.messages.aggregate(first=Min("depth"))["first"] if run.attempt > 1 else None
+    [(earlier,)] = sql.rows("SELECT min(depth) FROM chat_message WHERE run_id = %s", run.pk)
     first_depth = conversation.length if earlier is None else earlier
     return PostgresJournal(agent, Context(conversation, agent), run, first_depth)
 

@@ -32,7 +32,7 @@ class _Held:
 
     conversation: Conversation
     hooks: list[Callable[[], None]] = field(default_factory=list)
-    unsaved: dict[Model, None] = field(default_factory=dict)
+    unsaved: list[Model] = field(default_factory=list)
 
     def note_inner_change(self) -> None:
         self.hooks.append(lambda: None)
@@ -56,7 +56,7 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
     The conversation is saved at the end, and open pages are notified when the transaction commits. Inside
     another such block, as when a tool's save sends a signal, it yields the same instance.
     """
-    held = _held()
+    held, conversation_id = _held(), UUID(str(conversation_id))
     with transaction.atomic():
         if conversation_id in held:
             yield held[conversation_id].conversation
@@ -75,12 +75,13 @@ def locked(conversation_id: UUID) -> Iterator[Conversation]:
         try:
             with in_locale(conversation):
                 yield conversation
+                while conversation.pk and own.unsaved:
+                    own.unsaved.pop(0).save()
             own.check_none_was_undone()
         finally:
             del held[conversation_id]
         if conversation.pk:
-            for row in (*own.unsaved, conversation):
-                row.save()
+            conversation.save()
         changed = Changed(str(conversation_id), conversation.revision, bool(conversation.active_run))
         transaction.on_commit(partial(publish_from_thread, changed))
 
@@ -104,7 +105,7 @@ def snapshot(conversation_id: UUID) -> Iterator[Conversation]:
         if is_outermost:
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        held = _held().get(conversation_id)
+        held = _held().get(UUID(str(conversation_id)))
         conversation = held.conversation if held else find_conversation(conversation_id)
         with in_locale(conversation):
             yield conversation
@@ -120,11 +121,16 @@ def find_conversation(conversation_id: UUID) -> Conversation:
 
 def save_with(conversation: Conversation, row: Model) -> None:
     """Has the row saved when the locked conversation is, and only once however often this is called."""
-    _held()[conversation.pk].unsaved[row] = None
+    if (held := _held().get(conversation.pk)) is None:
+        raise transaction.TransactionManagementError("save_with needs the conversation to be locked.")
+    if row not in held.unsaved:
+        held.unsaved.append(row)
+    elif held.unsaved[held.unsaved.index(row)] is not row:
+        raise ValueError(f"save_with has another instance of {row!r}, and one would overwrite the other.")
 
 
 def _note_if_idle(conversation: Conversation) -> None:
-    """Saves a query: a message that waits always has a run to read it."""
+    """Notes that no message waits, if no run is active to read one. It spares a query."""
     if not conversation.active_run:
         conversation.known_waiting = []
 

@@ -223,7 +223,9 @@ def sheet_of(interview: Interview) -> AnswerSheet:
 
 def _read_sheet(interview: Interview) -> AnswerSheet:
     answers = {answer.key: answer for answer in interview.answers.all()}
-    if interview.is_in_use:  # The sheet outlives this transaction, and must not hold on to its instances.
+    if (
+        interview.keeps_its_sheet
+    ):  # The sheet outlives this transaction, and must not hold on to its instances.
         for answer in answers.values():
             Answer.interview.field.delete_cached_value(answer)
     sheet = make_sheet(interview, spec_of(interview.version, interview.language), answers)

@@ -6,8 +6,9 @@ matches no row.
 """
 
 import uuid
-from threading import Lock
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from threading import Lock, Timer
+from typing import TYPE_CHECKING, NamedTuple
 
 from cachetools import TTLCache
 from django.utils import translation
@@ -17,26 +18,37 @@ from chat.interview.models import Interview
 if TYPE_CHECKING:
     from chat.interview.answers.answer_sheet import AnswerSheet
 
-_ROWS_KEPT = 30_000  # A row with its answer takes about 2 kB.
-_ROWS_OF_OVERHEAD = 5
+_BYTES_KEPT = 60_000_000
+_BYTES_A_ROW, _ROWS_OF_OVERHEAD = 2000, 5
+_COPIES_OF_AN_ANSWER = 5  # As it was said, stored, indexed and drawn.
 _SECONDS_KEPT = 300
 
+
+class _Kept(NamedTuple):
+    made_from: object
+    sheet: "AnswerSheet"
+    size: int
+
+
 _lock = Lock()
-_sheets: TTLCache[uuid.UUID, tuple[object, "AnswerSheet"]] = TTLCache(
-    _ROWS_KEPT, _SECONDS_KEPT, getsizeof=lambda kept: min(len(kept[1].rows) + _ROWS_OF_OVERHEAD, _ROWS_KEPT)
-)
+_sheets: TTLCache[uuid.UUID, _Kept] = TTLCache(_BYTES_KEPT, _SECONDS_KEPT, getsizeof=attrgetter("size"))
+_sweep: Timer | None = None
 
 
 def find(interview: Interview) -> "AnswerSheet | None":
     with _lock:
-        made_from, sheet = _sheets.get(interview.pk, (None, None))
-    return sheet if interview.is_in_use and made_from == _inputs_of(interview) else None
+        kept = _sheets.get(interview.pk) if interview.keeps_its_sheet else None
+    return kept.sheet if kept and kept.made_from == _inputs_of(interview) else None
 
 
 def keep(interview: Interview, sheet: "AnswerSheet") -> None:
-    if interview.is_in_use:
+    size = (len(sheet.rows) + _ROWS_OF_OVERHEAD) * _BYTES_A_ROW + len(
+        interview.search_text
+    ) * _COPIES_OF_AN_ANSWER
+    if interview.keeps_its_sheet and size <= _BYTES_KEPT:
         with _lock:
-            _sheets[interview.pk] = (_inputs_of(interview), sheet)
+            _sheets[interview.pk] = _Kept(_inputs_of(interview), sheet, size)
+            _sweep_later()
 
 
 def note_write(interview: Interview, sheet: "AnswerSheet") -> None:
@@ -49,6 +61,23 @@ def note_write(interview: Interview, sheet: "AnswerSheet") -> None:
 def forget(interview_id: uuid.UUID) -> None:
     with _lock:
         _sheets.pop(interview_id, None)
+
+
+def _sweep_later() -> None:
+    """Has old sheets dropped even if the process falls idle, since another may have erased their answers."""
+    global _sweep
+
+    def sweep() -> None:
+        global _sweep
+        with _lock:
+            _sheets.expire()
+            _sweep = None
+            _sweep_later()
+
+    if _sweep is None and _sheets:
+        _sweep = Timer(_SECONDS_KEPT, sweep)
+        _sweep.daemon = True
+        _sweep.start()
 
 
 def _inputs_of(interview: Interview) -> object:

@@ -59,7 +59,7 @@ class Interview(models.Model):
     )
 
     cached_sheet: Any = None  # See `answers.answer_sheet.sheet_of`.
-    is_in_use = False  # Whether it was reached through its conversation, and not as one of a list.
+    keeps_its_sheet = False  # True if it was reached through its conversation, and not as one of a list.
 
     class Meta:
         indexes = [
@@ -102,7 +102,7 @@ class Interview(models.Model):
                 found.version, version.journey = version, journey
                 found.journey = journey if found.journey_id else None
         interview: Interview = getattr(conversation, "interview")  # noqa: B009  Hidden from mypy by the layers.
-        interview.is_in_use = True
+        interview.keeps_its_sheet = True
         return interview
 
 

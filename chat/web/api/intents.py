@@ -63,6 +63,7 @@ def _send(
             _settle(visitor, row, part)
     key = f"client {said.id or len(body.messages)}"
     with locked_for(visitor, conversation.pk) as held:
+        is_early = is_early or turns.has_replied_since(held, conversation.length)  # To the card's answer.
         if not turns.add_input(held, text=said.text, key=key, is_early=is_early):
             raise _duplicate()
     _name_newest_input(conversation, said)

@@ -16,6 +16,8 @@ from chat.engine.transcript.working_memory import remembered
 from chat.models import Charge, Conversation, Message, Run, ToolCall
 from chat.web.live.page import Page
 
+_MESSAGES_A_TURN = 4  # Few have more.
+
 
 def trace_for(page: Page, *, last: int | None = None) -> dict[str, Any]:
     if not page.visitor.reads_all:
@@ -35,7 +37,7 @@ def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str
     messages = defaultdict(list)
     for message in conversation.messages.filter(run__in=runs).order_by("pk").prefetch_related("calls"):
         messages[message.run_id].append(message)
-    opening, *own_turns = _turns_with_no_run(conversation)
+    opening, *own_turns = _turns_with_no_run(conversation, last)
     traced = [_run(run, messages[run.pk], charges_by_run[run.pk]) for run in runs]
     traced += [_run(_in_place_of_a_run(turn), turn, []) for turn in own_turns]
     return {
@@ -53,10 +55,12 @@ def trace_of(conversation: Conversation, *, last: int | None = None) -> dict[str
     }
 
 
-def _turns_with_no_run(conversation: Conversation) -> list[list[Message]]:
+def _turns_with_no_run(conversation: Conversation, last: int | None) -> list[list[Message]]:
     """Returns the messages of each turn that the agent took at once, after those that are in no such turn."""
     turns: list[list[Message]] = [[]]
     messages = conversation.messages.filter(run=None).order_by("pk").prefetch_related("calls")
+    if last:
+        messages = messages.filter(depth__gte=conversation.length - last * _MESSAGES_A_TURN)
     for message, following in zip_longest(messages, list(messages)[1:]):
         if message.role == "user" and following and following.parent_id == message.pk and following.model:
             turns.append([message])

@@ -9,6 +9,7 @@ function setUp(box, key) {
   const save = () => write(name, box.value && [box.value, key.value]);
   let sending = null;
   let sendsAgain = false;
+  let seenWhenWritten = null;
 
   box.addEventListener("input", () => {
     // Safari and Firefox cannot size a textarea to its content.
@@ -24,7 +25,13 @@ function setUp(box, key) {
 
   // Ahead of htmx: one message is in flight at a time, and what is typed meanwhile follows it.
   form.addEventListener("submit", (event) => {
-    if (sending === null && (box.value.trim() || form.elements.files?.value)) return void (sending = box.value);
+    // By this the server knows a message that is no answer to a question which came after it was written.
+    const seen = seenWhenWritten ?? Number(document.querySelector("#messages > :last-child")?.dataset.depth ?? -1) + 1;
+    seenWhenWritten = sending === null ? null : seen;
+    if (sending === null && (box.value.trim() || form.elements.files?.value)) {
+      form.elements.seen.value = seen;
+      return void (sending = box.value);
+    }
     sendsAgain = sending !== null;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -38,6 +45,7 @@ function setUp(box, key) {
       box.dispatchEvent(new Event("input"));
     }
     if (isStored && sendsAgain) setTimeout(() => form.requestSubmit());
+    else seenWhenWritten = null;
     [sending, sendsAgain] = [null, false];
   });
 }

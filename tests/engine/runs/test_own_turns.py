@@ -1,23 +1,48 @@
 """A turn that needs no model is taken in the transaction that calls for it."""
 
-import pytest
+from datetime import timedelta
 
-from chat.agents import Agent, ToolCall, ask_user
+import pytest
+from pydantic import BaseModel
+
+from chat import conversations
+from chat.agents import Agent, ToolCall, ToolError, ask_user, tool, tool_called
 from chat.ai import Reply, Text
-from chat.conversations import trace_of
+from chat.conversations import locked, save_with, trace_of
+from chat.models import Tally
 
 CARD = ToolCall("", "askUser", '{"question": "Tea?", "options": [{"label": "Yes"}, {"label": "No"}]}')
 REPLIES = {
-    "hello": Reply((Text("Hello yourself."),), model="own"),
-    "ask": Reply((CARD,), "tool-calls", model="own"),
+    "hello": Reply((Text("Hello yourself."),)),
+    "ask": Reply((CARD,), "tool-calls"),
+    "refuse": Reply((ToolCall("", "refuse", "{}"),), "tool-calls"),
+    "ring": Reply((ToolCall("", "ring", "{}"),), "tool-calls"),
 }
+
+
+class Nothing(BaseModel):
+    pass
+
+
+@tool(effects="database")
+def refuse(context, request: Nothing):
+    """Writes, and then thinks better of it."""
+    conversations.tally("written", timedelta(days=1), by=1)
+    raise ToolError("No.")
+
+
+@tool
+def ring(context, request: Nothing):
+    """Rings a bell."""
+    return "Rung."
 
 
 class Butler(Agent):
     """It claims to need no model for any typed message, but has words of its own for only some."""
 
     name = "butler"
-    tools = [ask_user]
+    tools = [ask_user, refuse, ring]
+    stop_when = [tool_called("refuse"), tool_called("ring")]
 
     def needs_model(self, context, said):
         return not said
@@ -26,7 +51,9 @@ class Butler(Agent):
         words = step.said[0].text if step.said else ""
         if words == "crash":
             raise ZeroDivisionError
-        step.reply = REPLIES.get(words)
+        if words == "hello and post":
+            conversations.get(context.conversation.pk).post("Noted.")
+        step.reply = REPLIES.get(words.partition(" and ")[0])
 
 
 @pytest.fixture
@@ -76,3 +103,34 @@ def test_a_message_sent_during_a_run_waits_for_it(talk, claude):
 
     talk.run()
     assert talk.shown[-1] == "Hello yourself."
+
+
+def test_a_post_made_during_it_starts_no_run(talk):
+    talk.send("hello and post")
+
+    assert talk.shown == ["> hello and post", "Noted.", "Hello yourself."]
+    assert not talk.conversation.runs.exists()
+
+
+def test_a_database_tool_that_refuses_is_undone_and_the_message_is_kept(talk):
+    talk.send("refuse")
+
+    assert [(call.cause, call.output) for call in talk.calls] == [("failed", "No.")]
+    assert conversations.tally("written", timedelta(days=1)) == 1
+
+
+def test_a_run_takes_up_the_same_step_for_any_other_tool(talk, claude):
+    talk.say("ring")
+
+    assert ([call.output for call in talk.calls], claude.requests) == (["Rung."], [])
+
+
+def test_a_row_is_saved_with_the_conversation_but_never_as_two_instances(talk):
+    with locked(str(talk.id)) as conversation:
+        row = Tally.objects.get()
+        save_with(conversation, row)
+        row.count = 7
+        with pytest.raises(ValueError, match="another instance"):
+            save_with(conversation, Tally.objects.get())
+
+    assert Tally.objects.get().count == 7
