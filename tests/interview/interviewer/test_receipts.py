@@ -126,13 +126,8 @@ def test_undo_does_not_take_back_an_interview_that_was_confirmed(start_journey):
 def test_words_from_a_page_that_is_behind_do_not_answer_a_question_that_it_never_showed(start_journey):
     talk = start_journey(NAME, {"key": "town", "question": "Town?"})
     talk.say("Acme")
-    seen = (
-        parse(talk.person.get(f"/c/{talk.id}/").text)
-        .find("#composer")
-        .find("noscript")
-        .find("input")
-        .attributes["value"]
-    )
+    fields = parse(talk.person.get(f"/c/{talk.id}/").text).find("#composer").all("input")
+    [seen] = [field.attributes["value"] for field in fields if field.attributes.get("name") == "seen"]
     talk.undo("name")
     talk.send("Leeds", seen=int(seen))
     talk.run()

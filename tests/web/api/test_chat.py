@@ -246,6 +246,16 @@ def test_a_journey_is_taken_from_its_greeting_to_its_confirmation(api):
     assert api.attempt(said("Acme"), **AGAIN).status_code == 403
 
 
+def test_words_that_come_with_a_cards_answer_are_no_answer_to_the_next_card(api):
+    publish_journey(KIND, NAME)
+    opening = api.chat(journey="test")
+    pick = opening.of("tool-input-available")[0]["input"]["options"][0]["label"]
+
+    stream = api.chat(answered(opening, {"selected": [pick]}), said("Acme"), journey="test")
+
+    assert stream.talk.answers == {KIND["key"]: pick} and "> Acme" in stream.talk.shown
+
+
 def test_a_client_that_knows_only_text_gets_each_notice_and_question_live_and_from_history(api):
     publish_journey({"key": "warning", "type": "notice", "text": "Call **112**."}, NAME, greeting="")
 
