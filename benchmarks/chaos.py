@@ -38,7 +38,7 @@ FAILURE_RATE = 0.1
 AT_ONCE = 20
 CONNECTIONS_A_PROCESS = 20
 # Not seconds: on a slow machine, servers would then be killed faster than they can start.
-ANSWERS_BETWEEN_KILLS = (10, 150)
+ANSWERS_BETWEEN_KILLS = (10, 400)
 RUNS = """SELECT slug, count(*) FROM chat_run JOIN interview_interview USING (conversation_id)
     JOIN interview_journey ON interview_journey.id = journey_id GROUP BY slug"""
 
