@@ -1,8 +1,5 @@
 """Says which of an interview's answers may go to a model or into an email."""
 
-from datetime import datetime
-from functools import lru_cache
-
 from chat.interview.answers.answer_sheet import Derived, sheet_of
 from chat.interview.answers.rows import Row
 from chat.interview.definitions.publishing import spec_of
@@ -10,15 +7,21 @@ from chat.interview.models import Interview, Version
 
 
 def private_names(version: Version) -> frozenset[str]:
-    """Returns the names of what is private in that version, or in the latest one that has it."""
-    outline, journey = spec_of(version).outline, version.journey
-    if journey.published_id in (None, version.pk) or journey.published is None:
-        return outline.private
-    published = journey.published
-    later = spec_of(published).outline.private - outline.private
-    if version.number and published.number and published.number > version.number + 1:
-        later |= _private_when_deleted(version, published, published.created_at) - outline.private
+    """Returns the names of what is private in that version, or in any that was published after it."""
+    journey = version.journey
+    return private_as_of(version, None if journey.published_id == version.pk else journey.published)
+
+
+def private_as_of(version: Version, published: Version | None) -> frozenset[str]:
+    """Returns the version's private names as they stood when that one was the published one."""
+    outline, last_private = spec_of(version).outline, published.last_private if published else {}
+    later = {name for name, version_id in last_private.items() if version_id > version.pk} - outline.private
     return outline.with_dependents(outline.private | later) if later else outline.private
+
+
+def has_become_private(version: Version) -> bool:
+    """Returns whether something that a model could read in that version has been made private since."""
+    return private_names(version) != spec_of(version).outline.private
 
 
 def shareable_rows(interview: Interview) -> list[Row]:
@@ -52,22 +55,4 @@ def named_after(row: Row, interview: Interview) -> Row:
     """Returns the row, or the one that it follows if a model's wording may echo what is now private."""
     if row.follows is None or row.is_asked_by_server:
         return row
-    has_become_private = private_names(interview.version) != spec_of(interview.version).outline.private
-    return row.follows if has_become_private else row
-
-
-@lru_cache(256)
-def _private_when_deleted(version: Version, published: Version, _created_at: datetime) -> frozenset[str]:
-    """Returns the names that the published version has dropped, and that were private until then.
-
-    Cached, since versions never change. The time tells one from its namesake in a restored database.
-    """
-    gone = spec_of(version).outline.by_name.keys() - spec_of(published).outline.by_name.keys()
-    between = version.journey.versions.filter(number__gt=version.number, number__lt=published.number)
-    private: set[str] = set()
-    for one in between.order_by("-number") if gone else ():
-        outline = spec_of(one).outline
-        private |= gone & outline.private
-        if not (gone := gone - outline.by_name.keys()):
-            break
-    return frozenset(private)
+    return row.follows if has_become_private(interview.version) else row

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils.text import slugify
 
@@ -86,13 +86,20 @@ def publish(spec: JourneySpec) -> Version:
     """Makes a new version, unless the published one is the same. Interviews keep the one they have."""
     journey, _ = Journey.objects.select_for_update(no_key=True).get_or_create(slug=spec.slug)
     if journey.published is None or not is_published(spec, journey):
-        latest = journey.versions.aggregate(number=Max("number"))["number"]
-        journey.published = _freeze(journey, spec, number=(latest or 0) + 1)
+        journey.published = _add_version(journey, spec)
     if journey.draft == as_document(spec):
         journey.draft = None
     journey.save(update_fields=["published", "draft"])
     published.send(Version, version=journey.published)
     return journey.published
+
+
+def _add_version(journey: Journey, spec: JourneySpec) -> Version:
+    latest = journey.versions.exclude(number=None).order_by("number").last() or Version()
+    version = _freeze(journey, spec, number=(latest.number or 0) + 1)
+    version.last_private = latest.last_private | dict.fromkeys(spec.outline.private, version.pk)
+    version.save(update_fields=["last_private"])
+    return version
 
 
 def freeze_preview(journey: Journey, spec: JourneySpec) -> Version:

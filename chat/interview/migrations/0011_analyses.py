@@ -10,6 +10,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="version",
+            name="last_private",
+            field=models.JSONField(blank=True, default=dict),
+        ),
         migrations.CreateModel(
             name="Analysis",
             fields=[

@@ -118,6 +118,8 @@ class Version(models.Model):
     hidden = models.JSONField(default=list, blank=True)
     embed = models.JSONField(default=list, blank=True)  # The origins that may frame it.
     report = models.JSONField(null=True, blank=True)
+    # Each name that has been private, with the id of the last published version so far in which it was.
+    last_private = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

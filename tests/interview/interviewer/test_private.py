@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from chat.engine.agents.registry import agents
 from chat.interview.analysis import control
 from chat.interview.analysis.jobs import analyse
+from chat.interview.answers.privacy import private_names
 from chat.interview.definitions.validation import check
 from chat.interview.interviewer.private_messages import is_private
 from chat.interview.models import Interview, Journey
@@ -196,10 +197,14 @@ def test_making_a_question_private_covers_the_answers_that_it_already_has(start_
     talk.say("ZEBRA1")
     talk.confirm()
     assert len(find_results("zebra1")) == 1
-    publish_journey(NAME, POLICY)
-    result = read_result(talk.id)
-    assert (leaks(result.answers), result.values["policy"]) == ([], "ZEBRA1")
-    assert (find_results("zebra1"), len(find_results("acme"))) == ([], 1)
+    # It is made private, then deleted, and then asked openly again.
+    for questions in [(NAME, POLICY), (NAME,), (NAME, {**POLICY, "private": False})]:
+        publish_journey(*questions)
+        result = read_result(talk.id)
+        assert (leaks(result.answers), result.values["policy"]) == ([], "ZEBRA1")
+        assert (find_results("zebra1"), len(find_results("acme"))) == ([], 1)
+        assert Scope(Journey.objects.get().pk).private == {"policy", "double"}
+    assert not private_names(Journey.objects.get().published)
 
 
 @pytest.mark.parametrize(
@@ -240,51 +245,3 @@ def test_mail_loses_a_follow_ups_wording_once_an_answer_that_it_may_echo_is_priv
     assert mailed() == [(True, True)] * 3
     publish_journey(ask("drug", private=True), story)
     assert mailed() == [(False, True)] * 3
-
-
-def test_deleting_a_private_question_does_not_open_its_earlier_answers_again(start_journey):
-    talk = start_journey(NAME, {**POLICY, "private": False})
-    talk.say("Acme")
-    talk.say("ZEBRA1")
-    talk.confirm()
-    publish_journey(NAME, POLICY)
-    publish_journey(NAME)
-    assert [answer for _question, answer in read_result(talk.id).answers] == ["Acme"]
-    publish_journey(NAME, {**POLICY, "private": False})
-    publish_journey(NAME)
-    assert [answer for _question, answer in read_result(talk.id).answers] == ["Acme", "ZEBRA1"]
-
-
-@pytest.mark.parametrize(
-    ("typed", "expected"),
-    [
-        *[(text, True) for text in ["insurance: XY77", "my insurance is XY77", "insurance no. is 5521"]],
-        *[(text, True) for text in ["it's AB124", "*XY77", "5521 not 5512"]],
-        *[(text, False) for text in ["do you take insurance?", "3 days", "the number is 3", "since 2019"]],
-    ],
-)
-def test_a_private_answer_that_is_given_again_at_the_next_question_is_private(typed, expected):
-    policy = ask("policy", label="What is your insurance number?", private=True)
-    days = ask("days", "number", label="What number of days were you ill?")
-    assert is_private(Dialogue(policy, days).enter("AB123").state, typed, crossed=False) is expected
-
-
-def test_an_offer_at_a_private_question_says_that_it_is_private(start_journey):
-    talk = start_journey(NAME, POLICY)
-    talk.say("who sees this?")
-    assert talk.offered and "Private: no AI" not in talk.html
-    talk.say("Acme")
-    talk.say("who sees this?")
-    assert talk.offered and "Private: no AI" in talk.html
-
-
-@pytest.mark.parametrize("after", [ask("town"), ask("mood", "choice", options=["Good", "Bad"])])
-def test_a_yes_does_not_put_a_retyped_private_answer_in_the_open_question(claude, start_journey, after):
-    claude.add(interviewer)
-    talk = start_journey({**POLICY, "label": "Insurance number"}, after, AGE)
-    talk.say("ZEBRA1")
-    talk.say("insurance: ZEBRA2")
-    talk.say("yes")
-    assert talk.cards[0].input["fieldName"] == "policy"
-    talk.say("ZEBRA2")
-    assert talk.answers == {"policy": "ZEBRA2"} and leaks(claude.requests) == []

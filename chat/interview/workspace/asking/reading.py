@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from chat.agents import ToolError
 from chat.interview.access.activity import Action, log_once
 from chat.interview.answers.copies import hold_against_erasure
+from chat.interview.answers.privacy import has_become_private
 from chat.interview.models import Answer, Journey
 from chat.interview.question_types.base.probe import MAX_FOLLOW_UPS
 from chat.interview.question_types.base.question import Question
@@ -92,7 +93,9 @@ def _quote(scope: Scope, answer: Any) -> Quote:
     label, probe = scope.fields[place.name].heading, place.item.probe
     if number := answer.key.partition("~")[2]:
         asked = answer.follow_ups.get(answer.key) or (probe.written(int(number)) if probe else "")
-        if answer.follow_ups.get(answer.key) and scope.is_more_private_than(spec):
+        if answer.follow_ups.get(answer.key) and has_become_private(
+            scope.columns.versions[answer.version_id]
+        ):
             asked = _("A follow-up")  # A model worded it, and may have echoed what is now private.
         label, said = f"{label} · {asked}", str(answer.value)
     else:

@@ -7,7 +7,6 @@ from django.http import QueryDict
 from chat.agents import ToolError
 from chat.interview.answers.indexing import ENDING
 from chat.interview.answers.privacy import private_names
-from chat.interview.definitions.schema import JourneySpec
 from chat.interview.models import Journey
 from chat.interview.outbound.columns import Columns
 from chat.interview.question_types.base.question import Question
@@ -25,10 +24,7 @@ class Scope:
     def __init__(self, journey_id: int) -> None:
         self.journey = Journey.objects.select_related("published").get(pk=journey_id)
         self.columns = Columns(self.journey)
-        marked = frozenset[str]().union(*map(private_names, self.columns.versions.values()))
-        # One version can make private what another works a score out from.
-        outlines = [spec.outline for spec in self.columns.specs.values()]
-        self.private = marked.union(*(outline.with_dependents(marked) for outline in outlines))
+        self.private = frozenset[str]().union(*map(private_names, self.columns.versions.values()))
 
     @cached_property
     def fields(self) -> dict[str, Field]:
@@ -42,10 +38,6 @@ class Scope:
         if not any(place.name in self.private for place in places if isinstance(place.item, Ending)):
             names.add(ENDING)
         return {name: field for name, field in fields_of(self.journey, self.columns).items() if name in names}
-
-    def is_more_private_than(self, spec: JourneySpec) -> bool:
-        """Returns whether something that a model could read in that version is private here."""
-        return any(name in spec.outline.by_name for name in self.private - spec.outline.private)
 
     def field(self, name: str) -> Field:
         """Returns the field. One that is private is refused in the same words as one that is made up."""
