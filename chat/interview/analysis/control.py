@@ -13,7 +13,6 @@ from procrastinate.exceptions import AlreadyEnqueued
 from chat.ai import Model
 from chat.conversations import Conflict
 from chat.interview.analysis.backlog import findings_of
-from chat.interview.answers.privacy import private_names
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Analysis, Evidence, Finding, Interview, Journey
 
@@ -102,4 +101,3 @@ def _turn_on(analysis: Analysis) -> None:
     if not (journey.published and model_of(journey)):
         raise Conflict(_("This needs a published journey, and an AI that is set up on this site."))
     analysis.state, analysis.problem, analysis.retry_at = Analysis.State.ON, "", None
-    analysis.private_names = sorted(private_names(journey.published))

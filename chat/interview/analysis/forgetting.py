@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from chat.interview.analysis.control import discard_results, wake
 from chat.interview.analysis.excerpts import excerpt_of
+from chat.interview.answers.becoming_private import made_private
 from chat.interview.answers.privacy import private_names
 from chat.interview.answers.storing import changed
-from chat.interview.definitions.publishing import published, spec_of
 from chat.interview.models import Analysis, Finding, Interview, Label, Version
 
 
@@ -29,33 +30,29 @@ def _forget_changed(interview: Interview, **details: Any) -> None:
             wake(finding.analysis_id)
 
 
-@receiver(published)
-def _forget_private(version: Version, **details: Any) -> None:
-    private = private_names(version)
+@receiver(made_private)
+def _forget_private(version: Version, interviews: QuerySet[Interview], **details: Any) -> None:
     analyses = Analysis.objects.filter(journey=version.journey_id).exclude(state=Analysis.State.OFF)
     for analysis in analyses.select_for_update(no_key=True).order_by("pk"):
-        if analysis.question in private:
+        if not analysis.question:
+            _forget_summaries(analysis, interviews)
+        elif analysis.question in private_names(version):
             discard_results(analysis)
             analysis.delete()
-            continue
-        if analysis.question:
+        else:
             # In an earlier version, its words may have piped in an answer that is now private.
-            versions = analysis.journey.versions.exclude(number=None)
+            versions = version.journey.versions.exclude(number=None)
             closed = [one for one in versions if analysis.question in private_names(one)]
             _forget(list(analysis.findings.filter(interview__version__in=closed)))
-        elif _forget_summaries(analysis, private - set(analysis.private_names)):
-            # Making them again costs money, which the operator should first be told.
-            analysis.state, analysis.problem, analysis.retry_at = Analysis.State.MADE_PRIVATE, "", None
-        analysis.private_names = sorted(private)
+
+
+def _forget_summaries(analysis: Analysis, interviews: QuerySet[Interview]) -> None:
+    """Deletes theirs, and stops. Making them again costs money, which the operator should first be told."""
+    count, _by_model = analysis.findings.filter(interview__in=interviews).only("pk").delete()
+    if count:
+        analysis.state, analysis.problem, analysis.retry_at = Analysis.State.MADE_PRIVATE, "", None
+        analysis.revision += 1  # This stops a job that is running.
         analysis.save()
-
-
-def _forget_summaries(analysis: Analysis, names: frozenset[str]) -> bool:
-    """Deletes the summaries of interviews whose version has any of those items. Returns whether any went."""
-    versions = analysis.journey.versions.exclude(number=None) if names else []
-    having = [version for version in versions if names & spec_of(version).outline.by_name.keys()]
-    count, _by_model = analysis.findings.filter(interview__version__in=having).only("pk").delete()
-    return count > 0
 
 
 def _forget(findings: Sequence[Finding]) -> None:

@@ -20,7 +20,7 @@ from chat.interview.question_types.base.item import Item
 RESERVED_SLUG = "new"  # /manage/new/ is not a journey's page.
 _VERSION_FIELDS = JourneySpec.model_fields.keys() - {"slug", "questions", "translations", "fhir"}
 
-# Sent inside the transaction, with the `version` that is now the published one.
+# Sent inside the transaction, with the `version` that is now the published one, and the `previous`.
 published = Signal()
 
 
@@ -85,12 +85,13 @@ def replaces_another_form(spec: JourneySpec) -> bool:
 def publish(spec: JourneySpec) -> Version:
     """Makes a new version, unless the published one is the same. Interviews keep the one they have."""
     journey, _ = Journey.objects.select_for_update(no_key=True).get_or_create(slug=spec.slug)
+    previous = journey.published
     if journey.published is None or not is_published(spec, journey):
         journey.published = _add_version(journey, spec)
     if journey.draft == as_document(spec):
         journey.draft = None
     journey.save(update_fields=["published", "draft"])
-    published.send(Version, version=journey.published)
+    published.send(Version, version=journey.published, previous=previous)
     return journey.published
 
 

@@ -45,7 +45,6 @@ class Migration(migrations.Migration):
                 ("retry_at", models.DateTimeField(null=True)),
                 ("since", models.DateTimeField(null=True)),
                 ("revision", models.PositiveIntegerField(default=0)),
-                ("private_names", models.JSONField(default=list)),
                 (
                     "journey",
                     models.ForeignKey(

@@ -28,7 +28,6 @@ class Analysis(models.Model):
     retry_at = models.DateTimeField(null=True)
     since = models.DateTimeField(null=True)  # Interviews that were completed before it get no summary.
     revision = models.PositiveIntegerField(default=0)  # Counts edits, which void the replies under way.
-    private_names = models.JSONField(default=list)  # As of the published version.
 
     class Meta:
         default_permissions = ()

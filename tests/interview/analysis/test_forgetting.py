@@ -137,6 +137,21 @@ def test_a_running_job_stores_nothing_of_what_has_become_private(
     assert stored() == "[]"
 
 
+def test_a_running_job_stops_when_its_summaries_go(
+    operator, claude, work, while_the_model_reads, monkeypatch
+):
+    monkeypatch.setattr(jobs, "SUMMARIES_AT_ONCE", 1)
+    publish(ask("town"))
+    claude.add(analyst)
+    answer("Fine", town="Oslo")
+    operator.post(SUMMARIES, do="start")
+    work()
+    for town in ("Bergen", "Bodø"):
+        answer("Fine", town=town)
+    while_the_model_reads(lambda: publish(ask("town"), private=True))
+    assert (len(claude.requests), stored(), Analysis.objects.get().state) == (2, "[]", "made_private")
+
+
 def test_answers_given_in_private_stay_so_when_the_question_no_longer_is(operator, claude, work):
     publish(private=True)
     answer("I could not park")
