@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from chat.interview.access.activity import Action, log_once
 from chat.interview.access.roles import journeys_for, site_abilities
 from chat.interview.answers.answer_sheet import sheet_of, worded_for_staff
+from chat.interview.answers.becoming_private import made_private
 from chat.interview.answers.copies import ChatCopies, hold_against_erasure, which_are_erased
 from chat.interview.answers.erasure import interview_erased
 from chat.interview.answers.frames import Frame
@@ -30,6 +31,7 @@ __all__ = [
     "Result",
     "find_results",
     "interview_erased",
+    "made_private",
     "may_read_results",
     "read_result",
     "which_are_erased",

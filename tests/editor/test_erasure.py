@@ -23,7 +23,7 @@ from chat.interview.results import read_result
 from chat.models import Conversation, ToolCall
 from chat.testing import Hold, HttpError, Thinking, ToolUse, Turn
 from tests.interview.answers.test_erasure import tables_holding
-from tests.support.talk import wait_until
+from tests.support.talk import publish_journey, wait_until
 from tests.web.views.people import Person, signed_in
 
 ASK = {"question": "Marzipan first?", "options": [{"label": "Marzipan"}, {"label": "No"}]}
@@ -73,6 +73,18 @@ def test_every_way_of_erasing_reaches_the_chat(has_read, person, erase):
     assert {"chat_message", "chat_toolcall"} <= tables_holding("marzipan")
     erase(person)
     assert tables_holding("marzipan") == set()
+
+
+def test_an_answer_that_is_made_private_is_not_sent_again(has_read, person, claude):
+    first, second, added = ({"key": f"q{n}", "question": f"Question {n}?"} for n in range(3))
+    publish_journey(first, second, {**added, "private": True})
+    assert has_read.shown[-1] == "They sell marzipan."
+
+    publish_journey(first, {**second, "private": True})
+    claude.add(read(person), "Read.")
+    has_read.say("Again.")
+    sent = json.dumps(claude.requests[-1])
+    assert "Acme" in sent and "marzipan" not in sent
 
 
 def test_nothing_is_left_wherever_the_model_repeated_it_and_the_chat_goes_on(

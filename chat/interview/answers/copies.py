@@ -1,4 +1,4 @@
-"""Removes an erased interview's answers from the chats whose tools gave them to a model."""
+"""Removes answers that were erased or made private from the chats whose tools gave them to a model."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -11,6 +11,8 @@ from django.db.models import QuerySet
 from chat.agents import in_database
 from chat.conversations import Conversation, NotFound, locked, redact
 from chat.interview.models import Interview
+
+_Picker = Callable[[Collection[UUID]], set[UUID]]  # Returns those of the interviews whose copies must go.
 
 
 def which_are_erased(interview_ids: Collection[UUID]) -> set[UUID]:
@@ -47,12 +49,21 @@ class ChatCopies:
     def forget(self, interview_id: UUID) -> None:
         """Redacts each chat that read the interview. Call it in the transaction that erases it."""
         for conversation_id in self._chats(calls__for_model__contains=str(interview_id)):
-            self._redact_if_needed(conversation_id)
+            self._redact_if_needed(conversation_id, which_are_erased)
+
+    def forget_all(self, interviews: QuerySet[Interview]) -> None:
+        """Redacts each chat that read any of them. Call it in the transaction that makes answers private."""
+
+        def among_them(ids: Collection[UUID]) -> set[UUID]:
+            return set(interviews.filter(pk__in=ids).values_list("pk", flat=True))
+
+        for conversation_id in self._chats():
+            self._redact_if_needed(conversation_id, among_them)
 
     async def sweep(self) -> None:
         """Redacts the chats whose interviews went with no signal: under an earlier release, or by SQL."""
         for conversation_id in await in_database(list, self._chats()):
-            await in_database(self._redact_if_needed, conversation_id)
+            await in_database(self._redact_if_needed, conversation_id, which_are_erased)
 
     def _chats(self, **filters: str) -> "QuerySet[Conversation, UUID]":
         # Saying that they are users' lets Postgres pass over the calls of every guest's interview.
@@ -62,19 +73,19 @@ class ChatCopies:
         # In one order, so that two erasures cannot deadlock.
         return chats.order_by("pk").values_list("pk", flat=True).distinct()
 
-    def _redact_if_needed(self, conversation_id: UUID) -> None:
+    def _redact_if_needed(self, conversation_id: UUID, pick: _Picker) -> None:
         # Checked first with no lock, since taking it moves a chat to the top of its owner's list.
-        if self._first_erased_reading(Conversation(pk=conversation_id)):
+        if self._first_reading(Conversation(pk=conversation_id), pick):
             with suppress(NotFound), locked(conversation_id) as conversation:
-                if call_id := self._first_erased_reading(conversation):
+                if call_id := self._first_reading(conversation, pick):
                     title = conversation.title
                     redact(conversation, since=call_id)
                     if self.keeps_title:
                         conversation.title = title
 
-    def _first_erased_reading(self, conversation: Conversation) -> str | None:
-        """Returns the id of the first call that gave the model answers from an interview now erased."""
+    def _first_reading(self, conversation: Conversation, pick: _Picker) -> str | None:
+        """Returns the id of the first call that gave the model answers from an interview that is picked."""
         calls = conversation.calls.filter(name__in=self.tools).order_by("pk")
         readings = {call.call_id: self.interviews_in(call.for_model) for call in calls if call.for_model}
-        erased = which_are_erased({each for read in readings.values() for each in read})
-        return next((call_id for call_id, read in readings.items() if read & erased), None)
+        picked = pick({each for read in readings.values() for each in read})
+        return next((call_id for call_id, read in readings.items() if read & picked), None)
