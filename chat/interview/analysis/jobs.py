@@ -113,7 +113,7 @@ class _Reader:
         except ObjectError:
             return []
         except ModelError as error:
-            if error.status not in (400, 413):
+            if error.kind != "request" or error.status not in (400, 413):
                 raise
             self.problem = str(error)  # These answers may be too long for the model, and others not.
             return []

@@ -156,6 +156,14 @@ def test_a_model_that_writes_nonsense_is_stopped(operator, ids, claude, work):
     assert "could not be used" in operator.get(THEMES).text
 
 
+def test_a_lack_of_credit_is_shown_and_blamed_on_no_interview(operator, ids, claude, work):
+    claude.add(lambda prompt: HttpError(400, "Your credit balance is too low"))
+    operator.post(THEMES, do="start")
+    work()
+    assert "credit balance" in operator.get(THEMES).text
+    assert len(claude.requests) == 1 and not Finding.objects.exists()
+
+
 def test_an_outage_is_waited_out(operator, ids, claude, work):
     claude.add(*[HttpError(529)] * 3)
     operator.post(THEMES, do="start")
