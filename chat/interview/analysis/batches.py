@@ -9,14 +9,18 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chat.interview.analysis import backlog, labels
-from chat.interview.analysis.excerpts import excerpts_of
+from chat.interview.analysis.excerpts import Excerpt, excerpts_of
 from chat.interview.analysis.labels import MAX_PROPOSED_THEMES, MAX_THEME_PARTS, MAX_THEMES
 from chat.interview.analysis.questions import open_questions
-from chat.interview.analysis.storing import Superseded
-from chat.interview.analysis.verdicts import Batch
+from chat.interview.analysis.text import name_key
 from chat.interview.models import Analysis, Label
 
 INTERVIEWS_A_JOB = 1000
+ANSWERS_A_CALL = 25
+
+
+class Superseded(Exception):
+    """The analysis was paused, edited or deleted since the batch was made."""
 
 
 @dataclass
@@ -27,6 +31,26 @@ class Work:
     interview_ids: list[UUID]
     splitting: Label | None
     wording: str
+
+
+@dataclass
+class Batch:
+    """Some interviews to read, with the analysis and its labels as they stood when it was made."""
+
+    analysis: Analysis
+    excerpts: list[Excerpt]
+    labels: list[Label]
+    wording: str = ""  # Of the question.
+    splitting: Label | None = None
+    room: int = 0  # How many themes the model may add.
+
+    @property
+    def offered(self) -> list[dict[str, Any]]:
+        return [{"name": label.name, "description": label.description} for label in self.labels]
+
+    @property
+    def labels_by_name(self) -> dict[str, Label]:
+        return {name_key(label.name): label for label in self.labels}
 
 
 def due_analyses() -> list[int]:

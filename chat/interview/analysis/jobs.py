@@ -20,11 +20,20 @@ from chat.agents import in_database
 from chat.ai import Model, ModelError, ObjectError
 from chat.background import task
 from chat.interview.analysis import summarising, theming
-from chat.interview.analysis.batches import INTERVIEWS_A_JOB, Work, due_analyses, make_batch, take_work
+from chat.interview.analysis.batches import (
+    ANSWERS_A_CALL,
+    INTERVIEWS_A_JOB,
+    Batch,
+    Superseded,
+    Work,
+    due_analyses,
+    make_batch,
+    take_work,
+)
+from chat.interview.analysis.caps import caps_for
 from chat.interview.analysis.control import TASK, model_of, wake
-from chat.interview.analysis.spending import ANSWERS_A_CALL, caps_for
-from chat.interview.analysis.storing import Superseded, store
-from chat.interview.analysis.verdicts import Batch, Verdict
+from chat.interview.analysis.storing import store
+from chat.interview.analysis.verdicts import Verdict
 from chat.interview.models import Analysis, Finding
 from chat.interview.text import storable
 

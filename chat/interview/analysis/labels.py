@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from chat.conversations import Conflict, NotFound, Refusal
 from chat.interview.analysis.backlog import awaiting_split
 from chat.interview.analysis.control import editing
-from chat.interview.analysis.verdicts import name_key, one_line
+from chat.interview.analysis.text import name_key, one_line
 from chat.interview.models import Analysis, Label
 from chat.interview.models.analyses import MAX_LABEL_DESCRIPTION_LENGTH, MAX_LABEL_LENGTH
 

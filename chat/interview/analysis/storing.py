@@ -6,19 +6,17 @@ from django.db import transaction
 
 from chat.conversations import Conversation
 from chat.interview.analysis.backlog import awaiting_split
+from chat.interview.analysis.batches import Batch, Superseded
 from chat.interview.analysis.excerpts import excerpts_of
 from chat.interview.analysis.labels import MAX_THEMES
-from chat.interview.analysis.verdicts import Batch, Verdict, name_key
+from chat.interview.analysis.text import name_key
+from chat.interview.analysis.verdicts import Verdict
 from chat.interview.models import Analysis, Evidence, Finding, Label
-
-
-class Superseded(Exception):
-    """The analysis was paused, edited or deleted since the batch was made."""
 
 
 @transaction.atomic
 def store(batch: Batch, verdicts: Sequence[Verdict], model_id: str) -> list[Verdict]:
-    """Returns those that must wait, since their interviews are locked.
+    """Stores the verdicts, and returns those that must wait since their interviews are locked.
 
     An erasure or a change locks its conversation and then the analysis. Waiting here would deadlock with it.
     """

@@ -10,8 +10,10 @@ from pydantic import BaseModel
 
 from chat.agents import Cap, quote
 from chat.ai import Model, generate_object
+from chat.interview.analysis.batches import Batch
 from chat.interview.analysis.quotations import quotations_in
-from chat.interview.analysis.verdicts import Batch, Verdict, name_key, one_line
+from chat.interview.analysis.text import name_key, one_line
+from chat.interview.analysis.verdicts import Verdict
 
 MAX_SUMMARY_LENGTH = 500
 

@@ -6,9 +6,11 @@ from pydantic import BaseModel
 
 from chat.agents import Cap, quote
 from chat.ai import Model, generate_object
+from chat.interview.analysis.batches import Batch
 from chat.interview.analysis.excerpts import Excerpt
 from chat.interview.analysis.quotations import quotations_in, without_quotation_marks
-from chat.interview.analysis.verdicts import Batch, Verdict, name_key, one_line
+from chat.interview.analysis.text import name_key, one_line
+from chat.interview.analysis.verdicts import Verdict
 from chat.interview.models import Label
 from chat.interview.models.analyses import MAX_LABEL_DESCRIPTION_LENGTH, MAX_LABEL_LENGTH
 

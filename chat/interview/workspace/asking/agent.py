@@ -1,4 +1,7 @@
-"""The agent. `views.ask` starts it, and the interviewer names it as a companion."""
+"""Answers staff's questions about a journey's results, with tools that query its answers.
+
+`views.ask` starts this agent, and the interviewer names it as a companion.
+"""
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Makes the card that holds a question's stored themes. It never has any made."""
+"""Reads a question's stored themes into a card, with their counts and quotes."""
 
 from typing import Any
 

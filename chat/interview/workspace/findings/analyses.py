@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from chat.conversations import Refusal
 from chat.interview.access.activity import Action
 from chat.interview.analysis import backlog, control
-from chat.interview.analysis.spending import estimate
+from chat.interview.analysis.estimates import estimate
 from chat.interview.models import Analysis
 from chat.interview.workspace.pages import Visit
 

@@ -1,4 +1,4 @@
-"""Counts the themes of the interviews that the filters leave."""
+"""Counts how many interviews have each theme, among all of them or a selection."""
 
 from collections import defaultdict
 from collections.abc import Collection

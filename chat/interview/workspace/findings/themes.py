@@ -9,9 +9,9 @@ from chat.conversations import Refusal
 from chat.interview.access.activity import Action
 from chat.interview.analysis import labels
 from chat.interview.analysis.control import analysis_of, model_of
+from chat.interview.analysis.estimates import estimate
 from chat.interview.analysis.phrases import commonest_phrases
 from chat.interview.analysis.questions import OpenQuestion, open_questions
-from chat.interview.analysis.spending import estimate
 from chat.interview.models import Analysis, Label
 from chat.interview.text import storable, whole_number
 from chat.interview.workspace.findings.analyses import status_of, steer

@@ -1,4 +1,4 @@
-"""What an analysis is likely to cost, and the caps that it is held to."""
+"""Estimates what an analysis will cost."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,37 +8,20 @@ from uuid import UUID
 from django.db.models import Count, QuerySet, Sum
 from django.db.models.functions import Least, Length
 
-from chat.agents import Cap
-from chat.ai import Model, ModelError, cost_of_call
+from chat.ai import Model, cost_of_call
 from chat.interview.analysis import summarising, theming
 from chat.interview.analysis.backlog import answers_to
+from chat.interview.analysis.batches import ANSWERS_A_CALL
 from chat.interview.analysis.excerpts import MAX_SUMMARISED_LENGTH, MAX_THEMED_LENGTH
 from chat.interview.analysis.questions import open_questions
 from chat.interview.definitions.publishing import spec_of
 from chat.interview.models import Analysis, Interview, Journey
-
-ANSWERS_A_CALL = 25
-SHARE_OF_A_CAP = Decimal("0.8")
 
 # Rules of thumb, on the high side. The output allows for some thinking.
 _CHARACTERS_A_TOKEN = 3
 _USUAL_ANSWER_LENGTH, _MARKUP_LENGTH, _THEME_LIST_LENGTH, _SCHEMA_LENGTH = 100, 30, 2000, 900
 _OUTPUT_A_CALL, _OUTPUT_AN_ANSWER = 300, 50
 _SAMPLE = 500
-
-
-class CapWithHeadroom(Cap):
-    """A cap that stops an analysis early, and leaves the rest for people who are being interviewed."""
-
-    def is_exceeded(self, tokens: int, cost: Decimal) -> bool:
-        if super().is_exceeded(ceil(tokens / SHARE_OF_A_CAP), cost / SHARE_OF_A_CAP):
-            # On a plain yes, the ledger would tell staff that interviews have gone over to guided mode.
-            raise ModelError("cap", self.scope)
-        return False
-
-
-def caps_for(journey: Journey) -> list[Cap]:
-    return [CapWithHeadroom("journey", journey.slug), CapWithHeadroom("public"), CapWithHeadroom("site")]
 
 
 @dataclass(frozen=True)
