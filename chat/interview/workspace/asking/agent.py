@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from chat.agents import Agent, Cap, Context, Step, ToolCall
 from chat.ai import Delta, Model, Reply, Request, Text, get_model
 from chat.conversations import Forbidden
+from chat.interview.analysis.caps import CapWithHeadroom
 from chat.interview.interviewer.availability import model_for
 from chat.interview.models import Journey
 from chat.interview.workspace.asking.access import AGENT_NAME, may_ask
@@ -60,7 +61,9 @@ class Analyst(Agent):
 
     def caps(self, context: Context) -> list[Cap]:
         slug = Journey.objects.values_list("slug", flat=True).get(pk=context.options.journey)
-        return [Cap("journey", slug), *super().caps(context)]
+        caps = [Cap("journey", slug), *super().caps(context)]
+        # Interviews count against all but the asker's own.
+        return [cap if cap.scope == "user" else CapWithHeadroom(cap.scope, cap.key) for cap in caps]
 
     def before_step(self, context: Context, step: Step) -> None:
         if not may_ask(context):

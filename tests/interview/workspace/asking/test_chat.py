@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.utils import timezone
 
 from chat import conversations
 from chat.engine.agents.registry import agents
@@ -11,6 +12,7 @@ from chat.interview.models import Activity
 from chat.interview.results import interview_erased
 from chat.interview.workspace.asking.access import AGENT_NAME, chats_about
 from chat.interview.workspace.asking.redaction import forget_erased_quotes
+from chat.models import Account
 from chat.testing import Hold, ToolUse, Turn
 from tests.interview.answers.test_erasure import tables_holding
 from tests.interview.workspace import clinic
@@ -90,11 +92,18 @@ def test_it_uses_the_journeys_model_and_no_other(ask, claude, journey, viewer):
     assert "No other is used in its place" in viewer.get(talk.chat.url).text
 
 
-@pytest.mark.parametrize("cap", ["JOURNEY", "USER", "SITE"])
-def test_it_stops_at_a_spending_cap(ask, claude, settings, cap):
-    setattr(settings, f"JOURNEY_{cap}_TOKENS", 10)
+def test_it_stops_at_the_askers_cap_and_short_of_those_that_interviews_share(ask, claude, settings, viewer):
+    settings.JOURNEY_JOURNEY_TOKENS = settings.JOURNEY_SITE_TOKENS = settings.JOURNEY_USER_TOKENS = 1_000_000
 
-    assert (ask().conversation.last_run.failure, claude.requests) == ("cap", [])
+    def failure_after(tokens, scope, key):
+        Account.objects.all().delete()
+        Account.objects.create(scope=scope, key=key, day=timezone.localdate(), tokens=tokens)
+        return ask().conversation.last_run.failure
+
+    assert failure_after(850_000, "journey", "test") == failure_after(850_000, "site", "") == "cap"
+    assert (failure_after(999_999, "user", viewer.user.pk), claude.requests) == ("cap", [])
+    claude.add("Hello.")
+    assert not failure_after(850_000, "user", viewer.user.pk)
 
 
 def test_a_role_lost_during_a_run_stops_the_tool_and_the_model(ask, journey, claude):
