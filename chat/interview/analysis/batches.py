@@ -13,7 +13,7 @@ from chat.interview.analysis.excerpts import Excerpt, excerpts_of
 from chat.interview.analysis.labels import MAX_PROPOSED_THEMES, MAX_THEME_PARTS, MAX_THEMES
 from chat.interview.analysis.questions import open_questions
 from chat.interview.analysis.text import name_key
-from chat.interview.models import Analysis, Label
+from chat.interview.models import Analysis, Evidence, Label
 
 INTERVIEWS_A_JOB = 1000
 ANSWERS_A_CALL = 25
@@ -43,14 +43,23 @@ class Batch:
     wording: str = ""  # Of the question.
     splitting: Label | None = None
     room: int = 0  # How many themes the model may add.
+    merged: Sequence[tuple[int, str]] = ()  # A label's id, and the name of a theme that was merged into it.
 
     @property
     def offered(self) -> list[dict[str, Any]]:
-        return [{"name": label.name, "description": label.description} for label in self.labels]
+        return [
+            {"name": label.name, "description": label.description}
+            | ({"also": names} if (names := self._merged_into(label)) else {})
+            for label in self.labels
+        ]
 
     @property
     def labels_by_name(self) -> dict[str, Label]:
-        return {name_key(label.name): label for label in self.labels}
+        former = {name_key(name): label for label in self.labels for name in self._merged_into(label)}
+        return former | {name_key(label.name): label for label in self.labels}
+
+    def _merged_into(self, label: Label) -> list[str]:
+        return [name for label_id, name in self.merged if label_id == label.pk]
 
 
 def due_analyses() -> list[int]:
@@ -88,4 +97,6 @@ def make_batch(work: Work, interview_ids: Sequence[UUID]) -> Batch:
         are_named = any(label.is_by_staff for label in offered)
         room = 0 if are_named else min(MAX_THEME_PARTS - len(offered), MAX_THEMES - len(every))
     excerpts = excerpts_of(analysis, interview_ids)
-    return Batch(analysis, excerpts, offered, work.wording, work.splitting, max(room, 0))
+    moved = Evidence.objects.filter(label__in=offered).exclude(merged_from="")
+    merged = list(moved.order_by("merged_from").values_list("label", "merged_from").distinct())
+    return Batch(analysis, excerpts, offered, work.wording, work.splitting, max(room, 0), merged)

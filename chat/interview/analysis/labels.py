@@ -9,7 +9,7 @@ from chat.conversations import Conflict, NotFound, Refusal
 from chat.interview.analysis.backlog import awaiting_split
 from chat.interview.analysis.control import editing
 from chat.interview.analysis.text import name_key, one_line
-from chat.interview.models import Analysis, Label
+from chat.interview.models import Analysis, Evidence, Label
 from chat.interview.models.analyses import MAX_LABEL_DESCRIPTION_LENGTH, MAX_LABEL_LENGTH
 
 MAX_SUMMARY_TAGS = 30
@@ -44,12 +44,12 @@ def merge(analysis: Analysis, label_id: int, *, into: int) -> None:
         theme, target = _find(locked, label_id), _find(locked, into)
         if theme == target:
             raise Refusal(_("Choose another theme to merge it into."))
-        theme.evidence.exclude(finding__in=target.evidence.values("finding")).update(label=target)
         # The model would otherwise propose the merged theme again, for the next answer that has it.
-        also = _("Also: %(name)s.") % {"name": theme.name}
-        kept = target.description[: MAX_LABEL_DESCRIPTION_LENGTH - len(also) - 1]
-        target.description = f"{kept} {also}".strip()
-        target.save()
+        had_it = Evidence.objects.filter(
+            label__in=[theme, target], finding__in=theme.evidence.values("finding")
+        )
+        had_it.filter(merged_from="").update(merged_from=theme.name)
+        theme.evidence.exclude(finding__in=target.evidence.values("finding")).update(label=target)
         theme.delete()
 
 

@@ -139,6 +139,7 @@ class Migration(migrations.Migration):
                 ),
                 ("quote", models.TextField()),
                 ("awaits_split", models.BooleanField(default=False)),
+                ("merged_from", models.CharField(blank=True, max_length=60)),
                 (
                     "finding",
                     models.ForeignKey(
@@ -178,6 +179,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="evidence",
             index=models.Index(fields=["label", "id"], name="evidence_by_label"),
+        ),
+        migrations.AddIndex(
+            model_name="evidence",
+            index=models.Index(
+                condition=models.Q(("merged_from", ""), _negated=True),
+                fields=["label", "merged_from"],
+                name="merged_evidence",
+            ),
         ),
         migrations.AddConstraint(
             model_name="evidence",

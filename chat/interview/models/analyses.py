@@ -98,11 +98,18 @@ class Evidence(models.Model):
     label = models.ForeignKey(Label, models.CASCADE, related_name="evidence", db_index=False)
     quote = models.TextField()
     awaits_split = models.BooleanField(default=False)
+    # The name of the theme that it had before a merge. It stands here so that it goes with the person.
+    merged_from = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
 
     class Meta:
         default_permissions = ()
         ordering = ["id"]
-        indexes = [models.Index(fields=["label", "id"], name="evidence_by_label")]
+        indexes = [
+            models.Index(fields=["label", "id"], name="evidence_by_label"),
+            models.Index(
+                fields=["label", "merged_from"], condition=~models.Q(merged_from=""), name="merged_evidence"
+            ),
+        ]
         constraints = [models.UniqueConstraint(fields=["finding", "label"], name="one_quote_per_label")]
 
     def __str__(self) -> str:

@@ -4,10 +4,12 @@ from io import StringIO
 
 import pytest
 
+from chat import conversations
 from chat.interview.analysis import batches, jobs
 from chat.interview.models import Activity, Analysis, Evidence, Finding, Journey, Label
 from chat.testing import HttpError
 from tests.interview.analysis.conftest import INBOX, THEMES, answer, counts, page_of, publish, read
+from tests.interview.answers.test_erasure import tables_holding
 from tests.support.analyst import analyst, reply_to, sent_in
 from tests.support.sheets import ask
 
@@ -217,8 +219,20 @@ def test_merging_counts_a_person_once(operator, themed):
     assert "cannot be undone" in operator.post(page, **fields).text
     operator.post(page, **fields, sure="yes")
     assert counts() == {"Long waits": 3}
-    assert Label.objects.get().description.endswith("Also: Kind staff.")
     assert operator.get(page)["Location"] == THEMES
+
+
+def test_a_merged_name_guides_the_model_until_its_people_are_erased(operator, themed, claude, work):
+    theirs, waits = answer("Nowhere to park"), Label.objects.get(name="Long waits")
+    work(minute_passes=True)
+    operator.post(page_of("Hard to park"), do="merge", into=waits.pk, sure="yes")
+    answer("No parking")
+    work(minute_passes=True)
+    offered = {"name": waits.name, "description": waits.description, "also": ["Hard to park"]}
+    assert offered in sent_in(claude.prompts[-1])["themes"]
+    assert counts() == {"Long waits": 4, "Kind staff": 2}
+    conversations.erase(theirs)
+    assert tables_holding("Hard to park") == set()
 
 
 def test_the_model_splits_a_theme_reading_only_its_answers(operator, themed, claude, work):
