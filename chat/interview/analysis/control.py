@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from procrastinate.contrib.django import app
 from procrastinate.exceptions import AlreadyEnqueued
 
-from chat.ai import Model
+from chat.ai import Model, get_model
 from chat.conversations import Conflict
 from chat.interview.analysis.backlog import findings_of
 from chat.interview.interviewer.availability import model_for
@@ -25,7 +25,8 @@ def analysis_of(journey: Journey, question: str = "") -> Analysis:
 
 
 def model_of(journey: Journey) -> Model | None:
-    return model_for(journey.published) if journey.published else None
+    """Returns the model that reads its results: the published version's, or until there is one the site's."""
+    return model_for(journey.published) if journey.published else get_model()
 
 
 @contextmanager

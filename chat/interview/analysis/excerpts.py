@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from chat.interview.analysis.quotations import as_said
 from chat.interview.answers.answer_sheet import worded_for_staff
 from chat.interview.answers.privacy import shareable_rows, shareable_words
 from chat.interview.answers.rows import Row
-from chat.interview.interviewer.quotes import pattern_for
 from chat.interview.models import Analysis, Answer, Interview, Journey
 from chat.interview.outbound.columns import Columns
-from chat.interview.reading.text import WORD
 from chat.interview.text import digest
 
 MAX_THEMED_LENGTH = 4000
 MAX_SUMMARISED_LENGTH = 40_000
 MAX_QUOTE_LENGTH = 500
-_QUOTATION_MARKS = "\"“”„«»'‘’ "
 
 
 @dataclass(frozen=True)
@@ -33,13 +31,7 @@ class Excerpt:
 
     def find(self, quote: str) -> str:
         """Returns the quote as the person wrote it, or "" if it is in none of their answers."""
-        quote = quote.strip(_QUOTATION_MARKS)
-        if not quote or len(quote) > MAX_QUOTE_LENGTH:
-            return ""
-        if quote in self.words:  # Most quotes of short answers, and it spares compiling a pattern.
-            return quote
-        matches = map(pattern_for(quote).search, self.words) if WORD.search(quote) else ()
-        return next((match[0] for match in matches if match), "")
+        return as_said(quote, self.words) if len(quote) <= MAX_QUOTE_LENGTH else ""
 
 
 def excerpts_of(analysis: Analysis, interview_ids: Collection[UUID]) -> list[Excerpt]:

@@ -12,10 +12,10 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 
 from chat.agents import Agent, Cap, Context, Step, ToolCall
-from chat.ai import Delta, Model, Reply, Request, Text, get_model
+from chat.ai import Delta, Reply, Request, Text
 from chat.conversations import Forbidden
 from chat.interview.analysis.caps import CapWithHeadroom
-from chat.interview.interviewer.availability import model_for
+from chat.interview.analysis.control import model_of
 from chat.interview.models import Journey
 from chat.interview.workspace.asking.access import AGENT_NAME, may_ask
 from chat.interview.workspace.asking.cards import quotes_in
@@ -95,10 +95,6 @@ class FixedReply:
 
     async def stream(self, request: Request) -> AsyncGenerator[Delta | Reply, None]:
         yield Reply((Text(self.text),))
-
-
-def model_of(journey: Journey) -> Model | None:
-    return model_for(journey.published) if journey.published else get_model()
 
 
 def page_context(scope: Scope, earlier_characters: int = 0) -> dict[str, Any]:

@@ -2,61 +2,38 @@
 
 import html
 import re
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
 from chat.ai import Delta, Middleware, Reasoning, Reply, Request, Text
-from chat.interview.reading.text import searchable
+from chat.interview.analysis.quotations import as_said, count_words, replace_quotations
 
 _LONGEST_TERM = 3  # In words. So few in quotation marks are more often a term than a quote.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"  # Thai, Japanese and Chinese, in which each character is a word.
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_IN_A_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
-_PARAGRAPH_END = r"(?=\n[ \t]*\n|\Z)"
-_NOT_AFTER_A_WORD = rf"(?<![^\W_{_UNSPACED}])"
-_QUOTATION = re.compile(
-    "|".join(
-        [
-            r"^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)*>(.*(?:\n[ \t]*\S.*)*)",  # Markdown's block quote.
-            rf"{_NOT_AFTER_A_WORD}[\"＂”]({_IN_A_PARAGRAPH}+?)(?:[\"＂”]|{_PARAGRAPH_END})",
-            rf"[“„‟]({_IN_A_PARAGRAPH}+?)(?:[”“\"]|{_PARAGRAPH_END})",
-            rf"[«»‹「『]({_IN_A_PARAGRAPH}+?)(?:[»«›」』]|{_PARAGRAPH_END})",
-            # A single mark is also an apostrophe, so it must be closed, and soon.
-            rf"{_NOT_AFTER_A_WORD}['‘‚]({_IN_A_PARAGRAPH}{{1,1000}}?)['’‘](?![^\W_])",
-        ]
-    ),
-    re.MULTILINE,
-)
+_MARKDOWN = re.compile(r"^[ \t]*>|[*_]", re.MULTILINE)  # Emphasis, and a block quote's further lines.
 
 
-def checked(text: str, sources: Iterable[str], asked: Iterable[str] = ()) -> str:
+def checked(text: str, sources: Sequence[str], asked: Sequence[str] = ()) -> str:
     """Returns the text with only the quotations that one of `sources` has, word for word.
 
     A short term, or words that the person `asked` with, lose their marks. Any other quotation is removed.
     """
-    real, own = "\n".join(map(_words, sources)), "\n".join(map(_words, asked))
 
-    def check(quotation: re.Match[str]) -> str:
-        inside = next(group for group in quotation.groups() if group is not None)
-        words = _words(inside)
-        if words in real or words.isspace():
-            return quotation[0]
-        if words in own or len(words.split()) <= _LONGEST_TERM:
+    def check(quotation: str, inside: str) -> str:
+        words = _MARKDOWN.sub("", inside)
+        if not count_words(words) or any(as_said(one, sources) for one in {inside, words}):
+            return quotation
+        if count_words(words) <= _LONGEST_TERM or as_said(words, asked):
             return re.sub("[\"'“”„‟‘’«»‹›>]\\B|\\B[\"'“”„‟‘’«»‹›>]", "", inside).strip()
         return _("(a quote was removed here, because it is not in the answers that were read)")
 
     plain = text
     while (unescaped := html.unescape(plain)) != plain:  # Markdown would show `&quot;` as a mark.
         plain = unescaped
-    result = _QUOTATION.sub(check, plain)
+    result = replace_quotations(plain, check)
     return text if result == plain else result
-
-
-def _words(text: str) -> str:
-    return f" {' '.join(_WORD.findall(searchable(text)))} "
 
 
 @dataclass

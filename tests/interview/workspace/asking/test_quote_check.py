@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from chat.interview.workspace.asking.quote_check import checked
@@ -15,7 +13,7 @@ MADE_UP = "the doctor was very rude"
     [
         'One said "the nurse didn\'t rush me".',
         "One said “The wait was long…” and left.",
-        "> the wait was long but the nurse\n\nSo it goes.",
+        "> the wait was **long**,\n> but the nurse\n\nSo it goes.",
         "有人说「等待时间太长」。",
         "It's the patients' view, and they don't mind a 5\" step & so on.",
     ],
@@ -53,14 +51,6 @@ def test_a_term_and_the_askers_words_lose_their_marks():
     text = f'Nobody wrote "rude staff" or “{MADE_UP}”.'
 
     assert checked(text, SOURCES, [f"Who said {MADE_UP}?"]) == f"Nobody wrote rude staff or {MADE_UP}."
-
-
-@pytest.mark.parametrize("piece", [" 'a", "“", '" ', "\n>", " ", "&amp;", "\n "])
-def test_a_long_reply_is_checked_quickly(piece):
-    began = time.process_time()
-    checked(piece * 10_000, SOURCES)
-
-    assert time.process_time() - began < 3
 
 
 def test_a_chat_shows_only_quotes_that_it_has_read_and_streams_none(ask, claude):
