@@ -9,8 +9,9 @@ from chat.interview.answers.answer_sheet import ending_of, sheet_of, worded_for_
 from chat.interview.answers.frames import Frame
 from chat.interview.answers.rows import Row
 from chat.interview.models import Answer, Interview
+from chat.interview.outbound.columns import FOLLOW_UPS
 
-_UNKNOWN, _FOLLOW_UPS = "(unknown)", "(follow_ups)"  # No question can have these keys.
+_UNKNOWN = "(unknown)"  # No question can have this key.
 
 
 def describe(interview: Interview) -> dict[str, Any]:
@@ -74,4 +75,4 @@ def _entry(interview: Interview, frame: Frame) -> dict[str, Any]:
     values = {key: answer["value"] for key, answer in answers.items()}
     unknown = [key for key, answer in answers.items() if answer["state"] == Answer.State.UNKNOWN]
     follow_ups = {key: answer["follow_ups"] for key, answer in answers.items() if answer.get("follow_ups")}
-    return values | {name: found for name, found in [(_UNKNOWN, unknown), (_FOLLOW_UPS, follow_ups)] if found}
+    return values | {name: found for name, found in [(_UNKNOWN, unknown), (FOLLOW_UPS, follow_ups)] if found}

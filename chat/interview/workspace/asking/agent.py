@@ -18,7 +18,7 @@ from chat.interview.analysis.caps import CapWithHeadroom
 from chat.interview.analysis.control import model_of
 from chat.interview.models import Journey
 from chat.interview.workspace.asking.access import AGENT_NAME, may_ask
-from chat.interview.workspace.asking.cards import quotes_in
+from chat.interview.workspace.asking.boxes import quotes_in
 from chat.interview.workspace.asking.prompt import estimate_question, instructions_for
 from chat.interview.workspace.asking.quote_check import QuoteCheck
 from chat.interview.workspace.asking.scope import Scope

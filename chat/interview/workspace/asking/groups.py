@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from chat.interview.workspace.asking.requests import Period, Selection
+from chat.interview.workspace.asking.arguments import Period, Selection
 from chat.interview.workspace.findings.charts import Bar
 from chat.interview.workspace.inbox.filters import Filters
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
 
 from chat.ai import Model, cost_of_call
-from chat.interview.workspace.asking.cards import as_data
+from chat.interview.workspace.asking.boxes import as_data
 from chat.interview.workspace.asking.catalogue import questions_of
 from chat.interview.workspace.asking.scope import Scope
 from chat.interview.workspace.asking.tools import TOOLS
@@ -15,7 +15,7 @@ You help someone understand the results of their questionnaire. They are not a p
 One person's set of answers is an interview.
 
 Take every figure from a tool, and never guess one. Call the tool again for a new question, since answers \
-keep arriving. The server draws each result as a card with links, so do not repeat its table: say in a few \
+keep arriving. The server draws each result as a box with links, so do not repeat its table: say in a few \
 sentences what it shows, in the person's language. Say how many answers a figure rests on, and warn them \
 when those are few. A difference between groups does not show its cause. read_answers gives only the latest \
 answers, so do not count from them: count with a condition. For what people say most, try read_themes first, \

@@ -1,4 +1,4 @@
-"""Makes the cards that hold people's words, and logs each interview that is read."""
+"""Makes the boxes that hold people's words, and logs each interview that is read."""
 
 from collections.abc import Collection
 from typing import Any
@@ -17,16 +17,16 @@ from chat.interview.models import Answer, Journey
 from chat.interview.question_types.base.probe import MAX_FOLLOW_UPS
 from chat.interview.question_types.base.question import Question
 from chat.interview.reading.text import searchable
-from chat.interview.workspace.asking.cards import Card, Quote
-from chat.interview.workspace.asking.requests import ReadAnswers, ReadInterview
+from chat.interview.workspace.asking.arguments import ReadAnswers, ReadInterview
+from chat.interview.workspace.asking.boxes import Box, Quote
 from chat.interview.workspace.asking.scope import Scope
 
 MAX_QUOTES = 20
-MAX_QUOTE_LENGTH = 600
+MAX_QUOTED_ANSWER_LENGTH = 600
 MAX_SEARCHED_WORDS = 8
 
 
-def read_answers(scope: Scope, request: ReadAnswers, user: Any) -> Card:
+def read_answers(scope: Scope, request: ReadAnswers, user: Any) -> Box:
     filters = scope.filters(request)
     words = [searchable(word.strip('"')) for word in smart_split(request.words)]
     if len(words) > MAX_SEARCHED_WORDS:
@@ -40,23 +40,23 @@ def read_answers(scope: Scope, request: ReadAnswers, user: Any) -> Card:
         answers = answers.filter(search_text__contains=word)
     if filters.is_narrowed:
         answers = answers.filter(interview__in=filters.interviews.values("pk"))
-    card = Card.about(fields[0].heading if request.question else _("What people wrote"), filters)
-    card.url = ""  # The inbox finds interviews, so its count would differ. Each quote has its own link.
+    box = Box.about(fields[0].heading if request.question else _("What people wrote"), filters)
+    box.url = ""  # The inbox finds interviews, so its count would differ. Each quote has its own link.
     if words:
-        card.conditions.append(_("With the words: %(words)s") % {"words": request.words})
-    _add_quotes(card, scope, answers.order_by("-pk"), request.skip, user)
-    if card.notes:
-        card.notes.append(_("These are the latest, not a fair sample."))
-    return card
+        box.conditions.append(_("With the words: %(words)s") % {"words": request.words})
+    _add_quotes(box, scope, answers.order_by("-pk"), request.skip, user)
+    if box.notes:
+        box.notes.append(_("These are the latest, not a fair sample."))
+    return box
 
 
-def read_interview(scope: Scope, request: ReadInterview, user: Any) -> Card:
+def read_interview(scope: Scope, request: ReadInterview, user: Any) -> Box:
     if not scope.journey.interviews.filter(pk=request.id).exists():
         raise ToolError("This journey has no interview with that id.")
     answers = _answers_to(scope, [name for name, field in scope.fields.items() if field.question])
-    card = Card(_("One interview"))
-    _add_quotes(card, scope, answers.filter(interview=request.id).order_by("pk"), request.skip, user)
-    return card
+    box = Box(_("One interview"))
+    _add_quotes(box, scope, answers.filter(interview=request.id).order_by("pk"), request.skip, user)
+    return box
 
 
 def _answers_to(scope: Scope, names: Collection[str]) -> QuerySet[Answer]:
@@ -67,16 +67,16 @@ def _answers_to(scope: Scope, names: Collection[str]) -> QuerySet[Answer]:
     )
 
 
-def _add_quotes(card: Card, scope: Scope, answers: QuerySet[Answer], skip: int, user: Any) -> None:
+def _add_quotes(box: Box, scope: Scope, answers: QuerySet[Answer], skip: int, user: Any) -> None:
     total = answers.count()
     answers = answers.annotate(version_id=F("interview__version"), follow_ups=F("interview__follow_ups"))
     page = list(answers[skip : skip + MAX_QUOTES])
     held = hold_against_erasure({answer.interview_id for answer in page})
-    card.quotes = [_quote(scope, answer) for answer in page if answer.interview_id in held]
-    card.figures = [(_("Answers found"), floatformat(total, "g"))]
+    box.quotes = [_quote(scope, answer) for answer in page if answer.interview_id in held]
+    box.figures = [(_("Answers found"), floatformat(total, "g"))]
     if 0 < len(page) < total:
         shown = {"first": skip + 1, "last": skip + len(page)}
-        card.notes.append(_("Numbers %(first)d to %(last)d were read.") % shown)
+        box.notes.append(_("Numbers %(first)d to %(last)d were read.") % shown)
     log_reading(user, scope.journey, held)
 
 
@@ -100,5 +100,5 @@ def _quote(scope: Scope, answer: Any) -> Quote:
         label, said = f"{label} · {asked}", str(answer.value)
     else:
         said = scope.columns.relabelled(place.name, place.item).show(answer.value)
-    said = Truncator(said).chars(MAX_QUOTE_LENGTH)
+    said = Truncator(said).chars(MAX_QUOTED_ANSWER_LENGTH)
     return Quote.of(scope.journey, answer.interview_id, label, said, answer.recorded_at)

@@ -13,7 +13,7 @@ from chat.background import task
 from chat.interview.models import Journey
 from chat.interview.results import ChatCopies, interview_erased
 from chat.interview.workspace.asking.access import AGENT_NAME, chats_about
-from chat.interview.workspace.asking.cards import interviews_in
+from chat.interview.workspace.asking.boxes import interviews_in
 from chat.interview.workspace.asking.tools import QUOTING_TOOLS
 
 _COPIES = ChatCopies(QUOTING_TOOLS, interviews_in, agent=AGENT_NAME, keeps_title=True)

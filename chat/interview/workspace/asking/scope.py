@@ -12,7 +12,7 @@ from chat.interview.outbound.columns import Columns
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.computed import Computed
 from chat.interview.question_types.ending import Ending
-from chat.interview.workspace.asking.requests import Condition, Selection
+from chat.interview.workspace.asking.arguments import Condition, Selection
 from chat.interview.workspace.inbox.conditions import operators_for
 from chat.interview.workspace.inbox.fields import Field, fields_of
 from chat.interview.workspace.inbox.filters import Filters

@@ -1,4 +1,4 @@
-"""Reads a question's stored themes into a card, with their counts and quotes."""
+"""Reads a question's stored themes into a box, with their counts and quotes."""
 
 from typing import Any
 
@@ -13,9 +13,9 @@ from chat.interview.analysis.control import analysis_of
 from chat.interview.analysis.questions import open_questions
 from chat.interview.answers.copies import hold_against_erasure
 from chat.interview.models import Analysis
-from chat.interview.workspace.asking.cards import Card, Quote, inbox_url
+from chat.interview.workspace.asking.arguments import ReadThemes
+from chat.interview.workspace.asking.boxes import Box, Quote, inbox_url
 from chat.interview.workspace.asking.reading import MAX_QUOTES, log_reading
-from chat.interview.workspace.asking.requests import ReadThemes
 from chat.interview.workspace.asking.scope import Scope
 from chat.interview.workspace.findings.charts import Bar
 from chat.interview.workspace.findings.theme_counts import CountedTheme, ThemeCounts
@@ -24,35 +24,33 @@ from chat.interview.workspace.inbox.filters import Filters
 _QUOTES_A_THEME = 3
 
 
-def read_themes(scope: Scope, request: ReadThemes, user: Any) -> Card:
+def read_themes(scope: Scope, request: ReadThemes, user: Any) -> Box:
     field, filters = scope.field(request.question), scope.filters(request)
     if field.name not in open_questions(scope.journey):
         raise ToolError("Only a question with free text or follow-ups has themes. Use break_down.")
     analysis = analysis_of(scope.journey, field.name)
-    card = Card.about(field.heading, filters)
+    box = Box.about(field.heading, filters)
     path = reverse("interview:manage:themes", args=[scope.journey.slug, field.name])
-    card.has_themes, card.url = True, f"{path}?{filters.query.urlencode()}".removesuffix("?")
+    box.has_themes, box.url = True, f"{path}?{filters.query.urlencode()}".removesuffix("?")
     counts = ThemeCounts([analysis], filters.interviews if filters.is_narrowed else None)
     if not counts.labels.exists():
-        card.notes.append(_("This question has no themes yet. They are made on its page of themes."))
-        return card
+        box.notes.append(_("This question has no themes yet. They are made on its page of themes."))
+        return box
     themes = [theme for theme in counts.by_analysis()[analysis.pk] if theme.count]
     page = themes[request.skip : request.skip + MAX_QUOTES]
-    card.figures = [
+    box.figures = [
         (_("People read"), floatformat(counts.findings.count(), "g")),
         (_("With no theme"), floatformat(counts.findings.filter(evidence=None).count(), "g")),
     ]
-    _add_themes(card, filters, counts, page, user)
-    card.notes += _caveats(analysis)
+    _add_themes(box, filters, counts, page, user)
+    box.notes += _caveats(analysis)
     if len(page) < len(themes):
         shown = {"count": len(page), "total": len(themes)}
-        card.notes.append(_("%(count)d of %(total)d themes are shown.") % shown)
-    return card
+        box.notes.append(_("%(count)d of %(total)d themes are shown.") % shown)
+    return box
 
 
-def _add_themes(
-    card: Card, filters: Filters, counts: ThemeCounts, page: list[CountedTheme], user: Any
-) -> None:
+def _add_themes(box: Box, filters: Filters, counts: ThemeCounts, page: list[CountedTheme], user: Any) -> None:
     """Adds no theme without a quote. Its name may be one person's words, and erasure goes by the quotes."""
     for theme in page:
         quotes = counts.quotes_for(theme.label).annotate(started_at=F("finding__interview__started_at"))
@@ -62,8 +60,8 @@ def _add_themes(
         if kept := [one for one in theme.quotes if one.finding.interview_id in held]:
             query = filters.query.copy()
             query["theme"] = str(theme.label.pk)
-            card.add_bar(Bar(theme.label.name, theme.count, theme.of), inbox_url(filters.journey, query))
-            card.quotes += [_quote(filters, theme, one) for one in kept]
+            box.add_bar(Bar(theme.label.name, theme.count, theme.of), inbox_url(filters.journey, query))
+            box.quotes += [_quote(filters, theme, one) for one in kept]
     log_reading(user, filters.journey, held)
 
 

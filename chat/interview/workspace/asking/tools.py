@@ -12,9 +12,9 @@ from psycopg.errors import QueryCanceled
 
 from chat.agents import Context, Output, Tool, ToolError, tool
 from chat.interview.access.activity import Action, log_once
-from chat.interview.workspace.asking import catalogue, counting, reading, requests, themes
+from chat.interview.workspace.asking import arguments, catalogue, counting, reading, themes
 from chat.interview.workspace.asking.access import may_ask
-from chat.interview.workspace.asking.cards import Card, as_data
+from chat.interview.workspace.asking.boxes import Box, as_data
 from chat.interview.workspace.asking.scope import Scope
 
 MAX_QUERY_SECONDS = 15
@@ -22,7 +22,7 @@ _TOO_SLOW = "That took too long. Ask about fewer interviews, such as those since
 
 
 def _query_tool(
-    progress: str, template: str = "interview/workspace/asking/card.html"
+    progress: str, template: str = "interview/workspace/asking/box.html"
 ) -> Callable[[Callable[..., Any]], Tool]:
     return tool(
         effects="database", allowed=may_ask, timeout=MAX_QUERY_SECONDS, progress=progress, template=template
@@ -34,10 +34,10 @@ def _scope_of(context: Context) -> Iterator[Scope]:
     """Yields the chat's journey. A tool's timeout is for each query, so this also starts none after it."""
     deadline = time.monotonic() + MAX_QUERY_SECONDS
 
-    def before_the_deadline(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+    def before_the_deadline(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if time.monotonic() > deadline and "SAVEPOINT" not in sql:  # A rollback must still get through.
             raise ToolError(_TOO_SLOW)
-        return execute(sql, *arguments)
+        return execute(sql, *rest)
 
     try:
         with connection.execute_wrapper(before_the_deadline):
@@ -48,15 +48,15 @@ def _scope_of(context: Context) -> Iterator[Scope]:
         raise
 
 
-def _figures(context: Context, make_card: Callable[[Scope, Any], Card], request: Any) -> Output:
+def _figures(context: Context, make_box: Callable[[Scope, Any], Box], request: Any) -> Output:
     with _scope_of(context) as scope:
-        card = make_card(scope, request)
+        box = make_box(scope, request)
     log_once(context.user, scope.journey.pk, Action.VIEWED, _("Figures, through Ask your results."))
-    return card.as_output()
+    return box.as_output()
 
 
 @_query_tool(gettext_noop("Looking at the questions…"), template="chat/cards/silent.html")
-def list_questions(context: Context, request: requests.ListQuestions) -> Output:
+def list_questions(context: Context, request: arguments.ListQuestions) -> Output:
     """List the questions as they are now, or the options of one, a page at a time."""
     with _scope_of(context) as scope:
         if request.question:
@@ -67,40 +67,40 @@ def list_questions(context: Context, request: requests.ListQuestions) -> Output:
 
 
 @_query_tool(gettext_noop("Counting…"))
-def count_interviews(context: Context, request: requests.Count) -> Output:
+def count_interviews(context: Context, request: arguments.Count) -> Output:
     """Count the interviews that meet some conditions: started, completed, and the median time to finish."""
     return _figures(context, counting.count, request)
 
 
 @_query_tool(gettext_noop("Counting…"))
-def break_down(context: Context, request: requests.BreakDown) -> Output:
+def break_down(context: Context, request: arguments.BreakDown) -> Output:
     """Count each answer to a question. For a number, a scale or a date, also get its median, average,
     range or Net Promoter Score. It can compare groups of people, or periods."""
     return _figures(context, counting.break_down, request)
 
 
 @_query_tool(gettext_noop("Counting…"))
-def drop_off(context: Context, request: requests.Selection) -> Output:
+def drop_off(context: Context, request: arguments.Selection) -> Output:
     """Count the unfinished interviews by the question at which they stopped."""
     return _figures(context, counting.drop_off, request)
 
 
 @_query_tool(gettext_noop("Reading what people wrote…"))
-def read_answers(context: Context, request: requests.ReadAnswers) -> Output:
+def read_answers(context: Context, request: arguments.ReadAnswers) -> Output:
     """Read or search what people wrote, with their follow-ups: a page of the newest, and the total."""
     with _scope_of(context) as scope:
         return reading.read_answers(scope, request, context.user).as_output()
 
 
 @_query_tool(gettext_noop("Reading the interview…"))
-def read_one_interview(context: Context, request: requests.ReadInterview) -> Output:
+def read_one_interview(context: Context, request: arguments.ReadInterview) -> Output:
     """Read one person's answers, by the interview's id from read_answers."""
     with _scope_of(context) as scope:
         return reading.read_interview(scope, request, context.user).as_output()
 
 
 @_query_tool(gettext_noop("Counting the themes…"))
-def read_themes(context: Context, request: requests.ReadThemes) -> Output:
+def read_themes(context: Context, request: arguments.ReadThemes) -> Output:
     """Get the themes that were found earlier in all the answers to an open question, commonest first,
     each with a count, a share and quotes."""
     with _scope_of(context) as scope:

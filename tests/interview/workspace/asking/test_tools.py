@@ -111,7 +111,7 @@ def test_a_search_quotes_people_and_logs_whose_words_were_read(call, ids, viewer
 
 def test_a_reading_is_bounded_and_paged(call, monkeypatch):
     monkeypatch.setattr(reading, "MAX_QUOTES", 2)
-    monkeypatch.setattr(reading, "MAX_QUOTE_LENGTH", 4)
+    monkeypatch.setattr(reading, "MAX_QUOTED_ANSWER_LENGTH", 4)
 
     card = call("read_answers", question="name", skip=1)
 

@@ -17,17 +17,17 @@ Skip = Annotated[int, Field(ge=0, le=MAX_SKIPPED, description="How many to pass 
 Period = Literal["day", "week", "month"]
 
 
-class Request(BaseModel, extra="forbid"):
+class Arguments(BaseModel, extra="forbid"):
     """Refuses an argument that is made up: a filter that was ignored would give a wrong figure."""
 
 
-class Condition(Request):
+class Condition(Arguments):
     question: Key = Field(description="Its key.")
     test: Literal["is", "not", "has", "lacks", "exact", "lt", "lte", "gt", "gte", "answered", "unanswered"]
     value: Key = Field("", description="An option, words, a number, 2026-01-31 or 14:30.")
 
 
-class Selection(Request):
+class Selection(Arguments):
     # A comparison adds one condition of its own.
     where: list[Condition] = Field([], max_length=MAX_CONDITIONS - 1, description="All must hold.")
     status: Literal["in_progress", "review", "completed"] | None = None
@@ -56,11 +56,11 @@ class ReadThemes(Selection):
     skip: Skip = 0
 
 
-class ReadInterview(Request):
+class ReadInterview(Arguments):
     id: UUID
     skip: Skip = 0
 
 
-class ListQuestions(Request):
+class ListQuestions(Arguments):
     question: Key = Field("", description="A key, to list that question's options in place of the questions.")
     skip: Skip = 0

@@ -19,7 +19,7 @@ from chat.interview.workspace.inbox.filters import Filters
 
 
 @dataclass
-class Row:
+class TableRow:
     label: str
     cells: list[str]
     url: str = ""
@@ -45,20 +45,20 @@ class Quote:
 
 
 @dataclass
-class Card:
+class Box:
     title: str
     conditions: list[str] = field(default_factory=list)  # Which interviews it is about, in words.
     url: str = ""  # Those interviews in the inbox, or on the page of themes.
-    has_themes: bool = False  # A model made those, so the card must not say that it is only answers.
+    has_themes: bool = False  # A model made those, so the box must not say that it is only answers.
     figures: list[tuple[str, str]] = field(default_factory=list)  # Not a dict, which Postgres would reorder.
     bars: list[dict[str, Any]] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TableRow] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def about(cls, title: str, filters: Filters) -> "Card":
+    def about(cls, title: str, filters: Filters) -> "Box":
         conditions = [*map(str, filters.conditions), *(words for _name, words in filters.in_words)]
         return cls(shortened(title), conditions, inbox_url(filters.journey, filters.query))
 
