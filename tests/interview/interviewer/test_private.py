@@ -76,7 +76,7 @@ def test_a_whole_interview_gives_nothing_away_by_any_route(
     talk.say("yes")
     talk.send("", files=[SimpleUploadedFile("zebra.txt", b"A zebra's scan.")])
     talk.run()
-    talk.say("Oslo")
+    talk.say("Oslo, by the park")
     talk.correct("policy", text="ZEBRA4")
     talk.say("oh, and my policy code is really ZEBRA5")
     talk.tap(button="0")
@@ -101,7 +101,9 @@ def test_a_whole_interview_gives_nothing_away_by_any_route(
         "ask-your-results", options={"journey": scope.journey.pk, "private": sorted(scope.private)}
     )
     asking.say("What did they say?")
-    assert "Oslo" in asking.calls[0].for_model and asking.calls[1].output["has_themes"]
+    assert "Oslo" in asking.calls[0].for_model
+    quotes = [(one["question"], one["said"]) for one in asking.calls[1].output["quotes"]]
+    assert quotes == [("Hard to park", "Oslo, by the park")]
 
     interview = talk.conversation.interview
     stored = describe(interview)["answers"]
@@ -169,14 +171,16 @@ def test_a_summary_of_older_turns_keeps_its_place(claude, start_journey, monkeyp
             "So far, so good." if prompt.instructions.startswith("Summarise") else interviewer(prompt)
         )
     )
-    others = [ask(f"q{number}") for number in range(6)]
-    talk = start_journey(*others[:3], POLICY, *others[3:])
-    for text in ["One", "Two", "Three", "ZEBRA1", "Four"]:
+    talk = start_journey(ask("first"), POLICY, NAME, ask("town"))
+    for text in ["One", "ZEBRA1"]:
         talk.say(text)
     monkeypatch.setattr(type(agents()["interview"]), "context_budget", 10)
-    talk.say("Five")
-    talk.say("Six")
-    assert talk.conversation.summaries.exists() and talk.sheet.is_complete
+    talk.say("Acme")
+    # It ends at the last message that the model saw, which is before the private card and its answer.
+    private_answer = talk.conversation.messages.get(text="ZEBRA1")
+    assert talk.conversation.summaries.get().through.depth == private_answer.depth - 2
+    talk.say("Oslo")
+    assert talk.sheet.is_complete
     assert leaks(claude.requests) == []
 
 
