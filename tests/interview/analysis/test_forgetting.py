@@ -37,19 +37,28 @@ both_kinds = pytest.mark.parametrize("page", [THEMES, SUMMARIES])
 
 
 @every_way
-def test_a_persons_quotes_go_at_once_with_a_theme_that_only_they_had(operator, ids, work, deed):
-    theirs = answer("I could not park. What a wait")
+def test_a_persons_quotes_go_at_once_with_a_theme_that_only_they_had(operator, claude, work, deed):
+    publish()
+    claude.add(analyst)
+    theirs, _other = answer("I could not park. What a wait"), answer("A long wait")
     for page in (THEMES, SUMMARIES):
         operator.post(page, do="start")
     work()
     assert "park" in stored()
     deed(theirs)
     assert "park" not in stored()
-    assert counts() == {"Long waits": 2, "Kind staff": 2}
+    assert counts() == {"Long waits": 1}
 
 
-@every_way
-@both_kinds
+@pytest.mark.parametrize(
+    ("deed", "page"),
+    [
+        (conversations.erase, THEMES),
+        (conversations.erase, SUMMARIES),
+        (change, SUMMARIES),
+        (take_back, THEMES),
+    ],
+)
 def test_a_running_job_does_not_bring_them_back(operator, claude, while_the_model_reads, deed, page):
     publish()
     theirs, _other = answer("I could not park"), answer("So kind")

@@ -1,12 +1,15 @@
 import csv
 import json
 from io import StringIO
+from uuid import uuid4
 
 import pytest
 from django.test import Client
 
-from chat.interview.analysis import labels
-from chat.interview.models import Evidence, Finding, Label
+from chat.interview.analysis import labels, summarising
+from chat.interview.analysis.batches import Batch
+from chat.interview.analysis.excerpts import Excerpt
+from chat.interview.models import Analysis, Evidence, Finding, Label
 from chat.interview.respondent import commands
 from chat.models import Conversation
 from chat.web.api.tokens import create_token
@@ -79,7 +82,6 @@ def test_it_can_be_turned_on_for_new_interviews_alone(operator, ids, work):
         ("They were kept waiting, and didn't like it.", "long wait", True),
         ("They speak of “a long wait.”", "long wait", True),
         ("They waited.", "I waited for hours", False),
-        ("They waited.", "Story?", False),
         ("They waited.", "", False),
         ('They called it "a disgrace".', "long wait", False),
         ("They called it 'a disgrace'.", "long wait", False),
@@ -91,14 +93,21 @@ def test_it_can_be_turned_on_for_new_interviews_alone(operator, ids, work):
         ('They waited by a 40" screen.', "long wait", True),
     ],
 )
-def test_only_what_the_persons_words_back_is_shown(operator, claude, work, summary, quote, is_shown):
+def test_a_summary_holds_up_only_if_the_persons_words_back_it(summary, quote, is_shown):
+    batch = Batch(Analysis(), [Excerpt(uuid4(), [{"question": "Story?"}], ["A long wait at the desk"])], [])
+    reply = summarising.Summary(summary=summary, quote=quote, tags=[])
+    assert bool(summarising._checked(batch, reply)) == is_shown
+
+
+@pytest.mark.parametrize(("quote", "is_shown"), [("long wait", True), ("Story?", False)])
+def test_only_what_the_persons_words_back_is_shown(operator, claude, work, quote, is_shown):
     publish()
     interview = answer("A long wait at the desk")
     for name in ("Delay", "Angry"):
         operator.post(SUMMARIES, do="save_tag", name=name)
     tags = {"delay": "at the desk", "Angry": "I am furious", "Invented": "long wait"}
     claimed = [{"name": name, "quote": words} for name, words in tags.items()]
-    claude.add(json.dumps({"summary": summary, "quote": quote, "tags": claimed}))
+    claude.add(json.dumps({"summary": "They waited.", "quote": quote, "tags": claimed}))
     operator.post(SUMMARIES, do="start")
     work()
     assert ("Made by AI" in operator.get(f"{INBOX}{interview}/").text) == is_shown

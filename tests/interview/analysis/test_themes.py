@@ -14,14 +14,13 @@ from tests.support.analyst import analyst, reply_to, sent_in
 from tests.support.sheets import ask
 
 
-def test_the_cost_is_shown_before_anything_is_sent(operator, ids, claude, work):
+def test_the_cost_is_shown_before_anything_is_sent_and_follows_the_price(
+    operator, ids, claude, work, settings
+):
     page = operator.get(THEMES).text
     work(minute_passes=True)
     assert "There are 4 interviews to read. Estimated cost: <strong>" in page
     assert claude.requests == []
-
-
-def test_the_estimate_follows_the_price(operator, ids, settings):
     model = settings.JOURNEY_MODEL = "anthropic:dear"
     settings.JOURNEY_PRICES = {model: {"input": 0, "output": 10_000}}
     assert "<strong>$5.00</strong>" in operator.get(THEMES).text
@@ -29,26 +28,24 @@ def test_the_estimate_follows_the_price(operator, ids, settings):
     assert "has no price" in operator.get(THEMES).text
 
 
-def test_progress_is_shown_until_it_is_done(operator, ids, work):
+def test_progress_is_shown_and_then_counts_shares_and_quotes_that_lead_to_interviews(
+    operator, ids, work, claude
+):
     operator.post(THEMES, do="start")
     page = operator.get(THEMES).text
     assert "0 of 4 done" in page and "every 3s" in page
     work()
-    page = operator.get(THEMES).text
-    assert "Up to date" in page and "every 3s" not in page
-
-
-def test_themes_have_counts_shares_and_quotes_that_lead_to_interviews(operator, themed, claude):
     assert counts() == {"Long waits": 2, "Kind staff": 2}
     assert len(claude.requests) == 1
     page = operator.get(THEMES).text
+    assert "Up to date" in page and "every 3s" not in page
     assert "<b>50%</b>" in page and "Made by AI" in page and "1 person fits no theme" in page
-    assert f'{INBOX}{themed[1]}/"><q>A long wait at the desk</q>' in page
+    assert f'{INBOX}{ids[1]}/"><q>A long wait at the desk</q>' in page
     assert "Long waits" in operator.get("/manage/test/findings/").text
-    assert "Long waits" in operator.get(f"{INBOX}{themed[1]}/").text
+    assert "Long waits" in operator.get(f"{INBOX}{ids[1]}/").text
 
 
-def test_the_filters_narrow_the_counts(operator, themed):
+def test_the_filters_narrow_the_counts_and_a_theme_narrows_the_inbox(operator, themed):
     for page in (THEMES, "/manage/test/findings/"):
         assert "100%" in operator.get(page, q="desk").text
     shown = operator.get(THEMES, q="desk").context["themes"]
@@ -56,9 +53,6 @@ def test_the_filters_narrow_the_counts(operator, themed):
         ("Long waits", 1, 1),
         ("Kind staff", 0, 1),
     ]
-
-
-def test_the_inbox_is_filtered_by_a_theme(operator, themed):
     rows = operator.get(INBOX, theme=Label.objects.get(name="Long waits").pk).context["rows"]
     assert {row["interview"].pk for row in rows} == set(themed[:2])
     gone = operator.get(INBOX, theme="999999")

@@ -30,6 +30,7 @@ def name_the_model(model):
 
 
 def test_the_page_suggests_questions_and_estimates_their_cost(journey, viewer, claude, settings):
+    clinic.interview("Di")
     settings.JOURNEY_PRICES = {settings.JOURNEY_MODEL: {"input": 0, "output": 100}}
 
     page = viewer.get(page_of(journey, "ask/")).text
@@ -37,11 +38,7 @@ def test_the_page_suggests_questions_and_estimates_their_cost(journey, viewer, c
     assert "Compare the answers to “Nps” by “Hurts”" in page
     assert "written by AI" in page
     assert "A question costs about US$0.12." in page
-
-
-def test_an_unpriced_model_is_estimated_in_tokens(journey, viewer, claude, settings):
     settings.JOURNEY_MODEL = "anthropic:unheard-of"
-
     assert ",000 tokens" in viewer.get(page_of(journey, "ask/")).text
 
 
@@ -54,13 +51,14 @@ def test_with_no_model_the_page_says_why_and_starts_nothing(journey, viewer):
 
 @pytest.mark.parametrize("question", [" ", "a" * 20_001], ids=["blank", "long"])
 def test_a_refused_question_starts_nothing(journey, viewer, claude, question):
+    clinic.interview("Di")
     response = viewer.post(page_of(journey, "ask/"), question=question)
 
     assert (response.status_code, "field-error" in response.text) == (422, True)
     assert not chats_about(journey.pk)
 
 
-def test_the_page_has_true_figures_escaped_words_and_no_outside_link(ask, viewer):
+def test_the_page_has_true_figures_escaped_words_and_no_outside_link(ask, ids, viewer):
     talk = ask(ToolUse("count_interviews"), READ, "There are 99. [More](https://elsewhere.example/)")
 
     page = viewer.get(talk.chat.url).text
@@ -121,7 +119,7 @@ def test_a_role_lost_during_a_run_stops_the_tool_and_the_model(ask, journey, cla
 
 
 def test_someone_who_loses_their_role_loses_the_chat(ask, journey, viewer, worker_loop):
-    talk = ask(READ, "José wrote.", question="Who wrote?")
+    talk = ask("José wrote.", question="Who wrote?")
     url = talk.chat.url
     assert "Who wrote?" in viewer.get("/chats/", q="José").text
 
@@ -160,7 +158,8 @@ def test_a_colleague_cannot_read_it_and_an_outsider_cannot_start_one(ask, journe
         conversations.start(AGENT_NAME, outsider.user, {"journey": journey.pk})
 
 
-def test_erasing_a_person_removes_their_quotes_and_the_chat_goes_on(ask, ids, claude):
+def test_erasing_a_person_removes_their_quotes_and_the_chat_goes_on(ask, claude):
+    ids = [clinic.interview(name) for name in ("José", "Zoë")]
     talk, other = ask(READ, "José is one."), ask(ToolUse("read_answers", {"words": "zoe"}), "Zoë is one.")
 
     conversations.erase(ids[0])
@@ -171,11 +170,12 @@ def test_erasing_a_person_removes_their_quotes_and_the_chat_goes_on(ask, ids, cl
     assert (talk.shown[-1], talk.conversation.title) == ("Hello.", "What do they say?")
 
 
-def test_the_hourly_job_finds_an_erasure_that_sent_no_signal(ask, ids, monkeypatch, worker_loop):
+def test_the_hourly_job_finds_an_erasure_that_sent_no_signal(ask, monkeypatch, worker_loop):
+    person = clinic.interview("José")
     ask(READ, "José is one.")
     with monkeypatch.context() as patch:
         patch.setattr(interview_erased, "receivers", [])
-        conversations.erase(ids[0])
+        conversations.erase(person)
     assert tables_holding("José")
 
     asyncio.run_coroutine_threadsafe(forget_erased_quotes(timestamp=0), worker_loop).result(30)
@@ -183,10 +183,8 @@ def test_the_hourly_job_finds_an_erasure_that_sent_no_signal(ask, ids, monkeypat
     assert tables_holding("José") == set()
 
 
-def test_deleting_the_journey_deletes_its_chats(ask, ids, journey, operator):
+def test_deleting_the_journey_deletes_its_chats(ask, journey, operator):
     ask("Hello.")
-    for interview_id in ids:
-        conversations.erase(interview_id)
 
     operator.post(page_of(journey, "settings/delete/"), sure="yes")
 

@@ -84,7 +84,7 @@ def test_a_model_that_tries_every_tool_is_sent_no_private_value(person, ask, cla
     outputs = [call.output for call in talk.calls]
     assert {call.name for call in talk.calls} == {tool.name for tool in TOOLS}
     assert all("no question with that key" in output for output in outputs[: len(refused)])
-    assert [card["figures"] for card in outputs[len(refused) : -4]] == [[["Answers found", "0"]]] * 4
+    assert [box["figures"] for box in outputs[len(refused) : -4]] == [[["Answers found", "0"]]] * 4
     assert [bar["label"] for bar in outputs[-1]["bars"]] == ["Somewhere else", "The last check"]
     sent = json.dumps(claude.requests)
     assert "I got up again" in sent

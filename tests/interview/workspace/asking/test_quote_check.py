@@ -2,6 +2,7 @@ import pytest
 
 from chat.interview.workspace.asking.quote_check import checked
 from chat.testing import Hold, ToolUse, Turn
+from tests.interview.workspace import clinic
 from tests.support.talk import wait_until
 
 SOURCES = ["The wait was long, but the nurse didn’t rush me.", "Parking is dear", "等待时间太长了"]
@@ -54,6 +55,7 @@ def test_a_term_and_the_askers_words_lose_their_marks():
 
 
 def test_a_chat_shows_only_quotes_that_it_has_read_and_streams_none(ask, claude):
+    clinic.interview("José")
     talk, hold = ask(ToolUse("read_answers", {"words": "jose"}), "Read."), Hold()
     claude.add(Turn(f"“José” said “{MADE_UP}”.", ToolUse("drop_off", {"status": "in_progress"}), hold), "So.")
     talk.send("Quote them.")

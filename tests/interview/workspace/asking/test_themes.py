@@ -18,8 +18,8 @@ def journey(ids):  # noqa: F811
     return Journey.objects.get()
 
 
-def bars(card):
-    return [(bar["label"], bar["count"], bar["percent"]) for bar in card["bars"]]
+def bars(box):
+    return [(bar["label"], bar["count"], bar["percent"]) for bar in box["bars"]]
 
 
 def test_stored_themes_come_with_the_servers_counts_and_real_quotes(operator, work, ask, viewer, claude):  # noqa: F811
@@ -54,8 +54,8 @@ def test_with_no_themes_it_says_so_and_has_none_made(ask, journey):
 
     talk = ask(Turn(READ, ToolUse("read_themes", {"question": "age"})), "None.")
 
-    card, error = (call.output for call in talk.calls)
-    assert ("no themes yet" in card["notes"][0], card["url"]) == (True, THEMES)
+    box, error = (call.output for call in talk.calls)
+    assert ("no themes yet" in box["notes"][0], box["url"]) == (True, THEMES)
     assert "Use break_down" in error
     assert not journey.analyses.exists()
 

@@ -13,76 +13,61 @@ from tests.interview.workspace.asking.conftest import where
 from tests.support import sheets
 
 
-def bars(card):
-    return {bar["label"]: bar["count"] for bar in card["bars"]}
+def bars(box):
+    return {bar["label"]: bar["count"] for bar in box["bars"]}
 
 
-def table(card):
-    return {row["label"]: dict(zip(card["columns"], row["cells"], strict=True)) for row in card["rows"]}
+def table(box):
+    return {row["label"]: dict(zip(box["columns"], row["cells"], strict=True)) for row in box["rows"]}
 
 
-def said(card):
-    return [quote["said"] for quote in card["quotes"]]
+def said(box):
+    return [quote["said"] for quote in box["quotes"]]
 
 
-def test_a_count_links_to_the_same_people_in_the_inbox(call, viewer):
-    card = call("count_interviews", where=where("hurts", "is", "knee"))
+def test_counts_link_to_the_same_people_in_the_inbox(ids, call_each, viewer):
+    count, choice, drop_off = call_each(
+        ToolUse("count_interviews", {"where": where("hurts", "is", "knee")}),
+        ToolUse("break_down", {"question": "hurts"}),
+        ToolUse("drop_off"),
+    )
 
-    assert card["figures"][:2] == [["Started", "2"], ["Completed", "2 (100%)"]]
-    assert card["conditions"] == ["Hurts includes Knee"]
-    inbox = viewer.get(card["url"]).text
+    assert count["figures"][:2] == [["Started", "2"], ["Completed", "2 (100%)"]]
+    assert count["conditions"] == ["Hurts includes Knee"]
+    inbox = viewer.get(count["url"]).text
     assert ["José" in inbox, "Zoë" in inbox, "Ærø" in inbox] == [True, True, False]
+    assert bars(choice) == {"Back": 1, "Lower Back": 1, "Knee": 2}
+    assert "Ærø" in viewer.get(choice["bars"][1]["url"]).text
+    assert (dict(drop_off["figures"])["Not finished"], sum(bars(drop_off).values())) == ("1 (25%)", 1)
 
 
-def test_a_count_by_day_keeps_to_its_dates(call):
-    card = call("count_interviews", over="day", since=str(timezone.localdate() - timedelta(days=400)))
-
-    assert sum(int(row["cells"][0]) for row in card["rows"]) == 4
-    assert len(card["rows"]) == 4
-
-
-@pytest.mark.parametrize("period", ["week", "month"])
-def test_periods_count_each_interview_once_and_are_bounded(call, period):
+def test_periods_count_each_interview_once_keep_to_their_dates_and_are_bounded(call, call_each):
+    for days_ago in (3, 2, 1, 0):
+        clinic.interview("Al", days_ago=days_ago)
+    boxes = [call("count_interviews", over="day", since=str(timezone.localdate() - timedelta(days=400)))]
     clinic.interview("Old", days_ago=900)
 
-    rows = call("count_interviews", over=period)["rows"]
+    boxes += call_each(*(ToolUse("count_interviews", {"over": period}) for period in ("week", "month")))
 
-    assert (len(rows), sum(int(row["cells"][0]) for row in rows)) == (12, 4)
-
-
-def test_a_choice_is_counted_and_each_bar_links_to_its_people(call, viewer):
-    card = call("break_down", question="hurts")
-
-    assert bars(card) == {"Back": 1, "Lower Back": 1, "Knee": 2}
-    assert "Ærø" in viewer.get(card["bars"][1]["url"]).text
+    counts = [[int(row["cells"][0]) for row in box["rows"]] for box in boxes]
+    assert [(len(each), sum(each)) for each in counts] == [(4, 4), (12, 4), (12, 4)]
 
 
-def test_a_number_has_its_statistics(call):
-    figures = dict(call("break_down", question="risk")["figures"])
+def test_answers_have_statistics_and_are_compared_by_group_and_over_time(ids, call_each):
+    number, scale_by_choice, choice_by_scale, by_day = call_each(
+        ToolUse("break_down", {"question": "risk"}),
+        ToolUse("break_down", {"question": "nps", "by": "hurts"}),
+        ToolUse("break_down", {"question": "hurts", "by": "nps"}),
+        ToolUse("break_down", {"question": "nps", "over": "day"}),
+    )
 
+    figures = dict(number["figures"])
     assert figures == {"Answers": "3", "Median": "18", "Average": "14.67", "Lowest": "6", "Highest": "20"}
-
-
-def test_a_scale_is_compared_by_a_choice(call):
-    rows = table(call("break_down", question="nps", by="hurts"))
-
-    assert {label: row["Average"] for label, row in rows.items()} == {
-        "Back": "10",
-        "Lower Back": "3",
-        "Knee": "9.50",
-    }
-
-
-def test_a_choice_is_compared_by_a_scale(call):
-    rows = table(call("break_down", question="hurts", by="nps"))
-
-    assert rows["10"] == {"Answers": "1", "Back": "1 (100%)", "Lower Back": "0 (0%)", "Knee": "1 (100%)"}
-
-
-def test_a_question_is_followed_over_time(call):
-    rows = table(call("break_down", question="nps", over="day"))
-
-    assert [row["Median"] for row in rows.values()] == ["10", "3", "9", "—"]
+    averages = {label: row["Average"] for label, row in table(scale_by_choice).items()}
+    assert averages == {"Back": "10", "Lower Back": "3", "Knee": "9.50"}
+    tens = table(choice_by_scale)["10"]
+    assert tens == {"Answers": "1", "Back": "1 (100%)", "Lower Back": "0 (0%)", "Knee": "1 (100%)"}
+    assert [row["Median"] for row in table(by_day).values()] == ["10", "3", "9", "—"]
 
 
 def test_a_grid_is_a_table(call):
@@ -94,35 +79,34 @@ def test_a_grid_is_a_table(call):
     assert table(call("break_down", question="visit"))["Food"] == {"Bad": "0 (0%)", "Good": "1 (100%)"}
 
 
-def test_drop_off(call):
-    card = call("drop_off")
+def test_a_search_quotes_people_and_logs_whose_words_were_read(call, viewer):
+    ids = [clinic.interview(name) for name in ("José", "Di")]
 
-    assert (dict(card["figures"])["Not finished"], sum(bars(card).values())) == ("1 (25%)", 1)
+    box = call("read_answers", words="jose")
 
-
-def test_a_search_quotes_people_and_logs_whose_words_were_read(call, ids, viewer):
-    card = call("read_answers", words="jose")
-
-    assert said(card) == ["José"]
-    assert "José" in viewer.get(card["quotes"][0]["url"]).text
+    assert said(box) == ["José"]
+    assert "José" in viewer.get(box["quotes"][0]["url"]).text
     entry = Activity.objects.get(what="Through Ask your results.")
     assert (entry.interview_id, entry.username) == (ids[0], viewer.user.username)
 
 
 def test_a_reading_is_bounded_and_paged(call, monkeypatch):
+    for name in ("José", "Ærø <b>", "=Zoë", "Di"):
+        clinic.interview(name)
     monkeypatch.setattr(reading, "MAX_QUOTES", 2)
     monkeypatch.setattr(reading, "MAX_QUOTED_ANSWER_LENGTH", 4)
 
-    card = call("read_answers", question="name", skip=1)
+    box = call("read_answers", question="name", skip=1)
 
-    assert (said(card), card["figures"]) == (["=Zoë", "Ærø…"], [["Answers found", "4"]])
+    assert (said(box), box["figures"]) == (["=Zoë", "Ærø…"], [["Answers found", "4"]])
 
 
-def test_one_interview_is_read_but_not_another_journeys(call, ids):
+def test_one_interview_is_read_but_not_another_journeys(call):
+    person = clinic.interview("José", **clinic.PEOPLE["José"])
     journeys.publish({"slug": "other", "title": "Other", "questions": [sheets.ask("name")]})
     other = journeys.start("other", prefill={"name": "Stranger"})
 
-    assert {"José", "41", "20"} <= set(said(call("read_one_interview", id=str(ids[0]))))
+    assert {"José", "41", "20"} <= set(said(call("read_one_interview", id=str(person))))
     assert call("read_one_interview", id=str(other.id)) == "This journey has no interview with that id."
     assert said(call("read_answers", words="stranger")) == []
 
@@ -138,9 +122,8 @@ def test_the_questions_are_listed_as_they_are_now(ask, claude):
     assert '"options": {"Knee": "Knee", "": "Other"}' in talk.calls[1].for_model
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments", "error"),
-    [
+def test_a_mistaken_call_is_an_error_and_not_a_wrong_figure(call_each):
+    mistakes = [
         ("count_interviews", {"where": where("hurts", "is", "Elbow")}, "no such option"),
         ("count_interviews", {"where": where("age", "has", "4")}, "The tests for age"),
         ("count_interviews", {"where": where("age", "lt", "old")}, "give a number"),
@@ -151,10 +134,12 @@ def test_the_questions_are_listed_as_they_are_now(ask, claude):
         ("break_down", {"question": "nps", "by": "age"}, "with options"),
         ("break_down", {"question": "nps", "by": "hurts", "over": "day"}, "not both"),
         ("read_answers", {"words": "a " * 9}, "up to 8 words"),
-    ],
-)
-def test_a_mistaken_call_is_an_error_and_not_a_wrong_figure(call, tool, arguments, error):
-    assert error in call(tool, **arguments)
+    ]
+
+    outputs = call_each(*(ToolUse(tool, arguments) for tool, arguments, _error in mistakes))
+
+    for (_tool, _arguments, error), output in zip(mistakes, outputs, strict=True):
+        assert error in output
 
 
 @pytest.mark.parametrize("sleeps", [[30], [0.3] * 100])
