@@ -51,8 +51,10 @@ def as_said(quote: str, texts: Collection[str]) -> str:
     quote = quote.strip(_MARKS)
     if quote in texts:  # Most quotes of short answers, and it spares compiling a pattern.
         return quote
-    for words in dict.fromkeys([quote, quote.strip(_MARKS + _PUNCTUATION)]) if WORD.search(quote) else ():
-        if found := next(filter(None, map(pattern_for(words).search, texts)), None):
+    longest = max(WORD.findall(quote.casefold()), key=len, default="")
+    likely = [text for text in texts if longest and longest in text.casefold()]  # A pattern is far slower.
+    for words in dict.fromkeys([quote, quote.strip(_MARKS + _PUNCTUATION)]) if likely else ():
+        if found := next(filter(None, map(pattern_for(words).search, likely)), None):
             return found[0]
     return ""
 

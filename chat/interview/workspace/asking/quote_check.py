@@ -1,5 +1,6 @@
 """Keeps a quotation that the model made up from being shown as one."""
 
+import asyncio
 import html
 import re
 from collections.abc import AsyncGenerator, Sequence
@@ -53,7 +54,7 @@ class QuoteCheck(Middleware):
         async with aclosing(self.model.stream(request)) as events:
             async for event in events:
                 if isinstance(event, Reply):
-                    yield self._checked(event, [*asked, *self.terms])
+                    yield await asyncio.to_thread(self._checked, event, [*asked, *self.terms])
                 elif event.kind == "tool-call":
                     yield event
 
