@@ -10,7 +10,6 @@ from chat.interview.analysis import control
 from chat.interview.analysis.jobs import analyse
 from chat.interview.answers.privacy import private_names
 from chat.interview.definitions.validation import check
-from chat.interview.interviewer.private_messages import is_private
 from chat.interview.models import Interview, Journey
 from chat.interview.outbound.mail import send_notification
 from chat.interview.outbound.payload import describe
@@ -21,7 +20,6 @@ from chat.interview.respondent.mail.commands import _letter
 from chat.interview.results import find_results, read_result
 from chat.interview.workspace.asking.scope import Scope
 from chat.testing import ToolUse, Turn
-from tests.interview.interviewer.dialogue import Dialogue
 from tests.support.analyst import analyst
 from tests.support.interviewer import card, interviewer, record
 from tests.support.jobs import work_once
