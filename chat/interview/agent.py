@@ -76,7 +76,7 @@ class Interviewer(Agent):
     def needs_model(self, context: Context, said: Sequence[Said]) -> bool:
         interview = Interview.of(context.conversation)
         state = state_of(interview)
-        model = model_for(interview.version) if interview.version.model else get_model(self.model)
+        model = availability.model_in(interview, usual=get_model(self.model))
         if not (model and availability.may_be_tried(state.model)):
             return False
         return bool(said) or isinstance(next_action(state, Turn([], has_model=True)).next, LetModelSpeak)
@@ -127,8 +127,7 @@ class Interviewer(Agent):
 
     def before_step(self, context: Context, step: Step) -> None:
         interview = Interview.of(context.conversation)
-        if interview.version.model:
-            step.model = model_for(interview.version)
+        step.model = availability.model_in(interview, usual=step.model)
         step.settings.max_output_tokens = 8000  # Each call reserves this much, and a turn needs far less.
         state = state_of(interview)
         has_model, use = availability.check_model(state.model, step)

@@ -89,7 +89,7 @@ def _note(conversation: Conversation, rows: list[tuple[Any, ...]]) -> list[int]:
     for message, call in rows:
         if (first := read.setdefault(message.depth, message)) is message:
             first.known_calls = []
-        if call:
+        if call and first.has_calls:  # A redacted reply has none, though their rows stay.
             call.message = first
             first.known_calls.append(call)
     conversation.known_messages = read | conversation.known_messages

@@ -9,8 +9,9 @@ from django.utils import timezone
 from chat.agents import Step
 from chat.ai import Model, ModelError, get_model
 from chat.conf import setting
+from chat.interview.answers.privacy import has_become_private
 from chat.interview.interviewer.state import ModelUse
-from chat.interview.models import Version
+from chat.interview.models import Interview, Version
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,13 @@ def model_for(version: Version) -> Model | None:
     except ImproperlyConfigured as error:
         logger.warning("The journey %r has no model: %s", version.title, error)
         return None
+
+
+def model_in(interview: Interview, *, usual: Model | None) -> Model | None:
+    """Returns the model that may lead it. None may, once its transcript can hold an answer made private."""
+    if has_become_private(interview.version):
+        return None
+    return model_for(interview.version) if interview.version.model else usual
 
 
 def check_model(use: ModelUse, step: Step) -> tuple[bool, ModelUse]:

@@ -247,3 +247,15 @@ def test_mail_loses_a_follow_ups_wording_once_an_answer_that_it_may_echo_is_priv
     assert mailed() == [(True, True)] * 3
     publish_journey(ask("drug", private=True), story)
     assert mailed() == [(False, True)] * 3
+
+
+def test_an_interview_whose_answer_was_made_private_goes_on_with_no_model(claude, start_journey):
+    questions = [ask("drug"), ask("town"), ask("age", "number")]
+    claude.add(interviewer)
+    talk = start_journey(*questions)
+    talk.say("Methadone")
+    publish_journey({**questions[0], "private": True}, *questions[1:])
+
+    talk.say("Leeds")
+
+    assert (talk.answers, len(claude.requests)) == ({"drug": "Methadone", "town": "Leeds"}, 1)
