@@ -2,8 +2,8 @@
 
     .venv/bin/python -m benchmarks.typed_answers CASES.jsonl [--language en] [--without SOURCE] [--show]
 
-Each line of the file is a case. docs/typed-answers.md has its keys. It exits with 1 if more than 0.5%
-are stored wrong.
+Each line of the file is a case. docs/reference/typed-answers.md has its keys.
+It exits with 1 if more than 0.5% are stored wrong.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Adds the example in docs/question-types.md from an outside app, and holds that page to the code."""
+"""Adds the example in docs/reference/question-types.md from an outside app, and checks that page."""
 
 import json
 import re
@@ -23,7 +23,7 @@ QUESTIONS = [
 def shop(own_database, tmp_path):
     for name in ["shop/question_types.py", "shop/templates/shop/colour.html"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(example("question-types.md", name))
+        (tmp_path / name).write_text(example("reference/question-types.md", name))
     (tmp_path / "shop_settings.py").write_text(SETTINGS)
     (tmp_path / "paint.json").write_text(
         json.dumps({"slug": "paint", "title": "Paint", "questions": QUESTIONS})
@@ -59,8 +59,8 @@ def test_every_type_and_every_key_is_on_the_page():
         "main_label",
     }
 
-    assert (keys | item_types().keys()) - names_on("question-types.md") == set()
+    assert (keys | item_types().keys()) - names_on("reference/question-types.md") == set()
 
 
 def test_every_function_is_documented():
-    assert {name for name in FUNCTIONS if name.isidentifier()} - names_on("logic.md") == set()
+    assert {name for name in FUNCTIONS if name.isidentifier()} - names_on("reference/expressions.md") == set()

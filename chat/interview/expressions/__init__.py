@@ -1,1 +1,4 @@
-"""The one language of conditions, checks, computed values and option filters. See docs/logic.md."""
+"""The one language of conditions, checks, computed values and option filters.
+
+See docs/reference/expressions.md.
+"""

@@ -1,1 +1,1 @@
-"""Invites a list of people by mail, and reminds them. See docs/invitations.md."""
+"""Invites a list of people by mail, and reminds them. See docs/reference/invitations.md."""

@@ -1,4 +1,7 @@
-"""Question types: one module and one template for each. See docs/question-types.md to add your own."""
+"""Question types: one module and one template for each.
+
+See docs/reference/question-types.md to add your own.
+"""
 
 from chat.interview.expressions.values import Kind, Type
 from chat.interview.question_types.base.question import Question

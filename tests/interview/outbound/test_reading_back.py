@@ -1,4 +1,4 @@
-"""Exports are read back by the rules in docs/journeys.md, so no two answers can be written alike."""
+"""Exports are read back by the rules in docs/reference/exports.md, so no two answers can be written alike."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-// Draws a journey on another site's page: see docs/embedding.md. It must be served in under 3 kB.
+// Draws a journey on another site: docs/reference/embedding.md. It must be served in under 3 kB.
 (() => {
   const script = document.currentScript;
   const { journey, mode, label = "Chat", lang } = script.dataset;

@@ -1,4 +1,7 @@
-"""Imports a FHIR R4 Questionnaire, alone or in a Bundle. docs/fhir.md says what becomes of each part."""
+"""Imports a FHIR R4 Questionnaire, alone or in a Bundle.
+
+docs/reference/fhir.md says what becomes of each part.
+"""
 
 from typing import Any
 

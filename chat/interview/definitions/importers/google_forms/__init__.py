@@ -1,4 +1,7 @@
-"""Imports a Google Form, as the JSON of `forms.get`. docs/google-forms.md says what becomes of each part."""
+"""Imports a Google Form, as the JSON of `forms.get`.
+
+docs/reference/google-forms.md says what becomes of each part.
+"""
 
 from typing import Any
 

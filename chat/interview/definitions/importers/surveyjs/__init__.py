@@ -1,4 +1,4 @@
-"""Imports a SurveyJS survey. docs/surveyjs.md says what becomes of each part."""
+"""Imports a SurveyJS survey. docs/reference/surveyjs.md says what becomes of each part."""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""Imports a Typeform, as the JSON of its Create API. docs/typeform.md says what becomes of each part."""
+"""Imports a Typeform, as the JSON of its Create API.
+
+docs/reference/typeform.md says what becomes of each part.
+"""
 
 from typing import Any
 

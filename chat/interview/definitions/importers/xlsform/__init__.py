@@ -1,4 +1,7 @@
-"""Imports an XLSForm, as ODK and KoboToolbox use it. docs/xlsform.md says what becomes of each part."""
+"""Imports an XLSForm, as ODK and KoboToolbox use it.
+
+docs/reference/xlsform.md says what becomes of each part.
+"""
 
 from typing import Any
 
