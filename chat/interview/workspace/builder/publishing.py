@@ -44,7 +44,12 @@ def review(visit: Visit) -> HttpResponse:
         journey.final_keys = {entry.name: place.name for entry, place in pairs if entry.name != place.name}
         journey.save(update_fields=["draft", "losses", "draft_revision", "final_keys"])
         visit.log(Action.CHANGED, _("Published version %(number)d.") % {"number": version.number or 0})
-        messages.success(visit.request, _("Published. Interviews already under way keep their questions."))
+        if version.number == 1:
+            messages.success(visit.request, _("Published. Here is its link."))
+        else:
+            messages.success(
+                visit.request, _("Published. Interviews already under way keep their questions.")
+            )
         return visit.go_to("share")
     changes = []
     if checked.spec and journey.published:
