@@ -1,4 +1,4 @@
-"""All that an agent's author imports. See docs/agents.md."""
+"""All that an agent's author imports. See docs/developers/agents.md."""
 
 from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.ask_user import ask_user

@@ -1,4 +1,4 @@
-"""Adds the chat's sockets and its worker to a project's own ASGI application. See docs/projects.md."""
+"""Adds the chat's sockets and worker to a project's ASGI application. See docs/developers/projects.md."""
 
 import asyncio
 import contextvars

@@ -1,4 +1,4 @@
-"""Reads the files that people bring. See docs/apps.md."""
+"""Reads the files that people bring. See docs/developers/apps.md."""
 
 from chat.engine.files.content import Content, Unusable
 from chat.engine.files.images import read_image

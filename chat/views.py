@@ -1,4 +1,4 @@
-"""Parts for an app's own pages and API routes around a conversation. See docs/apps.md."""
+"""Parts for an app's own pages and API routes around a conversation. See docs/developers/apps.md."""
 
 from chat.web.api.chats import starters
 from chat.web.api.endpoints import endpoint, read_body

@@ -1,4 +1,4 @@
-"""Models outside any conversation: text, objects, embeddings, images and middleware. See docs/models.md."""
+"""Calls models outside any conversation. See docs/developers/models.md."""
 
 from chat.ai.calls import choose, generate_object, generate_text, stream_list, stream_object, stream_text
 from chat.ai.costs import cost_of_call

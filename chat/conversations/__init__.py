@@ -1,4 +1,7 @@
-"""Starts, reads and changes conversations from an app's own code. See docs/from-code.md and docs/apps.md."""
+"""Starts, reads and changes conversations from an app's own code.
+
+See docs/developers/from-code.md and docs/developers/apps.md.
+"""
 
 from chat.conversations.handle import Chat, aget, astart, get, start
 from chat.conversations.messages import Message

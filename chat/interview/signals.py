@@ -1,4 +1,4 @@
-"""Tells a project's own code of interviews. See docs/from-code.md."""
+"""Tells a project's own code of interviews. See docs/developers/from-code.md."""
 
 from functools import partial
 

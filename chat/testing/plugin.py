@@ -1,4 +1,4 @@
-"""Fixtures for pytest-django. Name this module in `pytest_plugins`. See docs/testing.md."""
+"""Fixtures for pytest-django. Name this module in `pytest_plugins`. See docs/developers/testing.md."""
 
 import uuid
 from collections.abc import Callable, Generator, Iterator

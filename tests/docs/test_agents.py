@@ -1,4 +1,4 @@
-"""Runs the example in docs/agents.md, as it is written there."""
+"""Runs the example in docs/developers/agents.md, as it is written there."""
 
 import sys
 
@@ -14,9 +14,11 @@ from tests.web.views.people import signed_in
 
 @pytest.fixture
 def clerk(transactional_db, settings, tmp_path, monkeypatch):
-    (tmp_path / "desk.py").write_text(example("agents.md", "desk.py"))
+    (tmp_path / "desk.py").write_text(example("developers/agents.md", "desk.py"))
     (tmp_path / "templates/desk").mkdir(parents=True)
-    (tmp_path / "templates/desk/ask_date.html").write_text(example("agents.md", "desk/ask_date.html"))
+    (tmp_path / "templates/desk/ask_date.html").write_text(
+        example("developers/agents.md", "desk/ask_date.html")
+    )
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "desk", raising=False)
     settings.JOURNEY_AGENTS = [*settings.JOURNEY_AGENTS, "desk.Desk"]

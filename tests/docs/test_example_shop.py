@@ -4,12 +4,10 @@ import ast
 import os
 import shutil
 
-import psycopg
 import pytest
 
 from tests.docs.installing import Installed
 from tests.support.browser import NO_CHROMIUM
-from tests.support.database import database_url
 from tests.support.server import ROOT
 
 SHOP = ROOT / "examples/shop"
@@ -20,10 +18,8 @@ def test_its_tests_pass_with_no_key(tmp_path, django_db_setup):
         pytest.skip(NO_CHROMIUM)
     shutil.copytree(SHOP, tmp_path, dirs_exist_ok=True)
     shop = Installed(tmp_path, "pytest-django", "playwright", extras="[mcp]")
-    database = psycopg.conninfo.conninfo_to_dict(database_url("postgres"))
-    shop.env |= {"PGHOST": database["host"], "PGUSER": database["user"]}
 
-    assert "6 passed" in shop.run("-m", "pytest", "--tb=short", "--show-capture=no")
+    assert "6 passed" in shop.run("pytest --tb=short --show-capture=no")
 
 
 def test_its_own_code_is_under_200_lines():
@@ -36,7 +32,7 @@ def test_its_own_code_is_under_200_lines():
 
 
 def test_it_imports_only_public_names():
-    public = (ROOT / "docs/python-api.md").read_text().splitlines()
+    public = (ROOT / "docs/reference/python-api.md").read_text().splitlines()
     imports = [node for path in SHOP.rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
     names = [
         (node.module, alias.name)

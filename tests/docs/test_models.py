@@ -1,4 +1,4 @@
-"""Runs the examples in docs/models.md, as they are written there."""
+"""Runs the examples in docs/developers/models.md, as they are written there."""
 
 import sys
 from importlib import import_module
@@ -15,9 +15,9 @@ from tests.support.docs import example
 def _examples(settings, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     for name in ["guards", "calls", "similar"]:
-        (tmp_path / f"{name}.py").write_text(example("models.md", f"{name}.py"))
+        (tmp_path / f"{name}.py").write_text(example("developers/models.md", f"{name}.py"))
         monkeypatch.delitem(sys.modules, name, raising=False)
-    exec(example("models.md", "settings.py"), given := {})
+    exec(example("developers/models.md", "settings.py"), given := {})
     settings.JOURNEY_PROVIDERS, settings.JOURNEY_MODELS = given["JOURNEY_PROVIDERS"], given["JOURNEY_MODELS"]
 
 

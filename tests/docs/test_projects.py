@@ -1,20 +1,21 @@
-"""Follows docs/projects.md and docs/testing.md: a built wheel, a new environment and a new project."""
+"""Follows the developer's tutorial and docs/developers/projects.md, each in a new Django project.
+
+They share this module so that the wheel is built and installed only once.
+"""
 
 import re
-import subprocess
-from contextlib import contextmanager
 
-import psycopg
 import pytest
 
 from chat.testing import Hold, ToolUse, Turn
+from journey.postgres import binaries
 from tests.docs.installing import Installed
 from tests.support.client import PASSWORD, Client
-from tests.support.database import administer, database_url
-from tests.support.docs import example
-from tests.support.redis import free_port, is_listening
-from tests.support.server import wait_for
+from tests.support.database import administer
+from tests.support.docs import blocks, example
+from tests.support.dom import parse
 
+RUNSERVER = "python manage.py runserver"
 MEMBERS = """
 import uuid
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
@@ -32,7 +33,7 @@ INSTALLED_APPS += ["members"]
 AUTH_USER_MODEL = "members.Member"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 TEMPLATES[0]["DIRS"] = [BASE_DIR / "templates"]
-DATABASES["default"] |= {{"NAME": "mysite", "HOST": "{host}", "USER": "{user}", "ATOMIC_REQUESTS": True}}
+DATABASES["default"] |= {"ATOMIC_REQUESTS": True}
 MIDDLEWARE = ["django.middleware.gzip.GZipMiddleware", *MIDDLEWARE]
 """
 EVERYTHING = """
@@ -48,33 +49,83 @@ urlpatterns += [path("help/", include("chat.interview.urls")), path("pages/", in
 BRANDING = '{% extends "chat/base.html" %}{% block brand %}The Bakery{% endblock %}'
 
 
-class Project(Installed):
-    def append(self, path, text):
-        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
-        with (self.folder / path).open("a") as file:
-            file.write(f"\n{text}")
-
-    @contextmanager
-    def serving(self, **env):
-        port = free_port()
-        command = [self.python, "manage.py", "runserver", "--noreload", f"127.0.0.1:{port}"]
-        with subprocess.Popen(command, cwd=self.folder, env={**self.env, **env}) as server:
-            try:
-                wait_for(lambda: is_listening(port), "runserver")
-                yield f"http://127.0.0.1:{port}"
-            finally:
-                server.kill()
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory, django_db_setup):
+    return Installed(tmp_path_factory.mktemp("installed"), "pytest-django")
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory, django_db_setup):
-    project = Project(tmp_path_factory.mktemp("mysite"), "pytest-django")
-    project.run("-m", "django", "startproject", "mysite", ".")
+def bakery(installed, tmp_path_factory):
+    """The tutorial, followed up to its last command, which is kept as `runserver`."""
+    bakery = installed.at(tmp_path_factory.mktemp("bakery"))
+    bakery.env["PATH"] += f":{binaries.clients('createdb')[0].parent}"
+    (_, install), *steps, (_, bakery.runserver) = blocks("developers/tutorial.md")
+    assert install.endswith('pip install "journey @ git+REPOSITORY_URL" pytest-django\n')
+    # The how-to's test is run by the tutorial's own `pytest`, which saves making a second test database.
+    steps.insert(1, *blocks("developers/testing.md"))
+    bakery.printed = ""
+    for path, text in steps:
+        if path:
+            bakery.append(path, text)
+        else:
+            bakery.printed += bakery.run(text)
+    yield bakery
+    administer("DROP DATABASE bakery WITH (FORCE)")
+
+
+def test_the_tutorials_agent_passes_its_tests_with_no_key(bakery):
+    assert "ANTHROPIC_API_KEY" not in bakery.env and " 2 passed" in bakery.printed
+
+
+async def test_the_tutorials_agent_takes_an_order_on_its_own_page(bakery, claude):
+    sunday, monday = ({"loaf": "rye", "day": day} for day in ["2027-02-28", "2027-03-01"])
+    claude.add(ToolUse("place_order", sunday), ToolUse("ask_day", {"question": "Which day?"}))
+    runserver = bakery.runserver.replace("YOUR_KEY", claude.api_key)
+    bakery.append("mysite/settings.py", 'JOURNEY_TITLE_MODEL = "none"')  # Its call would race the script.
+
+    with bakery.serving(runserver, ANTHROPIC_BASE_URL=claude.url) as url:
+        async with Client(url) as client:
+            await client.get(sign_in := (await client.get("/")).headers["Location"])
+            await client.post(sign_in, {"username": "baker", "password": "change-me"}, htmx=False)
+            frame = parse((await client.get("/")).text).find("iframe").attributes["src"]
+            assert ">Start<" in (await client.get(frame)).text
+            framed = (await client.post(frame, htmx=False)).headers["Location"]
+            tab = await client.open(framed)
+            await client.send(framed.partition("?")[0], "One rye for Sunday, please.")
+            card = await tab.until(lambda: tab.page.find("#messages").find(".card"))
+            assert "closed on Sundays" in claude.prompts[1].results[0].text
+
+            claude.add(ToolUse("place_order", monday), "Ordered.")
+            await client.post(card.attributes["action"], {"day": "2027-03-01"})
+            approval = await tab.until(lambda: tab.page.find(".approval"))
+            assert "Which day? 2027-03-01" in tab.page.find("#messages").text
+            assert "Order a rye loaf for 2027-03-01?" in approval.text
+            await client.post(approval.attributes["action"], {"decision": "approve"})
+            await tab.shows("Ordered.")
+
+            home = parse((await client.get("/")).text)
+            assert [order.text for order in home.all("li")] == ["rye on March 1, 2027"]
+            assert (await client.get(home.find("iframe").attributes["src"])).headers["Location"] == framed
+
+
+def test_without_the_approval_the_tutorials_test_fails_and_prints_the_conversation(bakery):
+    agents = bakery.folder / "bakery/agents.py"
+    written = agents.read_text()
+    agents.write_text(written.replace("needs_approval=True, summary=describe_order", ""))
+
+    output = bakery.run("pytest --ds mysite.settings bakery/test_counter.py", succeeds=False)
+
+    agents.write_text(written)
+    assert re.search(r"Conversation with counter -+\n> One rye, please.\n(.*\n)+place_order\(", output)
+
+
+@pytest.fixture(scope="module")
+def project(installed, tmp_path_factory):
+    project = installed.at(tmp_path_factory.mktemp("mysite"))
+    project.run("django-admin startproject mysite .")
     for name in ["settings.py", "urls.py", "asgi.py", "agents.py"]:
-        project.append(f"mysite/{name}", example("projects.md", name))
-    project.append(
-        "mysite/settings.py", THE_PROJECTS_OWN.format(**psycopg.conninfo.conninfo_to_dict(database_url("x")))
-    )
+        project.append(f"mysite/{name}", example("developers/projects.md", name))
+    project.append("mysite/settings.py", THE_PROJECTS_OWN)
     project.append(
         "mysite/urls.py", 'urlpatterns += [path("accounts/", include("django.contrib.auth.urls"))]'
     )
@@ -83,21 +134,21 @@ def project(tmp_path_factory, django_db_setup):
     project.append("templates/chat/base.html", BRANDING)
     project.append("templates/registration/login.html", "{% csrf_token %}")
     administer("CREATE DATABASE mysite")
-    project.run("manage.py", "makemigrations", "members")
+    project.run("python manage.py makemigrations members")
     yield project
     administer("DROP DATABASE mysite WITH (FORCE)")
 
 
 async def test_an_outside_agent_streams_under_a_prefix_for_the_projects_own_user(project, claude):
-    project.run("manage.py", "migrate")
+    project.run("python manage.py migrate")
     member = "Member(email='baker@example.org', is_staff=True, is_superuser=True)"
-    project.run("manage.py", "shell", "-c", f"m = {member}; m.set_password({PASSWORD!r}); m.save()")
-    token = project.run("manage.py", "create_token", "baker@example.org").splitlines()[-1]
+    project.run(f'python manage.py shell -c "m = {member}; m.set_password({PASSWORD!r}); m.save()"')
+    token = project.run("python manage.py create_token baker@example.org").splitlines()[-1]
     claude.add(
         ToolUse("my_address"), Turn("It is", hold := Hold(), " yours."), "Your address", lambda _: "Hello."
     )
 
-    with project.serving(ANTHROPIC_API_KEY=claude.api_key, ANTHROPIC_BASE_URL=claude.url) as url:
+    with project.serving(RUNSERVER, ANTHROPIC_API_KEY=claude.api_key, ANTHROPIC_BASE_URL=claude.url) as url:
         async with Client(url) as client:
             await client.sign_in("baker@example.org")
             assert "The Bakery" in (await client.get("/help/")).text
@@ -129,10 +180,10 @@ async def test_interviews_and_the_site_editor_can_be_added_too(project):
     project.append(
         "intake.json", '{"slug": "intake", "title": "Intake", "questions": [{"key": "a", "question": "A?"}]}'
     )
-    for command in [["migrate"], ["import_journey", "intake.json"]]:
-        project.run("manage.py", *command, "--settings", "mysite.everything")
+    for command in ["migrate", "import_journey intake.json"]:
+        project.run(f"python manage.py {command} --settings mysite.everything")
 
-    with project.serving(DJANGO_SETTINGS_MODULE="mysite.everything") as url:
+    with project.serving(RUNSERVER, DJANGO_SETTINGS_MODULE="mysite.everything") as url:
         async with Client(url) as guest:
             await guest.get("/help/j/intake/")
             path = (await guest.post("/help/j/intake/", htmx=False)).headers["Location"]
@@ -143,30 +194,14 @@ async def test_interviews_and_the_site_editor_can_be_added_too(project):
             assert (await guest.get("/pages/")).status == 200
 
 
-def test_the_agent_is_tested_with_the_fixture(project):
-    for name in ["conftest.py", "test_shop.py"]:
-        project.append(name, example("testing.md", name))
-
-    assert "1 passed" in project.run("-m", "pytest", "--ds", "mysite.settings", "test_shop.py")
-
-
-def test_a_failure_prints_the_conversation(project):
-    project.append("conftest.py", example("testing.md", "conftest.py"))
-    project.append("test_wrong.py", example("testing.md", "test_shop.py").replace('== "It is', '== "It was'))
-
-    output = project.run("-m", "pytest", "--ds", "mysite.settings", "test_wrong.py", succeeds=False)
-
-    assert re.search(r"Conversation with shop -+\n> Which address.*\nIt is .*\n\nmy_address\(", output)
-
-
 def test_a_project_that_has_only_added_the_app_is_told_what_else_to_add(project):
-    project.run("-m", "django", "startproject", "bare")
+    project.run("django-admin startproject bare")
     project.append("bare/bare/settings.py", 'INSTALLED_APPS += ["chat"]')
-    first = project.run("bare/manage.py", "check", succeeds=False)
+    first = project.run("python bare/manage.py check", succeeds=False)
     project.append("bare/bare/settings.py", 'INSTALLED_APPS += ["procrastinate.contrib.django"]')
     project.append("bare/bare/settings.py", 'ASGI_APPLICATION = "bare.asgi.application"')
 
-    second = project.run("bare/manage.py", "check", succeeds=False)
+    second = project.run("python bare/manage.py check", succeeds=False)
 
     assert "Add 'procrastinate.contrib.django' to INSTALLED_APPS" in first
     assert all(

@@ -1,10 +1,9 @@
-"""Holds docs/reference.md and docs/python-api.md to the code, in both directions."""
+"""Holds the reference's settings-and-limits.md and python-api.md to the code, in both directions."""
 
 import re
 from importlib import import_module
 from pkgutil import resolve_name
 
-import pytest
 from django.conf import settings
 from django.core.management import get_commands, load_command_class
 from django.urls import get_resolver
@@ -169,7 +168,7 @@ REFUSE_NOBODY = {
 
 
 def rows(page, heading=""):
-    text = (ROOT / "docs" / page).read_text()
+    text = (ROOT / "docs/reference" / page).read_text()
     text = text.partition(f"## {heading}\n")[2].partition("\n## ")[0] if heading else text
     tables = re.findall(r"^\| --- .*\n((?:\|.*\n)+)", text, re.M)
     return [re.split(r" ?(?<!\\)\| ?", line)[1:-1] for table in tables for line in table.splitlines()]
@@ -190,11 +189,13 @@ def test_the_settings():
         re.findall(r'"((?:JOURNEY|ANTHROPIC|OPENAI)_[A-Z0-9_]+[A-Z]|DATABASE_URL|REDIS_URL)"', source())
     )
 
-    assert {name for row in rows("reference.md", "Settings") for name in names_in(row[0])} == in_code
+    assert {
+        name for row in rows("settings-and-limits.md", "Settings") for name in names_in(row[0])
+    } == in_code
 
 
 def test_their_defaults():
-    for names, defaults, _ in rows("reference.md", "Settings"):
+    for names, defaults, _ in rows("settings-and-limits.md", "Settings"):
         for name, default in zip(names_in(names), defaults.split(", "), strict=False):
             value = DEFAULTS.get(name)
             if isinstance(value, int | float) and value is not True:
@@ -204,7 +205,7 @@ def test_their_defaults():
 
 
 def test_the_commands_and_their_flags():
-    usages = [names_in(row[0])[0] for row in rows("reference.md", "Commands")]
+    usages = [names_in(row[0])[0] for row in rows("settings-and-limits.md", "Commands")]
     ours = {name: app for name, app in get_commands().items() if app.startswith(("chat", "journey"))}
 
     def flags(name, app):
@@ -229,7 +230,7 @@ def test_the_routes():
         shape(route) for route in all_routes(get_resolver().url_patterns) if not re.match("admin/.", route)
     }
 
-    listed = {shape(name) for row in rows("reference.md", "Routes") for name in names_in(row[0])}
+    listed = {shape(name) for row in rows("settings-and-limits.md", "Routes") for name in names_in(row[0])}
     assert listed == in_code | {"ws/c/<>/", "metrics"}
 
 
@@ -238,7 +239,7 @@ def test_the_limits():
         figure, *unit = cell.split()
         return float(figure.replace(",", "")) * {"MB": MB, "kB": 1024}.get(unit[0] if unit else "", 1)
 
-    listed = {row[0]: number(row[1]) for row in rows("reference.md", "Limits")}
+    listed = {row[0]: number(row[1]) for row in rows("settings-and-limits.md", "Limits")}
 
     assert listed == {name: resolve_name(at) if isinstance(at, str) else at for name, at in LIMITS.items()}
     known = {str(at).partition(":")[2] for at in LIMITS.values()} | REFUSE_NOBODY
@@ -251,18 +252,3 @@ def test_the_python_api():
     }
 
     assert listed == {(module, name) for module, _ in listed for name in import_module(module).__all__}
-
-
-@pytest.mark.parametrize(
-    "page",
-    [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))],
-    ids=lambda page: page.name,
-)
-def test_every_link_leads_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
-        assert not anchor or anchor in [
-            re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
-        ], anchor

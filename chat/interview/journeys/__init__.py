@@ -1,4 +1,4 @@
-"""Publishes journeys and starts interviews from a project's own code. See docs/from-code.md.
+"""Publishes journeys and starts interviews from a project's own code. See docs/developers/from-code.md.
 
 The journeys that come with the package are the files beside this one.
 """

@@ -1,1 +1,1 @@
-"""The HTTP API: the AI SDK's streams, and read-only JSON. See docs/api.md."""
+"""The HTTP API: the AI SDK's streams, and read-only JSON. See docs/developers/api.md."""

@@ -25,7 +25,7 @@ from tests.web.api.test_chat import CARD
 def script(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("client")
     (folder / "node_modules").symlink_to(npm_install(f"ai@{request.param}") / "node_modules")
-    (folder / "options.mjs").write_text(example("api.md", "options.mjs"))
+    (folder / "options.mjs").write_text(example("developers/api.md", "options.mjs"))
     return shutil.copy(Path(__file__).parent / "client/chat.mjs", folder)
 
 

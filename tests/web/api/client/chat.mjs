@@ -1,7 +1,7 @@
 // The AI SDK's own client with no UI. Each line of input is a call, and is answered with the chat's state.
 import { createInterface } from "node:readline";
 import * as ai from "ai";
-import { optionsFor } from "./options.mjs"; // The example in docs/api.md.
+import { optionsFor } from "./options.mjs"; // The example in docs/developers/api.md.
 
 const [url, token] = process.argv.slice(2);
 const headers = { Authorization: `Bearer ${token}` };
