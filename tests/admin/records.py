@@ -41,6 +41,9 @@ def staff(*permissions):
     return user
 
 
+_QUEUED = mock.patch.object(Interviewer, "needs_model", return_value=True)  # `reply` stands in for a model.
+
+
 def call(name, arguments):
     return ToolCall(new_call_id(), name, arguments if isinstance(arguments, str) else json.dumps(arguments))
 
@@ -71,12 +74,13 @@ class Record:
         return Conversation.objects.get(pk=self.id)
 
     def send(self, text):
-        with mock.patch.object(Interviewer, "needs_model", return_value=True):  # `reply` stands in for it.
+        with _QUEUED:
             send_message(self.visitor, self.id, text=text)
         return self
 
     def tap(self, **data):
-        answer_card(self.visitor, self.id, call_id=reading.open_calls(self.row)[0].call_id, data=data)
+        with _QUEUED:
+            answer_card(self.visitor, self.id, call_id=reading.open_calls(self.row)[0].call_id, data=data)
         return self
 
     def reply(self, *parts, usage=NO_USAGE, notes=(), stop=""):

@@ -135,7 +135,7 @@ def test_a_process_with_no_pages_has_the_worker_announce_its_change(
 ):
     monkeypatch.setattr("chat.engine.events.announcing.has_hub", lambda: False)
     monkeypatch.setattr("chat.engine.transcript.locking.publish_from_thread", lambda event: None)
-    monkeypatch.setattr("chat.engine.events.watching._changed_since", lambda moment: [])
+    monkeypatch.setattr("chat.engine.events.watching._revisions", lambda *_: [])
 
     with working(), Person(member).socket(worker_loop, f"/ws/c/{chat.id}/?after=0") as socket:
         socket.read_until("Desk")

@@ -64,5 +64,5 @@ def test_help_lists_journeys_own_commands_first(site):
         words.index("serve")
         < words.index("export_answers")
         < words.index("Django's")
-        < words.index("migrate,")
+        < words.index("makemigrations,")
     )

@@ -2,8 +2,11 @@
 
 from django.db.models.signals import post_save
 
+from tests.support.interviewer import interviewer
 
-def test_a_turn_sends_post_save_for_each_kind_of_row_that_it_writes(start_journey):
+
+def test_a_turn_sends_post_save_for_each_kind_of_row_that_it_writes(claude, start_journey):
+    claude.add(interviewer)
     saved = set()
 
     def note(sender, **_):

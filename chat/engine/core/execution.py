@@ -74,11 +74,15 @@ async def execute(agent: BaseAgent[Any], call: Call, context: Any, journal: Jour
     await journal.commit(partial(journal.update, call))
 
 
-def execute_in_commit(agent: BaseAgent[Any], call: Call, context: Any, journal: Journal) -> bool:
-    """Runs the call if it is to a database tool, and returns whether it did. A crash undoes the commit."""
+def runs_in_commit(agent: BaseAgent[Any], call: Call) -> bool:
     tool = agent.find_tool(call.name)
-    if tool is None or tool.effects != "database":
-        return False
+    return tool is not None and tool.effects == "database"
+
+
+def execute_in_commit(agent: BaseAgent[Any], call: Call, context: Any, journal: Journal) -> None:
+    """Runs a database tool in the commit that is open. A crash undoes all of that commit."""
+    tool = agent.find_tool(call.name)
+    assert tool
     try:
         _begin(agent, tool, call, context, journal)
     except ToolError as error:
@@ -86,7 +90,6 @@ def execute_in_commit(agent: BaseAgent[Any], call: Call, context: Any, journal: 
             raise
         call.close(Cause.FAILED, str(error))
         journal.update(call)
-    return True
 
 
 def _begin(agent: BaseAgent[Any], tool: Tool, call: Call, context: Any, journal: Journal) -> None:

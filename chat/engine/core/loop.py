@@ -11,7 +11,7 @@ from typing import Any, Generic
 from chat.engine.core.agent import BaseAgent, ContextT
 from chat.engine.core.calls import Call, Cause
 from chat.engine.core.compaction import find_cut, summary_request
-from chat.engine.core.execution import execute_all, execute_in_commit, next_batch
+from chat.engine.core.execution import execute_all, execute_in_commit, next_batch, runs_in_commit
 from chat.engine.core.files import FileSearch, files_in
 from chat.engine.core.intake import check_reply
 from chat.engine.core.journal import Journal
@@ -152,9 +152,12 @@ class Loop(Generic[ContextT]):
 
         They are the agent's own replies, and their calls to database tools.
         """
-        move = self._next_move()
-        while isinstance(move, list) and execute_in_commit(self.agent, move[0], self.context, self.journal):
+        with self.telemetry.run():
             move = self._next_move()
+            while isinstance(move, list) and runs_in_commit(self.agent, call := move[0]):
+                with self.telemetry.tool(call):
+                    execute_in_commit(self.agent, call, self.context, self.journal)
+                move = self._next_move()
         return move if isinstance(move, Ending) else None
 
     def place_waiting(self) -> None:

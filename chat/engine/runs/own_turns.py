@@ -13,6 +13,7 @@ from chat.engine.core.model import CallSettings, ModelError, Request
 from chat.engine.core.steps import Ending
 from chat.engine.runs.journal import PostgresJournal
 from chat.engine.runs.lifecycle import after_turn, ensure_run
+from chat.engine.runs.tracing import telemetry
 from chat.engine.transcript import reading
 from chat.engine.transcript.locale import in_locale
 from chat.models import Conversation, Run
@@ -43,7 +44,8 @@ def _take_own_turn(conversation: Conversation) -> Ending | None:
         with in_locale(conversation), suppress(_NeedsRun):
             if not agent.needs_model(context, journal.waiting()):
                 conversation.last_run = None  # How it ended no longer says where the conversation stands.
-                return Loop(agent, context, journal, get_model(agent.model)).run_in_commit()
+                spans = telemetry(agent.name, str(conversation.pk))
+                return Loop(agent, context, journal, get_model(agent.model), telemetry=spans).run_in_commit()
     finally:
         conversation.is_in_own_turn = False
     return None

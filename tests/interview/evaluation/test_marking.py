@@ -156,6 +156,9 @@ def test_a_crash_counts_even_if_retry_gets_past_it(play, monkeypatch):
         raise KeyError("a bug")
 
     monkeypatch.setattr(policy, "read_message", fail_once)
+    monkeypatch.setattr(
+        "chat.interview.agent.Interviewer.needs_model", lambda *_: True
+    )  # Only a run has Retry.
     result = play(NAME, name=ACME)
     assert (result.ending, result.right) == ("crashed", 1)
     assert "a bug" in result.remarks[0]

@@ -101,7 +101,7 @@ def test_the_mail_the_report_and_the_results(talk, mailbox):
         words in mail for words in ["The food: Good", "Kids 1 · Name\n=Al", "Total\n5", "/answers/files/"]
     )
     assert {("Kids 1: Fun?", "4"), ("Total", "5")} <= set(read_result(talk.id).answers)
-    assert '"Total", "answer": "5"' in prompt_for(talk.sheet)
+    assert '"Total", "answer": "5"' in prompt_for(talk.conversation.interview)
 
 
 def test_the_inbox_and_the_findings(talk):

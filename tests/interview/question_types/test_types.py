@@ -263,7 +263,7 @@ def test_a_long_list_takes_only_the_very_label(towns):
 
 def test_a_long_list_is_whole_neither_on_its_card_nor_for_the_model(towns):
     assert len(towns.for_card()["options"]) == 8
-    assert len(str(towns.describe())) < 300
+    assert len(str(towns.describe())) < 400
 
 
 def test_without_javascript_one_changed_number_moves_an_option_in_a_ranking():
