@@ -37,7 +37,7 @@ def journey(mode):
 
 
 def mode_of(number):
-    return ["model", "quick", "model", "guided"][number % 4]
+    return ["model", "quick", "quick", *["guided"] * 7][number % 10]
 
 
 def plan(luck, number):
