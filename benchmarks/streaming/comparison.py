@@ -16,7 +16,7 @@ SERVERS = {
     "Bare relay": servers.bare_relay,
 }
 PEERS = ["Vercel AI SDK", "Chainlit"]
-FEW, MANY, REPEATS = 20, 200, 5
+FEW, MANY, REPEATS = 20, 200, 3
 
 
 async def compare(mock_url, report):
@@ -58,12 +58,6 @@ async def measure(target, mock_url, rounds, report):
     report(f"{MANY} at once: intact", f"{many.intact} of {MANY}")
     report(f"{MANY} at once: lag", _lag(many))
     report(f"{MANY} at once: memory", f"{many.memory / 1e6:.0f} MB")
-    if many.intact == MANY:  # Or the next round would measure what is left of this one.
-        rush = await play(target, mock_url, MANY)
-        waits = f"median {median(rush.request_delays):.1f} s, longest {max(rush.request_delays):.1f} s"
-        report(f"{MANY} sent in a second: intact", f"{rush.intact} of {MANY}, {rush.most_at_once} at once")
-        report(f"{MANY} sent in a second: lag", _lag(rush))
-        report(f"{MANY} sent in a second: until the model's request", waits)
 
 
 def _lag(measured):

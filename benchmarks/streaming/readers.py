@@ -134,7 +134,7 @@ class JourneyReader(Reader):
     def is_intact(self, deltas):
         """Both as it was streamed and as it was stored."""
         whole = _letters(render("".join(deltas)))
-        *_, streamed, stored = ["", *(letters for _, letters in self._replies())]
+        *_, streamed, stored = ["", "", *(letters for _, letters in self._replies())]
         return stored == whole and whole.startswith(streamed) and len(streamed) > 0.8 * len(whole)
 
     def progress(self, deltas):

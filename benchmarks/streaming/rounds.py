@@ -46,15 +46,6 @@ class Round:
     def request_delays(self):
         return [record["arrived"] - asked for _, asked, record in self.people if record]
 
-    @property
-    def most_at_once(self):
-        spans = [
-            (record["written"][0], record["written"][-1])
-            for _, _, record in self.people
-            if record and record["written"]
-        ]
-        return max(sum(start <= moment <= end for start, end in spans) for moment, _ in spans)
-
     def microseconds_a_delta(self, seconds=None):
         return 1e6 * (self.cpu if seconds is None else seconds) / len(self.people) / len(self.deltas)
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from chat.engine.core.model import Delta
 
-FRAME_SECONDS = 0.044  # A delta waits for half of it, on average.
+FRAME_SECONDS = 0.035  # A delta waits for half of it, on average.
 # With more than CROWD streams in a process, each is read less often, at one of several ticks in the frame.
 CROWD, CROWDED_FRAME_SECONDS, CROWDED_BEATS = 50, 0.16, 8
 _FULL_READ = 16 * 1024  # The most that the SDK's aiohttp transport returns at once.
