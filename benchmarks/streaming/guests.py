@@ -25,6 +25,19 @@ def colours(count):
     return questions
 
 
+class PatientClient(Client):
+    """Sends a request again when a 503 says to, as the page does, and counts those."""
+
+    told_to_wait = 0
+
+    async def request(self, method, path, **options):
+        while (response := await super().request(method, path, **options)).status == 503:
+            PatientClient.told_to_wait += 1
+            await asyncio.sleep(int(response.headers["Retry-After"]))
+        assert response.status < 400, response
+        return response
+
+
 @dataclass
 class Guest:
     client: Client
@@ -43,9 +56,8 @@ class Guest:
             elif review := CONFIRM.search(frame):
                 self.card, self.review = None, review
 
-    async def finish(self, thinking_seconds=0):
+    async def finish(self):
         while self.card:
-            await asyncio.sleep(thinking_seconds)
             await self.tap()
         await self._post(self.review[1], {"revision": self.review[2]})
         while 'id="finished"' not in await self.socket.receive_str(timeout=PATIENCE_SECONDS):
@@ -59,9 +71,8 @@ class Guest:
 @asynccontextmanager
 async def guest_in(url, slug):
     """Opens the journey's link, presses Start, loads the page and opens its socket."""
-    async with Client(url) as client:
+    async with PatientClient(url) as client:
         page = await client.get(await client.start_interview(slug))
-        assert page.status == 200, page
         address = re.search(r'hx-ws:connect="([^"]+)', page.text)[1]
         async with client.http.ws_connect(url + address, compress=DEFLATE) as socket:
             await socket.receive_str(timeout=PATIENCE_SECONDS)

@@ -8,11 +8,11 @@ from statistics import median
 from aiohttp import ClientError
 
 from benchmarks.streaming import servers
-from benchmarks.streaming.guests import colours, guest_in
+from benchmarks.streaming.guests import PatientClient, colours, guest_in
 from benchmarks.streaming.processes import cpu_seconds
 
 PEOPLE, WITHIN_SECONDS, QUESTIONS = 1000, 5, 3
-LONGEST_SECONDS = 300
+LONGEST_SECONDS = 600
 
 
 async def rush(_, report):
@@ -34,6 +34,7 @@ async def rush(_, report):
 
 
 async def _measure(target, report):
+    PatientClient.told_to_wait = 0
     outcomes, until_card, until_done = Counter(), [], []
 
     async def person(number):
@@ -43,7 +44,7 @@ async def _measure(target, report):
             async with asyncio.timeout(LONGEST_SECONDS), guest_in(target.url, "mailing") as guest:
                 started = time.monotonic()
                 await guest.finish()
-        except (AssertionError, ClientError, TimeoutError, TypeError) as error:  # Nobody tries again.
+        except (AssertionError, ClientError, TimeoutError, TypeError) as error:  # They give up.
             outcomes[getattr(error.args and error.args[0], "status", None) or type(error).__name__] += 1
         else:
             outcomes["finished"] += 1
@@ -56,7 +57,7 @@ async def _measure(target, report):
     seconds = max(at for _, at in until_done)
     used = [cpu_seconds(pid) - start for pid, start in zip(pids, before, strict=True)]
     [(stored,)] = target.server.query("SELECT count(*) FROM interview_interview WHERE status = 'completed'")
-    report("outcomes", f"{dict(outcomes)}, {stored} stored")
+    report("outcomes", f"{dict(outcomes)}, {stored} stored, {PatientClient.told_to_wait} told to wait")
     report("people a second", f"{len(until_done) / seconds:.1f}")
     report("until the first card: median, longest", f"{median(until_card):.1f} s, {max(until_card):.1f} s")
     report("from it to the end, median", f"{median(took for took, _ in until_done):.1f} s")

@@ -25,18 +25,23 @@ async def _measure(report, name, lengths, commit=None, turns=TURNS):
         target.server.query("CREATE TABLE plain_response (id bigserial PRIMARY KEY, colour text)")
         async with AsyncExitStack() as stack:
             client = await stack.enter_async_context(Client(target.url))
-            work = {"plain": _plain_posts(client)}
             for length in lengths:
                 servers.publish(target, f"form-{length}", colours(length))
-                work[length] = await _taps(stack, target, length, turns * TAPS_A_TURN)
             report(name, "queries for a tap", await _queries(target, client))
+            work = ["plain", *lengths]
+            tappers = {length: _Tapper(stack, target.url, length) for length in lengths}
             own, postgres, waits = Counter(), Counter(), {kind: [] for kind in work}
             # They take turns, because a shared machine's speed drifts by more than they differ.
             for _ in range(turns):
-                for kind, act in work.items():
+                for kind in work:
+                    acts = (
+                        [_plain_post(client)] * TAPS_A_TURN
+                        if kind == "plain"
+                        else await tappers[kind].next_taps()
+                    )
                     own[kind] -= cpu_seconds(target.pids[0])
                     postgres[kind] -= cpu_seconds(target.helpers["Postgres"])
-                    waits[kind] += [await _timed(act) for _ in range(TAPS_A_TURN)]
+                    waits[kind] += [await _timed(act) for act in acts]
                     own[kind] += cpu_seconds(target.pids[0])
                     postgres[kind] += cpu_seconds(target.helpers["Postgres"])
     for kind in work:
@@ -56,22 +61,25 @@ async def _measure(report, name, lengths, commit=None, turns=TURNS):
         )
 
 
-def _plain_posts(client):
+def _plain_post(client):
     async def post():
         assert (await client.post("/plain/", {"colour": "Green"}, htmx=False)).status == 200
 
     return post
 
 
-async def _taps(stack, target, length, count):
-    """Starts enough interviews for that many taps, and returns a function that makes the next one."""
-    cards = length - 1  # The last leads to the review.
-    guests = [
-        await stack.enter_async_context(guest_in(target.url, f"form-{length}"))
-        for _ in range(-(-count // cards))
-    ]
-    tappers = (guest for guest in guests for _ in range(cards))
-    return lambda: next(tappers).tap()
+class _Tapper:
+    """Starts interviews only as they are needed, since a guest who is not reading answers no pings."""
+
+    def __init__(self, stack, url, length):
+        self.stack, self.url, self.length, self.left = stack, url, length, []
+
+    async def next_taps(self):
+        while len(self.left) < TAPS_A_TURN:
+            guest = await self.stack.enter_async_context(guest_in(self.url, f"form-{self.length}"))
+            self.left += [guest.tap] * (self.length - 1)  # The last card leads to the review.
+        taps, self.left = self.left[:TAPS_A_TURN], self.left[TAPS_A_TURN:]
+        return taps
 
 
 async def _queries(target, client):
