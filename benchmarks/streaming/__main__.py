@@ -2,7 +2,7 @@
 
     bin/setup test postgres && .venv/bin/python -m benchmarks.streaming [PART ...]
 
-It takes a quarter of an hour, and needs Linux and a quiet machine. The peers install in the user's cache.
+It takes half an hour, and needs Linux and a quiet machine. The peers install in the user's cache.
 """
 
 import argparse
