@@ -31,11 +31,13 @@ def button_for(state: State, change: Change, label: str = "") -> Button:
     """Returns a button that stores the answer. It names the question, unless that is the open one."""
     row = state.sheet.row(change.path)
     assert row
-    words = {"label": row.label, "value": _short(label or state.shown(change))}
+    value = _short(label or state.shown(change))
     if row.path == state.open:
-        return Button(label=words["value"], changes=(change,))
-    wording = _("Change %(label)s to %(value)s") if row.answer else _("%(label)s: %(value)s")
-    return Button(label=wording % words, changes=(change,))
+        return Button(label=value, changes=(change,))
+    if row.answer and not _is_a_question(row.label):
+        words = {"label": row.label, "value": value}
+        return Button(label=_("Change %(label)s to %(value)s") % words, changes=(change,))
+    return Button(label=_with_label(row, value), changes=(change,))
 
 
 def buttons_for(state: State, row: Row, readings: Sequence[Reading], said: str) -> list[Button]:
@@ -53,7 +55,7 @@ def buttons_for(state: State, row: Row, readings: Sequence[Reading], said: str) 
 
 def button_for_all(state: State, changes: Sequence[Change]) -> Button:
     rows = [(state.sheet.row(change.path), change) for change in changes]
-    labels = [f"{row.label}: {_short(state.shown(change))}" for row, change in rows if row]
+    labels = [_with_label(row, _short(state.shown(change))) for row, change in rows if row]
     return Button(label=" · ".join(labels), changes=tuple(changes))
 
 
@@ -137,3 +139,14 @@ def _is_a_plain_yes(text: str) -> bool:
 
 def _short(text: str) -> str:
     return Truncator(" ".join(text[:400].split())).chars(200)
+
+
+def _with_label(row: Row, value: str) -> str:
+    if _is_a_question(row.label):
+        return f"{row.label} {value}"
+    return _("%(label)s: %(value)s") % {"label": row.label, "value": value}
+
+
+def _is_a_question(label: str) -> bool:
+    """Whether a label is a whole question, as imported ones are, which cannot stand inside a sentence."""
+    return label.endswith(("?", "؟", "？"))

@@ -191,6 +191,13 @@ def test_a_correction_is_offered_and_is_not_the_next_answer(open_question, typed
     assert (talk.answers, talk.next) == ({"firm": "Birch", "budget": "$950"}, Ask(open_question["key"]))
 
 
+def test_an_offer_does_not_put_a_whole_question_inside_a_sentence():
+    asked = "What is your budget?"
+    budget = {"key": "budget", "type": "money", "label": asked, "question": asked}
+    talk = Dialogue(budget, DAY).say("$500", "oops, I meant 950")
+    assert talk.offered[0] == "What is your budget? $950"
+
+
 @pytest.mark.parametrize("typed", ["take me back", "the budget was wrong"])
 def test_going_back_brings_the_earlier_card_and_then_goes_on(typed):
     assert after_two_answers(DAY).say(typed).next == Ask("budget")
