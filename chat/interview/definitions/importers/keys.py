@@ -96,6 +96,9 @@ class Keys:
 
 
 def _is_jumbled(chunk: str) -> bool:
-    """Random letters and digits, such as `VAhMhtbtBe99`, change their kind every two or three characters."""
+    """Returns whether it looks random, like `VAhMhtbtBe99`.
+
+    Such text changes between capitals, small letters and digits every two or three characters.
+    """
     words = _WORD.findall(chunk)
     return len(chunk) >= 10 and len(words) >= 5 and len(chunk) < 3 * len(words)

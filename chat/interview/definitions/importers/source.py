@@ -78,7 +78,7 @@ class Source:
         self._losses[self.where].append(what)
 
     def lose_unread(self, ignored: Collection[str] = ()) -> None:
-        """Names each setting that is on, unless it has been read or is among those to ignore."""
+        """Reports as a loss each setting that is on, unless it has been read or is among those to ignore."""
         for key, value in self.data.items():
             if key not in self._read and key not in ignored and not _is_off(value):
                 self.lose(_why_lost(key))

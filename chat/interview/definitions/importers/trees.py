@@ -39,7 +39,7 @@ def any_of(conditions: Iterable[Node]) -> Node:
 
 
 def negated(condition: Node) -> Node:
-    """`<` does not become `>=`, since both are false of a missing value."""
+    """Returns the opposite condition. `<` does not become `>=`, since both are false of a missing value."""
     match condition:
         case Literal(value):
             return Literal(not value)

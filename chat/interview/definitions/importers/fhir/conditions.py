@@ -13,11 +13,11 @@ from chat.interview.expressions.syntax import Literal, Node, Reference
 
 
 class Untranslatable(Exception):
-    """The message says why, in words for the operator."""
+    """A condition or an expression cannot be carried over. The message says why, for the operator."""
 
 
 def enabled_when(entry: Entry, form: Questionnaire) -> Node:
-    """Raises `Untranslatable`."""
+    """Returns the item's `enableWhen` as a condition. Raises `Untranslatable`."""
     tests = [_test(test, entry, form) for test in entry.element.each("enableWhen")]
     if not tests:
         return TRUE

@@ -15,7 +15,10 @@ _JOURNEY_KEYS = {"key", "question"}
 
 
 def is_surveyjs(document: Any) -> bool:
-    """An old survey has `questions`, as a journey file does. Its own have names, and no keys."""
+    """Returns whether the document is a SurveyJS survey.
+
+    An old survey has `questions`, as a journey file does, but its own have names and no keys.
+    """
     if not isinstance(document, dict):
         return False
     parts = {key.strip().lower(): part for key, part in document.items()}

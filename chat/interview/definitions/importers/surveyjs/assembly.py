@@ -44,7 +44,7 @@ def assemble(survey: Survey) -> Item:
 
 
 def _first_title(survey: Survey) -> str:
-    """A survey needs no title, so one without is named after the first thing in it that has one."""
+    """Returns a title for a survey that has none: that of the first thing in it that has one."""
     titles = (rough_words(one.source.get(field)) for field in ("title", "name") for one in survey.elements())
     return shorten(next(filter(None, titles), _("Survey")), 80)
 
@@ -106,7 +106,10 @@ def _items(elements: list[Element], inherited: list[Node], depth: int, survey: S
 
 
 def _group(group: Element, item: Item, conditions: list[Node], depth: int, survey: Survey) -> Iterator[Item]:
-    """A group is worked out as a whole, so one that uses a computed value gives way to a heading."""
+    """Yields a group, or else its heading and its items where it is too deep or not needed.
+
+    A group is worked out as a whole, so one that uses a computed value also gives way to a heading.
+    """
     inside = list(group.tree())[1:]
     is_too_deep = depth + 1 + any(one.is_repeat for one in inside) >= MAX_GROUP_DEPTH
     has_words = "question" in item or "help" in item

@@ -58,7 +58,7 @@ def choices_of(source: Source, survey: Survey) -> list[Source]:
 
 
 def value_of(choice: Source) -> str | int:
-    """A whole number stays one. Anything else is text."""
+    """Returns a choice's value. A whole number stays one, and anything else becomes text."""
     value = choice.get("value")
     is_whole = isinstance(value, int) and not isinstance(value, bool) and abs(value) < 10**15
     return int(value) if is_whole else " ".join(as_string(value).split())[:255]
@@ -77,7 +77,10 @@ def add_options(element: Element, choices: list[Source], survey: Survey, *, mult
 
 
 def number_repeated_labels(element: Element) -> None:
-    """A short list cannot have two options that read the same, in any language."""
+    """Numbers the labels that repeat.
+
+    A short list cannot have two options that read the same, in any language.
+    """
     for options in (element.item.get(name, []) for name in ("options", "rows")):
         for field in {name for option in options for name in option if name.startswith("label")}:
             seen: set[str] = set()
@@ -90,7 +93,7 @@ def number_repeated_labels(element: Element) -> None:
 
 
 def image_from(source: Source) -> Item:
-    """Only an embedded image is kept, since nothing is fetched."""
+    """Returns a choice's `image`, if it is embedded. Nothing is fetched, so a linked one is lost."""
     link = source.get("imageLink")
     if isinstance(link, str) and link.startswith("data:image/"):
         return {"image": {"src": link}}

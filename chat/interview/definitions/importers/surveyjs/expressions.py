@@ -70,7 +70,10 @@ class Logic:
 
 @dataclass(eq=False)
 class Translator:
-    """A question at or after the position `before` has no answer yet. Methods raise `ExpressionError`."""
+    """Translates expressions at one point of the survey.
+
+    Its methods raise `ExpressionError`. A question at or after the position `before` has no answer yet.
+    """
 
     logic: Logic
     source: Source
@@ -89,7 +92,10 @@ class Translator:
         return self._checked(self._term(syntax.parse(text), 0))
 
     def _holds(self, term: syntax.Term, depth: int) -> Node:
-        """A condition holds only if it is `true` itself. `and` and `or` give an operand's value."""
+        """Translates a term as a condition, which holds only if it is `true` itself.
+
+        SurveyJS's `and` and `or` give an operand's value.
+        """
         value = self._term(term, depth)
         if not (isinstance(term, syntax.Operation) and term.name in ("and", "or")):
             if value.type.kind in (Kind.BOOLEAN, Kind.NOTHING) or "true" in (value.type.options or ()):
@@ -170,7 +176,7 @@ class Translator:
         return scopes
 
     def _is_later(self, element: Element) -> bool:
-        """A repeat has no value, as a whole, from inside itself."""
+        """Returns whether the element has no value yet. A repeat has none, as a whole, from inside itself."""
         return element.end >= self.before or any(scope.repeat is element for scope in self._scopes())
 
     def _find(self, scope: Scope, path: str, steps: tuple[str | int, ...]) -> Value | None:
@@ -256,7 +262,10 @@ class Translator:
         return self.logic.types.get(Reference(steps), TEXT).is_list
 
     def _unknown(self, path: str) -> Value:
-        """A name that no question has is empty in SurveyJS, unless the page around the survey sets it."""
+        """Returns a hidden value for a name that no question has.
+
+        Such a name is empty in SurveyJS, unless the page around the survey sets it.
+        """
         survey, name = self.logic.survey, path.lower()
         is_full = len(survey.hidden) >= MAX_HIDDEN_VALUES and name not in survey.hidden
         if is_full or name.partition(".")[0] in _PREFIXES:

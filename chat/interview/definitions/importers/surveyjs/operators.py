@@ -108,7 +108,7 @@ def ordered(name: str, left: Value, right: Value) -> Node:
 
 
 def contains(whole: Value, part: Value) -> Node:
-    """Of anything but a list, SurveyJS looks for the text within the value's text."""
+    """Translates `contains`. Of anything but a list, SurveyJS looks for the text within the value's text."""
     if whole is NOTHING or part is NOTHING:
         return FALSE
     if part.members is not None:
@@ -135,7 +135,7 @@ def is_any_of(left: Value, right: Value) -> Node:
 
 
 def added(operands: Sequence[Value]) -> Value:
-    """`+` adds numbers and joins words."""
+    """Translates `+`, which adds numbers and joins words."""
     if any(map(_is_words, operands)):
         return Value(call("text", *(one.node for one in operands)), TEXT, may_be_blank=True)
     if all(one.type == TEXT and one.constant is None for one in operands):

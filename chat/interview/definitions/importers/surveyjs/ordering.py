@@ -21,7 +21,10 @@ def put_in_order(survey: Survey) -> None:
 
 
 def _after_what_they_need(siblings: list[Element]) -> list[Element]:
-    """A page shows all its questions at once, so one can depend on another below it. That one goes first."""
+    """Returns the siblings with each after those that it depends on.
+
+    A page shows all its questions at once, so one can depend on another below it.
+    """
     holders = {
         one.source.text("valueName", "name").lower(): sibling
         for sibling in reversed(siblings)
@@ -50,7 +53,7 @@ def _names_tested(element: Element) -> list[str]:
 
 
 def _give_keys(survey: Survey, elements: list[Element]) -> None:
-    """Questions come first, so that a page or a panel of the same name does not take their key."""
+    """Gives each element a key. Questions go first, so that a page or a panel cannot take theirs."""
     elements = sorted(elements, key=lambda one: one.item["type"] == "group" and not one.inner)
     for element in elements:
         name = element.source.text("name")

@@ -132,7 +132,10 @@ def _add_limit(element: Element, kind: str, validator: Source) -> bool:
 
 
 def _whole_pattern(validator: Source) -> str:
-    """SurveyJS looks for a match anywhere in the text, where a journey's pattern must match all of it."""
+    """Returns the validator's regex as a pattern that must match all of the text.
+
+    SurveyJS looks for a match anywhere in it.
+    """
     pattern = validator.text("regex")
     is_anchored = pattern.startswith("^") and pattern.endswith("$") and "|" not in pattern
     flags = "(?i)" if validator.flag("caseInsensitive", "insensitive") else ""

@@ -32,7 +32,10 @@ def refuse_if_too_large(document: dict[str, Any]) -> None:
 
 
 def refuse_if_over(name: str, count: int) -> None:
-    """Also called as the journey grows, since a matrix repeats its columns for each row."""
+    """Raises `Refusal` if the count is past the limit of that name.
+
+    It is also called as the journey grows, since a matrix repeats its columns for each row.
+    """
     limit, things = {
         "items": (MAX_ITEMS, _("pages, panels, questions, cells and values")),
         "options": (MAX_OPTIONS_IN_ALL, _("choices")),

@@ -14,7 +14,10 @@ from chat.interview.text import storable
 
 
 class Source:
-    """Each method that takes several names reads the first that is set: SurveyJS has renamed many."""
+    """One object of a survey's JSON.
+
+    Each method that takes several names reads the first that is set: SurveyJS has renamed many.
+    """
 
     def __init__(self, data: dict[str, Any], where: str, losses: dict[Loss, None]) -> None:
         self.data = {name.strip().lower(): value for name, value in data.items() if value not in (None, "")}

@@ -106,7 +106,10 @@ class _Reader:
         return notice
 
     def _computed(self, source: Source, scope: Scope, formula: str) -> list[Element]:
-        """SurveyJS works a value out even where it does not show it."""
+        """Returns a computed value, with a notice that shows it unless it is invisible.
+
+        SurveyJS works a value out even where it does not show it.
+        """
         value = self._start(source, scope, "computed")
         value.formula, conditions, value.shown_if = formula, value.shown_if, []
         if not source.flag("visible", default=True) and not source.text("visibleIf"):
@@ -259,7 +262,10 @@ class _Reader:
         return group
 
     def _needs_an_answer(self, group: Element) -> None:
-        """SurveyJS wants at least one answer in a required group, which a journey cannot say."""
+        """Makes a required group's only question required, or else reports the loss.
+
+        SurveyJS wants at least one answer in such a group, which a journey cannot say.
+        """
         inside = [one for one in group.tree() if one.item["type"] not in ("group", "notice", "computed")]
         if len(inside) == 1:
             inside[0].source.data["isrequired"] = True

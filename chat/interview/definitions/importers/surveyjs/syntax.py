@@ -95,7 +95,7 @@ def written(value: Any) -> str:
 
 
 class _TermBuilder:
-    """Lark calls the method that is named after each rule of the grammar, with the rule's children."""
+    """Builds terms as Lark parses. Lark calls the method named after each rule, with the rule's children."""
 
     def either(self, children: list[Any]) -> Term:
         operands, last = [children[0]], ""

@@ -43,7 +43,10 @@ def read_values_and_visibility(survey: Survey) -> None:
 
 
 def add_skips(logic: Logic) -> None:
-    """A skip happens as soon as an answer makes its condition true, if its target is visible by then."""
+    """Turns each skip trigger into conditions on the elements that it passes over.
+
+    A skip happens as soon as an answer makes its condition true, if its target is visible by then.
+    """
     survey = logic.survey
     for trigger, test in _of_kind(survey, "skip"):
         name = trigger.text("gotoName").lower()
@@ -69,7 +72,10 @@ def add_skips(logic: Logic) -> None:
 
 
 def endings_by_page(logic: Logic) -> dict[int, list[Element]]:
-    """A survey is completed at the end of a page that has a question which the trigger reads."""
+    """Returns the endings that `complete` triggers make, by page.
+
+    A survey is completed at the end of a page that has a question which the trigger reads.
+    """
     survey, last = logic.survey, len(logic.survey.pages) - 1
     endings: dict[int, list[Element]] = {}
     for trigger, test in _of_kind(survey, "complete"):
@@ -193,7 +199,10 @@ def _of_kind(survey: Survey, wanted: str) -> list[tuple[Source, str]]:
 
 
 def _triggers(survey: Survey) -> list[tuple[str, Source, str]]:
-    """Returns each with its type and its condition. An old one has a name, an operator and a value."""
+    """Returns each trigger with its type and its condition.
+
+    An old one has a name, an operator and a value.
+    """
     found = []
     for number, trigger in enumerate(survey.source.objects("triggers"), 1):
         trigger.where = _("Trigger %(number)d") % {"number": number}

@@ -44,7 +44,10 @@ class Words:
                 wording.holder[name] = shorten(text, wording.limit)
 
     def _overflow(self, wording: Wording, name: str, text: str, source: Source) -> None:
-        """A long option runs on into its description, and a long question is given whole in its help."""
+        """Finds room for words that are too long for their field.
+
+        A long option runs on into its description, and a long question is given whole in its help.
+        """
         holder = wording.holder
         if wording.field == "label" and "key" not in holder and len(text) <= 500 and "{" not in text:
             holder[name.replace("label", "description")] = text

@@ -98,7 +98,10 @@ class Assembly:
             self._arrivals[target].append((step, self._with_variables(condition)))
 
     def _add_endings(self, endings: Sequence[Step], given: Collection[Step]) -> None:
-        """The first that applies is shown, so the last needs no condition if every route has an ending."""
+        """Adds the endings.
+
+        The first that applies is shown, so the last needs no condition if every route has an ending.
+        """
         reached = [step for step in endings if step in self.routes.exits]
         last = reached[0] if all(step.shows for step in reached) else None
         for step in sorted(endings, key=lambda step: step is last):
@@ -134,7 +137,7 @@ class Assembly:
         return any_of(self._after(source, condition, given) for source, condition in self._arrivals[step])
 
     def _after(self, step: Step, condition: Node, given: Collection[Step]) -> Node:
-        """Returns that the step is reached and the condition holds."""
+        """Returns a condition that holds when the step is reached and `condition` holds."""
         leader = self.routes.leaders[step]
 
         def is_asked_with_it(reference: Reference) -> bool:

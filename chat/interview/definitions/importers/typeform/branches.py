@@ -39,7 +39,7 @@ class Branches:
         self._size_left = MAX_LOGIC_LENGTH
 
     def possible(self, step: Step, jumps: Sequence[Jump]) -> list[Jump]:
-        """Returns those that can be taken. The last catches all, since a person may decline to answer."""
+        """Returns the jumps that can be taken. The last catches all, since a person may decline to answer."""
         required = {field for field in step.just_asked if field.settings.get("required")}
         cases = [
             case
@@ -113,7 +113,10 @@ def _wanted_values(condition: Node) -> tuple[str, set[str]] | None:
 
 
 def _are_apart(one: tuple[str, set[str]] | None, other: tuple[str, set[str]] | None) -> bool:
-    """Spares trying answers where there are too many, as in a dropdown with a jump for each choice."""
+    """Returns whether two tests want different values of one name, so that both cannot hold.
+
+    This spares trying answers where there are too many, as in a dropdown with a jump for each choice.
+    """
     return bool(one and other and one[0] == other[0] and one[1].isdisjoint(other[1]))
 
 

@@ -46,7 +46,7 @@ _MOST_LABELS_TESTED = 100_000
 
 
 class Untranslatable(Exception):
-    """The message says what in a rule cannot be carried over."""
+    """A rule cannot be carried over. The message says which part of it."""
 
 
 class Conditions:
@@ -113,7 +113,10 @@ class Conditions:
         return call(name, self.value(left, kind), self.value(right, kind))
 
     def _picks(self, name: str, subject: Subject, field: Field, operand: Source) -> Node:
-        """A rule names a choice by its ref, or for a dropdown, tests the words of its label."""
+        """Translates a test of a choice.
+
+        A rule names a choice by its ref, or for a dropdown, tests the words of its label.
+        """
         kind, given = operand.text("type"), operand.value("value")
         if kind not in _CONSTANTS or name not in _TEXT_TESTS:
             raise _mismatch(given)

@@ -68,7 +68,7 @@ class Field:
 
 
 class _LeftOut(Exception):
-    """The message says why Journey cannot ask it."""
+    """Journey cannot ask a field. The message says why."""
 
 
 def read_words(parent: Source, data: Any, place: str) -> Field:
@@ -212,7 +212,7 @@ def _group(field: Field) -> Settings:
 
 
 def _matrix(field: Field) -> Settings:
-    """Rows that differ in more than their words stay a group of questions."""
+    """Reads a matrix. One whose rows differ in more than their words stays a group of questions."""
     group = _group(field)
     first = field.fields[0]
     if len(field.fields) > LONG_LIST or not all(_is_a_row_like(row, first) for row in field.fields):

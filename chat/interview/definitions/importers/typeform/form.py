@@ -124,7 +124,7 @@ class Form:
 
 
 def _by_ref(fields: list[Field]) -> dict[str, Field]:
-    """Older recall names a field by its id, so that will do as well."""
+    """Returns the fields by ref, and also by id, which is how older recall names them."""
     by_ref: dict[str, Field] = {}
     for field in fields:
         if field.ref and by_ref.setdefault(field.ref, field) is not field:

@@ -91,7 +91,10 @@ class Routes:
         return exits
 
     def _find_leaders(self) -> dict[Step, Step]:
-        """Two steps are on the same routes if the first dominates the second, which post-dominates it."""
+        """Returns, for each step, the first step that is on exactly the same routes.
+
+        Two steps are on the same routes if the first dominates the second, which post-dominates it.
+        """
         steps = list(self.exits)
         places, end = {step: place for place, step in enumerate(steps)}, len(steps)
         before: dict[int, list[int]] = defaultdict(list)

@@ -47,7 +47,10 @@ def read_endings(form: Source) -> list[Field]:
 
 
 def lose_settings(form: Source) -> None:
-    """Names each of the form's settings that a journey lacks. Call it once the rest has been read."""
+    """Reports as a loss each of the form's settings that a journey lacks.
+
+    Call it once the rest has been read.
+    """
     settings = form.inner("settings")
     if not settings.flag("is_public", default=True):
         form.lose(_("It is closed to new responses, and the journey is open once it is published."))

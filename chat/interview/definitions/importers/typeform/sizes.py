@@ -89,7 +89,10 @@ def _count_logic(document: dict[str, Any]) -> Counter[str]:
 
 
 def _nested(tops: list[Any], *path: str) -> Iterator[tuple[Any, int]]:
-    """Walks without recursion, since it is what finds a file too deep to recurse into."""
+    """Yields each nested object with its depth.
+
+    It does not recurse, since it is what finds a file too deep to recurse into.
+    """
     waiting = [(top, 0) for top in tops]
     while waiting:
         entry, depth = waiting.pop()

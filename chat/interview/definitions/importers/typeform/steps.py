@@ -159,7 +159,10 @@ class Steps:
         return TRUE
 
     def _read_outcome(self, step: Step, outcome: Source) -> None:
-        """A quiz's rules set a variable to the outcome that has won, and each outcome has an ending."""
+        """Adds a jump to the ending of each of a quiz's outcomes.
+
+        The quiz's rules set a variable to the outcome that has won.
+        """
         variable = self.form.variables.get(outcome.text("variable"))
         for choice in outcome.each("choices"):
             ending = self.form.endings_by_ref.get(choice.text("thankyou_screen_ref"))

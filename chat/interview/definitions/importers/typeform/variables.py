@@ -40,7 +40,10 @@ class Variables:
         return self._values.get(reference, reference)
 
     def apply(self, calculation: Calculation, condition: Node) -> None:
-        """`condition` takes the place of the calculation's own, and includes that its step was reached."""
+        """Applies a calculation to its variable.
+
+        `condition` takes the place of the calculation's own, and includes that its step was reached.
+        """
         variable = calculation.variable.reference
         if condition != FALSE:
             value = with_values(calculation.value, self.read)
@@ -82,7 +85,10 @@ class Variables:
 
 
 def _calculated(before: Node, operator: str, value: Node, condition: Node) -> Node:
-    """Names `before` just once, so that the size grows by a step and does not double."""
+    """Returns a variable's value after one calculation.
+
+    It names `before` just once, so that the size grows by a step and does not double.
+    """
     if operator == "set":
         return value if condition == TRUE else call("if", condition, value, before)
     if operator == "-" and isinstance(value, Literal):  # So that a score is one flat sum.

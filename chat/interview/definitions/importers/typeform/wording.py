@@ -138,7 +138,7 @@ class Wording:
         return ""
 
     def _bounded(self, text: str) -> str:
-        """Bounds the work of reading markup."""
+        """Cuts text that is far too long, to bound the work of reading its markup."""
         if len(text) > 2 * _LONGEST_PROSE:
             self._lose_the_end(_("Its text"), _LONGEST_PROSE)
         return text[: 2 * _LONGEST_PROSE]

@@ -229,7 +229,10 @@ def _written(condition: Node) -> str:
 
 
 def _is_only_shown(field: Field) -> bool:
-    """The appearance `label` makes a choice the row of headings above a table of others."""
+    """Returns whether the field takes no answer.
+
+    The appearance `label` makes a choice the row of headings above a table of others.
+    """
     return is_yes(field.record["read_only"]) or "label" in field.appearance
 
 

@@ -58,7 +58,7 @@ def to_text(term: Term) -> Node:
 
 
 def to_number(term: Term) -> Node:
-    """Returns it as a number. That of a date or a time is in days, since 1970 or since midnight."""
+    """Converts a term to a number. That of a date or a time is in days, since 1970 or since midnight."""
     _require_a_time(term)
     if term.is_list:
         return call("number", to_text(term))

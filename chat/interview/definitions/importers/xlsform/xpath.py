@@ -93,7 +93,10 @@ def parse_xpath(text: str) -> XPath:
 
 
 class _TreeBuilder:
-    """Lark calls the method that is named after each rule of the grammar, with the rule's children."""
+    """Builds the tree as Lark parses.
+
+    Lark calls the method named after each rule, with the rule's children.
+    """
 
     def either(self, children: list[Any]) -> XPath:
         chain, last = [children[0]], ""
