@@ -32,7 +32,10 @@ from chat.interview.reports.building import Reports
 
 
 class Interviewer(Agent):
-    """The model leads the talk, and the server keeps the place. `commands.start_interview` starts it."""
+    """The agent of an interview, which `respondent.commands.start_interview` starts.
+
+    The model leads the talk, and the server tracks progress through the questions.
+    """
 
     class Options(Agent.Options):
         version: int

@@ -49,7 +49,7 @@ def unread(analysis: Analysis) -> QuerySet[Interview]:
 
 
 def left_to_read(analysis: Analysis) -> QuerySet[Interview]:
-    """Returns those that going on would send: the unread, the failed and those that await a split."""
+    """Returns the interviews still to send: the unread, the failed and those that await a split."""
     to_split = Exists(awaiting_split(analysis).filter(finding=OuterRef("pk")))
     settled = findings_of(analysis).exclude(outcome=Finding.Outcome.FAILED).filter(~to_split)
     return covered(analysis).filter(~Exists(settled.filter(interview=OuterRef("pk"))))
@@ -62,7 +62,7 @@ def awaiting_split(analysis: Analysis) -> QuerySet[Evidence]:
 
 
 def findings_of(analysis: Analysis) -> QuerySet[Finding]:
-    """Returns its findings. Unlike `analysis.findings`, it works for one that has not been saved."""
+    """Returns the analysis's findings. Unlike `analysis.findings`, it works for one that is not saved."""
     return Finding.objects.filter(analysis=analysis.pk or 0)
 
 

@@ -44,7 +44,7 @@ def editing(analysis: Analysis) -> Iterator[Analysis]:
 
 
 def start(analysis: Analysis, *, only_new: bool = False) -> None:
-    """Turns it on, or goes on after a stop. Interviews that the model failed at get another try."""
+    """Turns the analysis on, or resumes it. Interviews that the model failed at get another try."""
     with editing(analysis) as locked:
         if not locked.is_in_use:
             locked.since = timezone.now() if only_new else None

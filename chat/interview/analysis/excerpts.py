@@ -35,7 +35,7 @@ class Excerpt:
 
 
 def excerpts_of(analysis: Analysis, interview_ids: Collection[UUID]) -> list[Excerpt]:
-    """Returns one for each of the interviews that it still covers, by what is private at this moment."""
+    """Returns an excerpt of each interview that the analysis still covers, without what is private now."""
     rows = Interview.objects.filter(pk__in=interview_ids, journey=analysis.journey_id).order_by("pk")
     if not analysis.question:
         rows = rows.filter(status=Interview.Status.COMPLETED)

@@ -47,7 +47,10 @@ def _forget_private(version: Version, interviews: QuerySet[Interview], **details
 
 
 def _forget_summaries(analysis: Analysis, interviews: QuerySet[Interview]) -> None:
-    """Deletes theirs, and stops. Making them again costs money, which the operator should first be told."""
+    """Deletes the interviews' summaries, and pauses the analysis.
+
+    Making them again costs money, which the operator should first be told.
+    """
     count, _by_model = analysis.findings.filter(interview__in=interviews).only("pk").delete()
     if count:
         analysis.state, analysis.problem, analysis.retry_at = Analysis.State.MADE_PRIVATE, "", None
@@ -56,7 +59,7 @@ def _forget_summaries(analysis: Analysis, interviews: QuerySet[Interview]) -> No
 
 
 def _forget(findings: Sequence[Finding]) -> None:
-    """Deletes them, and each theme that a model named from their words alone."""
+    """Deletes the findings, and each theme that a model named from their words alone."""
     if not findings:
         return
     analyses = Analysis.objects.filter(pk__in=[one.analysis_id for one in findings])

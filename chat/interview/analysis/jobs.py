@@ -128,7 +128,7 @@ class _Reader:
             return []
 
     async def _store(self, batch: Batch, verdicts: list[Verdict]) -> None:
-        """Stores them. One whose interview stays locked is left unread, for a later job."""
+        """Stores the verdicts. An interview that stays locked is left unread, for a later job."""
         for seconds in (0, *_WAITS_FOR_A_LOCK):
             if verdicts:
                 await asyncio.sleep(seconds)

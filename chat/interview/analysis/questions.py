@@ -17,7 +17,10 @@ class OpenQuestion:
 
 
 def open_questions(journey: Journey) -> dict[str, OpenQuestion]:
-    """Returns them by name, over all versions. One that is private in the published version is left out."""
+    """Returns the free-text questions and those with follow-ups, by name, over all versions.
+
+    One that is private in the published version is left out.
+    """
     found: dict[str, OpenQuestion] = {}
     for version in journey.versions.exclude(number=None).order_by("-number"):
         private = private_names(version)

@@ -84,7 +84,7 @@ class AnswerSheet:
 
     @cached_property
     def askable(self) -> list[Row]:
-        """Those that are left, up to the first pending item, which may have to come before the rest."""
+        """The unanswered rows up to the first pending item, which may have to come before the rest."""
         return [row for row in self.rows[: self.walk.first_pending] if row.answer is None]
 
     @property
@@ -189,7 +189,7 @@ class AnswerSheet:
         return self._walked(self.answers, follow_ups)
 
     def without(self, path: str) -> "AnswerSheet":
-        """Returns it without the answer at that path, its follow-ups, or what is in its entry."""
+        """Returns the sheet without the answer at that path, its follow-ups, or what is in its entry."""
 
         def stays(key: str) -> bool:
             return key != path and not key.startswith((f"{path}~", f"{path}."))
@@ -235,7 +235,7 @@ def _read_sheet(interview: Interview) -> AnswerSheet:
 
 @contextmanager
 def worded_for_staff(interview: Interview) -> Iterator[AnswerSheet]:
-    """For the block, the interview's sheet is in its journey's main language, and the site's is active."""
+    """Yields the interview's sheet in its journey's main language, with the site's language active."""
     own, main = sheet_of(interview), spec_of(interview.version)
     differs = own.spec is not main or translation.get_language() != settings.LANGUAGE_CODE
     try:

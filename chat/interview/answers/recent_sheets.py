@@ -52,7 +52,10 @@ def keep(interview: Interview, sheet: "AnswerSheet") -> None:
 
 
 def note_write(interview: Interview, sheet: "AnswerSheet") -> None:
-    """Makes it the interview's sheet, under a new stamp. Call it before changing an answer that it holds."""
+    """Caches the sheet as the interview's, under a new stamp.
+
+    Call it before changing an answer that it holds.
+    """
     interview.cached_sheet, interview.stamp = sheet, uuid.uuid4()
     forget(interview.pk)
     keep(interview, sheet)

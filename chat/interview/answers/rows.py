@@ -60,7 +60,7 @@ class DisplayItem:
 
     @property
     def title(self) -> str:
-        """Of a section or a group."""
+        """The heading to show for a section or a group."""
         if isinstance(self.item, Group):
             return self.item.question if self.item.question and self.item.fewest else str(self.item)
         return str(self.item.text)
@@ -105,7 +105,7 @@ class Row:
 
     @cached_property
     def question(self) -> Question:
-        """As it is asked: with answers piped into its words, and only the options that its filter leaves."""
+        """The question as it is asked: with answers piped in, and only the options that its filter leaves."""
         question = self.worded
         if isinstance(question, ListQuestion) and question.filter:
             return question.replace(options=[*filter(self._keeps, question.options)])
@@ -164,7 +164,7 @@ class Row:
         return self.worded.as_typed(self.answer.value) if self.answer and has_a_value else ""
 
     def show(self, answer: Any) -> str:
-        """Takes an answer, or one of its earlier values."""
+        """Returns an answer, or one of its earlier values, in words."""
         if answer.state != Answer.State.ANSWERED:
             return str(answer.get_state_display())
         return _("None") if self.entry and not answer.value else self.worded.show(answer.value)
@@ -217,7 +217,7 @@ class Row:
 
     @cached_property
     def worded(self) -> Question:
-        """With answers piped into its words, and all of its options."""
+        """The question with answers piped into its words, and all of its options."""
         question = self.unworded or self.place.item
         assert isinstance(question, Question)
         return self.frame.worded(question, self.place)

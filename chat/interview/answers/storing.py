@@ -1,4 +1,4 @@
-"""The one way in for an answer, whoever gives it. Call these with the conversation's row locked."""
+"""Stores and deletes answers, whoever gives them. Call these with the conversation's row locked."""
 
 from collections.abc import Mapping
 from typing import Any

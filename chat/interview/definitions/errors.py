@@ -17,7 +17,7 @@ class FieldError(NamedTuple):
     problem: str
 
     def within(self, document: Any) -> str:
-        """Returns it in words, naming each question by its key as well as its number."""
+        """Returns the mistake in words, naming each question by its key as well as its number."""
         words = []
         for step in self.location:
             document = _inside(document, step)

@@ -20,7 +20,7 @@ MOST_QUESTIONS = 200
 
 
 def fits(document: dict[str, Any]) -> bool:
-    """Takes a checked journey, written without its defaults."""
+    """Returns whether format 1 can hold a checked journey, which is given without its defaults."""
     questions = document["questions"]
     if (
         document.keys() & {"hidden", "embed", "time_zone", "language", "fhir", "background"}

@@ -25,7 +25,7 @@ def location_of(place: Place, *fields: str) -> Location:
 
 
 class _Unchecked(Exception):
-    """It names a computed value that has a mistake of its own."""
+    """An expression cannot be checked, since it names a computed value that has a mistake of its own."""
 
 
 class LogicCheck:
@@ -183,7 +183,10 @@ def _condition_errors(place: Place, when: Condition, *, is_earlier: bool) -> Ite
 
 
 def _never_matches(value: object, subject: Question) -> str:
-    """A condition is compared with the stored value, so any other spelling would never match."""
+    """Returns why a condition's value can never match the question's answer, or "" if it can.
+
+    It is compared with the stored value, so no other spelling will do.
+    """
     if subject.is_suggested and subject.value_type.kind is Kind.TEXT:
         return ""
     outcome = subject.load(str(value) if subject.value_type.kind is Kind.TEXT else value)

@@ -46,7 +46,7 @@ class Place:
 
     @cached_property
     def expressions(self) -> dict[str, Node]:
-        """By the field that has each."""
+        """Its parsed expressions, by the field that has each."""
         item = self.item
         texts = {
             "value": item.value if isinstance(item, Computed) else "",

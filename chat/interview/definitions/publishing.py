@@ -64,7 +64,7 @@ def create_draft(document: dict[str, Any]) -> Journey:
 
 
 def offer_as_draft(spec: JourneySpec, among: QuerySet[Journey] | None = None) -> Journey | None:
-    """Makes it the draft of the journey with its slug, but never in place of work that is not published."""
+    """Makes the spec the draft of the journey with its slug, but never in place of unpublished work."""
     document, same = as_document(spec), (Journey.objects if among is None else among).filter(slug=spec.slug)
     same.filter(draft__isnull=True).update(draft=document, draft_revision=F("draft_revision") + 1)
     return same.filter(draft=document).first()
@@ -129,7 +129,11 @@ def keep_pictures(journey: Journey, items: Iterable[Item]) -> None:
 
 @lru_cache(64)
 def _load(version_id: int, created_at: datetime) -> JourneySpec:
-    """Cached, since a version never changes. The time tells it from its namesake in a restored database."""
+    """Loads a version's spec.
+
+    Cached, since a version never changes. `created_at` tells it from a version with the same id in a restored
+    database.
+    """
     listed = QuestionList.objects.select_related("version").get(version=version_id)
     fields = {name: getattr(listed.version, name) for name in _VERSION_FIELDS}
     lists = {"questions": listed.items, "translations": listed.translations, "fhir": listed.fhir}

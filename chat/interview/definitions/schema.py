@@ -120,7 +120,7 @@ class JourneySpec(Strict):
 
     @property
     def pipes_answers(self) -> bool:
-        """In format 1, braces are just braces."""
+        """Whether braces in its words pipe answers in. In format 1 they are just braces."""
         return self.format > 1
 
     @cached_property

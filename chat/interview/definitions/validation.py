@@ -36,7 +36,7 @@ def check(document: Any, *, with_translations: bool = True) -> JourneySpec:
 
 
 def as_document(spec: JourneySpec) -> dict[str, Any]:
-    """Returns it as a flat document."""
+    """Returns the journey as a flat document, with its translations."""
     document = _without_translations(spec)
     translations.put_back(document, spec.translations)
     return document

@@ -75,7 +75,7 @@ def remove() -> tuple[int, int]:
 
 
 def _add_interview(version: Version, chance: Random) -> None:
-    """Stores one as staff would enter it, but tells nobody: no webhook, email or signal follows."""
+    """Stores a made-up interview as staff would enter it. No webhook, email or signal follows."""
     values = _made_up(chance)
     questions = len(values) if chance.random() < _FINISHING else chance.randint(1, 3)
     now = timezone.now() - timedelta(days=chance.uniform(0.1, DAYS))

@@ -110,7 +110,7 @@ class Player:
         return keeps[0] if keeps else len(buttons)
 
     def _read_page(self) -> bool:
-        """Renders it, since what a model says could break that too. Returns whether it offers Retry."""
+        """Renders the page, since what a model says could break that too. Returns whether it offers Retry."""
         conversation = self.interview.conversation
         request = RequestFactory().get(conversation.get_absolute_url())
         request.user, request.COOKIES = self.visitor.user, self._cookies
@@ -159,7 +159,7 @@ class Player:
             self.refusals.append(f"The card for {row.path} refused {shown!r}: {refusal}")
 
     def _picks(self, key: str, labels: Sequence[str], offered: list[str]) -> list[str]:
-        """A model that suggests options words them its own way."""
+        """Returns the offered labels to tap, allowing for a model that words its options its own way."""
         truth = self.respondent.facts[key].truth
         if set(labels) <= set(offered):
             return list(labels)

@@ -10,7 +10,7 @@ def _money(amount: str, currency: str | None) -> dict[str, Any]:
 
 
 def _choice(label: str, *typed: Say | str) -> Fact:
-    """Tapped, once the words have not been understood."""
+    """Returns a fact whose option is typed first, and tapped once the words have not been understood."""
     return Fact(Is(label), *typed, tap(label))
 
 

@@ -27,7 +27,7 @@ _ABANDONED = f"""SELECT nspname FROM pg_namespace
 
 @contextmanager
 def scratch_tables() -> Iterator[None]:
-    """Every thread of this process uses them, until the block ends."""
+    """Has every thread of this process use empty tables in a new schema, until the block ends."""
     with psycopg.connect(**connection.get_connection_params(), autocommit=True) as keeper:
         schema = _create_schema(keeper)
         try:

@@ -18,7 +18,7 @@ class Say:
 
 @dataclass(frozen=True)
 class Tap:
-    """Typed instead, where no card offers these."""
+    """Options to tap. They are typed instead where no card offers them."""
 
     labels: Sequence[str]
 
@@ -53,7 +53,7 @@ def tap(*labels: str) -> Tap:
 
 
 def aside(text: str) -> Say:
-    """Small talk, or a correction of something earlier. It is fair to ask the question again."""
+    """Returns small talk or a correction of something earlier, after which it is fair to ask again."""
     return Say(text, answers=False)
 
 
@@ -71,7 +71,10 @@ class Is:
 
 
 class Mentions:
-    """For answers with no one right wording. Each term must occur, in one of its spellings: "bike|cycl"."""
+    """The stored text has each term, in one of its spellings: "bike|cycl".
+
+    It is for answers with no one right wording.
+    """
 
     def __init__(self, *terms: str) -> None:
         self.terms = terms

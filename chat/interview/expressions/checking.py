@@ -136,7 +136,10 @@ class Checker:
         self._as_operand_of(part, found, must_be_an_option=True)
 
     def _sum_or_difference(self, name: str, first: Node, rest: Sequence[Node]) -> Type:
-        """A date plus or minus a number is a date, and a date minus a date is a number of days."""
+        """Returns the type of a `+` or a `-`.
+
+        A date plus or minus a number is a date, and a date minus a date is a number of days.
+        """
         result = _fitting(first, self.type_of(first), Parameter((Kind.NUMBER, Kind.DATE)))
         for operand in rest:
             kinds = (Kind.NUMBER, Kind.DATE) if name == "-" and result.kind is Kind.DATE else (Kind.NUMBER,)

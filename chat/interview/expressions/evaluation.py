@@ -58,7 +58,10 @@ def holds(node: Node, answers: Answers, option: Mapping[str, Any] = {}) -> bool 
 
 
 def _connect(decisive: bool, values: Any) -> bool | Pending:
-    """One true operand settles `or`, and one false operand settles `and`, whatever is still pending."""
+    """Works out `and` or `or`.
+
+    One true operand settles `or`, and one false operand settles `and`, whatever is still pending.
+    """
     result: bool | Pending = not decisive
     for value in values:
         if value is PENDING:

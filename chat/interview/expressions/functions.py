@@ -131,7 +131,7 @@ def _numbers(values: Any) -> list[Decimal]:
 
 
 def _sum(*values: Any) -> Decimal | None:
-    """A range has no one amount, so a sum that holds one has none either."""
+    """Adds the numbers. A range has no one amount, so a sum that holds one has none either."""
     has_range = any(isinstance(value, Range) for value in flatten(values))
     return None if has_range else as_number(sum(_numbers(values), Decimal(0)))
 

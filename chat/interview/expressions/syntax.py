@@ -49,7 +49,7 @@ _PRECEDENCE |= {"+": 5, "-": 5, "*": 6, "/": 6}
 
 
 class ExpressionError(ValueError):
-    """The message says what is wrong, in words for the operator."""
+    """An expression is not valid. The message says what is wrong, in words for the operator."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +142,10 @@ def references(tree: Node) -> Iterator[Reference]:
 
 
 def _with_depths(tree: Node) -> Iterator[tuple[Node, int]]:
-    """Walks without recursion, since it is what finds a tree too deep to recurse into."""
+    """Yields each node with its depth.
+
+    It does not recurse, since it is what finds a tree too deep to recurse into.
+    """
     waiting = [(tree, 1)]
     while waiting:
         node, depth = waiting.pop()
@@ -170,7 +173,10 @@ def _explain(text: str, error: Any) -> str:
 
 
 class _TreeBuilder:
-    """Lark calls the method that is named after each rule of the grammar, with the rule's children."""
+    """Builds the tree as Lark parses.
+
+    Lark calls the method named after each rule, with the rule's children.
+    """
 
     def either(self, children: list[Node]) -> Node:
         return Call("or", tuple(children))

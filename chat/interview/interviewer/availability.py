@@ -20,7 +20,10 @@ REST_AFTER_A_STALL = timedelta(minutes=2)
 
 
 def model_for(version: Version) -> Model | None:
-    """One that has left the settings is not replaced: its operator may have chosen it for privacy."""
+    """Returns the version's model, or None if that is not set up.
+
+    One that has left the settings is not replaced: its operator may have chosen it for privacy.
+    """
     try:
         return get_model(version.model)
     except ImproperlyConfigured as error:

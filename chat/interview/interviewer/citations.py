@@ -23,7 +23,7 @@ class Doubt(NamedTuple):
 
 
 def doubt_about(question: Question, outcome: Value | NoValue, quote: Quote) -> Doubt | None:
-    """Returns None if the person's words bear out what the model recorded."""
+    """Returns the doubt about what the model recorded, or None if the person's words bear it out."""
     if isinstance(outcome, NoValue):
         heard = question.hear(quote.words)
         is_a_value = isinstance(heard, Value) and (not question.is_free_text or quote.words.istitle())

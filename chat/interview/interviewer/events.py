@@ -18,7 +18,7 @@ class Sent(NamedTuple):
 
 @dataclass(frozen=True)
 class Turn:
-    """It is the interviewer's turn, after any messages."""
+    """The event that begins the interviewer's turn, with any messages that were sent."""
 
     sent: Sequence[Sent] = ()
     has_model: bool = False

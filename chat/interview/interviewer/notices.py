@@ -26,12 +26,12 @@ def unseen_alerts(state: State) -> Notices:
 
 
 def due_notices(state: State) -> Notices:
-    """Returns those that wait for no card: alerts, and once all is answered, those before the review."""
+    """Returns the notices that need no card: alerts, and once all is answered, those before the review."""
     return unseen_before(state, None) if state.sheet.is_complete else unseen_alerts(state)
 
 
 def take_due_notices(interview: Interview) -> list[dict[str, Any]]:
-    """Returns those that wait for no card, and marks them as seen."""
+    """Returns the notices that wait for no card, and marks them as seen."""
     state = state_of(interview)
     notices = due_notices(state)
     save_state(interview, state.replace(seen=(*state.seen, *notices)))

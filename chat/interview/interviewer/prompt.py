@@ -1,4 +1,4 @@
-"""What the model is told: the instructions once, and then a note whenever the place changes."""
+"""What the model is told: the instructions once, and then a note whenever the interview moves on."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -157,7 +157,7 @@ def _extras(spec: JourneySpec) -> Iterator[str]:
 
 
 def take_note(interview: Interview) -> list[str]:
-    """What has changed since the model was last told, if anything."""
+    """Returns a note of what has changed since the model was last told, if anything, and marks it as told."""
     state = state_of(interview)
     changed = _answers(interview, after=state.model.noted_revision)
     place = _place(interview)

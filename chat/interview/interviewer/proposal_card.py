@@ -36,7 +36,10 @@ class ProposeAnswersInput(BaseModel):
 
 
 class ProposalForm(CardForm):
-    """Nothing is ticked at first. One tap takes every answer, and a tick leaves one out."""
+    """Accepts the proposed answers.
+
+    Nothing is ticked at first: one tap takes them all, and a tick leaves one out.
+    """
 
     without = forms.Field(required=False, widget=forms.CheckboxSelectMultiple)
     use = forms.CharField(required=False)
@@ -106,7 +109,10 @@ proposal_card = ProposalCard()
 
 
 def _text_of_files(context: Context) -> str | None:
-    """None if there is an image or a PDF: the model sees words in those that the server cannot."""
+    """Returns the text of the files that were sent, or None if any is an image or a PDF.
+
+    The model sees words in those that the server cannot.
+    """
     conversation = context.conversation
     inputs = conversation.inputs.filter(private=False)
     sent = {part["id"] for parts in inputs.values_list("files", flat=True) for part in parts}

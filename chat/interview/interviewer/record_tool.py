@@ -65,7 +65,7 @@ def record_answers(context: Context, request: RecordAnswersInput) -> Output | To
 
 
 def has_replied(steps: Sequence[StepResult]) -> bool:
-    """The stop condition: `say` was shown, and nothing in the step went wrong."""
+    """Returns whether `say` was shown and nothing in the step went wrong, which is the stop condition."""
     calls = steps[-1].calls
     return all(call.state == "output-available" for call in calls) and any(
         call.name == NAME and call.input and tidy(call.input["say"] or "") for call in calls

@@ -1,4 +1,4 @@
-"""Holds the model to the rule: a record is stored only if the words that it cites bear it out."""
+"""Checks the answers that a model records, and stores only those that the cited words bear out."""
 
 import re
 

@@ -50,7 +50,7 @@ class Button(_Frozen):
 
     @property
     def paths(self) -> list[str]:
-        """Those of the questions that it would change or bring back."""
+        """The paths of the questions that it would change or bring back."""
         return [self.reopens] if self.reopens else [change.path for change in self.changes]
 
     @property
@@ -86,7 +86,10 @@ class ModelUse(_Frozen):
 
 
 class State(_Frozen):
-    """Questions go by their paths. `sheet` and `alerts` are stored apart from the rest."""
+    """Where an interview stands.
+
+    Questions go by their paths. `sheet` and `alerts` are stored apart from the rest.
+    """
 
     sheet: SkipValidation[AnswerSheet] = Field(exclude=True)
     alerts: tuple[str, ...] = Field((), exclude=True)  # The names of those that were raised.

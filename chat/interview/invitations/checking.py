@@ -118,14 +118,17 @@ class _RowReader:
         return " ".join((name or (parseaddr(cell)[0] if cell.endswith(">") else "")).split())[:200]
 
     def language_in(self, row: SheetRow) -> str:
-        """Returns one of the journey's. With none, the person's browser decides."""
+        """Returns the row's language if the journey has it. With none, the person's browser decides."""
         cell = self._cell(row, "language")
         wanted = self.languages.get(plain(cell)) or as_code(cell) if cell else ""
         best = best_language(self.version.all_languages, [wanted])
         return best if best.partition("-")[0] == wanted.partition("-")[0] else ""
 
     def prefill_in(self, row: SheetRow) -> dict[str, str]:
-        """Raises `Refusal`, which names each cell that is wrong."""
+        """Returns the row's prefilled answers and hidden values.
+
+        Raises `Refusal`, naming each cell that is wrong.
+        """
         given = {key: self._spelt_out(row, column) for column, key in self.matching.keys.items()}
         hidden = (
             hidden_in({key: given.get(key) for key in self.version.hidden}, self.version)

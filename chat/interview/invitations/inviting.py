@@ -82,13 +82,13 @@ def invite(mailing: Mailing, people: Sequence[Person], *, by_mail: bool) -> int:
 
 
 def sample_invitee(mailing: Mailing, person: Person) -> Invitee:
-    """Returns one that is not stored and whose links lead nowhere, for a preview of the mail."""
+    """Returns an invitee who is not stored and whose links lead nowhere, for a preview of the mail."""
     own = {"email": person.email, "name": person.name, "language": person.language}
     return Invitee(mailing=mailing, address=InvitedAddress(token="example"), secret="example", **own)
 
 
 def invitees_of(journey: Journey) -> Invitees:
-    """Returns them in the order of their lists, each with its `status`."""
+    """Returns the journey's invitees in the order of their lists, each with its `status`."""
     return Invitee.objects.filter(mailing__journey=journey).annotate(status=INVITEE_STATUS).order_by("pk")
 
 

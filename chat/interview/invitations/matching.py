@@ -19,7 +19,7 @@ _DISTINCT = 8  # Letters. A shorter heading is in many questions by chance.
 
 @dataclass
 class Matching:
-    """Columns go by their index."""
+    """What each column of a list is for. Columns go by their index."""
 
     roles: dict[str, int] = field(default_factory=dict)  # "email", "name", "surname" and "language".
     keys: dict[int, str] = field(default_factory=dict)  # The question or the hidden value that each fills.

@@ -48,7 +48,7 @@ class Table(NamedTuple):
 
 
 def read_table(content: bytes) -> Table:
-    """Raises `Refusal` if it is too large, cannot be read or has no email address."""
+    """Reads a list of people. Raises `Refusal` if it is too large, cannot be read or has no email address."""
     if len(content) > MAX_LIST_BYTES:
         raise Refusal(_("A list can be up to 10 MB. Split it, or leave out columns that you do not need."))
     rows, separator = (_from_workbook(content), "") if is_workbook(content) else _from_text(content)
@@ -70,7 +70,7 @@ def read_table(content: bytes) -> Table:
 
 
 def plain(heading: str) -> str:
-    """Returns just its letters and digits, for comparing."""
+    """Returns just the text's letters and digits, for comparing."""
     return "".join(filter(str.isalnum, searchable(heading[:1000])))
 
 

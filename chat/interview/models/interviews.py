@@ -20,7 +20,7 @@ _PATH_LENGTH = 500  # A key and an entry's number for each level of repeats.
 
 
 class Interview(models.Model):
-    """Changed only with its conversation's row locked."""
+    """One person's pass through a version of a journey. Change it only with its conversation's row locked."""
 
     class Status(models.TextChoices):
         IN_PROGRESS = "in_progress", _("In progress")
@@ -75,7 +75,7 @@ class Interview(models.Model):
         return str(self.conversation_id)
 
     def save_with_conversation(self) -> None:
-        """Saves it once, when the lock ends, since several hooks change it in one transaction."""
+        """Saves the interview once, when the lock ends, since several hooks change it in one transaction."""
         save_with(self.conversation, self)
 
     @property
@@ -94,7 +94,10 @@ class Interview(models.Model):
 
     @staticmethod
     def of(conversation: Conversation) -> "Interview":
-        """One instance for as long as the conversation's, so all of a transaction sees the same changes."""
+        """Returns the conversation's interview.
+
+        It is cached on the conversation, so all of a transaction sees the same changes.
+        """
         cache = Interview._meta.get_field("conversation").remote_field
         if not cache.is_cached(conversation):
             for found, version, journey in _WITH_JOURNEY(conversation.pk):

@@ -29,7 +29,10 @@ class Mailing(models.Model):
 
 
 class InvitedAddress(models.Model):
-    """That an address was invited to a journey. It outlives an erasure, so that it is not invited again."""
+    """A record that an address was invited to a journey.
+
+    It outlives an erasure, so that the address is not invited again.
+    """
 
     journey = models.ForeignKey(Journey, models.CASCADE, related_name="invited_addresses", db_index=False)
     digest = models.CharField(max_length=64)

@@ -9,7 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Journey(models.Model):
-    """Its settings take effect at once. What it asks is in its versions."""
+    """A form that is asked as a conversation.
+
+    Its settings take effect at once. What it asks is in its versions.
+    """
 
     class State(models.TextChoices):
         DRAFT = "draft", _("Draft")
@@ -73,7 +76,7 @@ class Journey(models.Model):
 
 
 class BundledJourney(models.Model):
-    """Has been loaded once, so that it does not come back after an operator deletes or renames it."""
+    """A record that a bundled journey was loaded, so that it does not come back once deleted or renamed."""
 
     slug = models.SlugField(primary_key=True)
 
@@ -130,7 +133,10 @@ class Version(models.Model):
 
     @property
     def consent_digest(self) -> str:
-        """The start page posts it, so that a tick counts only for the words that it stood beside."""
+        """A hash of the consent's words.
+
+        The start page posts it, so that a tick counts only for the words that it stood beside.
+        """
         return hashlib.sha256(self.consent.encode()).hexdigest()[:16]
 
     @property

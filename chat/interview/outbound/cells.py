@@ -31,7 +31,7 @@ class _Labels:
         self._values: dict[str, set[Any]] = {}
 
     def add(self, question: ListQuestion) -> None:
-        """Takes the versions oldest first. A label keeps its first meaning."""
+        """Adds one version's options. Call it oldest first, since a label keeps its first meaning."""
         found = question.value_type
         self.has_lists |= any(one.is_list for one in [found, *found.parts.values()])
         values = defaultdict(set)

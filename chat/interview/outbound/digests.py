@@ -87,7 +87,7 @@ def _latest_hour(rule: MailRule, now: datetime) -> tuple[date, datetime]:
 
 
 def _zone_of(rule: MailRule | None) -> ZoneInfo:
-    """Falls back to UTC, since a database can move to a machine that lacks the zone."""
+    """Returns the rule's time zone, or UTC, since a database can move to a machine that lacks the zone."""
     return ZoneInfo(rule.time_zone if rule and is_a_time_zone(rule.time_zone) else "UTC")
 
 

@@ -32,7 +32,10 @@ class Selection:
         return ModelFindings(self.journey.pk)
 
     def batches(self) -> Iterator[Sequence[Interview]]:
-        """Yields them oldest first, with their sheets. The filters are run only once."""
+        """Yields the interviews in batches, oldest first, with their sheets.
+
+        The filters are run only once.
+        """
         known = self.interviews.filter(version__in=list(self.columns.versions))
         ids = list(known.order_by("started_at", "pk").values_list("pk", flat=True))
         rows = Interview.objects.defer("search_text", "derived", "state").order_by("started_at", "pk")

@@ -21,7 +21,7 @@ def is_failing(webhook: Webhook) -> bool:
 
 
 def switch_off(webhook: Webhook, why: Webhook.WhyOff) -> None:
-    """Switches it off, unless it is off already or staff have changed its address since it was read."""
+    """Switches the webhook off, unless it is already or staff have changed its address since it was read."""
     if Webhook.objects.filter(pk=webhook.pk, url=webhook.url, active=True).update(active=False, why_off=why):
         for address in dict.fromkeys(webhook.journey.recipients):
             send_warning.defer(webhook=webhook.pk, address=address)

@@ -32,7 +32,10 @@ _OVERLOAD_SECONDS = 60  # The longest pause of a webhook, unless its receiver as
 
 
 def announce(interview: Interview, event: Literal["interview.completed", "interview.corrected"]) -> None:
-    """Call it with the conversation's row locked. Several changes in one transaction make one event."""
+    """Enqueues a delivery of the event to each of the journey's webhooks.
+
+    Call it with the conversation's row locked. Several changes in one transaction make one event.
+    """
     for webhook in _webhooks_of(interview):
         delivery, is_new = Delivery.objects.exclude(event=_ALERT).update_or_create(
             webhook=webhook,
@@ -93,7 +96,7 @@ def _announce_correction(interview: Interview, **_: Any) -> None:
 
 @transaction.atomic
 def replay(delivery_id: int) -> None:
-    """Sends it again now, under the same id and with new retries."""
+    """Sends a delivery again now, under the same id and with new retries."""
     for delivery in Delivery.objects.select_for_update().filter(pk=delivery_id):
         delivery.status, delivery.failures = Delivery.Status.PENDING, 0
         Webhook.objects.filter(pk=delivery.webhook_id).update(paused_until=None)

@@ -30,7 +30,7 @@ _LONGEST_PART = 200
 
 @register
 class Address(Question):
-    """The value has the parts that were given, by name."""
+    """A postal address. The value has the parts that were given, by name."""
 
     name = "address"
     verbose_name = gettext_lazy("Address")

@@ -38,7 +38,10 @@ _MOST_PICK_COLUMNS = 200
 
 @register
 class Choice(Tappable):
-    """The value is an option's value, or `{"other": text}`. With `multi`, it is a list of those."""
+    """A pick from a list.
+
+    The value is an option's value, or `{"other": text}`. With `multi`, it is a list of those.
+    """
 
     name = "choice"
     verbose_name = gettext_lazy("Choice")

@@ -15,7 +15,10 @@ from chat.interview.reading.vocabulary import phrases
 
 @register
 class Consent(Question):
-    """The value is whether they agreed. If it is required, they cannot go on without agreeing."""
+    """A request to agree.
+
+    The value is whether they did. If it is required, they cannot go on without agreeing.
+    """
 
     name = "consent"
     verbose_name = gettext_lazy("Consent")

@@ -19,7 +19,7 @@ from chat.interview.reading.outcomes import Found, Reading, Unclear
 
 @register
 class DateTime(DayQuestion):
-    """The value is "YYYY-MM-DDTHH:MM", by the person's own clock. The limits are days."""
+    """A day and a time. The value is "YYYY-MM-DDTHH:MM", by the person's own clock. The limits are days."""
 
     name = "datetime"
     verbose_name = gettext_lazy("Date and time")

@@ -40,7 +40,7 @@ class Ending(Shown):
     @field_validator("redirect")
     @classmethod
     def _has_a_fixed_host(cls, address: str) -> str:
-        """An answer in the host would let anyone send people to a site of their own."""
+        """Refuses an answer in the host, which would let anyone send people to a site of their own."""
         if address and not re.fullmatch(r"https?://[\w.:-]+([/?#]\S*)?", address):
             raise ValueError(
                 _("Write an address like https://example.org/next. Answers can follow its host.")

@@ -22,7 +22,10 @@ _FOR_THE_PICKER = {"image": "image/*", "pdf": ".pdf", "text": "text/*,.csv,.md,.
 
 @register
 class File(Question):
-    """The value names one of the conversation's attachments: its `id`, `name`, `media_type` and `size`."""
+    """An upload.
+
+    The value names one of the conversation's attachments: its `id`, `name`, `media_type` and `size`.
+    """
 
     name = "file"
     verbose_name = gettext_lazy("File")
@@ -54,7 +57,7 @@ class File(Question):
         return Value(files[0])
 
     def load(self, value: Any) -> Value | Unclear:
-        """Takes a name alone, for a simulation."""
+        """Reads an exported file value, or a name alone, as a simulation gives it."""
         given = {"name": value} if isinstance(value, str) else value
         if not isinstance(given, dict) or not isinstance(given.get("name"), str):
             return Unclear("no_file", _("Choose one file."))

@@ -24,7 +24,10 @@ from chat.interview.reading.text import fold
 
 @register
 class Money(WithShortcuts):
-    """The value is an `amount`, or a range with `min` and `max`, with its `currency` and any `period`."""
+    """A sum of money.
+
+    The value is an `amount`, or a range with `min` and `max`, with its `currency` and any `period`.
+    """
 
     name = "money"
     verbose_name = gettext_lazy("Money")

@@ -41,7 +41,7 @@ class Number(WithShortcuts):
         return number.read(text, self.wording, self.unit, whole=self.whole)
 
     def read_entry(self, data: FormData) -> Outcome:
-        """A browser's number field always posts a point, so "1.125" is not in doubt there."""
+        """Reads the number field. A browser always posts a point, so "1.125" is not in doubt there."""
         exact = as_number(data.get("text", "")[:40])
         return super().read_entry(data) if exact is None else self.load(exact)
 

@@ -15,7 +15,7 @@ from chat.interview.reading.outcomes import Found, NoValue
 
 @register
 class Phone(Question):
-    """The value is in E.164, such as "+442079460958"."""
+    """A telephone number. The value is in E.164, such as "+442079460958"."""
 
     name = "phone"
     verbose_name = gettext_lazy("Phone number")

@@ -16,7 +16,7 @@ from chat.interview.reading.outcomes import Outcome, Unclear, Value
 
 @register
 class Ranking(ListQuestion):
-    """The value lists the value of every option, the first choice first."""
+    """Options to put in order. The value lists the value of every option, the first choice first."""
 
     name = "ranking"
     verbose_name = gettext_lazy("Ranking")

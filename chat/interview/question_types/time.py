@@ -29,7 +29,7 @@ TimeLimit = Annotated[str, AfterValidator(_is_a_time)]
 
 @register
 class Time(Question):
-    """The value is "HH:MM", on the 24-hour clock."""
+    """A time of day. The value is "HH:MM", on the 24-hour clock."""
 
     name = "time"
     verbose_name = gettext_lazy("Time")

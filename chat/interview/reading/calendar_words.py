@@ -65,7 +65,7 @@ def calendar_words(languages: tuple[str, ...]) -> CalendarWords:
 
 
 def shape(phrase: str) -> str:
-    """The phrase with # for its number."""
+    """Returns the phrase with # for its number."""
     return re.sub(r" ?\d+ ?", "#", phrase)
 
 

@@ -32,7 +32,7 @@ _CODE_OF = {"won": "KRW", "real": "BRL", "ft": "HUF", "р": "RUB"}
 
 
 def mark_currencies(folded: str, typed: str) -> tuple[str, list[Mention[str]]]:
-    """The text with "¤" for each currency, and each one's code or key in SHARED, with its place."""
+    """Returns the text with "¤" for each currency, and each one's code or key in SHARED, with its place."""
     folded = re.sub(r"(?<=\d)([km])(?=eur|usd|gbp|chf)", r"\1 ", folded)
     spans = [
         (match.start(), match.end(), code)
@@ -51,13 +51,13 @@ def mark_currencies(folded: str, typed: str) -> tuple[str, list[Mention[str]]]:
 
 
 def distinct(mentioned: list[str]) -> list[str]:
-    """The currencies that are meant: in "$5k CAD" the code explains the sign."""
+    """Returns the currencies that are meant: in "$5k CAD" the code explains the sign."""
     unique = list(dict.fromkeys(mentioned))
     return [one for one in unique if not any(other in SHARED.get(one, ()) for other in unique)]
 
 
 def sign(code: str) -> str:
-    """What goes before an amount: "$", "CA$" or "CHF "."""
+    """Returns what goes before an amount: "$", "CA$" or "CHF "."""
     from babel.numbers import get_currency_symbol
 
     symbol = get_currency_symbol(code, "en")

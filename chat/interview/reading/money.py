@@ -120,7 +120,7 @@ def _show_amount(amount: Decimal, currency: str | None) -> str:
 
 
 def _may_be_money(quantity: Quantity, text: str) -> bool:
-    """Returns False for a percentage, a length of time, or a count of things."""
+    """Returns whether it could be money, and is not a percentage, a length of time or a count of things."""
     after = text[quantity.numerals[-1].end :].lstrip(" -")
     is_a_length = glossary("units").start(after) and max(quantity.ends) < 100
     return _is_signed(quantity, text) or not (phrases("money.not_money").start(after) or is_a_length)

@@ -57,7 +57,7 @@ def find_numerals(text: str, typed: str) -> list[Numeral]:
 
 
 def plain(value: Decimal) -> str:
-    """The number with no grouping, exponent or trailing zeros."""
+    """Returns the number with no grouping, exponent or trailing zeros."""
     return f"{value.normalize() + 0:f}"
 
 
@@ -122,7 +122,7 @@ def _size_of(magnitude: re.Match[str]) -> int:
 
 
 def _multiply(terms: list[Decimal], size: int) -> list[Decimal]:
-    """A magnitude takes every smaller term before it: 200 and 50 in "two hundred and fifty thousand"."""
+    """Applies a magnitude to every smaller term before it: 200 and 50 in "two hundred and fifty thousand"."""
     *kept, taken = terms
     while kept and kept[-1] < size:
         taken += kept.pop()
@@ -130,7 +130,7 @@ def _multiply(terms: list[Decimal], size: int) -> list[Decimal]:
 
 
 def _remainder(text: str, magnitude: re.Match[str], size: int) -> tuple[Decimal, int] | None:
-    """The smaller number that continues one after its magnitude, and where that ends."""
+    """Returns the smaller number that continues one after its magnitude, and where that ends."""
     if size == 12 or re.fullmatch(rf"{LETTER}{{1,2}}", magnitude[0]):  # "5k 300" is two numbers.
         return None
     joiner = pattern(" ?(?:<numbers.and> )?").match(text, magnitude.end())
@@ -149,7 +149,7 @@ def _remainder(text: str, magnitude: re.Match[str], size: int) -> tuple[Decimal,
 
 
 def _read_digits(digits: str) -> tuple[Decimal, Decimal | None]:
-    """The value, and the rival value when a lone mark could be either kind of separator."""
+    """Returns the value, and the rival value when a lone mark could be either kind of separator."""
     digits = re.sub(r"[ '_]", "", digits)
     if len(digits) > 40:
         raise Unreadable

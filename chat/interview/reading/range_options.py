@@ -72,7 +72,10 @@ def _spans(text: str) -> tuple[Span, ...]:
 
 @lru_cache(maxsize=512)
 def _spans_in(text: str, _language: str) -> tuple[Span, ...]:
-    """Cached by the whole code, since "es" and "es-mx" write numbers differently."""
+    """Returns the ranges of numbers in the text.
+
+    Cached by the whole language code, since "es" and "es-mx" write numbers differently.
+    """
     folded = fold(text)
     if alone := phrases("options.alone").pattern.search(folded):
         return (Span(Decimal(1), Decimal(1), before=folded[: alone.start()], after=folded[alone.end() :]),)

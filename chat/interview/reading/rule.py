@@ -14,8 +14,9 @@ MOST_READINGS = 4
 
 
 def decide(readings: Sequence[Reading], wording: str, show: Callable[[Any], str]) -> Value | Unsure | Unclear:
-    """Stores only the one sure reading of a message that has no word left over.
+    """Decides whether to store, offer or ask.
 
+    It stores only the one sure reading of a message that has no word left over.
     Filler is not left over, and nor are the words of the question, which is in `wording`.
     """
     found = [reading for reading in readings if not reading.is_fallback]

@@ -36,7 +36,7 @@ _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def tidy(typed: str) -> str:
-    """The text as it is stored: no invisible characters, and no space around it."""
+    """Returns the text as it is stored: no invisible characters, and no space around it."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", typed)).strip()
     if not text.translate(dict.fromkeys(map(ord, _JOINERS))).strip():
         return ""
@@ -44,7 +44,7 @@ def tidy(typed: str) -> str:
 
 
 def narrow(text: str) -> str:
-    """Full-width forms as ASCII, with case and accents kept."""
+    """Returns the text with full-width forms as ASCII, and with case and accents kept."""
     return unicodedata.normalize("NFKC", text).translate(dict.fromkeys(map(ord, _JOINERS))).replace("。", ".")
 
 
@@ -78,7 +78,7 @@ def blank(text: str, start: int, end: int) -> str:
 
 
 def entries(listing: str) -> list[str]:
-    """The folded entries of a word list, written with "|" or a line break between them."""
+    """Returns the folded entries of a word list, written with "|" or a line break between them."""
     return [fold(entry) for entry in re.split(r"[|\n]", listing) if entry.strip()]
 
 

@@ -47,7 +47,7 @@ def _readings(address: str, text: str, start: int, end: int) -> list[Reading]:
 
 
 def _unwrap(token: str) -> str:
-    """The token without the brackets, quotes, emoji and punctuation of the sentence around it."""
+    """Returns the token without the brackets, quotes, emoji and punctuation of the sentence around it."""
     token = token.lstrip("([{'‘*_¿¡:")
     while token and not (token[-1].isalnum() or token[-1] in "/=-_%#&+~"):
         if token[-1] in ")]" and token.count("(") + token.count("[") >= token.count(")") + token.count("]"):

@@ -43,7 +43,7 @@ _YEAR_BEFORE = re.compile(r"(?<!\d)(\d{4})[ ,./-]{1,2}$")
 def find_written(
     text: str, names: CalendarWords, today: date, *, typos: bool
 ) -> list[Mention[tuple[Written, ...]]]:
-    """Each date in the text, with every way to read it."""
+    """Returns each date in the text, with every way to read it."""
     found: list[Mention[tuple[Written, ...]]] = []
     for mention in (*_numeric(text, today), *_named(text, names, today, typos), *_partial(text)):
         if not any(mention.start < other.end and other.start < mention.end for other in found):
@@ -129,6 +129,6 @@ def _country_of(time_zone: str) -> str:
 
 
 def _full_year(short: int, today: date) -> int:
-    """The year with those last digits that is at most twenty years ahead."""
+    """Returns the year with those last digits that is at most twenty years ahead."""
     latest = today.year + 20
     return latest - (latest - short) % 100

@@ -22,7 +22,7 @@ class Reports:
 
     @cached_property
     def all(self) -> list[Report]:
-        """Newest first."""
+        """The interview's reports, newest first."""
         return list(self.interview.reports.order_by("-pk"))
 
     @property
@@ -43,7 +43,7 @@ class Reports:
 
     @property
     def shown(self) -> Report | None:
-        """A rebuild that fails leaves the earlier report in place."""
+        """The report to show. A rebuild that fails leaves the earlier one in place."""
         return self.latest if self.is_writing else self.finished
 
     @property
@@ -68,7 +68,10 @@ class Reports:
 
 
 def request_report(interview: Interview) -> None:
-    """Call it with the conversation's row locked. It does nothing while the report is fresh or on its way."""
+    """Enqueues the writing of a report, unless one is fresh or on its way.
+
+    Call it with the conversation's row locked.
+    """
     reports = Reports(interview)
     if not interview.version.report:
         raise Conflict(_("This interview has no report."))

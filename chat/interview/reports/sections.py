@@ -73,7 +73,7 @@ def schema_for(spec: ReportSpec) -> type[BaseModel]:
 def finished_sections(
     spec: ReportSpec, sheet: AnswerSheet, written: dict[str, Any] | BaseModel
 ) -> list[dict[str, Any]]:
-    """Of a report still being written, the sections that are whole and valid, up to the first that is not."""
+    """Returns the whole and valid sections of a report that is being written, up to the first that is not."""
     whole = dict(list(written.items())[:-1]) if isinstance(written, dict) else written.model_dump()
     sections = []
     with suppress(KeyError, ValidationError):
@@ -84,7 +84,10 @@ def finished_sections(
 
 
 def divide(total: Decimal, percents: list[int]) -> list[Decimal]:
-    """Amounts that add up to the total exactly: whole units, unless the total is small or has a fraction."""
+    """Splits the total into amounts that add up to it exactly.
+
+    They are whole units, unless the total is small or has a fraction.
+    """
     exponent = min(int(total.normalize().as_tuple().exponent), 0)
     unit = Decimal(10) ** (min(exponent, -2) if exponent or total < 100 else 0)
     units = int(total / unit)

@@ -96,7 +96,10 @@ def admit(
     time_zone: str = "",
     waits: bool = False,
 ) -> Conversation:
-    """A personal link has one interview, which any later use of the link reopens."""
+    """Checks that the visitor may start an interview, and starts one.
+
+    A personal link has one interview, which any later use of the link reopens.
+    """
     link = find_link(version.journey, secret, lock=True) if secret else None
     check_open(visitor, version.journey, link)
     if link and link.interview_id:
@@ -121,7 +124,10 @@ def admit(
 
 @transaction.atomic
 def withdraw_link(journey: Journey, link_id: int) -> None:
-    """Every browser that has its interview came by this link, or was let in by one that did."""
+    """Deletes a personal link, and shuts every browser out of its interview.
+
+    Each of those came by this link, or was let in by one that did.
+    """
     for link in journey.personal_links.select_for_update().filter(pk=link_id):
         if link.interview_id:
             with locked(link.interview_id) as conversation:

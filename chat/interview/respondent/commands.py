@@ -243,7 +243,7 @@ def _check_response_limit(interview: Interview) -> None:
 
 
 def _count_edit(interview: Interview) -> None:
-    """Each Edit adds to an answer's history, so a day's are limited too."""
+    """Counts an Edit against the day's limit, since each one adds to an answer's history."""
     if tally(f"edit {interview.pk}", timedelta(days=1)) > MAX_EDITS_A_DAY:
         raise TooMany(_("That is a lot of changes for one day. Please make the rest tomorrow."))
 

@@ -24,7 +24,10 @@ def check_and_log_read(visitor: Visitor, interview: Interview, what: str) -> boo
 
 
 def answer_file(visitor: Visitor, interview_id: UUID, file_id: UUID) -> HttpResponse:
-    """Files that were only attached to a message are not served here: they go with the transcript."""
+    """Serves a file that was given as an answer.
+
+    One that was only attached to a message is not served here: it goes with the transcript.
+    """
     interview = Interview.objects.filter(pk=interview_id).select_related("conversation").first()
     given = AnswerChange.objects.filter(answer__interview=interview_id, value__id=str(file_id))
     if not (interview and given.exists() and check_and_log_read(visitor, interview, _("A file."))):

@@ -26,7 +26,7 @@ def build(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
 @never_cache
 @shows_refusals
 def printable(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    """The report with the answers that it rests on, or the answers alone."""
+    """Shows the report with the answers that it rests on, or the answers alone, for printing."""
     with snapshot(conversation_id) as conversation:
         visitor_of(request).check_reads(conversation)
         interview = interview_of(conversation)

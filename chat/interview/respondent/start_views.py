@@ -109,7 +109,7 @@ def image(request: HttpRequest, digest: str) -> HttpResponse:
 @require_safe
 @_for_good
 def colours(request: HttpRequest, accent: str) -> HttpResponse:
-    """A stylesheet, because the CSP forbids inline styles."""
+    """Serves an accent colour as a stylesheet, because the CSP forbids inline styles."""
     return HttpResponse(theme.stylesheet(f"#{accent}"), content_type="text/css")
 
 

@@ -21,7 +21,7 @@ def contrast(one: str, other: str) -> float:
 
 
 def _readable(colour: str, *, on: str, towards: int) -> str:
-    """Moves it towards black or white, by as little as WCAG's contrast for text needs."""
+    """Moves the colour towards black or white, by as little as WCAG's contrast for text needs."""
     mixes = (
         "#"
         + "".join(

@@ -11,7 +11,10 @@ _LARGEST_UPLOAD = 10 * 1024**2
 
 
 def read_upload(upload: Any, *, side: int) -> Content:
-    """Returns it scaled down to fit a square of that side. Raises `forms.ValidationError`."""
+    """Returns the uploaded image, scaled down to fit a square of that side.
+
+    Raises `forms.ValidationError`.
+    """
     advice = _("Use a PNG, JPEG or WebP image of up to 10 MB.")
     if upload.size > _LARGEST_UPLOAD:
         raise forms.ValidationError(advice)

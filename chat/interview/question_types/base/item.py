@@ -21,7 +21,10 @@ Fill = Callable[[str, Escaping], str]  # Pipes answers into words.
 
 
 class Item(Strict):
-    """The fields of a subclass are its keys in the journey file."""
+    """The base class of all that a journey lists.
+
+    The fields of a subclass are its keys in the journey file.
+    """
 
     name: ClassVar[str]  # Its `type` in the file.
     verbose_name: ClassVar[Any] = ""  # Its name in the builder, if not that one.

@@ -214,7 +214,10 @@ class ListQuestion(Question):
 
 
 def repeats_among(options: Sequence[Option]) -> Iterator[str]:
-    """A long list, such as of towns, may repeat a label. No list may repeat a value."""
+    """Yields a mistake if two options are the same.
+
+    A long list, such as of towns, may repeat a label. No list may repeat a value.
+    """
     names = [[option.id for option in options]]
     names += [[option.label for option in options]] if len(options) <= LONG_LIST else []
     for listed in names:

@@ -33,7 +33,10 @@ _CALENDAR_TYPES: dict[Kind, Any] = {Kind.DATE: date, Kind.TIME: time}
 
 
 class Question(Shown):
-    """A subclass needs a `name`, a `template` and `parse`. A value is anything that JSON can hold."""
+    """An item that takes an answer.
+
+    A subclass needs a `name`, a `template` and `parse`. A value is anything that JSON can hold.
+    """
 
     template: ClassVar[str]  # Its control.
     worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "message": Escaping.TEXT}
@@ -193,7 +196,7 @@ class Question(Shown):
 
     @property
     def can_be_answered(self) -> bool:
-        """False for one that still lacks what its answers are made of, which its `errors` then say."""
+        """Whether it has what its answers are made of. If it does not, its `errors` say so."""
         return True
 
     def errors(self) -> Iterator[tuple[str, str]]:

@@ -49,7 +49,10 @@ def links(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 @never_cache
 @shows_refusals
 def redeem(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only a POST lets a browser in, since mail scanners and link previews fetch whatever they see."""
+    """Shows a device link's page, and on a POST lets the browser in.
+
+    A GET does not, since mail scanners and link previews fetch whatever they see.
+    """
     if request.method == "POST":
         return with_guest_cookie(
             request, lambda visitor: redirect(commands.redeem_link(visitor, secret=secret))

@@ -20,7 +20,7 @@ _RESPONDENTS_APPS = {"chat", "interview"}  # The workspace is "interview:manage"
 
 @dataclass(frozen=True)
 class Embedding:
-    """Is `request.embedding` for a page in such a frame. `chat/base.html` includes its template."""
+    """The `request.embedding` of a page in another site's frame. `chat/base.html` includes its template."""
 
     origins: list[str]
     template: str = "interview/respondent/embedding/head.html"
@@ -32,7 +32,7 @@ def is_installed() -> bool:
 
 @sync_and_async_middleware
 def embed_journeys(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
-    """Middleware that embedding needs. List it after Django's own."""
+    """Middleware that lets a journey's listed sites frame its pages. List it after Django's own."""
 
     async def respond_async(request: HttpRequest) -> Any:
         use_frame_cookie(request)

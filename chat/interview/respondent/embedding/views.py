@@ -71,7 +71,10 @@ def _enter(request: HttpRequest, version: Version) -> HttpResponse:
 
 
 def _what_the_journey_takes(request: HttpRequest, version: Version) -> dict[str, str]:
-    """The loader passes on all of its page's query, since it cannot know the journey's hidden values."""
+    """Returns the language, UTM and hidden values in the query.
+
+    The loader passes on all of its page's query, since it cannot know the journey's hidden values.
+    """
     given = request.GET.dict()
     language = {"lang": given["lang"][:24]} if given.get("lang") else {}
     return {**language, **admission.utm_of(given), **admission.hidden_in(given, version)}

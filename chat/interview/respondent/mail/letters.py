@@ -14,7 +14,7 @@ from chat.interview.respondent import theme
 
 @dataclass(frozen=True)
 class Letter:
-    """Make it, and render it, with the reader's language active."""
+    """A mail to a respondent. Make it, and render it, with the reader's language active."""
 
     version: Version  # Worded in that language.
     site: str

@@ -41,7 +41,10 @@ def ask(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 @never_cache
 @shows_refusals
 def copy(request: HttpRequest, token: str) -> HttpResponse:
-    """Only a POST sends the answers, since mail scanners fetch whatever they see."""
+    """Offers a copy of the answers, and on a POST mails it.
+
+    A GET does not, since mail scanners fetch whatever they see.
+    """
     interview, address = commands.find_offer(token)
     if request.method == "POST":
         commands.take_offer(token, site=absolute(request, "/").removesuffix("/"))

@@ -59,7 +59,7 @@ class Entry:
 
     @cached_property
     def repeats(self) -> tuple["Entry", ...]:
-        """Those around it, outermost first."""
+        """The repeats around it, outermost first."""
         if self.parent is None:
             return ()
         return (*self.parent.repeats, self.parent) if self.parent.is_a_repeat else self.parent.repeats

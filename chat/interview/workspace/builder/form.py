@@ -16,8 +16,9 @@ from chat.interview.workspace.builder.translating.phrases import keep_translatio
 
 
 class ItemForm:
-    """Its `seen` has two digests for each field: of the state on the page, and of the value that was stored.
+    """The form that edits one item, or the journey's own fields.
 
+    Its `seen` has two digests for each field: of the state on the page, and of the value that was stored.
     The first tells whether this user has changed the field, and the second whether somebody else has.
     """
 

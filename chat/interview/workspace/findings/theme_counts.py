@@ -22,7 +22,7 @@ class CountedTheme:
 
 
 class ThemeCounts:
-    """With no `interviews` it counts them all, which spares a join."""
+    """Counts the interviews that have each theme. With no `interviews` it counts all, which spares a join."""
 
     def __init__(self, analyses: Collection[Analysis], interviews: QuerySet[Interview] | None) -> None:
         ids = [analysis.pk for analysis in analyses if analysis.pk]

@@ -63,7 +63,10 @@ class AnswerFilter:
         return f"{self.field.name}:{self.operator}:{self.value}"
 
     def as_query(self) -> Q:
-        """Raises `Refusal` if the operator or the value does not suit the field."""
+        """Returns the condition as a filter.
+
+        Raises `Refusal` if the operator or the value does not suit the field.
+        """
         field, operator = self.field, self.operator
         if operator not in operators_for(field) and not (operator in _CATEGORY and field.categories):
             raise Refusal(_("Choose how to compare “%(label)s”.") % {"label": field.label})

@@ -46,7 +46,10 @@ class FilterForm(forms.Form):
 
 
 class Filters:
-    """With a `problem`, it leaves no interviews: one that is ignored would show or change too many."""
+    """The filters in a page's query.
+
+    With a `problem`, they leave no interviews: a filter that was ignored would show or change too many.
+    """
 
     def __init__(self, query: QueryDict, journey: Journey) -> None:
         self.journey, self.columns = journey, Columns(journey)

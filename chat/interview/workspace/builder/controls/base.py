@@ -168,7 +168,7 @@ class Lines(Control):
 
 
 class Json(Control):
-    """For a field that has no better control."""
+    """A box of JSON, for a field that has no better control."""
 
     def shown(self, value: Any) -> Any:
         return "" if value is None else json.dumps(value, ensure_ascii=False)

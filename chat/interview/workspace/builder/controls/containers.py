@@ -67,7 +67,10 @@ class Nested(Control):
 
 
 class Picture(Control):
-    """Its state has the image's digest, so that megabytes do not go to the page and back."""
+    """An image's control.
+
+    Its state has the image's digest, so that megabytes do not go to the page and back.
+    """
 
     template = "image"
 
@@ -113,7 +116,7 @@ class Rows(Control):
 
     @property
     def rows(self) -> list[Row]:
-        """Those that are stored, and a blank one to type the next into."""
+        """The rows that are stored, and a blank one to type the next into."""
         blank: Document = {
             "value": self._new_value(),
             "parts": _shown(self.inner, self.context, self.name, {}),

@@ -42,7 +42,7 @@ class RuleList(Formula):
 
     @property
     def subjects(self) -> dict[str, str]:
-        """Those that come before it. A check can also test its own question."""
+        """What its rules can test: whatever comes before the item, and for a check its own question too."""
         own = f"{{{self.context.entry.key}}}" if self.context.entry and not self.name.endswith("when") else ""
         return {
             text: one.label
@@ -91,7 +91,7 @@ class RuleList(Formula):
 
 
 class Score(Formula):
-    """Its menus are a tick for each question whose score is added up."""
+    """A score's control. Its menus are a tick for each question whose score is added up."""
 
     template = "score"
 
