@@ -33,7 +33,7 @@ class FramePass:
 
 
 class StalePass(NotFound):
-    """It is too old, or for another browser. Signing in makes a browser another."""
+    """A pass is too old, or for another browser. After signing in, a browser counts as another."""
 
     def __init__(self, page: str) -> None:
         super().__init__(_("Please reload the page to open this chat. It needs cookies."))

@@ -36,7 +36,10 @@ USUAL_CONNECTIONS, SPARE_CONNECTIONS = 100, 20
 
 class Cluster:
     def __init__(self, data_folder: Path, *, connections: int = 0) -> None:
-        """If this process starts Postgres, it makes room for that many connections, and some to spare."""
+        """Describes the cluster in the data folder, without starting it.
+
+        If this process starts Postgres, it makes room for that many connections, and some to spare.
+        """
         self._max_connections = connections + SPARE_CONNECTIONS
         self.folder = data_folder / "postgres"
         self.log = data_folder / "postgres.log"

@@ -66,7 +66,7 @@ class Agent(BaseAgent[Context]):
     """
 
     class Options(BaseModel):
-        """Validated when a conversation starts, and stored with it."""
+        """The options that a conversation starts with. They are validated then, and stored with it."""
 
     name: str = ""
     model: str = ""  # An id or an alias. Blank means `JOURNEY_MODEL`.

@@ -104,7 +104,10 @@ def add_input(
 
 
 def admit_turn(conversation: Conversation) -> None:
-    """Before a message, an edit, a retry or a regeneration."""
+    """Checks that the person may still use the agent, and counts the turn against their rate limit.
+
+    Call it before a message, an edit, a retry or a regeneration.
+    """
     _check_still_allowed(conversation)
     rate_limits.count_message(conversation.pk)
 
@@ -121,6 +124,7 @@ def is_repeat(conversation: Conversation, *, text: str, key: str) -> bool:
 def answer_card(
     visitor: Visitor, conversation_id: UUID, *, call_id: str, data: Mapping[str, Any], files: Uploads = ()
 ) -> None:
+    """Records what a card posted as its call's result, and wakes the agent. A repeat does nothing."""
     if files:
         row, card = _find_card(_owned(visitor, conversation_id), call_id)
         if row.ended_at or not card.takes_files(row.input):
@@ -164,7 +168,7 @@ def wake(conversation: Conversation) -> None:
 
 
 def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = None) -> None:
-    """With `run_id`, a late repeat cannot stop the run after."""
+    """Asks the active run to stop. With `run_id`, a late repeat cannot stop the run after it."""
     with locked_for(visitor, conversation_id) as conversation:
         run = conversation.active_run
         if run is None or run_id not in (None, run.pk):
@@ -177,7 +181,7 @@ def stop_run(visitor: Visitor, conversation_id: UUID, *, run_id: int | None = No
 
 
 def resume(visitor: Visitor, conversation_id: UUID) -> None:
-    """Retry after a failure, and Continue after a limit or a stop."""
+    """Carries out Retry after a failure, or Continue after a limit or a stop."""
     with locked_for(visitor, conversation_id) as conversation:
         if can_resume(conversation):
             admit_turn(conversation)

@@ -30,7 +30,10 @@ class BaseAgent(Generic[ContextT]):
         """Picks the model, changes its settings or adds notes. Called again if that model fails."""
 
     def after_step(self, context: ContextT, result: StepResult) -> None:
-        """Called once for each step, when its server tools have run."""
+        """Lets the agent act on a finished step.
+
+        It is called once for each, when its server tools have run.
+        """
 
     def goes_on(self, context: ContextT, ending: Ending) -> bool:
         """Returns True to take another step although the run would end."""

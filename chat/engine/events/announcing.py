@@ -7,7 +7,10 @@ from chat.models import Conversation
 
 
 def announce(conversation: Conversation) -> None:
-    """Call it with the row locked. Without it, pages would see the change at their next poll."""
+    """Queues a job that tells open pages of a change, if this process has no hub.
+
+    Call it with the row locked. Without it, pages would see the change at their next poll.
+    """
     if not has_hub():
         _publish.defer(conversation=str(conversation.pk), revision=conversation.revision)
 

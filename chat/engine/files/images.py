@@ -65,7 +65,10 @@ def _too_large(limit: int) -> Unusable:
 
 
 def _scaled_down(image: "Image", side: int) -> "Image":
-    """Returns it in plain colours and no longer than `side`. It goes by strips, to need no second copy."""
+    """Returns the image in plain colours and no longer than `side`.
+
+    It goes by strips, to need no second copy.
+    """
     from PIL import Image
 
     image.draft(None, _fitted(image.size, side))

@@ -12,7 +12,10 @@ from chat.models import Setup
 
 
 async def list_missing_tools(journal: PostgresJournal) -> None:
-    """Lists each server that has given the conversation no tools. Without one, the run goes on."""
+    """Fetches the tools of each MCP server that has given the conversation none.
+
+    The run goes on without a server that fails.
+    """
     if not any(isinstance(tool, MCPServer) for tool in journal.agent.tools):
         return
     if not (servers := await in_database(_unlisted, journal)):

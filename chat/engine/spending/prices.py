@@ -12,7 +12,7 @@ from chat.engine.core.model import Usage
 
 
 class Price(BaseModel, extra="forbid"):
-    """For a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     input: Decimal = Field(ge=0)
     output: Decimal = Field(ge=0)

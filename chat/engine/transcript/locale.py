@@ -20,7 +20,7 @@ def is_a_time_zone(name: str) -> bool:
 
 @contextmanager
 def in_locale(conversation: Conversation) -> Iterator[None]:
-    """Activates them for the block. A conversation that has none takes the site's."""
+    """Activates the conversation's language and time zone for the block, or the site's if it has none."""
     with (
         translation.override(conversation.language or translation.get_language()),
         timezone.override(conversation.time_zone or None),

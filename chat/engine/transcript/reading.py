@@ -84,7 +84,10 @@ def open_calls(conversation: Conversation) -> list[ToolCall]:
 
 
 def _note(conversation: Conversation, rows: list[tuple[Any, ...]]) -> list[int]:
-    """Keeps those messages that are not known yet, with their calls. Returns the depths of all."""
+    """Caches on the conversation the messages that are new to it, with their calls.
+
+    Returns the depths of all.
+    """
     read: dict[int, Any] = {}
     for message, call in rows:
         if (first := read.setdefault(message.depth, message)) is message:

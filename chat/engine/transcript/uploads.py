@@ -76,7 +76,7 @@ def receive(conversation_id: UUID, uploads: Uploads) -> Iterator[Received]:
 def locked_with_files(
     visitor: Visitor, conversation_id: UUID, uploads: Uploads
 ) -> Iterator[tuple[Conversation, Sequence[Attachment]]]:
-    """As `locked_for`, and stores the uploads as attachments that belong to no message.
+    """Locks the conversation as `locked_for` does, and stores the uploads as attachments of no message.
 
     Check first that the visitor may send any, since checking a file is slow.
     """

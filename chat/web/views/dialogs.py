@@ -26,7 +26,10 @@ def dialog(
     fill: Callable[[Conversation], dict[str, Any]],
     submit: Callable[[], dict[str, Any] | None],
 ) -> HttpResponse:
-    """`fill` gives the form's context. `submit` carries out a POST, and returns context to stay open."""
+    """Shows a form in a dialog, and handles its POST.
+
+    `fill` gives the form's context. `submit` carries out a POST, and returns context to stay open.
+    """
     visitor, refusal, outcome = visitor_of(request), None, None
     with in_language_of(conversation_id):
         try:

@@ -17,7 +17,7 @@ Schema = Mapping[str, Any]
 
 
 class QuestionForm(forms.Form):
-    """Its fields are named by position, so that no name of a server's can clash with the card's own."""
+    """A form for a server's question. Fields are named by position, so none can clash with the card's own."""
 
     def __init__(self, data: Any = None, *, schema: Schema) -> None:
         super().__init__(data, auto_id=False, label_suffix="")

@@ -41,7 +41,7 @@ class MCPServer(ToolSource):
 
     @cached_property
     def id(self) -> str:
-        """Changes with whatever decides which tools it gives, so that conversations list them again."""
+        """A hash of whatever decides which tools it gives. When it changes, conversations list them again."""
         only = None if self.only is None else sorted(self.only)
         facts = [self.url, [str(word) for word in self.command], self.prefix, only]
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
