@@ -1,6 +1,6 @@
 """Takes out of an imported journey the settings that `check` refuses, and names each as a loss."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -10,20 +10,47 @@ from chat.interview.definitions.importers.source import Source
 from chat.interview.definitions.validation import check
 
 _SETTINGS = {"default", "min", "max", "min_length", "max_length", "pattern", "unit"}
-_ROUNDS = 10  # One repair can bring another mistake to light.
+_ROUNDS = 10
+
+
+def repair_in_rounds(
+    journey: dict[str, Any],
+    repair_round: Callable[[InvalidJourney], bool],
+    *,
+    rounds: int,
+    with_translations: bool = True,
+) -> None:
+    """Checks the journey and repairs it, until it is valid or `repair_round` says that it changed nothing.
+
+    One repair can bring another mistake to light. `formats.read_form` refuses whatever is left.
+    """
+    for _round in range(rounds):
+        try:
+            check({**journey, "slug": "imported"}, with_translations=with_translations)
+            return
+        except InvalidJourney as invalid:
+            if not repair_round(invalid):
+                return
 
 
 def repair(journey: dict[str, Any], sources: Mapping[str, Source]) -> None:
-    """Changes the journey in place. `sources` has the source of each item, by its key."""
-    for _round in range(_ROUNDS):
-        try:
-            check({**journey, "slug": "imported"}, with_translations=False)
-            return
-        except InvalidJourney as invalid:
-            repaired = [_repair(journey, mistake, sources) for mistake in invalid.found]
-        if not any(repaired):
-            return
-        _prune(journey)
+    """Repairs a FHIR or Google form's journey in place. `sources` has each item's source, by its key."""
+
+    def repair_round(invalid: InvalidJourney) -> bool:
+        repaired = [_repair(journey, mistake, sources) for mistake in invalid.found]
+        if any(repaired):
+            prune(journey)
+        return any(repaired)
+
+    repair_in_rounds(journey, repair_round, rounds=_ROUNDS, with_translations=False)
+
+
+def locate(journey: dict[str, Any], mistake: FieldError) -> tuple[dict[str, Any], str]:
+    """Returns the item that has the mistake, or else the journey, and the name of the setting."""
+    item, steps = journey, list(mistake.location)
+    while len(steps) > 1 and steps[0] == "questions":
+        item, steps = item["questions"][steps[1]], steps[2:]
+    return item, str(steps[0]) if steps else ""
 
 
 def show_always(item: dict[str, Any], source: Source, cause: str) -> None:
@@ -41,10 +68,8 @@ def make_optional(item: dict[str, Any]) -> None:
 
 
 def _repair(journey: dict[str, Any], mistake: FieldError, sources: Mapping[str, Source]) -> bool:
-    item, steps = journey, list(mistake.location)
-    while len(steps) > 2 and steps[0] == "questions":
-        item, steps = item["questions"][steps[1]], steps[2:]
-    source, field = sources.get(item.get("key", "")), str(steps[0]) if steps else ""
+    item, field = locate(journey, mistake)
+    source = sources.get(item.get("key", ""))
     if source is None or field not in item or field not in {"when", "value", *_SETTINGS}:
         return False
     del item[field]
@@ -59,11 +84,11 @@ def _repair(journey: dict[str, Any], mistake: FieldError, sources: Mapping[str, 
     return True
 
 
-def _prune(parent: dict[str, Any]) -> None:
+def prune(parent: dict[str, Any]) -> None:
     """Removes the computed items that have lost their value, and the groups that this empties."""
     if "questions" in parent:
         for item in parent["questions"]:
-            _prune(item)
+            prune(item)
         parent["questions"] = [
             item
             for item in parent["questions"]

@@ -5,28 +5,22 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.errors import FieldError, InvalidJourney
-from chat.interview.definitions.importers.repairs import make_optional
+from chat.interview.definitions.importers.repairs import make_optional, repair_in_rounds
 from chat.interview.definitions.importers.surveyjs.survey import Item, Survey
-from chat.interview.definitions.validation import check
 
 _OPTIONAL = {
     *("when", "check", "filter", "default", "pattern", "image", "redirect", "score"),
     *("min", "max", "min_length", "max_length"),
 }
-_ROUNDS = 5  # Some mistakes show only once others are gone.
+_ROUNDS = 5
 
 
 def leave_out_invalid_settings(journey: Item, survey: Survey) -> None:
-    """Raises `InvalidJourney` if what is wrong cannot be left out."""
-    for _round in range(_ROUNDS):
-        try:
-            check({**journey, "slug": "survey"})
-        except InvalidJourney as invalid:
-            repaired = [_leave_out(mistake, journey, survey) for mistake in invalid.found]
-            if not any(repaired):
-                raise
-        else:
-            return
+    def repair_round(invalid: InvalidJourney) -> bool:
+        repaired = [_leave_out(mistake, journey, survey) for mistake in invalid.found]
+        return any(repaired)
+
+    repair_in_rounds(journey, repair_round, rounds=_ROUNDS)
 
 
 def _leave_out(mistake: FieldError, journey: Item, survey: Survey) -> bool:

@@ -5,15 +5,14 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.conversations import Refusal
-from chat.interview.definitions.errors import FieldError, InvalidJourney
-from chat.interview.definitions.importers.repairs import make_optional
+from chat.interview.definitions.errors import InvalidJourney
+from chat.interview.definitions.importers.repairs import locate, make_optional, prune, repair_in_rounds
 from chat.interview.definitions.importers.xlsform.form import Field, Form
 from chat.interview.definitions.translations import objects_in
-from chat.interview.definitions.validation import check
 from chat.interview.expressions.piping import escape_braces, fill
 from chat.interview.question_types.base.options import LONG_LIST
 
-_MOST_ROUNDS = 25  # Taking out a value breaks whatever names it, which the next round finds.
+_ROUNDS = 24  # Taking out a value breaks whatever names it, which the next round finds.
 _COLUMNS = {"when": "relevant", "check": "constraint", "filter": "choice_filter", "value": "calculation"}
 _WORDS = ("question", "text", "help", "message")
 
@@ -33,33 +32,30 @@ def report_left_out(field: Field, setting: str, cause: str) -> None:
 
 
 def repair(journey: dict[str, Any], form: Form) -> None:
-    """Changes the journey until it passes its checks. Raises `Refusal` if it cannot."""
+    """Repairs the journey in place. Raises `Refusal` for a mistake that cannot be taken out."""
     by_name = {field.name[:255]: field for field in form.fields}
     by_key = {field.key: field for field in form.fields}
-    for rounds_left in reversed(range(_MOST_ROUNDS)):
-        if not journey["questions"]:
-            raise Refusal("\n".join([_("Nothing in the form can be asked."), *map(str, form.losses()[:20])]))
-        try:
-            check({**journey, "slug": "form"})
-        except InvalidJourney as invalid:
-            for error in invalid.found:
-                item, setting = _locate(journey, error)
-                field = by_key.get(item.get("key", "")) or by_name.get(item.get("source_id", ""))
-                if not (rounds_left and field and _take_out(item, setting, field, error.problem)):
-                    raise
-            journey["questions"] = _remaining(journey["questions"])
-        else:
-            for item, _path in objects_in(journey):
-                if (field := by_key.get(item.get("key", ""))) and field.may_not_apply:
-                    make_optional(item)
-            return
+
+    def repair_round(invalid: InvalidJourney) -> bool:
+        for mistake in invalid.found:
+            item, setting = locate(journey, mistake)
+            field = by_key.get(item.get("key", "")) or by_name.get(item.get("source_id", ""))
+            if not (field and _take_out(item, setting, field, mistake.problem)):
+                raise invalid
+        prune(journey)
+        _refuse_if_empty(journey, form)
+        return True
+
+    _refuse_if_empty(journey, form)
+    repair_in_rounds(journey, repair_round, rounds=_ROUNDS)
+    for item, _path in objects_in(journey):
+        if (field := by_key.get(item.get("key", ""))) and field.may_not_apply:
+            make_optional(item)
 
 
-def _locate(journey: dict[str, Any], error: FieldError) -> tuple[dict[str, Any], str]:
-    item, steps = journey, list(error.location)
-    while len(steps) > 1 and steps[0] == "questions":
-        item, steps = item["questions"][steps[1]], steps[2:]
-    return item, str(steps[0]) if steps else ""
+def _refuse_if_empty(journey: dict[str, Any], form: Form) -> None:
+    if not journey["questions"]:
+        raise Refusal("\n".join([_("Nothing in the form can be asked."), *map(str, form.losses()[:20])]))
 
 
 def _take_out(item: dict[str, Any], setting: str, field: Field, cause: str) -> bool:
@@ -88,12 +84,3 @@ def _without_pipes(words: str | dict[str, Any]) -> Any:
     if isinstance(words, dict):
         return {code: _without_pipes(text) for code, text in words.items()}
     return escape_braces(fill(words, lambda _reference: "…"))
-
-
-def _remaining(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Returns the items, without computed ones that have lost their value and groups that are left empty."""
-    for item in items:
-        if "questions" in item:
-            item["questions"] = _remaining(item["questions"])
-    needs = {"computed": "value", "group": "questions"}
-    return [item for item in items if item.get(needs.get(item["type"], "key"))]
