@@ -45,7 +45,7 @@ class Action:
     alerts: Sequence[str]  # Those that it raises.
 
 
-class Draft:
+class ActionInProgress:
     """An action while it is being worked out."""
 
     def __init__(self, state: State) -> None:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from chat.interview.answers.rows import Row
 from chat.interview.interviewer import corrections, offers
-from chat.interview.interviewer.actions import Draft
+from chat.interview.interviewer.actions import ActionInProgress
 from chat.interview.interviewer.aside_replies import as_text, reply_to, what_is_left_to_do
 from chat.interview.interviewer.corrections import Corrections
 from chat.interview.interviewer.private_messages import given_again
@@ -31,27 +31,27 @@ class Candidates(NamedTuple):
     aside: str
 
 
-def read_message(draft: Draft, message: Message, *, after_model: bool = False) -> None:
+def read_message(action: ActionInProgress, message: Message, *, after_model: bool = False) -> None:
     """Deals with one message. After a model has replied to it, only a likely answer is acted on."""
-    state, text = draft.state, message.text
+    state, text = action.state, message.text
     if message.has_files:
-        draft.say(*_about_files(text), state.remark)
+        action.say(*_about_files(text), state.remark)
         return
     row = state.sheet.row(message.path)
     if row and row.answer and row.path != state.open:
         row = None  # An earlier message has settled it.
     if labelled := corrections.find_labelled(state, row, text):
-        _settle(draft, *labelled, said=text)
+        _settle(action, *labelled, said=text)
         return
     heard = _hear(state, row, text) if row else None
     others = _about_other_questions(state, row, heard, message)
     if row and isinstance(heard, Value | NoValue) and not others.buttons:
-        _settle(draft, row, heard, said=text)
+        _settle(action, row, heard, said=text)
         return
     found = _candidates(state, row, heard, text, others)
     is_refused = isinstance(heard, Unclear) and heard.cause == "limit"
     if found.likely or is_refused or not after_model:
-        _respond(draft, row, heard, found)
+        _respond(action, row, heard, found)
 
 
 def _hear(state: State, row: Row, text: str) -> Heard:
@@ -100,28 +100,28 @@ def _candidates(state: State, row: Row | None, heard: Heard, text: str, others: 
     )
 
 
-def _respond(draft: Draft, row: Row | None, heard: Heard, found: Candidates) -> None:
-    state, buttons = draft.state, [*found.likely, *found.fallbacks]
+def _respond(action: ActionInProgress, row: Row | None, heard: Heard, found: Candidates) -> None:
+    state, buttons = action.state, [*found.likely, *found.fallbacks]
     if found.aside and not found.likely:
-        draft.update(turns_since_answer=max(state.turns_since_answer - 1, 0))  # It was no try at an answer.
+        action.update(turns_since_answer=max(state.turns_since_answer - 1, 0))  # It was no try at an answer.
     if len(buttons) == 1 and buttons[0].reopens:
-        draft.say(then_ask=buttons[0].reopens)
+        action.say(then_ask=buttons[0].reopens)
     elif found.aside == "keep" and row and row.answer:
-        draft.update(open="")
-        draft.say(_("I’ve left it as it was."))
+        action.update(open="")
+        action.say(_("I’ve left it as it was."))
     elif buttons:
         remark = reply_to(found.aside, state, row) if found.aside and not found.likely else ""
         about = row or state.sheet.row(buttons[0].reopens or buttons[0].changes[0].path)
         assert about
         keep = [offers.button_to_keep(about)] if about.answer else []
-        draft.update(offers=())
-        draft.offer(offers.make_offer([*buttons, *keep], about.path, is_talk=bool(remark)), remark)
+        action.update(offers=())
+        action.offer(offers.make_offer([*buttons, *keep], about.path, is_talk=bool(remark)), remark)
     elif found.aside:
-        draft.say(reply_to(found.aside, state, row))
+        action.say(reply_to(found.aside, state, row))
     elif row and isinstance(heard, Unclear):
-        _ask_again(draft, row, heard)
+        _ask_again(action, row, heard)
     elif not state.offers:
-        draft.say(*_about_a_stray_message(state))
+        action.say(*_about_a_stray_message(state))
 
 
 def _aside_in(state: State, row: Row | None, text: str) -> str:
@@ -159,35 +159,35 @@ def _own_buttons(
     return offers.buttons_for(state, row, likely, text), offers.buttons_for(state, row, fallbacks, text)
 
 
-def _settle(draft: Draft, row: Row, outcome: Outcome, *, said: str) -> None:
-    state = draft.state
+def _settle(action: ActionInProgress, row: Row, outcome: Outcome, *, said: str) -> None:
+    state = action.state
     if isinstance(outcome, Unclear):
-        _ask_again(draft, row, outcome)
+        _ask_again(action, row, outcome)
     elif state.must_explain(row, outcome):
-        draft.update(explained=state.explained | {row.path: state.turn})
+        action.update(explained=state.explained | {row.path: state.turn})
         why = row.question.why or _("This one really helps, and a rough answer is fine.")
-        draft.say(why, _("If you can’t say, tell me “don’t know” and we’ll move on."), then_ask=row.path)
+        action.say(why, _("If you can’t say, tell me “don’t know” and we’ll move on."), then_ask=row.path)
     elif state.reply_is_private and not row.is_private and isinstance(outcome, Value):
         # A model reads this answer, so private words become it only by a tap.
         keep = [offers.button_to_keep(row)] if row.answer else []
-        draft.update(offers=())
-        draft.offer(offers.make_offer([offers.button_for(state, Change.of(row, outcome)), *keep], row.path))
+        action.update(offers=())
+        action.offer(offers.make_offer([offers.button_for(state, Change.of(row, outcome)), *keep], row.path))
     else:
-        draft.update(offers=())
+        action.update(offers=())
         said = "" if state.reply_is_private and not row.is_private else said
-        draft.store(Change.of(row, outcome, said=said), with_receipt=True)
-        draft.say()
+        action.store(Change.of(row, outcome, said=said), with_receipt=True)
+        action.say()
 
 
-def _ask_again(draft: Draft, row: Row, doubt: Unclear) -> None:
-    if row.answer and row.path != draft.state.open:
-        draft.say(doubt.question, _("“%(label)s” is unchanged.") % {"label": row.label})
+def _ask_again(action: ActionInProgress, row: Row, doubt: Unclear) -> None:
+    if row.answer and row.path != action.state.open:
+        action.say(doubt.question, _("“%(label)s” is unchanged.") % {"label": row.label})
         return
     can_decline = doubt.cause != "limit" and isinstance(row.accept(NoValue("unknown")), NoValue)
     way_out = (
-        _("You can also say “don’t know”.") if can_decline and draft.state.turns_since_answer > 1 else ""
+        _("You can also say “don’t know”.") if can_decline and action.state.turns_since_answer > 1 else ""
     )
-    draft.say(doubt.question, way_out, then_ask=row.path)
+    action.say(doubt.question, way_out, then_ask=row.path)
 
 
 def _about_files(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.rows import Row
-from chat.interview.interviewer.actions import Draft
+from chat.interview.interviewer.actions import ActionInProgress
 from chat.interview.interviewer.state import Button, Change, Offer, State
 from chat.interview.reading import yes_no
 from chat.interview.reading.outcomes import Reading, Unclear, Value
@@ -67,31 +67,31 @@ def button_to_keep(row: Row) -> Button:
     return Button(label=_("Keep %(value)s") % {"value": _short(row.shown)})
 
 
-def take(draft: Draft, index: int | None) -> None:
+def take(action: ActionInProgress, index: int | None) -> None:
     """Carries out a button of the first offer. None is "Something else"."""
-    if not draft.state.offers:
+    if not action.state.offers:
         return
-    offer, *others = draft.state.offers
-    draft.update(offers=tuple(others))
+    offer, *others = action.state.offers
+    action.update(offers=tuple(others))
     if index is not None and offer.buttons[index].keeps:
-        draft.update(
-            open="" if draft.state.open == offer.path else draft.state.open
+        action.update(
+            open="" if action.state.open == offer.path else action.state.open
         )  # They keep what it was.
     if index is None or offer.buttons[index].reopens:
-        draft.say(then_ask=offer.path if index is None else offer.buttons[index].reopens)
+        action.say(then_ask=offer.path if index is None else offer.buttons[index].reopens)
         return
     for change in offer.buttons[index].changes:
-        row = draft.state.sheet.row(change.path)
+        row = action.state.sheet.row(change.path)
         outcome = row.accept(change.outcome) if row else None
         if isinstance(outcome, Unclear):  # It no longer fits, with those stored before it.
-            draft.say(outcome.question)
+            action.say(outcome.question)
         elif outcome:
-            draft.store(change, with_receipt=True)
+            action.store(change, with_receipt=True)
 
 
-def take_typed(draft: Draft, text: str) -> bool:
+def take_typed(action: ActionInProgress, text: str) -> bool:
     """Carries out "yes", "no", "the second one" or a button's label. Returns False for any other message."""
-    state, folded = draft.state, fold(tidy(text))
+    state, folded = action.state, fold(tidy(text))
     offer, bare = state.offers[0], without_courtesies(folded).strip(" .,!")
     labels = [fold(button.label) for button in offer.buttons]
     index: int | None
@@ -109,8 +109,8 @@ def take_typed(draft: Draft, text: str) -> bool:
         index = 0
     else:
         return False
-    take(draft, index)
-    draft.update(server_speaks_next=True)
+    take(action, index)
+    action.update(server_speaks_next=True)
     return True
 
 

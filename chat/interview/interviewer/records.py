@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from chat.interview.answers.rows import Row
 from chat.interview.answers.storing import draft_answer
 from chat.interview.interviewer import follow_ups, offers, own_questions
-from chat.interview.interviewer.actions import Draft
+from chat.interview.interviewer.actions import ActionInProgress
 from chat.interview.interviewer.citations import doubt_about
 from chat.interview.interviewer.events import Record, Recorded
 from chat.interview.interviewer.state import Button, Change, State
@@ -19,15 +19,15 @@ _UNNAMED = "Your `say` asks something. Name a question that is left to ask in `n
 _OFFERED = "The server is asking the person to confirm it. Do not record it again."
 
 
-def take(draft: Draft, recorded: Recorded) -> None:
+def take(action: ActionInProgress, recorded: Recorded) -> None:
     """Stores, offers or rejects each record. They go in order, as one can make a later one apply."""
-    outline = draft.state.sheet.spec.outline
+    outline = action.state.sheet.spec.outline
     for record in sorted(recorded.records, key=lambda record: outline.sort_key(record.path)):
-        if problem := _take_one(draft, record):
-            draft.rejections[record.path] = problem
-    _join_corrections(draft)
-    if not draft.rejections and (problem := _take_question(draft, recorded)):
-        draft.rejections["next"] = problem
+        if problem := _take_one(action, record):
+            action.rejections[record.path] = problem
+    _join_corrections(action)
+    if not action.rejections and (problem := _take_question(action, recorded)):
+        action.rejections["next"] = problem
 
 
 @english_values()
@@ -43,9 +43,9 @@ def read_value(question: Question, value: object) -> Outcome:
     return question.read_likeliest(("no", "yes")[value] if isinstance(value, bool) else str(value))
 
 
-def _take_question(draft: Draft, recorded: Recorded) -> str:
+def _take_question(action: ActionInProgress, recorded: Recorded) -> str:
     """Opens the question that the reply asks. Returns why the model may not ask it, if it may not."""
-    state, row = draft.state, draft.state.sheet.row(recorded.asks)
+    state, row = action.state, action.state.sheet.row(recorded.asks)
     if not state.sheet.spec.outline.at(recorded.asks):
         return (
             _UNNAMED
@@ -64,15 +64,15 @@ def _take_question(draft: Draft, recorded: Recorded) -> str:
         words = follow_ups.question_in(recorded.say)
         if problem := follow_ups.problem_with(words):
             return problem
-        draft.state = follow_ups.worded(state, row, words)
+        action.state = follow_ups.worded(state, row, words)
     if recorded.say or not row.follows:
-        draft.update(open=row.path)
+        action.update(open=row.path)
     return ""
 
 
-def _take_one(draft: Draft, record: Record) -> str:
+def _take_one(action: ActionInProgress, record: Record) -> str:
     """Returns why it was not stored, if it was not."""
-    state, quote = draft.state, record.quote
+    state, quote = action.state, record.quote
     row, gates = _find_row(state, record)
     if row is None or row.is_private:
         return "There is no such question, or it does not apply."
@@ -87,7 +87,7 @@ def _take_one(draft: Draft, record: Record) -> str:
     if follow_up := _follow_up_answered(row, sent_at):
         is_declined = record.state != "answered" or follow_up.question.declined_by(quote.message)
         reply = NoValue("skipped") if is_declined else Value(quote.message)
-        draft.store(Change.of(follow_up, reply, said=quote.message), with_receipt=True)
+        action.store(Change.of(follow_up, reply, said=quote.message), with_receipt=True)
         return ""
     if question.needs_the_person:
         outcome = row.accept(question.read(quote.message))
@@ -100,25 +100,25 @@ def _take_one(draft: Draft, record: Record) -> str:
     if isinstance(outcome, Unclear):
         if outcome.cause == "limit":
             unchanged = _("“%(label)s” is unchanged.") % {"label": row.label} if row.answer else ""
-            draft.say(outcome.question, unchanged, then_ask="" if row.answer or gates else row.path)
+            action.say(outcome.question, unchanged, then_ask="" if row.answer or gates else row.path)
         return f"The value is unclear ({outcome.cause}). Correct it, or ask: {outcome.question}"
     if state.must_explain(row, outcome):
-        draft.update(explained=state.explained | {row.path: state.turn})
+        action.update(explained=state.explained | {row.path: state.turn})
         return (
             "It is required. Say once why it helps, and ask again. If they still cannot answer, record that."
         )
     answer = draft_answer(row, outcome)
     if row.answer and (row.answer.state, row.answer.value) == (answer.state, answer.value):
-        draft.update(open="" if state.open == row.path else state.open)
+        action.update(open="" if state.open == row.path else state.open)
         return ""
 
     for gate in gates:
-        draft.store(Change(path=gate, value=True, said=quote.words, source=quote.source))
-    state, change = draft.state, Change.of(row, outcome, said=quote.words, source=quote.source)
+        action.store(Change(path=gate, value=True, said=quote.words, source=quote.source))
+    state, change = action.state, Change.of(row, outcome, said=quote.words, source=quote.source)
     doubt = None if question.needs_the_person else doubt_about(question, outcome, quote)
     is_unasked = row.answer is not None and row.path not in sent_at
     if doubt is None and not is_unasked and (sent_at or row.path not in state.undone):
-        draft.store(change, with_receipt=True)
+        action.store(change, with_receipt=True)
         return ""
     asked = state if row.answer else state.replace(open=row.path)
     allowed = [
@@ -127,7 +127,7 @@ def _take_one(draft: Draft, record: Record) -> str:
         if isinstance(row.accept(Value(reading.value)), Value)
     ]
     buttons = [offers.button_for(asked, change), *offers.buttons_for(asked, row, allowed, quote.words)]
-    draft.offer(
+    action.offer(
         offers.make_offer([*buttons, *([offers.button_to_keep(row)] if is_unasked else [])], row.path)
     )
     return _OFFERED
@@ -139,13 +139,13 @@ def _follow_up_answered(row: Row, sent_at: list[str]) -> Row | None:
     return next((one for one in rows if one.path in sent_at), None)
 
 
-def _join_corrections(draft: Draft) -> None:
+def _join_corrections(action: ActionInProgress) -> None:
     """Makes one offer of several that each only ask whether to change an answer, so that one tap does."""
-    waiting = draft.state.offers
+    waiting = action.state.offers
     if len(waiting) > 1 and all(len(one.buttons) == 2 and one.buttons[1].keeps for one in waiting):
         each = [offer.buttons[0] for offer in waiting]
-        every = offers.button_for_all(draft.state, [change for one in each for change in one.changes])
-        draft.update(offers=(offers.make_offer([every, *each, Button(label=_("Keep my answers"))], ""),))
+        every = offers.button_for_all(action.state, [change for one in each for change in one.changes])
+        action.update(offers=(offers.make_offer([every, *each, Button(label=_("Keep my answers"))], ""),))
 
 
 def _find_row(state: State, record: Record) -> tuple[Row | None, list[str]]:
