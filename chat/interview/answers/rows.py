@@ -17,7 +17,7 @@ from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.syntax import references
 from chat.interview.expressions.values import PENDING, Pending
 from chat.interview.models import Answer
-from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.item import VisibleItem
 from chat.interview.question_types.base.options import ListQuestion, Option
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.group import Group
@@ -55,7 +55,7 @@ class DisplayItem:
 
     @cached_property
     def item(self) -> Any:
-        assert isinstance(self.place.item, Shown)
+        assert isinstance(self.place.item, VisibleItem)
         return self.frame.worded(self.place.item, self.place)
 
     @property

@@ -7,17 +7,17 @@ from pydantic import Field, field_validator
 
 from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base.fields import Caption, Line, Prose
-from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.item import VisibleItem
 from chat.interview.question_types.base.registry import register
 
 
 @register
-class Ending(Shown):
+class Ending(VisibleItem):
     """Ends the interview where it stands, if it applies. Nothing after it is asked."""
 
     name = "ending"
     verbose_name = gettext_lazy("Ending")
-    worded_fields = {**Shown.worded_fields, "text": Escaping.MARKDOWN, "redirect": Escaping.URL}
+    worded_fields = {**VisibleItem.worded_fields, "text": Escaping.MARKDOWN, "redirect": Escaping.URL}
 
     text: Prose = Field("", max_length=10_000)
     redirect: Line = Field("", max_length=2000)

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base import limits
 from chat.interview.question_types.base.fields import Caption, Line, Strict
-from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.item import VisibleItem
 from chat.interview.question_types.base.registry import AnyItem, register
 
 MAX_ENTRIES = 100
@@ -25,7 +25,7 @@ class Repeat(Strict):
 
 
 @register
-class Group(Shown):
+class Group(VisibleItem):
     """Questions that apply together. With `repeat`, they are asked once for each entry.
 
     `question` asks whether there is a first entry, and `another` whether there is one more. Where no first
@@ -34,7 +34,7 @@ class Group(Shown):
 
     name = "group"
     verbose_name = gettext_lazy("Group or repeat")
-    worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "another": Escaping.TEXT}
+    worded_fields = {**VisibleItem.worded_fields, "question": Escaping.TEXT, "another": Escaping.TEXT}
 
     question: Line = Field("", max_length=1000)
     label: Line = Field("", max_length=100)

@@ -3,17 +3,17 @@ from pydantic import Field
 
 from chat.interview.expressions.piping import Escaping
 from chat.interview.question_types.base.fields import Caption, Line
-from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.item import VisibleItem
 from chat.interview.question_types.base.registry import register
 
 
 @register
-class Section(Shown):
+class Section(VisibleItem):
     """A heading for the questions that follow it, up to the next one."""
 
     name = "section"
     verbose_name = gettext_lazy("Heading")
-    worded_fields = {**Shown.worded_fields, "text": Escaping.TEXT}
+    worded_fields = {**VisibleItem.worded_fields, "text": Escaping.TEXT}
 
     text: Line = Field(min_length=1, max_length=1000)
 

@@ -7,7 +7,7 @@ from itertools import count
 
 from chat.engine.core.calls import Call, Cause, ToolState
 from chat.web.api.parts import TEXT_TYPES, Json, card_text, is_shown, outcome, source_part
-from chat.web.live.pieces import Piece, Shown
+from chat.web.live.pieces import Piece, ShownMessage
 
 _Place = tuple[str, int]  # A type of text, and which of that type it is. A retry may move its index.
 
@@ -31,7 +31,7 @@ class ChunkWriter:
         self._have_spoken: set[str] = set()
         self._numbers = count()
 
-    def write(self, message: Shown) -> Iterator[Json]:
+    def write(self, message: ShownMessage) -> Iterator[Json]:
         if message.depth > self.depth:
             yield from self._end_step()
             self.depth, self.is_in_step, self._is_stored, self._step_calls = message.depth, True, False, []

@@ -11,16 +11,16 @@ from chat.engine.transcript import reading
 from chat.models import Conversation, Input
 from chat.web.api.ids import current_inputs, reply_id, said_id
 from chat.web.api.parts import TEXT_TYPES, Json, card_text, is_shown, outcome, source_part
-from chat.web.live.pieces import Shown, show_message
+from chat.web.live.pieces import ShownMessage, show_message
 
 
-def stored_messages(conversation: Conversation, start: int, end: int) -> list[Shown]:
+def stored_messages(conversation: Conversation, start: int, end: int) -> list[ShownMessage]:
     rows, agent = reading.between(conversation, start, end), agent_of(conversation)
     calls = reading.calls_by_message(rows)
     return [show_message(row, calls[row.pk], agent, with_reasoning=True) for row in rows]
 
 
-def holds_input(message: Shown) -> bool:
+def holds_input(message: ShownMessage) -> bool:
     return message.role == "user" and any(piece.kind != "post" for piece in message.pieces)
 
 
@@ -46,19 +46,19 @@ def _said_parts(said: Input) -> Iterator[Json]:
             yield {"type": "text", "text": part.text}
 
 
-def _reply(said: Input | None, stored: list[Shown]) -> list[Json]:
+def _reply(said: Input | None, stored: list[ShownMessage]) -> list[Json]:
     parts = [part for message in stored for part in _parts(message)]
     return [{"id": reply_id(said), "role": "assistant", "parts": parts}] if parts else []
 
 
-def _parts(message: Shown) -> Iterator[Json]:
+def _parts(message: ShownMessage) -> Iterator[Json]:
     if message.role == "assistant":
         yield from _step_parts(message)
     for post in (piece.post for piece in message.pieces if piece.post):
         yield {"type": "data-post", "data": {"source": post.source, "author": post.author, "text": post.text}}
 
 
-def _step_parts(message: Shown) -> Iterator[Json]:
+def _step_parts(message: ShownMessage) -> Iterator[Json]:
     yield {"type": "step-start"}
     for piece in message.pieces:
         if piece.call is None:

@@ -15,7 +15,7 @@ from chat.engine.transcript import reading
 from chat.models import Post
 from chat.web.live.markdown import render
 from chat.web.live.page import Page
-from chat.web.live.pieces import Piece, Shown
+from chat.web.live.pieces import Piece, ShownMessage
 
 Json = dict[str, Any]
 
@@ -73,7 +73,7 @@ def _post_part(post: parts.Post) -> Json:
     return {"type": "post", "author": post.author, "text": post.text}
 
 
-def _parts(message: Shown) -> Iterator[Json]:
+def _parts(message: ShownMessage) -> Iterator[Json]:
     for piece in message.pieces:
         if piece.call:
             yield from _call_parts(piece, piece.call)

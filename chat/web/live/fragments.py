@@ -6,7 +6,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from chat.web.live.page import Page
-from chat.web.live.pieces import Shown
+from chat.web.live.pieces import ShownMessage
 
 # Daphne closes a socket that is sent more than 1 MiB at once, and a character can take four bytes.
 _FRAME_LENGTH = 200_000
@@ -29,7 +29,7 @@ def tail(element_id: str, start: int, html: str, inside: str = "") -> str:
     return f'<hx-partial hx-target="#{element_id}{inside}" hx-swap="tail from:{start}">{html}</hx-partial>'
 
 
-def message_frames(messages: Sequence[Shown], start: int, context: dict[str, Any]) -> Iterator[str]:
+def message_frames(messages: Sequence[ShownMessage], start: int, context: dict[str, Any]) -> Iterator[str]:
     batch = ""
     for message in messages:
         html = render_to_string("chat/message.html", {**context, "message": message})
@@ -40,7 +40,7 @@ def message_frames(messages: Sequence[Shown], start: int, context: dict[str, Any
     yield tail("messages", start, batch)
 
 
-def render_earlier(page: Page, messages: Sequence[Shown]) -> str:
+def render_earlier(page: Page, messages: Sequence[ShownMessage]) -> str:
     return render_to_string("chat/regions/earlier.html", {**page.context(), "transcript": messages})
 
 

@@ -20,7 +20,7 @@ from chat.engine.runs.lifecycle import can_resume, is_unanswered
 from chat.engine.transcript import reading
 from chat.engine.transcript.locking import snapshot
 from chat.models import Conversation
-from chat.web.live.pieces import Shown, show_message
+from chat.web.live.pieces import ShownMessage, show_message
 
 PAGE_SIZE = 50  # In messages.
 PAGE_LENGTH = 200_000  # In characters. A page of long messages has fewer.
@@ -50,7 +50,7 @@ class Page:
         """Returns the template context that every fragment can use. Nothing in it queries when rendered."""
         return {"conversation": self.conversation, "agent": self.agent, "owns": self.owns}
 
-    def messages(self, *, since: int = 0, before: int | None = None) -> list[Shown]:
+    def messages(self, *, since: int = 0, before: int | None = None) -> list[ShownMessage]:
         """Returns the last page of messages in that range of depths."""
         before = self.conversation.length if before is None else min(before, self.conversation.length)
         shown = self._between(max(since, before - PAGE_SIZE), before)
@@ -60,7 +60,7 @@ class Page:
             self._find_siblings(shown)
         return shown
 
-    def every_message(self) -> Iterator[Shown]:
+    def every_message(self) -> Iterator[ShownMessage]:
         for start in range(0, self.conversation.length, PAGE_SIZE):
             yield from self._between(start, start + PAGE_SIZE)
 
@@ -86,12 +86,12 @@ class Page:
             "earlier_reply": head.children.order_by("pk").last() if head else None,
         }
 
-    def _between(self, start: int, end: int) -> list[Shown]:
+    def _between(self, start: int, end: int) -> list[ShownMessage]:
         rows = reading.between(self.conversation, start, end)
         calls = reading.calls_by_message(rows)
         return [show_message(r, calls[r.pk], self.agent, with_reasoning=self.with_reasoning) for r in rows]
 
-    def _find_siblings(self, shown: list[Shown]) -> None:
+    def _find_siblings(self, shown: list[ShownMessage]) -> None:
         rows = [item.stored for item in shown if item.stored]
         family = self.conversation.messages.filter(Q(parent__in=[row.parent_id for row in rows]) | Q(depth=0))
         children: dict[int | None, list[int]] = defaultdict(list)
@@ -101,7 +101,7 @@ class Page:
             item.siblings = children[row.parent_id]
 
 
-def _length(message: Shown) -> int:
+def _length(message: ShownMessage) -> int:
     """Returns about how much of the page it takes: its words as HTML, and what was entered on its cards."""
     entered = [piece.call.output for piece in message.pieces if piece.call and piece.call.interactive]
     return sum(len(escape(words)) for words in [*(piece.text for piece in message.pieces), *entered])

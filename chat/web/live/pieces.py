@@ -90,7 +90,7 @@ class Piece:
 
 
 @dataclass(slots=True)
-class Shown:
+class ShownMessage:
     depth: int
     role: str
     pieces: list[Piece]
@@ -119,7 +119,9 @@ class Shown:
         return self.siblings[self.position] if self.position < len(self.siblings) else None
 
 
-def show_message(message: Message, rows: Sequence[CallRow], agent: Agent, *, with_reasoning: bool) -> Shown:
+def show_message(
+    message: Message, rows: Sequence[CallRow], agent: Agent, *, with_reasoning: bool
+) -> ShownMessage:
     calls = {row.call_id: row.as_call() for row in rows}
     pieces: list[Piece] = []
     for index, part in enumerate(message.parts):
@@ -140,10 +142,10 @@ def show_message(message: Message, rows: Sequence[CallRow], agent: Agent, *, wit
                 else:
                     arguments = call.input if call.state is not ToolState.OUTPUT_ERROR else None
                     pieces += _call_pieces(index, call, tool, arguments)
-    return Shown(message.depth, message.role, _visible(pieces, agent), message)
+    return ShownMessage(message.depth, message.role, _visible(pieces, agent), message)
 
 
-def show_draft(draft: Draft, agent: Agent, *, with_reasoning: bool) -> Shown:
+def show_draft(draft: Draft, agent: Agent, *, with_reasoning: bool) -> ShownMessage:
     pieces: list[Piece] = []
     for index, part in draft.parts.items():
         if part.kind == "text":
@@ -156,7 +158,7 @@ def show_draft(draft: Draft, agent: Agent, *, with_reasoning: bool) -> Shown:
             pieces += _call_pieces(
                 index, call, tool, _read_partial(part.text) if tool and tool.says else None
             )
-    return Shown(draft.depth, "assistant", _visible(pieces, agent))
+    return ShownMessage(draft.depth, "assistant", _visible(pieces, agent))
 
 
 def _call_pieces(index: int, call: Call, tool: Tool | None, arguments: Any) -> Iterator[Piece]:

@@ -89,7 +89,7 @@ class Item(Strict):
         return iter(())
 
 
-class Shown(Item):
+class VisibleItem(Item):
     """An item that the person sees. `help` is Markdown."""
 
     worded_fields = {"help": Escaping.MARKDOWN}

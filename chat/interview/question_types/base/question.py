@@ -16,7 +16,7 @@ from chat.interview.expressions.piping import Escaping, piped_in
 from chat.interview.expressions.values import TEXT, Kind, Type, as_number
 from chat.interview.question_types.base import samples
 from chat.interview.question_types.base.fields import Caption, Expression, Line, Prose
-from chat.interview.question_types.base.item import Shown
+from chat.interview.question_types.base.item import VisibleItem
 from chat.interview.question_types.base.probe import Probe
 from chat.interview.reading.locales import english_values, language
 from chat.interview.reading.no_value import read_no_value
@@ -32,14 +32,14 @@ ChartKind = Literal["bars", "columns", "nps", "grid", "histogram", "latest"]
 _CALENDAR_TYPES: dict[Kind, Any] = {Kind.DATE: date, Kind.TIME: time}
 
 
-class Question(Shown):
+class Question(VisibleItem):
     """An item that takes an answer.
 
     A subclass needs a `name`, a `template` and `parse`. A value is anything that JSON can hold.
     """
 
     template: ClassVar[str]  # Its control.
-    worded_fields = {**Shown.worded_fields, "question": Escaping.TEXT, "message": Escaping.TEXT}
+    worded_fields = {**VisibleItem.worded_fields, "question": Escaping.TEXT, "message": Escaping.TEXT}
     answer_format: ClassVar[str] = ""  # Tells the model how to write a value.
     longest_reply: ClassVar[int | None] = 500  # Bounds the work of `parse`. A longer reply is not one value.
     server_settings: ClassVar[Collection[str]] = ()  # Fields that neither the person nor the model is sent.
