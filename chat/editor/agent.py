@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from chat.agents import Agent, Context, Tool, ask_user
 from chat.editor.access import may
-from chat.editor.gate import gated
+from chat.editor.approval import with_approval
 from chat.editor.tools import TOOLS
 from chat.editor.tools.drawing import generate_image, image_model
 from chat.editor.tools.sending import allowed_hosts
@@ -48,9 +48,9 @@ class Editor(Agent):
         return True
 
     def find_tool(self, name: str) -> Tool | None:
-        """Returns the tool behind the gate. Every call is run through here, so no tool can miss it."""
+        """Returns the tool with its check for approval. Every call comes here, so none can miss it."""
         tool = super().find_tool(name)
-        return gated(tool) if tool else None
+        return with_approval(tool) if tool else None
 
     def get_tools(self, options: Options) -> list[Tool]:
         can_draw = image_model() and not options.drafts_only  # Drafts-only mode sends nothing out.

@@ -1,4 +1,4 @@
-"""Decides, for every tool of the editor, whether a call needs a yes because of what it would do."""
+"""Decides, for every tool of the editor, whether a call needs approval because of what it would do."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,7 +9,7 @@ from chat.editor.public_changes import public_changes
 from chat.editor.tools import READ_ONLY
 
 
-def gated(tool: Tool) -> Tool:
+def with_approval(tool: Tool) -> Tool:
     """Returns the tool, made to ask before any call that visitors could notice.
 
     A database tool is tried first, and asks if the public site would differ. Any other cannot be undone, so
