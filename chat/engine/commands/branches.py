@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from chat.engine.access import text_limits
 from chat.engine.access.visitors import Visitor
 from chat.engine.agents.registry import agent_of
-from chat.engine.commands.turns import add_input, admit_turn, is_repeat
+from chat.engine.commands.turns import add_input, check_and_count_turn, is_repeat
 from chat.engine.core.parts import File
 from chat.engine.errors import Conflict, Forbidden, NotFound
 from chat.engine.runs.lifecycle import ensure_run
@@ -27,7 +27,7 @@ def regenerate(visitor: Visitor, conversation_id: UUID, *, message_id: int) -> N
         prompt = reading.branch(conversation).filter(depth__lt=reply.depth, from_person=True).last()
         if prompt is None:
             raise Conflict(_("The greeting cannot be regenerated."))
-        admit_turn(conversation)
+        check_and_count_turn(conversation)
         _rewind(conversation, prompt.depth + 1)
         ensure_run(conversation)
 

@@ -24,7 +24,7 @@ from chat.engine.runs.lifecycle import can_resume
 from chat.engine.runs.own_turns import take_turn
 from chat.engine.transcript import history, reading
 from chat.engine.transcript.locking import find_conversation, locked_for
-from chat.engine.transcript.uploads import Uploads, admit, locked_with_files, receive
+from chat.engine.transcript.uploads import Uploads, attach, locked_with_files, receive
 from chat.models import Attachment, Conversation, Input, Titling, ToolCall
 
 _LATEST = 10  # Messages. Posts can follow a reply.
@@ -78,10 +78,10 @@ def add_input(
         raise Refusal(_("Type a message first."))
     if is_repeat(conversation, text=text, key=key):
         return False
-    admit_turn(conversation)
+    check_and_count_turn(conversation)
     text_limits.check_room(conversation, text)
     if uploads:
-        admit(conversation, uploads)
+        attach(conversation, uploads)
     cause = Cause.NOT_SEEN if is_early else Cause.TYPED_PAST
     history.close_cards(conversation, reading.open_calls(conversation), cause)
     agent, is_queued = agent_of(conversation), is_early or conversation.is_mid_turn
@@ -103,7 +103,7 @@ def add_input(
     return True
 
 
-def admit_turn(conversation: Conversation) -> None:
+def check_and_count_turn(conversation: Conversation) -> None:
     """Checks that the person may still use the agent, and counts the turn against their rate limit.
 
     Call it before a message, an edit, a retry or a regeneration.
@@ -184,7 +184,7 @@ def resume(visitor: Visitor, conversation_id: UUID) -> None:
     """Carries out Retry after a failure, or Continue after a limit or a stop."""
     with locked_for(visitor, conversation_id) as conversation:
         if can_resume(conversation):
-            admit_turn(conversation)
+            check_and_count_turn(conversation)
             wake(conversation)
 
 

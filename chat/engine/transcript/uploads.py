@@ -1,4 +1,4 @@
-"""A message's files on their way in: checked and stored with no lock, then admitted under it."""
+"""A message's files on their way in: checked and stored with no lock, then attached under it."""
 
 import hashlib
 import uuid
@@ -47,7 +47,7 @@ class Received:
 
 @contextmanager
 def receive(conversation_id: UUID, uploads: Uploads) -> Iterator[Received]:
-    """Checks and stores the files around a transaction, and afterwards removes those that it did not admit.
+    """Checks and stores the files around a transaction, and afterwards removes those that it did not keep.
 
     The caller has checked that the visitor may attach files here.
     """
@@ -83,7 +83,7 @@ def locked_with_files(
     with receive(conversation_id, uploads) as received, locked_for(visitor, conversation_id) as conversation:
         if received.attachments:
             rate_limits.count_message(conversation.pk)
-            admit(conversation, received.attachments)
+            attach(conversation, received.attachments)
         yield conversation, received.attachments
 
 
@@ -91,11 +91,11 @@ def add_file(conversation_id: UUID, name: str, data: bytes) -> File:
     """Checks a file that no visitor sent, and adds it to the conversation within the same limits."""
     upload: UploadedFile[bytes] = SimpleUploadedFile(name, data)
     with receive(conversation_id, [upload]) as received, locked(conversation_id) as conversation:
-        admit(conversation, received.attachments)
+        attach(conversation, received.attachments)
     return received.attachments[0].part
 
 
-def admit(conversation: Conversation, attachments: Sequence[Attachment]) -> None:
+def attach(conversation: Conversation, attachments: Sequence[Attachment]) -> None:
     """Adds the files to the conversation, within its limits. Call it with the row locked."""
     held = list(conversation.attachments.exclude(pk__in=list(conversation.files_left_out)))
     for attachment in attachments:

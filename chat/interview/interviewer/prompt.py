@@ -160,17 +160,17 @@ def take_note(interview: Interview) -> list[str]:
     """Returns a note of what has changed since the model was last told, if anything, and marks it as told."""
     state = state_of(interview)
     changed = _answers(interview, after=state.model.noted_revision)
-    place = _place(interview)
+    progress = _progress(interview)
     lines = [f"Answers now stored: {quote(changed)}"] if changed else []
-    if lines or place != state.model.noted_place:
-        lines.append(place)
-    noted = state.model.replace(noted_revision=interview.revision, noted_place=place)
+    if lines or progress != state.model.noted_place:
+        lines.append(progress)
+    noted = state.model.replace(noted_revision=interview.revision, noted_place=progress)
     save_state(interview, state.replace(model=noted))
     return ["\n".join(lines)] if lines else []
 
 
 def recap(interview: Interview) -> str:
-    return f"Answers stored at this point: {quote(_answers(interview, after=0))}\n{_place(interview)}"
+    return f"Answers stored at this point: {quote(_answers(interview, after=0))}\n{_progress(interview)}"
 
 
 def _answers(interview: Interview, *, after: int) -> dict[str, Any]:
@@ -186,7 +186,7 @@ def _manner(version: Version) -> str:
     return behalf + (f" The operator asks for this tone: {version.tone}" if version.tone else "")
 
 
-def _place(interview: Interview) -> str:
+def _progress(interview: Interview) -> str:
     language = f"The page is in {name_of_language(interview.language, 'en')}.\n"
     return (language if interview.version.languages else "") + _what_is_left(interview)
 
