@@ -13,7 +13,7 @@ from chat.interview.definitions.schema import JourneySpec
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference, nodes_in
 from chat.interview.expressions.values import Kind
 from chat.interview.models import Answer
-from chat.interview.question_types.base.fields import simplest
+from chat.interview.reading.numerals import simplest
 from chat.interview.reading.outcomes import Value
 
 _DRAWS = 100

@@ -7,10 +7,10 @@ from typing import Any
 
 from chat.interview.definitions.fhir_origin import Coding, FhirItem
 from chat.interview.expressions.values import Kind
-from chat.interview.question_types.base.fields import simplest
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.options import ListQuestion
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.numerals import simplest
 
 _CODED = ("choice", "open-choice", "coding")
 _KINDS = {Kind.DATE: "date", Kind.TIME: "time", Kind.DATETIME: "datetime"}

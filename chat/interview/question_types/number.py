@@ -15,7 +15,7 @@ from chat.interview.question_types.base.registry import register
 from chat.interview.question_types.base.tappable import WithShortcuts
 from chat.interview.reading import number
 from chat.interview.reading.locales import locale
-from chat.interview.reading.numerals import LIMIT, as_entered, without_doubt
+from chat.interview.reading.numerals import LIMIT, as_entered, simplest, without_doubt
 from chat.interview.reading.outcomes import Found, Outcome, Unclear, Value
 
 
@@ -51,7 +51,7 @@ class Number(WithShortcuts):
         exact = None if isinstance(value, bool) else as_number(value)
         if exact is None or abs(exact) >= LIMIT:
             return Unclear("no_number", _("This must be a number, of up to 15 digits."))
-        return Value(fields.simplest(exact))
+        return Value(simplest(exact))
 
     def problem_with(self, value: Any) -> str:
         if limits.is_outside(value, self.min, self.max):

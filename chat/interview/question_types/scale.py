@@ -8,10 +8,11 @@ from pydantic import Field, model_validator
 from chat.interview.expressions.piping import Escaping
 from chat.interview.expressions.values import NUMBER, Type, as_number
 from chat.interview.question_types.base import limits
-from chat.interview.question_types.base.fields import AnyCase, Caption, Line, simplest
+from chat.interview.question_types.base.fields import AnyCase, Caption, Line
 from chat.interview.question_types.base.question import ChartKind, FormData, Question
 from chat.interview.question_types.base.registry import register
 from chat.interview.reading import number
+from chat.interview.reading.numerals import simplest
 from chat.interview.reading.option_words import exact_option
 from chat.interview.reading.outcomes import Found, Outcome, Reading, Unclear, Value
 from chat.interview.reading.vocabulary import pattern

@@ -10,7 +10,7 @@ from . import units
 from .fractions import find_fractions
 from .no_value import says_nothing
 from .number_words import with_digits
-from .numerals import LIMIT, show_decimal
+from .numerals import LIMIT, show_decimal, simplest
 from .outcomes import Found, Reading, Unclear
 from .quantities import Quantity, find_quantities
 from .speech import without_courtesies
@@ -36,7 +36,7 @@ def read(text: str, wording: str = "", unit: str = "", *, whole: bool = False) -
     readings = [one for quantity in quantities for one in _readings(quantity, folded, wanted, unit, whole)]
     if fractions := list(find_fractions(folded, wording)):
         likelier = [
-            Reading.at(_simplest(value), folded, start, end, is_sure=False) for value, start, end in fractions
+            Reading.at(simplest(value), folded, start, end, is_sure=False) for value, start, end in fractions
         ]
         return [*likelier, *(Reading.fallback(one.value) for one in readings[:2])]
     article = phrases("numbers.articles").pattern.search(folded)
@@ -55,15 +55,11 @@ def too_large() -> Unclear:
     return Unclear("too_large", _("That is a very large number. Could you check it?"))
 
 
-def _simplest(number: Decimal) -> int | float:
-    return int(number) if number == int(number) else float(number)
-
-
 def _readings(quantity: Quantity, text: str, wanted: str, unit: str, whole: bool) -> Iterator[Reading]:
     def reading(
         number: Decimal, end: int = quantity.end, *, is_sure: bool = False, label: str = ""
     ) -> Reading:
-        return Reading.at(_simplest(number), text, quantity.start, end, is_sure=is_sure, label=label)
+        return Reading.at(simplest(number), text, quantity.start, end, is_sure=is_sure, label=label)
 
     rivals = [numeral.rival for numeral in quantity.numerals if numeral.rival is not None]
     if rivals or not quantity.is_exact:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 from .locales import english_values, locale, number_marks
 from .text import LETTER, fold
@@ -54,6 +55,11 @@ def find_numerals(text: str, typed: str) -> list[Numeral]:
         found.append(numeral)
         position = numeral.end
     return found
+
+
+def simplest(number: float | Decimal) -> Any:
+    """Returns the number as an int if it is whole, and otherwise as a float."""
+    return int(number) if number == int(number) else float(number)
 
 
 def plain(value: Decimal) -> str:

@@ -21,8 +21,6 @@ from chat.interview.respondent.files import answer_file
 from chat.interview.text import whole_number
 from chat.views import dialog, intent, shows_refusals, visitor_of, waits_for_run
 
-shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
-
 
 @intent
 def skip(visitor: Visitor, conversation_id: UUID, form: QueryDict, key: str) -> None:
@@ -52,7 +50,7 @@ def language(visitor: Visitor, conversation_id: UUID, form: QueryDict) -> None:
     commands.choose_language(visitor, conversation_id, language=form.get("language", ""))
 
 
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @waits_for_run
 def edit(request: HttpRequest, conversation_id: UUID, key: str) -> HttpResponse:
@@ -70,7 +68,7 @@ def edit(request: HttpRequest, conversation_id: UUID, key: str) -> HttpResponse:
     )
 
 
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @waits_for_run
 def remove(request: HttpRequest, conversation_id: UUID, key: str) -> HttpResponse:
@@ -132,7 +130,7 @@ def file(request: HttpRequest, conversation_id: UUID, file_id: UUID) -> HttpResp
     return answer_file(visitor_of(request), conversation_id, file_id)
 
 
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @shows_refusals
 def erase(request: HttpRequest, conversation_id: UUID) -> HttpResponse:

@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Mapping
-from decimal import Decimal
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from annotated_types import MaxLen, MinLen
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
 from chat.interview.expressions.syntax import KEY, parse
+from chat.interview.reading.numerals import simplest
 from chat.interview.text import storable
 
 
@@ -32,11 +32,6 @@ def _parses(text: str) -> str:
     if text:
         parse(text)
     return text
-
-
-def simplest(number: float | Decimal) -> Any:
-    """Returns the number as an int if it is whole, and otherwise as a float."""
-    return int(number) if number == int(number) else float(number)
 
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

@@ -17,10 +17,8 @@ from chat.interview.languages import in_best_language
 from chat.interview.respondent.devices import commands
 from chat.views import absolute, dialog, shows_refusals, visitor_of, with_guest_cookie
 
-shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
-
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def links(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     def fill(conversation: Conversation) -> dict[str, Any]:
@@ -45,7 +43,7 @@ def links(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     )
 
 
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @shows_refusals
 def redeem(request: HttpRequest, secret: str) -> HttpResponse:
@@ -64,7 +62,7 @@ def redeem(request: HttpRequest, secret: str) -> HttpResponse:
         )
 
 
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @shows_refusals
 def forget(request: HttpRequest, conversation_id: UUID) -> HttpResponse:

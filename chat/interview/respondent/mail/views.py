@@ -15,10 +15,8 @@ from chat.interview.languages import in_best_language
 from chat.interview.respondent.mail import commands
 from chat.views import absolute, dialog, shows_refusals, visitor_of
 
-shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
-
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def ask(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     def fill(conversation: Conversation) -> dict[str, Any]:
@@ -37,7 +35,7 @@ def ask(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     )
 
 
-@shows_and_takes_a_form
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @shows_refusals
 def copy(request: HttpRequest, token: str) -> HttpResponse:

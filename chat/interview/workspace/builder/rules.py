@@ -19,7 +19,7 @@ _LIST = {"contains": _("includes"), "not contains": _("does not include")}
 _TEXT = {"contains": _("contains"), "not contains": _("does not contain")}
 _NUMBER = {"<": _("is less than"), "<=": _("is at most"), ">": _("is more than"), ">=": _("is at least")}
 _MOMENT = {"<": _("is before"), "<=": _("is not after"), ">": _("is after"), ">=": _("is not before")}
-_INPUT_TYPES = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TIME: "time", Kind.DATETIME: "datetime-local"}
+INPUT_TYPES = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TIME: "time", Kind.DATETIME: "datetime-local"}
 
 
 class Subject(NamedTuple):
@@ -42,7 +42,7 @@ class Subject(NamedTuple):
             _NUMBER
             if kind is Kind.NUMBER
             else _MOMENT
-            if kind in _INPUT_TYPES
+            if kind in INPUT_TYPES
             else {}
             if self.values
             else _TEXT
@@ -64,7 +64,7 @@ class Subject(NamedTuple):
 
     @property
     def input_type(self) -> str:
-        return _INPUT_TYPES.get(self.type.kind, "text")
+        return INPUT_TYPES.get(self.type.kind, "text")
 
     def literal(self, text: str) -> Literal:
         if self.type.kind is Kind.BOOLEAN:

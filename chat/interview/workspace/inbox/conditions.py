@@ -10,6 +10,7 @@ from chat.conversations import Refusal
 from chat.interview.answers.indexing import number_of
 from chat.interview.expressions.values import Kind, as_number
 from chat.interview.reading.text import searchable
+from chat.interview.workspace.builder.rules import INPUT_TYPES
 from chat.interview.workspace.inbox.fields import Field
 
 _PRESENCE = {"answered": _("has an answer"), "unanswered": _("has no answer")}
@@ -30,7 +31,6 @@ _MOMENT = {
     "gt": _("is after"),
     "gte": _("is not before"),
 }
-_INPUT_TYPES = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TIME: "time", Kind.DATETIME: "datetime-local"}
 
 
 def operators_for(field: Field) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def operators_for(field: Field) -> dict[str, Any]:
 
 
 def input_type_for(field: Field) -> str:
-    return _INPUT_TYPES.get(field.type.kind, "text") if field.is_ordered else "text"
+    return INPUT_TYPES.get(field.type.kind, "text") if field.is_ordered else "text"
 
 
 @dataclass

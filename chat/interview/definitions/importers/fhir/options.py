@@ -9,7 +9,7 @@ from chat.interview.definitions.importers.fhir.value_sets import Concept, ValueS
 from chat.interview.definitions.importers.plain_words import OptionLabels, Words, main_text
 from chat.interview.definitions.importers.source import Source, clean, number_in, quoted
 from chat.interview.languages import as_code
-from chat.interview.question_types.base.fields import simplest
+from chat.interview.reading.numerals import simplest
 from chat.interview.reading.text import comparable
 
 _SCORES = ("ordinalValue", "itemWeight", "valueset-ordinalValue", "iso21090-CO-value")

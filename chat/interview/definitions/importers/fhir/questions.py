@@ -9,7 +9,7 @@ from chat.interview.definitions.importers.fhir.conditions import plain_value
 from chat.interview.definitions.importers.fhir.questionnaire import Entry
 from chat.interview.definitions.importers.plain_words import OptionLabels, for_file, one_line
 from chat.interview.definitions.importers.source import number_in, quoted
-from chat.interview.question_types.base.fields import simplest
+from chat.interview.reading.numerals import simplest
 from chat.interview.reading.text import comparable
 
 _TYPES = {

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from chat.interview.definitions.importers.surveyjs.source import Source, as_string
 from chat.interview.definitions.importers.surveyjs.survey import Element, Item, Survey
 from chat.interview.expressions.values import Kind, Type, as_number
-from chat.interview.question_types.base.fields import simplest
 from chat.interview.question_types.base.options import LONG_LIST
+from chat.interview.reading.numerals import simplest
 from chat.interview.reading.text import comparable
 
 # Each one's value, its words in SurveyJS, the settings that add it, and that which rewords it.

@@ -11,7 +11,7 @@ from chat.interview.definitions.importers.surveyjs import choices
 from chat.interview.definitions.importers.surveyjs.source import Source, as_string
 from chat.interview.definitions.importers.surveyjs.survey import Element, Survey
 from chat.interview.expressions.values import BOOLEAN, NUMBER, TEXT, Kind, Type
-from chat.interview.question_types.base.fields import simplest
+from chat.interview.reading.numerals import simplest
 
 _INPUT_TYPES = {
     **{"number": "number", "range": "number", "email": "email", "url": "url", "date": "date"},

@@ -13,7 +13,7 @@ from chat.interview.definitions.importers.xlsform.logic import is_dynamic
 from chat.interview.definitions.importers.xlsform.terms import constant
 from chat.interview.expressions.syntax import Call, Literal, Node, Reference
 from chat.interview.expressions.values import as_number
-from chat.interview.question_types.base.fields import simplest
+from chat.interview.reading.numerals import simplest
 
 Item = dict[str, Any]
 

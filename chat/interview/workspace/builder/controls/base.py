@@ -11,9 +11,10 @@ from django.template.defaultfilters import yesno
 from chat.conversations import Refusal
 from chat.interview.definitions.journey_file import read_json
 from chat.interview.expressions.values import as_number
-from chat.interview.question_types.base.fields import Caption, simplest
+from chat.interview.question_types.base.fields import Caption
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import Question
+from chat.interview.reading.numerals import simplest
 from chat.interview.reading.outcomes import Value
 from chat.interview.text import storable
 from chat.interview.workspace.builder.draft import Draft, Entry, map_text
