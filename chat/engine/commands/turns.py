@@ -27,7 +27,7 @@ from chat.engine.transcript.locking import find_conversation, locked_for
 from chat.engine.transcript.uploads import Uploads, attach, locked_with_files, receive
 from chat.models import Attachment, Conversation, Input, Titling, ToolCall
 
-_LATEST = 10  # Messages. Posts can follow a reply.
+_LATEST = 10  # How many messages to look back over, since posts can follow a reply.
 
 
 def send_message(

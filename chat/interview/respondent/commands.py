@@ -181,7 +181,7 @@ def remove_entry(visitor: Visitor, conversation_id: UUID, *, key: str) -> None:
     with locked_interview(visitor, conversation_id) as interview:
         row = sheet_of(interview).row(key)
         if row is None and key in sheet_of(interview).answers:
-            return  # A repeat.
+            return  # It was removed already, so this is the same request again.
         if row is None or not row.is_an_entry:
             raise NotFound(_("This interview has no such entry."))
         count_message(conversation_id)

@@ -144,7 +144,7 @@ def erase(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         )
     erase_own(visitor_of(request), conversation_id)
     response = render(request, "interview/respondent/erased.html")
-    response["Clear-Site-Data"] = '"storage"'  # An unsent draft.
+    response["Clear-Site-Data"] = '"storage"'  # The browser may hold a message that was not sent.
     return response
 
 

@@ -75,5 +75,5 @@ def forget(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
             submit=lambda: None,
         )
     response = redirect(commands.forget(visitor_of(request), conversation_id))
-    response["Clear-Site-Data"] = '"storage"'  # An unsent draft.
+    response["Clear-Site-Data"] = '"storage"'  # The browser may hold a message that was not sent.
     return response

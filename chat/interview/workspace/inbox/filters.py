@@ -141,7 +141,7 @@ class Filters:
             raise Refusal(f"{self.form[name].label}: {errors[0]}")
         self.interviews = self.interviews.filter(*_tests(self.form.cleaned_data), *self._searches())
         written = [text.split(":", 2) for text in query.getlist("where")]
-        if picked := query.get("picked"):  # As the admin's inbox had it.
+        if picked := query.get("picked"):  # Old links to the admin's inbox have this filter.
             written.append([picked.partition(":")[0], "is", picked.partition(":")[2]])
         if query.get("on") and "op" in query:
             written.append([query.get("on", ""), query.get("op", ""), query.get("value", "")])
