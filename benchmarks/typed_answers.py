@@ -49,7 +49,7 @@ def play(case):
     """Types the case's words at its question, in its language. Returns what is stored and what is offered."""
     from django.utils import timezone, translation
 
-    from chat.interview.interviewer.events import Sent, Turn
+    from chat.interview.interviewer.events import Sent, TurnBegan
     from chat.interview.interviewer.policy import next_action
     from chat.interview.interviewer.state import State
     from tests.support.sheets import journey, sheet
@@ -70,7 +70,9 @@ def play(case):
         mock.patch.object(timezone, "localdate", return_value=today),
         translation.override(case.get("language", "en")),
     ):
-        action = next_action(State(sheet=sheet(journey(question)), open=key), Turn([Sent(case["typed"])]))
+        action = next_action(
+            State(sheet=sheet(journey(question)), open=key), TurnBegan([Sent(case["typed"])])
+        )
     offered = [
         change.value for offer in action.state.offers for one in offer.buttons for change in one.changes
     ]

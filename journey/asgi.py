@@ -9,12 +9,12 @@ django.setup(set_prefix=False)
 from chat.web.routing import websocket_application  # noqa: E402 (it imports models, so Django comes first)
 from journey.metrics.endpoint import with_metrics  # noqa: E402
 from journey.server import static_files  # noqa: E402
-from journey.server.admission import Admission  # noqa: E402
 from journey.server.handler import Handler  # noqa: E402
 from journey.server.proxies import ForwardedHeaders  # noqa: E402
+from journey.server.throttle import Throttle  # noqa: E402
 
 application = ForwardedHeaders(
     ProtocolTypeRouter(
-        {"http": with_metrics(static_files.serve(Admission(Handler()))), "websocket": websocket_application}
+        {"http": with_metrics(static_files.serve(Throttle(Handler()))), "websocket": websocket_application}
     )
 )

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from channels.db import database_sync_to_async
 
-from chat.engine.gate import Gate
+from chat.engine.semaphore import PrioritySemaphore
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,7 +23,7 @@ _threads = ThreadPoolExecutor(6, thread_name_prefix="chat-db")
 _upload_threads = ThreadPoolExecutor(2, thread_name_prefix="chat-upload")
 
 
-_gates: WeakKeyDictionary[asyncio.AbstractEventLoop, Gate] = WeakKeyDictionary()
+_semaphores: WeakKeyDictionary[asyncio.AbstractEventLoop, PrioritySemaphore] = WeakKeyDictionary()
 
 
 class _Prioritised:
@@ -32,8 +32,10 @@ class _Prioritised:
 
     async def __call__(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         loop = asyncio.get_running_loop()
-        gate = _gates.get(loop) or _gates.setdefault(loop, Gate(AT_ONCE, BLOCKED_SECONDS))
-        async with gate.turn(self.rank):
+        semaphore = _semaphores.get(loop) or _semaphores.setdefault(
+            loop, PrioritySemaphore(AT_ONCE, BLOCKED_SECONDS)
+        )
+        async with semaphore.turn(self.rank):
             hop = database_sync_to_async(work, thread_sensitive=False, executor=_threads)
             result: T = await hop(*args, **kwargs)
             return result

@@ -16,7 +16,7 @@ from chat.interview.interviewer import availability, guided, own_questions, priv
 from chat.interview.interviewer.actions import LetModelSpeak
 from chat.interview.interviewer.alert_tool import alert_tool
 from chat.interview.interviewer.availability import model_for
-from chat.interview.interviewer.events import Replied, Sent, Turn
+from chat.interview.interviewer.events import Replied, Sent, TurnBegan
 from chat.interview.interviewer.language_tool import language_tool
 from chat.interview.interviewer.notices import due_notices
 from chat.interview.interviewer.policy import next_action
@@ -82,7 +82,7 @@ class Interviewer(Agent):
         model = availability.model_in(interview, usual=get_model(self.model))
         if not (model and availability.may_be_tried(state.model)):
             return False
-        return bool(said) or isinstance(next_action(state, Turn([], has_model=True)).next, LetModelSpeak)
+        return bool(said) or isinstance(next_action(state, TurnBegan([], has_model=True)).next, LetModelSpeak)
 
     def get_instructions(self, options: Options) -> str:
         return instructions_for(Version.objects.get(pk=options.version), active_language())
@@ -139,7 +139,7 @@ class Interviewer(Agent):
             Sent(said.text, said.crossed, [file_value(file) for file in said.files], said.private)
             for said in step.said
         ]
-        action = carry_out(interview, Turn(sent, has_model, model_has_finished=bool(step.overruled)))
+        action = carry_out(interview, TurnBegan(sent, has_model, model_has_finished=bool(step.overruled)))
         if isinstance(action.next, LetModelSpeak):
             step.notes += [] if step.failure else take_note(interview)
             if step.model and own_questions.replies_are_held(action.state):

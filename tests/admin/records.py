@@ -13,9 +13,9 @@ from chat.engine.agents.agent import Context
 from chat.engine.agents.registry import agent_of
 from chat.engine.commands.starting import start_conversation
 from chat.engine.commands.turns import answer_card, send_message
-from chat.engine.core.intake import check_reply, new_call_id
 from chat.engine.core.model import Reply, Usage
 from chat.engine.core.parts import Text, ToolCall
+from chat.engine.core.reply_check import check_reply, new_call_id
 from chat.engine.core.steps import Ending
 from chat.engine.runs.journal import PostgresJournal
 from chat.engine.runs.lifecycle import end_run

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from chat.agents import Context, Output, in_database, tool
 from chat.ai import ModelError
-from chat.editor import meaning
+from chat.editor import semantic_search
 from chat.editor.access import may_view
 from chat.editor.search import search
 from chat.editor.tools.menu import show_menu
@@ -44,16 +44,20 @@ def _kinds(context: Context, request: Search) -> list[Kind]:
 async def search_site(context: Context, request: Search) -> Output:
     """Search the full text of the site's pages, posts and images, in every state."""
     close, caveat = [], ""
-    if meaning.embedding_model() and re.search(r"\w", request.query) and not _EXACT.search(request.query):
+    if (
+        semantic_search.embedding_model()
+        and re.search(r"\w", request.query)
+        and not _EXACT.search(request.query)
+    ):
         try:
-            close = await meaning.closest(request.query)
+            close = await semantic_search.closest(request.query)
         except (ModelError, TimeoutError) as error:
             logger.warning("Searching by meaning failed: %r", error)
             caveat = " Searching by meaning failed, so only the very words were looked for."
     return await in_database(_results, context, request, close, caveat)
 
 
-def _results(context: Context, request: Search, close: list[meaning.Key], caveat: str) -> Output:
+def _results(context: Context, request: Search, close: list[semantic_search.Key], caveat: str) -> Output:
     rows = {str(kind): rows_of(MODELS[kind]) for kind in _kinds(context, request)}
     matches = {kind: search(rows[kind], request.query) for kind in rows}
     hits = [item for found in matches.values() for item in found[:HITS_PER_KIND]]

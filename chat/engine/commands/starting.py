@@ -15,9 +15,9 @@ from chat.engine.agents.agent import Agent, Context
 from chat.engine.agents.registry import agents
 from chat.engine.commands.guests import give_to
 from chat.engine.core.arguments import describe
-from chat.engine.core.intake import check_reply
 from chat.engine.core.model import Reply
 from chat.engine.core.parts import Part
+from chat.engine.core.reply_check import check_reply
 from chat.engine.core.text import clean, clean_json
 from chat.engine.core.tools import ToolSource
 from chat.engine.errors import Conflict, Forbidden, NotFound, Refusal

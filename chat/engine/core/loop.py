@@ -13,10 +13,10 @@ from chat.engine.core.calls import Call, Cause
 from chat.engine.core.compaction import find_cut, summary_request
 from chat.engine.core.execution import execute_all, execute_in_commit, next_batch, runs_in_commit
 from chat.engine.core.files import FileSearch, files_in
-from chat.engine.core.intake import check_reply
 from chat.engine.core.journal import Journal
 from chat.engine.core.model import CallSettings, Delta, Model, ModelError, Reply, Request
 from chat.engine.core.parts import File, text_of
+from chat.engine.core.reply_check import check_reply
 from chat.engine.core.retry import Backoff
 from chat.engine.core.steps import Ending, Step, StepResult
 from chat.engine.core.telemetry import Telemetry

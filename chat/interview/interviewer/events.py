@@ -17,7 +17,7 @@ class Sent(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Turn:
+class TurnBegan:
     """The event that begins the interviewer's turn, with any messages that were sent."""
 
     sent: Sequence[Sent] = ()
@@ -129,7 +129,7 @@ class Replied:
 
 
 Event = (
-    Turn
+    TurnBegan
     | CardAnswered
     | OfferAnswered
     | Edited

@@ -17,7 +17,7 @@ from chat.interview.interviewer.events import (
     Sent,
     Shown,
     Spotted,
-    Turn,
+    TurnBegan,
     Undone,
 )
 from chat.interview.interviewer.messages import read_message
@@ -33,7 +33,7 @@ def next_action(state: State, event: Event) -> Action:
     """Returns the answers to store, the new state, and what comes next."""
     action, is_models_turn = ActionInProgress(state), False
     match event:
-        case Turn():
+        case TurnBegan():
             is_models_turn = _take_turn(action, event)
         case CardAnswered():
             _take_card(action, event)
@@ -95,7 +95,7 @@ def _what_the_server_shows(state: State) -> Next:
     return End(ending.item.key) if ending and state.sheet.ends_early else Review()
 
 
-def _take_turn(action: ActionInProgress, turn: Turn) -> bool:
+def _take_turn(action: ActionInProgress, turn: TurnBegan) -> bool:
     """Returns whether the model speaks. If it does not, the server reads the messages itself."""
     for sent in turn.sent:
         _queue_message(action, sent)
@@ -114,7 +114,7 @@ def _take_turn(action: ActionInProgress, turn: Turn) -> bool:
     return is_models_turn
 
 
-def _needs_the_model(state: State, turn: Turn) -> bool:
+def _needs_the_model(state: State, turn: TurnBegan) -> bool:
     if (
         state.server_speaks_next
         or state.reply_is_private

@@ -5,7 +5,7 @@ from unittest import mock
 from django.utils import timezone
 
 from chat.interview.interviewer.actions import Ask
-from chat.interview.interviewer.events import CardAnswered, OfferAnswered, Replied, Sent, Shown, Turn
+from chat.interview.interviewer.events import CardAnswered, OfferAnswered, Replied, Sent, Shown, TurnBegan
 from chat.interview.interviewer.policy import next_action
 from chat.interview.interviewer.state import Change, ModelUse, Offer, State
 from tests.support.sheets import TODAY, journey, sheet
@@ -14,7 +14,7 @@ from tests.support.sheets import TODAY, journey, sheet
 class Dialogue:
     def __init__(self, *questions, **settings):
         self.state = State(sheet=sheet(journey(*questions, **settings)), model=ModelUse(guided="no-model"))
-        self.happen(Turn())
+        self.happen(TurnBegan())
 
     @property
     def answers(self):
@@ -26,7 +26,7 @@ class Dialogue:
 
     def say(self, *messages):
         for text in messages:
-            self.happen(Turn([Sent(text)]))
+            self.happen(TurnBegan([Sent(text)]))
         return self
 
     def enter(self, *values):
@@ -43,8 +43,8 @@ class Dialogue:
         with mock.patch.object(timezone, "localdate", return_value=TODAY):
             action = next_action(self.state, event)
             self.changes = action.changes
-            if not isinstance(event, Turn):
-                action = next_action(action.state, Turn())
+            if not isinstance(event, TurnBegan):
+                action = next_action(action.state, TurnBegan())
         self.next, self.remark, self.receipts = action.next, action.state.remark, action.state.receipts
         self.state = next_action(action.state.replace(receipts=()), Replied()).state
         if isinstance(self.next, Ask):

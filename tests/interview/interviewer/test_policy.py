@@ -3,7 +3,7 @@
 import pytest
 
 from chat.interview.interviewer.actions import Ask, End, LetModelSpeak, Review
-from chat.interview.interviewer.events import Edited, Sent, Turn, Undone
+from chat.interview.interviewer.events import Edited, Sent, TurnBegan, Undone
 from chat.interview.interviewer.policy import next_action
 from chat.interview.interviewer.state import Change, Offer
 from tests.interview.interviewer.dialogue import Dialogue
@@ -297,14 +297,14 @@ def test_an_ending_that_is_reached_early_ends_it():
 def test_the_model_speaks_only_when_there_is_one_and_it_is_needed(pace, sent, has_model, coming):
     state = Dialogue(CHANNEL, GOAL, pace=pace).state
 
-    assert isinstance(next_action(state, Turn(sent, has_model)).next, coming)
+    assert isinstance(next_action(state, TurnBegan(sent, has_model)).next, coming)
 
 
 def test_the_policy_changes_nothing_that_it_is_given():
     state = Dialogue(FIRM, BUDGET).state
     before = state.model_dump()
 
-    first, second = (next_action(state, Turn([Sent("Birch")])) for _ in range(2))
+    first, second = (next_action(state, TurnBegan([Sent("Birch")])) for _ in range(2))
 
     assert (first.changes, first.next) == (second.changes, second.next)
     assert (state.model_dump(), state.sheet.settled) == (before, [])

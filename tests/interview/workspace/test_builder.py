@@ -68,12 +68,10 @@ def test_every_field_of_every_type_has_a_control(builder, rf):
     for name in item_types():
         builder.do("add", "name", type=name)
     draft = builder.draft
-    for entry in draft.entries:
-        controls = ItemForm(rf.get("/"), draft, entry).controls
-        missing = entry.item_type.model_fields.keys() - controls.keys()
-        assert missing <= {"key", "type", "source_id", "questions", "searched", "multi", "default"}, (
-            entry.item
-        )
+    for node in draft.nodes:
+        controls = ItemForm(rf.get("/"), draft, node).controls
+        missing = node.item_type.model_fields.keys() - controls.keys()
+        assert missing <= {"key", "type", "source_id", "questions", "searched", "multi", "default"}, node.item
 
 
 def test_new_items_get_readable_keys_and_values_and_a_plain_journey_stays_format_1(builder):
@@ -150,7 +148,7 @@ def test_a_new_question_never_gets_the_key_of_an_old_one(builder):
 def test_another_type_makes_a_new_question_which_its_dependents_follow_and_undo_restores(builder):
     before = document_of(publish_journey(ask("age"), ask("why", question="Why {age}?"), format=2))
     builder.do("type", "age", type="long_text")
-    assert builder.draft.entries[0].key == "age"
+    assert builder.draft.nodes[0].key == "age"
     builder.do("undo")
     page = builder.do("type", "age", type="number").text
     assert "stay in a column of their own" in page
@@ -173,7 +171,7 @@ def test_moving_goes_through_groups_and_says_what_depends_on_it(builder):
     orders = []
     for _ in range(5):
         page = builder.do("down", "kind").text
-        orders.append(" ".join(f"{one.key}{one.depth}" for one in builder.draft.entries))
+        orders.append(" ".join(f"{one.key}{one.depth}" for one in builder.draft.nodes))
     assert orders == [
         "more0 kind1 inner1 seats0",
         "more0 inner1 kind1 seats0",
@@ -205,7 +203,7 @@ def test_two_editors_keep_each_others_changes_and_a_clash_saves_neither_over_the
     builder.edit("name", question="Theirs?")
     clash = builder.edit("name", stale, question="Mine?", why="Also mine")
     assert clash.status_code == 409 and 'value="Mine?"' in clash.text
-    assert [builder.draft.entries[0].item[name] for name in ("question", "why")] == ["Theirs?", "Also mine"]
+    assert [builder.draft.nodes[0].item[name] for name in ("question", "why")] == ["Theirs?", "Also mine"]
 
 
 def test_publishing_shows_what_changed_and_publishes_only_what_it_showed(builder):
@@ -242,7 +240,7 @@ def test_an_image_is_uploaded_previewed_and_kept_through_other_edits(builder):
     Image.new("RGB", (2000, 100), "teal").save(picture := BytesIO(), "PNG")
     page = builder.edit("name", image=SimpleUploadedFile("a.png", picture.getvalue())).text
     builder.edit("name", image__alt="Teal")
-    image = builder.draft.entries[0].loaded.image
+    image = builder.draft.nodes[0].loaded.image
     assert image.url in page and image.alt == "Teal" and builder.person.get(image.url).status_code == 200
     assert "Use a PNG" in builder.edit("name", image=SimpleUploadedFile("a.png", b"no")).text
 
@@ -258,7 +256,7 @@ def test_a_draft_with_no_keys_can_be_opened_and_mended(builder):
     create_draft(
         {"title": "Old", "questions": [{}, {"key": "a", "question": "A?"}, {"key": "a", "question": "B?"}]}
     )
-    builder.edit(builder.draft.entries[0].name, question="First?")
+    builder.edit(builder.draft.nodes[0].name, question="First?")
     assert [one["key"] for one in builder.publish()["questions"]] == ["first", "a", "b"]
 
 
@@ -295,7 +293,7 @@ def test_an_item_that_meets_its_namesake_never_takes_its_answers(builder, steps)
     if not steps:
         builder.edit("kids", repeat=None)
     builder.publish()
-    keys = {entry.words: entry.name for entry in builder.draft.entries}
+    keys = {node.words: node.name for node in builder.draft.nodes}
     assert (keys["Adult?"], keys["Bye {name}?"]) == ("name", "bye") and keys["Child?"] != "name"
 
 

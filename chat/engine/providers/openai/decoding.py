@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from chat.engine.core.intake import new_call_id
 from chat.engine.core.model import Delta, ModelError, Reply, StopReason, Usage, UsageSoFar
 from chat.engine.core.parts import Part, Reasoning, Text, ToolCall
+from chat.engine.core.reply_check import new_call_id
 from chat.engine.providers.errors import from_event, unreadable
 from chat.engine.providers.openai.reasoning import ReasoningFields
 from chat.engine.providers.wire_json import dump, encodable, load_event, load_object

@@ -9,14 +9,22 @@ from chat.conversations import Refusal
 from chat.interview.question_types.base.item import Item
 from chat.interview.question_types.base.question import Question
 from chat.interview.question_types.ending import Ending
-from chat.interview.workspace.builder.draft import NEW_ID, Document, Draft, Entry, as_option, map_text, new_id
+from chat.interview.workspace.builder.draft import (
+    NEW_ID,
+    Document,
+    Draft,
+    DraftNode,
+    as_option,
+    map_text,
+    new_id,
+)
 from chat.interview.workspace.builder.finishing import option_lists
 
 _OF_ANY_QUESTION = Question.model_fields.keys() - {"default", "check", "message"}
 
 
-def add(draft: Draft, item_type: type[Item], after: Entry | None) -> Document:
-    """Adds an item after that entry, or first in it if it is a group. Nothing goes behind a last ending."""
+def add(draft: Draft, item_type: type[Item], after: DraftNode | None) -> Document:
+    """Adds an item after that node, or first in it if it is a group. Nothing goes behind a last ending."""
     item: Document = {"key": new_id(), "type": item_type.name}
     if after and issubclass(after.item_type, Ending) and not after.item.get("when"):
         _put(item, after, is_after=False)
@@ -27,9 +35,9 @@ def add(draft: Draft, item_type: type[Item], after: Entry | None) -> Document:
     return item
 
 
-def duplicate(draft: Draft, entry: Entry) -> Document:
+def duplicate(draft: Draft, node: DraftNode) -> Document:
     """Copies an item under new keys, so that the copy starts with no answers."""
-    inside = [one for one in draft.entries if one.is_inside(entry)]
+    inside = [one for one in draft.nodes if one.is_inside(node)]
     other = Draft(draft.document)
     twins = [other.by_name[one.name] for one in inside]
     other.rekey({twin: new_id() for twin in twins}, among=twins)
@@ -41,67 +49,67 @@ def duplicate(draft: Draft, entry: Entry) -> Document:
         twins[0].item, lambda text: NEW_ID.sub(lambda found: fresh.get(found[0], found[0]), text)
     )
     item.pop("source_id", None)
-    entry.siblings.insert(entry.indexes[-1] + 1, item)
+    node.siblings.insert(node.indexes[-1] + 1, item)
     return item
 
 
-def move(entry: Entry, target: Entry, *, is_after: bool) -> Document:
+def move(node: DraftNode, target: DraftNode, *, is_after: bool) -> Document:
     """Moves an item beside another. After a group's own line is the first place in it."""
-    if not target.is_inside(entry):
-        _take(entry)
-        _put(entry.item, target, is_after=is_after)
-    return entry.item
+    if not target.is_inside(node):
+        _take(node)
+        _put(node.item, target, is_after=is_after)
+    return node.item
 
 
-def step(entry: Entry, by: int) -> Document:
+def step(node: DraftNode, by: int) -> Document:
     """Moves an item one line up or down, into a group that it meets and out of one at its end."""
-    siblings, index = entry.siblings, entry.indexes[-1]
+    siblings, index = node.siblings, node.indexes[-1]
     if 0 <= index + by < len(siblings):
         inner = siblings[index + by].get("questions")
-        _take(entry)
+        _take(node)
         if inner is None:
-            siblings.insert(index + by, entry.item)
+            siblings.insert(index + by, node.item)
         else:
-            inner.insert(0 if by > 0 else len(inner), entry.item)
-    elif entry.parent:
-        _take(entry)
-        entry.parent.siblings.insert(entry.parent.indexes[-1] + (by > 0), entry.item)
-    return entry.item
+            inner.insert(0 if by > 0 else len(inner), node.item)
+    elif node.parent:
+        _take(node)
+        node.parent.siblings.insert(node.parent.indexes[-1] + (by > 0), node.item)
+    return node.item
 
 
-def delete(entry: Entry) -> dict[str, Any]:
+def delete(node: DraftNode) -> dict[str, Any]:
     """Deletes an item, and returns what `undo` needs."""
-    index = entry.indexes[-1]
-    _take(entry)
-    return {"item": entry.item, "parent": entry.parent and entry.parent.name, "index": index}
+    index = node.indexes[-1]
+    _take(node)
+    return {"item": node.item, "parent": node.parent and node.parent.name, "index": index}
 
 
-def change_type(draft: Draft, entry: Entry, item_type: type[Item]) -> dict[str, Any]:
+def change_type(draft: Draft, node: DraftNode, item_type: type[Item]) -> dict[str, Any]:
     """Changes a question's type, and returns what `undo` needs.
 
     If its answers will be of another kind, it gets a new key, and its earlier answers stay apart.
     """
-    if not (entry.is_a_question and issubclass(item_type, Question)):
+    if not (node.is_a_question and issubclass(item_type, Question)):
         raise Refusal(_("Only a question can change its type, and only to another question’s."))
-    before, old_type = deepcopy(entry.item), entry.item_type
+    before, old_type = deepcopy(node.item), node.item_type
     is_alike = issubclass(item_type, old_type) or issubclass(old_type, item_type)
     if not is_alike:
-        label, has_options = entry.label, "options" in item_type.model_fields
+        label, has_options = node.label, "options" in item_type.model_fields
         for name in (name for name in before if name.partition("@")[0] not in _OF_ANY_QUESTION):
-            del entry.item[name]
+            del node.item[name]
         if has_options and not getattr(item_type, "reads_its_options", False) and before.get("options"):
-            entry.item["options"] = [{"value": new_id(), **as_option(one)} for one in before["options"]]
-        if not entry.is_new:
-            entry.item["label"] = label
-            draft.rekey({entry: new_id()}, among=draft.entries)
-    entry.item["type"] = item_type.name
-    return {"item": before, "replaces": entry.name}
+            node.item["options"] = [{"value": new_id(), **as_option(one)} for one in before["options"]]
+        if not node.is_new:
+            node.item["label"] = label
+            draft.rekey({node: new_id()}, among=draft.nodes)
+    node.item["type"] = item_type.name
+    return {"item": before, "replaces": node.name}
 
 
 def undo(draft: Draft, record: dict[str, Any]) -> Document:
     item: Document = record["item"]
     if changed := draft.by_name.get(record.get("replaces", "")):
-        draft.rekey({changed: item["key"]}, among=draft.entries)
+        draft.rekey({changed: item["key"]}, among=draft.nodes)
         changed.siblings[changed.indexes[-1]] = item
     elif "replaces" in record:
         raise Refusal(_("That cannot be undone any more. Versions has what was published before."))
@@ -112,11 +120,11 @@ def undo(draft: Draft, record: dict[str, Any]) -> Document:
     return item
 
 
-def _take(entry: Entry) -> None:
-    del entry.siblings[entry.indexes[-1]]
+def _take(node: DraftNode) -> None:
+    del node.siblings[node.indexes[-1]]
 
 
-def _put(item: Document, target: Entry, *, is_after: bool) -> None:
+def _put(item: Document, target: DraftNode, *, is_after: bool) -> None:
     if is_after and target.is_a_group:
         target.item["questions"].insert(0, item)
     else:

@@ -12,7 +12,7 @@ from chat.interview.definitions.schema import JourneySpec
 from chat.interview.languages import name_of_language
 from chat.interview.workspace.builder.controls.base import FormContext
 from chat.interview.workspace.builder.controls.containers import controls_for
-from chat.interview.workspace.builder.draft import Document, Draft, Entry, as_option
+from chat.interview.workspace.builder.draft import Document, Draft, DraftNode, as_option
 from chat.interview.workspace.builder.translating.phrases import phrases_of
 
 
@@ -38,34 +38,32 @@ def changes_between(old: Document, new: Document) -> list[Change]:
     if details := list(_in_languages(before, after)):
         found.append(Change("changed", _("Languages"), details))
     moved = _moved(before, after)
-    for entry in after.entries:
-        if (earlier := before.by_name.get(entry.name)) is None:
-            found.append(Change("added", entry.title, []))
-        elif (details := [*_details(before, earlier, after, entry)]) or entry.name in moved:
+    for node in after.nodes:
+        if (earlier := before.by_name.get(node.name)) is None:
+            found.append(Change("added", node.title, []))
+        elif (details := [*_details(before, earlier, after, node)]) or node.name in moved:
             where = (
                 [
                     Detail(
                         _("Position"),
-                        str(before.entries.index(earlier) + 1),
-                        str(after.entries.index(entry) + 1),
+                        str(before.nodes.index(earlier) + 1),
+                        str(after.nodes.index(node) + 1),
                     )
                 ]
-                if entry.name in moved
+                if node.name in moved
                 else []
             )
-            found.append(Change("changed" if details else "moved", entry.title, details + where))
-    return found + [
-        Change("removed", one.title, []) for one in before.entries if one.name not in after.by_name
-    ]
+            found.append(Change("changed" if details else "moved", node.title, details + where))
+    return found + [Change("removed", one.title, []) for one in before.nodes if one.name not in after.by_name]
 
 
-def settings_in_words(draft: Draft, entry: Entry | None) -> dict[str, tuple[str, str]]:
+def settings_in_words(draft: Draft, node: DraftNode | None) -> dict[str, tuple[str, str]]:
     """Returns the label of each of its fields, with its value as an operator would say it."""
-    values = entry.item if entry else draft.document
+    values = node.item if node else draft.document
     controls = controls_for(
-        entry.item_type if entry else JourneySpec, FormContext(HttpRequest(), draft, entry), "s"
+        node.item_type if node else JourneySpec, FormContext(HttpRequest(), draft, node), "s"
     )
-    is_derived = entry and values.get("label") == label_from(entry.words)
+    is_derived = node and values.get("label") == label_from(node.words)
     return {
         key: (
             str(control.caption.label),
@@ -75,7 +73,7 @@ def settings_in_words(draft: Draft, entry: Entry | None) -> dict[str, tuple[str,
     }
 
 
-def _details(before: Draft, old: Entry | None, after: Draft, new: Entry | None) -> Iterator[Detail]:
+def _details(before: Draft, old: DraftNode | None, after: Draft, new: DraftNode | None) -> Iterator[Detail]:
     was, now = old.item if old else before.document, new.item if new else after.document
     keys = {key for key in was.keys() | now.keys() if key != "questions" and was.get(key) != now.get(key)}
     if not keys:

@@ -1,4 +1,4 @@
-"""A draft as a tree of entries. Unlike a checked journey, it can hold any mistake.
+"""A draft as a tree of nodes. Unlike a checked journey, it can hold any mistake.
 
 An item or an option that has not been published has a made-up id for its key or value. `finishing` gives it
 a readable one from its words, once those are settled.
@@ -41,11 +41,11 @@ def new_id() -> str:
 
 
 @dataclass(eq=False)
-class Entry:
+class DraftNode:
     """An item where it stands."""
 
     item: Document
-    parent: "Entry | None"
+    parent: "DraftNode | None"
     siblings: list[Document]
     indexes: tuple[int, ...]
 
@@ -58,7 +58,7 @@ class Entry:
         return NEW_ID.fullmatch(self.key) is not None
 
     @cached_property
-    def repeats(self) -> tuple["Entry", ...]:
+    def repeats(self) -> tuple["DraftNode", ...]:
         """The repeats around it, outermost first."""
         if self.parent is None:
             return ()
@@ -130,7 +130,7 @@ class Entry:
         except ValidationError:
             return None
 
-    def is_inside(self, other: "Entry") -> bool:
+    def is_inside(self, other: "DraftNode") -> bool:
         return self.indexes[: len(other.indexes)] == other.indexes
 
 
@@ -143,94 +143,94 @@ class Draft:
             self._to_format_2()
 
     def index(self) -> None:
-        """Lists the entries in order. Call it after any change to the tree."""
-        self.entries: list[Entry] = []
-        self.by_name: dict[str, Entry] = {}
-        self.cache: dict[Any, Any] = {}  # Of what is worked out from the entries.
+        """Lists the nodes in order. Call it after any change to the tree."""
+        self.nodes: list[DraftNode] = []
+        self.by_name: dict[str, DraftNode] = {}
+        self.cache: dict[Any, Any] = {}  # Of what is worked out from the nodes.
         self._list(self.document["questions"], None)
 
     def settle(self) -> None:
-        """Lists the entries after a change. One that has entered or left a repeat gives way to a namesake."""
+        """Lists the nodes after a change. One that has entered or left a repeat gives way to a namesake."""
         now = {id(item): name for item, name in _paths(self.document["questions"], "")}
         counts, keys = Counter(now.values()), {}
-        for entry in self.entries:
-            name = now.get(id(entry.item), entry.name)
-            if name != entry.name and counts[name] > 1:
-                keys[entry] = new_id()
-                self.document.setdefault(DISPLACED, {})[keys[entry]] = entry.name
-                if "label" in entry.item_type.model_fields:
-                    entry.item["label"] = entry.label
-        self.rekey(keys, among=self.entries if keys else [])
+        for node in self.nodes:
+            name = now.get(id(node.item), node.name)
+            if name != node.name and counts[name] > 1:
+                keys[node] = new_id()
+                self.document.setdefault(DISPLACED, {})[keys[node]] = node.name
+                if "label" in node.item_type.model_fields:
+                    node.item["label"] = node.label
+        self.rekey(keys, among=self.nodes if keys else [])
 
-    def resolve(self, reference: Reference, seen_from: Entry) -> list[Entry]:
-        """Returns the entries that the reference's keys name: a repeat, and then a question in it, say."""
+    def resolve(self, reference: Reference, seen_from: DraftNode) -> list[DraftNode]:
+        """Returns the nodes that the reference's keys name: a repeat, and then a question in it, say."""
         keys = [step for step in reference.steps if isinstance(step, str)]
         scopes = ["", *(f"{repeat.name}." for repeat in seen_from.repeats)]
         scope = next((one for one in reversed(scopes) if one + keys[0] in self.by_name), "")
         names = (scope + ".".join(keys[:count]) for count in range(1, len(keys) + 1))
         return [self.by_name[name] for name in names if name in self.by_name]
 
-    def references_in(self, entry: Entry) -> Iterator[tuple[str, Reference]]:
+    def references_in(self, node: DraftNode) -> Iterator[tuple[str, Reference]]:
         """Yields each answer that its logic or its words use, with the field that does."""
-        for field, value in entry.item.items():
+        for field, value in node.item.items():
             if field == "when" and isinstance(value, dict):
                 yield field, Reference((str(value.get("key")),))
             elif field.partition("@")[0] not in ("questions", "pattern", "why", "label", "probe"):
                 paths = _REFERENCE.findall(value if isinstance(value, str) else json.dumps(value))
                 yield from ((field, Reference.to(path)) for path in paths if path)
 
-    def needs(self, entry: Entry) -> list[Entry]:
+    def needs(self, node: DraftNode) -> list[DraftNode]:
         found = (
-            one for _field, reference in self.references_in(entry) for one in self.resolve(reference, entry)
+            one for _field, reference in self.references_in(node) for one in self.resolve(reference, node)
         )
-        return [one for one in dict.fromkeys(found) if one is not entry]
+        return [one for one in dict.fromkeys(found) if one is not node]
 
-    def dependents(self, entry: Entry) -> list[Entry]:
+    def dependents(self, node: DraftNode) -> list[DraftNode]:
         """Returns the items outside it that use it, or anything in it."""
-        outside = (other for other in self.entries if not other.is_inside(entry))
-        return [other for other in outside if any(one.is_inside(entry) for one in self.needs(other))]
+        outside = (other for other in self.nodes if not other.is_inside(node))
+        return [other for other in outside if any(one.is_inside(node) for one in self.needs(other))]
 
-    def rekey(self, keys: dict[Entry, str], *, among: list[Entry]) -> None:
-        """Gives entries other keys, and has those `among` follow them."""
-        changes = [(entry, self._following(entry, keys)) for entry in among]
-        for entry, fields in changes:
-            entry.item.update(fields)
-        for entry, key in keys.items():
-            entry.item["key"] = key
+    def rekey(self, keys: dict[DraftNode, str], *, among: list[DraftNode]) -> None:
+        """Gives nodes other keys, and has those `among` follow them."""
+        changes = [(node, self._following(node, keys)) for node in among]
+        for node, fields in changes:
+            node.item.update(fields)
+        for node, key in keys.items():
+            node.item["key"] = key
         self.index()
 
-    def _following(self, entry: Entry, keys: dict[Entry, str]) -> Document:
+    def _following(self, node: DraftNode, keys: dict[DraftNode, str]) -> Document:
         def follow(path: str) -> str:
             reference = Reference.to(path)
-            renamed = {one.key: keys[one] for one in self.resolve(reference, entry) if one in keys}
+            renamed = {one.key: keys[one] for one in self.resolve(reference, node) if one in keys}
             return str(Reference(tuple(renamed.get(str(step), step) for step in reference.steps)))
 
         def in_text(text: str) -> str:
             return _REFERENCE.sub(lambda found: follow(found[1]) if found[1] else found[0], text)
 
-        fields = {name: map_text(entry.item[name], in_text) for name, _reference in self.references_in(entry)}
+        fields = {name: map_text(node.item[name], in_text) for name, _reference in self.references_in(node)}
         if isinstance(when := fields.get("when"), dict):
             when["key"] = follow(str(when.get("key")))[1:-1]
         return fields
 
-    def _list(self, items: list[Document], parent: Entry | None) -> None:
+    def _list(self, items: list[Document], parent: DraftNode | None) -> None:
         for index, item in enumerate(items):
-            entry = Entry(item, parent, items, (*(parent.indexes if parent else ()), index))
+            node = DraftNode(item, parent, items, (*(parent.indexes if parent else ()), index))
             # The same on each reading, since an old draft is not saved just for being looked at.
-            spare = len(self.entries)
-            while not is_a_key(str(item.get("key", ""))) or entry.name in self.by_name:
+            spare = len(self.nodes)
+            while not is_a_key(str(item.get("key", ""))) or node.name in self.by_name:
                 item["key"], spare = f"new-{spare:08x}", spare + 1
-            self.entries.append(entry)
-            self.by_name[entry.name] = entry
-            if entry.is_a_group:
-                self._list(item.setdefault("questions", []), entry)
+            self.nodes.append(node)
+            self.by_name[node.name] = node
+            if node.is_a_group:
+                self._list(item.setdefault("questions", []), node)
 
     def _to_format_2(self) -> None:
         """Doubles the braces that format 1 shows as they are."""
         self.document["format"] = 2
         if greeting := self.document.get("greeting"):
             self.document["greeting"] = escape_braces(greeting)
-        for item in (entry.item for entry in self.entries):
+        for item in (node.item for node in self.nodes):
             if "question" in item:
                 item["question"] = escape_braces(item["question"])
             for index, option in enumerate(map(as_option, item.get("options", ()))):

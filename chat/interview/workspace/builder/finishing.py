@@ -25,7 +25,7 @@ from chat.interview.workspace.builder.draft import (
     NEW_ID,
     Document,
     Draft,
-    Entry,
+    DraftNode,
     as_option,
     map_text,
 )
@@ -70,16 +70,16 @@ def file_of(journey: Journey) -> Document:
 def with_final_keys(draft: Draft, history: History) -> Document:
     """Returns the draft's document, with keys and values made from words in place of made-up ids."""
     keys, text = Keys(), json.dumps(draft.document)
-    for key in [*history.keys, *draft.document.get("hidden", ()), *(entry.key for entry in draft.entries)]:
+    for key in [*history.keys, *draft.document.get("hidden", ()), *(node.key for node in draft.nodes)]:
         keys.claim(key)
     made, in_paths = {}, set(re.findall(rf"\.({NEW_ID.pattern})", text))
-    for entry in draft.entries:
-        if entry.is_new:
-            fallback = "question" if entry.is_a_question else entry.item_type.name
-            made[entry.key] = _key_from_before(draft, entry) or keys.make(entry.label, fallback)
-        for options in option_lists(entry.item):
+    for node in draft.nodes:
+        if node.is_new:
+            fallback = "question" if node.is_a_question else node.item_type.name
+            made[node.key] = _key_from_before(draft, node) or keys.make(node.label, fallback)
+        for options in option_lists(node.item):
             if any(NEW_ID.fullmatch(str(option.get("value"))) for option in options):
-                made |= _values_for(options, in_paths, history.values_relabelled(entry.name))
+                made |= _values_for(options, in_paths, history.values_relabelled(node.name))
 
     def replace(found: re.Match[str]) -> str:
         if found[1]:
@@ -91,11 +91,11 @@ def with_final_keys(draft: Draft, history: History) -> Document:
     return document
 
 
-def _key_from_before(draft: Draft, entry: Entry) -> str:
+def _key_from_before(draft: Draft, node: DraftNode) -> str:
     """Returns the key that it lost on its way through a repeat, if it is back where that key belongs."""
-    path = draft.document.get(DISPLACED, {}).get(entry.key, "")
+    path = draft.document.get(DISPLACED, {}).get(node.key, "")
     scope, _dot, key = path.rpartition(".")
-    return str(key) if scope == entry.name.rpartition(".")[0] and path not in draft.by_name else ""
+    return str(key) if scope == node.name.rpartition(".")[0] and path not in draft.by_name else ""
 
 
 def option_lists(item: Document) -> Iterator[list[Document]]:
@@ -120,37 +120,37 @@ def _values_for(options: list[Document], in_paths: set[str], reserved: set[str])
 
 
 class DraftCheck:
-    """A draft's mistakes by entry and field, in words that name no keys. The journey's own are under None."""
+    """A draft's mistakes by node and field, in words that name no keys. The journey's own are under None."""
 
     def __init__(self, draft: Draft, document: Document | None = None) -> None:
         self.draft = draft
         self.spec: JourneySpec | None = None
-        self.mistakes: dict[Entry | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.mistakes: dict[DraftNode | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         is_final, document = document is not None, document or with_final_keys(draft, History())
         try:
             self.spec = check(document, with_translations=is_final)
         except InvalidJourney as invalid:
-            self._at = {entry.indexes: entry for entry in draft.entries}
-            self._labels = {_item_at(document, entry)["key"]: entry.label for entry in draft.entries}
+            self._at = {node.indexes: node for node in draft.nodes}
+            self._labels = {_item_at(document, node)["key"]: node.label for node in draft.nodes}
             for mistake in invalid.found:
                 self._note(mistake)
             # A check stops at fields that cannot be read, but an operator wants all the mistakes at once.
-            for entry in (one for one in draft.entries if one not in self.mistakes):
-                for field, problem in entry.loaded.errors() if entry.loaded else ():
-                    self.mistakes[entry][field].append(problem)
+            for node in (one for one in draft.nodes if one not in self.mistakes):
+                for field, problem in node.loaded.errors() if node.loaded else ():
+                    self.mistakes[node][field].append(problem)
         self.mistakes = dict(self.mistakes)
 
     @property
-    def listed(self) -> list[tuple[Entry | None, str]]:
-        """Each mistake with its entry, and after the name of its field."""
+    def listed(self) -> list[tuple[DraftNode | None, str]]:
+        """Each mistake with its node, and after the name of its field."""
         return [
             (
-                entry,
+                node,
                 f"{caption.label}: {problem}"
-                if (caption := captions_of(entry.item_type if entry else JourneySpec).get(field))
+                if (caption := captions_of(node.item_type if node else JourneySpec).get(field))
                 else problem,
             )
-            for entry, fields in self.mistakes.items()
+            for node, fields in self.mistakes.items()
             for field, problems in fields.items()
             for problem in problems
         ]
@@ -160,34 +160,34 @@ class DraftCheck:
         while len(rest) > 1 and rest[0] == "questions" and isinstance(rest[1], int):
             indexes.append(rest[1])
             del rest[:2]
-        entry, field = self._at.get(tuple(indexes)), str(rest[0]) if rest else ""
-        problem = self._in_plain_words(entry, field, mistake.problem)
+        node, field = self._at.get(tuple(indexes)), str(rest[0]) if rest else ""
+        problem = self._in_plain_words(node, field, mistake.problem)
         if number := next((step + 1 for step in rest if isinstance(step, int)), None):
             problem = _("Number %(number)d: %(problem)s") % {"number": number, "problem": problem}
-        self.mistakes[entry][field].append(problem)
+        self.mistakes[node][field].append(problem)
 
-    def _in_plain_words(self, entry: Entry | None, field: str, problem: str) -> str:
-        if field == "questions" and not (entry.item if entry else self.draft.document)["questions"]:
+    def _in_plain_words(self, node: DraftNode | None, field: str, problem: str) -> str:
+        if field == "questions" and not (node.item if node else self.draft.document)["questions"]:
             return _("Add a question to it.")
-        if entry:
+        if node:
             hidden = self.draft.document.get("hidden", ())
-            named = [reference for name, reference in self.draft.references_in(entry) if name == field]
-            if any(not self.draft.resolve(one, entry) and one.steps[0] not in hidden for one in named):
+            named = [reference for name, reference in self.draft.references_in(node) if name == field]
+            if any(not self.draft.resolve(one, node) and one.steps[0] not in hidden for one in named):
                 return _("It uses a question that has been deleted or moved, or a name that is misspelt.")
-            if named and re.search(r"[=<>,] ''(?!')", str(entry.item.get(field))):
+            if named and re.search(r"[=<>,] ''(?!')", str(node.item.get(field))):
                 return _("Give a value to compare with.")
-            if field in ("when", "check") and self._tests_a_lost_option(entry, field):
+            if field in ("when", "check") and self._tests_a_lost_option(node, field):
                 return _("It tests for an option that has been removed.")
         return _NAMED_KEY.sub(lambda found: self._labels.get(found[0], found[0]), problem)
 
-    def _tests_a_lost_option(self, entry: Entry, field: str) -> bool:
-        rules = rules_for(self.draft, entry)
-        _join, found = rules.read(rules.text_of(entry.item.get(field))) or ("", [])
+    def _tests_a_lost_option(self, node: DraftNode, field: str) -> bool:
+        rules = rules_for(self.draft, node)
+        _join, found = rules.read(rules.text_of(node.item.get(field))) or ("", [])
         menus = ((rule, rules.subject(rule.subject).values) for rule in found if rule.takes_a_value)
         return any(menu and rule.value not in menu for rule, menu in menus)
 
 
-def _item_at(document: Any, entry: Entry) -> Any:
-    for index in entry.indexes:
+def _item_at(document: Any, node: DraftNode) -> Any:
+    for index in node.indexes:
         document = document["questions"][index]
     return document

@@ -11,7 +11,7 @@ from chat.interview.definitions.schema import JourneySpec
 from chat.interview.question_types.base.item import Item
 from chat.interview.workspace.builder.controls.base import Control, FormContext, Number
 from chat.interview.workspace.builder.controls.containers import controls_for
-from chat.interview.workspace.builder.draft import Document, Draft, Entry
+from chat.interview.workspace.builder.draft import Document, Draft, DraftNode
 from chat.interview.workspace.builder.translating.phrases import keep_translations
 
 
@@ -23,19 +23,19 @@ class ItemForm:
     """
 
     def __init__(
-        self, request: HttpRequest, draft: Draft, entry: Entry | None, published: Item | None = None
+        self, request: HttpRequest, draft: Draft, node: DraftNode | None, published: Item | None = None
     ) -> None:
-        self.entry, self.context = entry, FormContext(request, draft, entry, published)
-        self.target = entry.item if entry else draft.document
-        self.controls = controls_for(entry.item_type if entry else JourneySpec, self.context, "s")
+        self.node, self.context = node, FormContext(request, draft, node, published)
+        self.target = node.item if node else draft.document
+        self.controls = controls_for(node.item_type if node else JourneySpec, self.context, "s")
         self.values = dict(self.target)
         self.seen: dict[str, list[str]] = {}
         self._follows_words = (
             "question" in self.controls
-            and entry is not None
+            and node is not None
             and (
-                self.values.get("label", "") == label_from(entry.words)
-                or (entry.is_new and "label" not in self.values)
+                self.values.get("label", "") == label_from(node.words)
+                or (node.is_new and "label" not in self.values)
             )
         )
         if self._follows_words:
@@ -43,9 +43,9 @@ class ItemForm:
         for key, control in self.controls.items():
             control.state = control.shown(self.values.get(key))
             self.seen[key] = [_digest(control.state), _digest(self.values.get(key))]
-            if isinstance(control, Number) and entry and entry.loaded:
+            if isinstance(control, Number) and node and node.loaded:
                 control.default = (
-                    getattr(entry.loaded, key, None) if key not in self.values else control.default
+                    getattr(node.loaded, key, None) if key not in self.values else control.default
                 )
 
     @property
@@ -90,8 +90,8 @@ class ItemForm:
             else:
                 self.seen[key] = [_digest(state), _digest(value)]
                 self._set(key, value)
-        if self.entry and self._follows_words and "label" not in self.values:
-            _set(self.target, "label", label_from(self.entry.words) or None)
+        if self.node and self._follows_words and "label" not in self.values:
+            _set(self.target, "label", label_from(self.node.words) or None)
         return clashes
 
     def keep(self, posted: "ItemForm", controls: list[Control]) -> None:

@@ -11,7 +11,7 @@ from chat.interview.expressions.checking import Checker
 from chat.interview.expressions.syntax import ExpressionError, Literal, Reference, parse, write
 from chat.interview.expressions.values import NUMBER, TEXT, Kind, Type
 from chat.interview.question_types.computed import Computed
-from chat.interview.workspace.builder.draft import NEW_ID, Draft, Entry
+from chat.interview.workspace.builder.draft import NEW_ID, Draft, DraftNode
 
 _IN_BRACES = re.compile(r"\{\{[^{}]*\}\}|\{([^{}]+)\}")
 _ONE_WORD = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -28,13 +28,13 @@ class Name:
 class Names:
     """The names in one scope: the whole journey, or inside these repeats. With None, only hidden values."""
 
-    def __init__(self, draft: Draft, repeats: tuple[Entry, ...] | None) -> None:
+    def __init__(self, draft: Draft, repeats: tuple[DraftNode, ...] | None) -> None:
         self._repeats, self._counts = repeats or (), Counter[str]()
         self.by_path: dict[str, Name] = {}
         for key in filter(is_a_key, draft.document.get("hidden", ())):
             self._add(key, key, TEXT, ())
-        for other in draft.entries if repeats is not None else ():
-            self._add_entry(other)
+        for other in draft.nodes if repeats is not None else ():
+            self._add_node(other)
 
     def show(self, text: str) -> str:
         """Returns the text with names in its braces, and labels for the values of options that are new."""
@@ -71,7 +71,7 @@ class Names:
             for value, label in (name.type.options or {}).items()
         }
 
-    def _add_entry(self, other: Entry) -> None:
+    def _add_node(self, other: DraftNode) -> None:
         # From outside a repeat, one of its questions is a list, and is named after the repeat.
         outside = [repeat for repeat in other.repeats if repeat not in self._repeats]
         found = self._type_of(other)
@@ -95,7 +95,7 @@ class Names:
         self.by_path[path] = Name(path, label, found, indexes)
         return label
 
-    def _type_of(self, other: Entry) -> Type:
+    def _type_of(self, other: DraftNode) -> Type:
         if other.is_a_repeat:
             return Type(Kind.RECORD, is_list=True)
         if issubclass(other.item_type, Computed):

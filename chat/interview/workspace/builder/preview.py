@@ -15,18 +15,18 @@ from chat.interview.question_types.base.question import FormData, Question
 from chat.interview.respondent.admission import hidden_in
 from chat.interview.respondent.commands import start_interview
 from chat.interview.respondent.start_views import render_start_page
-from chat.interview.workspace.builder.draft import Entry
+from chat.interview.workspace.builder.draft import DraftNode
 from chat.interview.workspace.builder.finishing import file_of
 from chat.interview.workspace.builder.names import Names
 from chat.interview.workspace.pages import READS_AND_POSTS, Visit, journey_page
 from chat.views import visitor_of
 
 
-def card_of(entry: Entry, names: Names) -> dict[str, Any] | None:
+def card_of(node: DraftNode, names: Names) -> dict[str, Any] | None:
     """Returns the item with names where answers will be piped in, and what its control starts with."""
-    if entry.loaded is None:
+    if node.loaded is None:
         return None
-    item = entry.loaded.worded(
+    item = node.loaded.worded(
         lambda text, escaping: piping.fill(text, lambda one: escaping.escape(f"[{names.label_of(one)}]"))
     )
     default = item.for_card()["default"] if isinstance(item, Question) else None

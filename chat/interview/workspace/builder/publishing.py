@@ -13,7 +13,7 @@ from chat.interview.definitions.validation import as_document
 from chat.interview.languages import name_of_language
 from chat.interview.models import Journey
 from chat.interview.workspace.builder.changes import changes_between, settings_in_words
-from chat.interview.workspace.builder.draft import Document, Draft, Entry
+from chat.interview.workspace.builder.draft import Document, Draft, DraftNode
 from chat.interview.workspace.builder.finishing import DraftCheck, History, file_of
 from chat.interview.workspace.builder.saving import lock
 from chat.interview.workspace.builder.translating.phrases import phrases_of
@@ -40,8 +40,8 @@ def review(visit: Visit) -> HttpResponse:
     if visit.is_post and checked.spec and not (is_stale or mistakes):
         version = journey.published = publish(checked.spec)
         journey.draft, journey.losses, journey.draft_revision = None, [], journey.draft_revision + 1
-        pairs = zip(draft.entries, checked.spec.outline.places, strict=True)
-        journey.final_keys = {entry.name: place.name for entry, place in pairs if entry.name != place.name}
+        pairs = zip(draft.nodes, checked.spec.outline.places, strict=True)
+        journey.final_keys = {node.name: place.name for node, place in pairs if node.name != place.name}
         journey.save(update_fields=["draft", "losses", "draft_revision", "final_keys"])
         visit.log(Action.CHANGED, _("Published version %(number)d.") % {"number": version.number or 0})
         if version.number == 1:
@@ -71,7 +71,7 @@ def review(visit: Visit) -> HttpResponse:
         outdated=[
             (one.words, name_of_language(code, "en")) for one, code, flag in flags if flag == "outdated"
         ],
-        question_count=sum(entry.is_a_question for entry in draft.entries),
+        question_count=sum(node.is_a_question for node in draft.nodes),
     )
 
 
@@ -111,11 +111,11 @@ def version(visit: Visit, number: int) -> HttpResponse:
         "builder/version",
         version=shown,
         changes=changes_between(document_of(earlier), document_of(shown)) if earlier else [],
-        items=[(entry, _what_is_set(draft, entry)) for entry in [None, *draft.entries]],
+        items=[(node, _what_is_set(draft, node)) for node in [None, *draft.nodes]],
     )
 
 
-def _hidden_with_old_keys(journey: Journey, draft: Draft) -> list[tuple[Entry | None, str]]:
+def _hidden_with_old_keys(journey: Journey, draft: Draft) -> list[tuple[DraftNode | None, str]]:
     """Returns a mistake for each new hidden value that would share a column with an earlier question."""
     new = {*draft.document.get("hidden", ())}.difference(
         *journey.versions.exclude(number=None).values_list("hidden", flat=True)
@@ -124,11 +124,11 @@ def _hidden_with_old_keys(journey: Journey, draft: Draft) -> list[tuple[Entry | 
     return [(None, problem % {"name": name}) for name in sorted(new and new & History.of(journey).keys)]
 
 
-def _what_is_set(draft: Draft, entry: Entry | None) -> list[tuple[str, str]]:
-    values = entry.item if entry else draft.document
+def _what_is_set(draft: Draft, node: DraftNode | None) -> list[tuple[str, str]]:
+    values = node.item if node else draft.document
     return [
         pair
-        for key, pair in settings_in_words(draft, entry).items()
+        for key, pair in settings_in_words(draft, node).items()
         if key in values and key != "question" and pair[1]
     ]
 

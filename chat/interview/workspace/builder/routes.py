@@ -6,19 +6,19 @@ from django.http import HttpResponse
 
 from chat.interview.definitions.publishing import working_copy
 from chat.interview.question_types.ending import Ending
-from chat.interview.workspace.builder.draft import Draft, Entry
+from chat.interview.workspace.builder.draft import Draft, DraftNode
 from chat.interview.workspace.builder.rules import rules_for
 from chat.interview.workspace.pages import Visit, journey_page
 
 
 @dataclass
 class Stop:
-    entry: Entry
+    node: DraftNode
     inside: list["Stretch"]  # Of a group.
 
     @property
     def is_an_ending(self) -> bool:
-        return issubclass(self.entry.item_type, Ending)
+        return issubclass(self.node.item_type, Ending)
 
 
 @dataclass
@@ -42,15 +42,15 @@ def show(visit: Visit) -> HttpResponse:
         "builder/routes",
         stretches=stretches,
         has_an_end=has_an_end,
-        forks=any(one.item.get("when") for one in draft.entries),
+        forks=any(one.item.get("when") for one in draft.nodes),
     )
 
 
-def _stretches(draft: Draft, parent: Entry | None) -> list[Stretch]:
+def _stretches(draft: Draft, parent: DraftNode | None) -> list[Stretch]:
     stretches: list[Stretch] = []
-    for entry in (one for one in draft.entries if one.parent is parent):
-        condition = rules_for(draft, entry).in_words(when) if (when := entry.item.get("when")) else ""
+    for node in (one for one in draft.nodes if one.parent is parent):
+        condition = rules_for(draft, node).in_words(when) if (when := node.item.get("when")) else ""
         if not stretches or stretches[-1].condition != condition or stretches[-1].ends:
             stretches.append(Stretch(condition))
-        stretches[-1].stops.append(Stop(entry, _stretches(draft, entry) if entry.is_a_group else []))
+        stretches[-1].stops.append(Stop(node, _stretches(draft, node) if node.is_a_group else []))
     return stretches

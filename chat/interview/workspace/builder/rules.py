@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from chat.interview.expressions.syntax import Call, ExpressionError, Literal, Node, Reference, parse, write
 from chat.interview.expressions.values import NUMBER, Kind, Type, as_number, as_text
 from chat.interview.question_types.base.conditions import Condition
-from chat.interview.workspace.builder.draft import Draft, Entry
+from chat.interview.workspace.builder.draft import Draft, DraftNode
 from chat.interview.workspace.builder.names import Names
 
 _PRESENCE = {"answered": _("is answered"), "not answered": _("is not answered")}
@@ -115,7 +115,7 @@ class Rules:
         same, differs = ("contains", "not contains") if subject.type.is_list else ("=", "!=")
 
         def test(operator: str, value: Any) -> Node:
-            return self._node(
+            return self._expression(
                 Rule(str(answer), operator, str(value).lower() if isinstance(value, bool) else str(value))
             )
 
@@ -145,7 +145,7 @@ class Rules:
         return (join, rules) if len(rules) == len(parts) else None
 
     def write(self, join: str, rules: list[Rule]) -> str:
-        return write(_joined(join, [*map(self._node, rules)])) if rules else ""
+        return write(_joined(join, [*map(self._expression, rules)])) if rules else ""
 
     def in_words(self, stored: Any) -> str:
         text = self.text_of(stored)
@@ -158,8 +158,8 @@ class Rules:
             words.append(f"“{subject.label}” {operator} {subject.values.get(rule.value, rule.value)}".strip())
         return f" {_('and') if found[0] == 'and' else _('or')} ".join(words)
 
-    def _rule(self, node: Node) -> Rule | None:
-        match node:
+    def _rule(self, expression: Node) -> Rule | None:
+        match expression:
             case Call("not", (Call("answered" | "contains") as inner,)):
                 rule = self._rule(inner)
                 return rule and rule._replace(operator=f"not {rule.operator}")
@@ -171,16 +171,16 @@ class Rules:
                     return Rule(write(subject), operator, text)
         return None
 
-    def _node(self, rule: Rule) -> Node:
+    def _expression(self, rule: Rule) -> Node:
         operator = rule.operator.removeprefix("not ")
         value = (self.subject(rule.subject).literal(rule.value),) if rule.takes_a_value else ()
-        node = Call(operator, (parse(rule.subject), *value))
-        return node if operator == rule.operator else Call("not", (node,))
+        expression = Call(operator, (parse(rule.subject), *value))
+        return expression if operator == rule.operator else Call("not", (expression,))
 
 
-def rules_for(draft: Draft, entry: Entry | None) -> Rules:
-    """Returns the rules and the names of the entry's scope, which its neighbours share."""
-    scope = entry.repeats if entry else None
+def rules_for(draft: Draft, node: DraftNode | None) -> Rules:
+    """Returns the rules and the names of the node's scope, which its neighbours share."""
+    scope = node.repeats if node else None
     if scope not in draft.cache:
         draft.cache[scope] = Rules(Names(draft, scope))
     rules: Rules = draft.cache[scope]

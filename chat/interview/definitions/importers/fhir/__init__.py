@@ -46,7 +46,7 @@ def translate(document: dict[str, Any]) -> tuple[dict[str, Any], list[Loss]]:
         "questions": assembly.items(),
         "fhir": {
             "questionnaire": f"{url}|{version}" if url and version else url,
-            "items": [entry.origin for entry in form.entries if entry.type != "display"],
+            "items": [one.origin for one in form.fhir_items if one.type != "display"],
         },
     }
     if not journey["questions"]:

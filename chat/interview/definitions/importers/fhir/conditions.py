@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.fhir.elements import Element
-from chat.interview.definitions.importers.fhir.questionnaire import Entry, Questionnaire
+from chat.interview.definitions.importers.fhir.questionnaire import FhirItem, Questionnaire
 from chat.interview.definitions.importers.source import clean, number_in, quoted
 from chat.interview.definitions.importers.trees import TRUE, all_of, any_of, call, negated
 from chat.interview.expressions.syntax import Literal, Node, Reference
@@ -16,12 +16,12 @@ class Untranslatable(Exception):
     """A condition or an expression cannot be carried over. The message says why, for the operator."""
 
 
-def enabled_when(entry: Entry, form: Questionnaire) -> Node:
+def enabled_when(fhir_item: FhirItem, form: Questionnaire) -> Node:
     """Returns the item's `enableWhen` as a condition. Raises `Untranslatable`."""
-    tests = [_test(test, entry, form) for test in entry.element.each("enableWhen")]
+    tests = [_test(test, fhir_item, form) for test in fhir_item.element.each("enableWhen")]
     if not tests:
         return TRUE
-    return all_of(tests) if entry.source.text("enableBehavior").lower() == "all" else any_of(tests)
+    return all_of(tests) if fhir_item.source.text("enableBehavior").lower() == "all" else any_of(tests)
 
 
 def has_an_answer(answer: Reference) -> Node:
@@ -41,12 +41,12 @@ def plain_value(kind: str, value: Any) -> str | Decimal | bool | None:
     return clean(str(value))[: {"DateTime": 16, "Time": 5}.get(kind)]
 
 
-def _test(test: Element, entry: Entry, form: Questionnaire) -> Node:
+def _test(test: Element, fhir_item: FhirItem, form: Questionnaire) -> Node:
     name, operator = " ".join(test.source.text("question").split()), test.source.text("operator")
     subject, (kind, value) = form.by_link_id.get(name), test.value("answer")
     if subject is None or not subject.is_question:
         raise Untranslatable(_("%(name)s is not a question of this form.") % {"name": quoted(name)})
-    answer = subject.seen_from(entry)
+    answer = subject.seen_from(fhir_item)
     if operator == "exists" and kind == "Boolean":
         exists = has_an_answer(answer)
         return exists if test.source.flag("answerBoolean") else negated(exists)
@@ -78,6 +78,6 @@ def _test(test: Element, entry: Entry, form: Questionnaire) -> Node:
     )
 
 
-def _is_in_unit(quantity: dict[str, Any], subject: Entry) -> bool:
+def _is_in_unit(quantity: dict[str, Any], subject: FhirItem) -> bool:
     given = {str(quantity[name]) for name in ("code", "unit") if quantity.get(name)}
     return not given or not given.isdisjoint((subject.unit or {}).values())

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from chat.interview.definitions.importers.fhir.conditions import Untranslatable, has_an_answer
 from chat.interview.definitions.importers.fhir.elements import Element
-from chat.interview.definitions.importers.fhir.questionnaire import Entry, Questionnaire
+from chat.interview.definitions.importers.fhir.questionnaire import FhirItem, Questionnaire
 from chat.interview.definitions.importers.source import quoted
 from chat.interview.definitions.importers.trees import all_of, any_of, call, depth_of, negated
 from chat.interview.expressions.syntax import (
@@ -51,20 +51,20 @@ class _Path:
     """Where a path has got to: the `form`, some `items`, their `answers`, `options` or `scores`."""
 
     kind: str
-    entries: tuple[Entry, ...] = ()
+    fhir_items: tuple[FhirItem, ...] = ()
 
 
 class _Unsupported(Exception):
     pass
 
 
-def translate_expression(extension: Element, entry: Entry, form: Questionnaire) -> Node:
+def translate_expression(extension: Element, fhir_item: FhirItem, form: Questionnaire) -> Node:
     """Returns an extension's `valueExpression` as the item would have it. Raises `Untranslatable`."""
     from lark import LarkError
 
-    translator = _Translator(entry, form)
+    translator = _Translator(fhir_item, form)
     try:
-        node = translator.node(translator.read(extension.inner("valueExpression"), entry))
+        node = translator.node(translator.read(extension.inner("valueExpression"), fhir_item))
         if depth_of(node) > MAX_EXPRESSION_DEPTH:
             raise _Unsupported
         return node
@@ -81,10 +81,10 @@ def _parser() -> "Lark":
 
 
 class _Translator:
-    def __init__(self, entry: Entry, form: Questionnaire) -> None:
-        self.entry, self.form, self.steps = entry, form, 0
+    def __init__(self, fhir_item: FhirItem, form: Questionnaire) -> None:
+        self.fhir_item, self.form, self.steps = fhir_item, form, 0
 
-    def read(self, expression: Element, holder: Entry | None) -> Node | _Path:
+    def read(self, expression: Element, holder: FhirItem | None) -> Node | _Path:
         text, language = expression.source.text("expression"), expression.source.text("language")
         self._spend(len(text) // 20)
         if language not in ("", "text/fhirpath") or len(text) > MAX_EXPRESSION_LENGTH:
@@ -94,7 +94,7 @@ class _Translator:
     def node(self, value: Node | _Path) -> Node:
         if not isinstance(value, _Path):
             return value
-        if value.kind not in ("answers", "scores") or len(value.entries) != 1:
+        if value.kind not in ("answers", "scores") or len(value.fhir_items) != 1:
             raise _Unsupported
         return self._each(value)[0]
 
@@ -104,7 +104,7 @@ class _Translator:
             raise _Unsupported
 
     def _each(self, path: _Path) -> list[Node]:
-        answers = [entry.seen_from(self.entry) for entry in path.entries]
+        answers = [fhir_item.seen_from(self.fhir_item) for fhir_item in path.fhir_items]
         return [call("score", answer) if path.kind == "scores" else answer for answer in answers]
 
     def _value(self, tree: Any, focus: _Path) -> Node | _Path:
@@ -138,33 +138,37 @@ class _Translator:
             return _Path("form")
         if name == "context":
             return focus
-        for holder in [*reversed(self.entry.lineage), None]:
+        for holder in [*reversed(self.fhir_item.lineage), None]:
             for variable in (holder.element if holder else self.form.root).extensions("variable"):
                 if variable.inner("valueExpression").source.text("name") == name:
                     return self.read(variable.inner("valueExpression"), holder)
         raise _Unsupported
 
     def _along(self, path: _Path, name: str, arguments: list[Any]) -> Node | _Path:
-        entries, written = path.entries, " ".join(map(_words_in, arguments))
-        self._spend(len(entries) // 100)
+        fhir_items, written = path.fhir_items, " ".join(map(_words_in, arguments))
+        self._spend(len(fhir_items) // 100)
         match path.kind, name:
             case "form", "item":
                 return _Path("items", tuple(self.form.top))
             case "items" | "answers", "item":
-                return _Path("items", tuple(child for entry in entries for child in entry.children))
+                return _Path(
+                    "items", tuple(child for fhir_item in fhir_items for child in fhir_item.children)
+                )
             case "form" | "items", "repeat" | "descendants" if name != "repeat" or "item" in written.split():
-                within = [one for entry in entries for one in entry.descendants()]
-                return _Path("items", tuple(dict.fromkeys(within) if entries else self.form.entries))
+                within = [one for fhir_item in fhir_items for one in fhir_item.descendants()]
+                return _Path("items", tuple(dict.fromkeys(within) if fhir_items else self.form.fhir_items))
             case "items", "where" if len(arguments) == 1:
-                return replace(path, entries=tuple(one for one in entries if _keeps(arguments[0], one)))
+                return replace(path, fhir_items=tuple(one for one in fhir_items if _keeps(arguments[0], one)))
             case "items", "answer" | "answerOption":
-                asked = tuple(one for one in entries if one.is_question and one is not self.entry)
+                asked = tuple(one for one in fhir_items if one.is_question and one is not self.fhir_item)
                 if asked:
                     return _Path("answers" if name == "answer" else "options", asked)
             case "options", "where" if "answer" in written.split():  # The option that was picked.
                 return replace(path, kind="scores")
             case "answers", "weight" | "ordinal":
-                return _Path("scores", tuple(entry for entry in entries if entry.options.has_scores))
+                return _Path(
+                    "scores", tuple(fhir_item for fhir_item in fhir_items if fhir_item.options.has_scores)
+                )
             case "answers" | "scores", "extension" | "where" if (
                 "ordinalValue" in written or "itemWeight" in written
             ):
@@ -173,14 +177,16 @@ class _Translator:
                 return path
             case "answers" | "scores", _ if name.startswith("value") or name in ("code", "ofType"):
                 return path
-            case _, "first" if len(entries) == 1 and not entries[0].repeats:
+            case _, "first" if len(fhir_items) == 1 and not fhir_items[0].repeats:
                 return path
             case "answers" | "scores", "exists" | "empty" | "hasValue" if not arguments:
-                exists = any_of(has_an_answer(entry.seen_from(self.entry)) for entry in entries)
+                exists = any_of(
+                    has_an_answer(fhir_item.seen_from(self.fhir_item)) for fhir_item in fhir_items
+                )
                 return negated(exists) if name == "empty" else exists
-            case "answers", "count" if len(entries) == 1:
+            case "answers", "count" if len(fhir_items) == 1:
                 return call("count", self.node(path))
-            case "answers" | "scores", "sum" | "aggregate" if entries and (
+            case "answers" | "scores", "sum" | "aggregate" if fhir_items and (
                 name == "sum" or sorted(written.split()) == ["$this", "$total", "+", "0"]
             ):
                 answers = self._each(replace(path, kind="answers"))
@@ -192,15 +198,15 @@ def _words_in(tree: Any) -> str:
     return " ".join(tree.scan_values(lambda _token: True))
 
 
-def _keeps(tree: Any, entry: Entry) -> bool:
+def _keeps(tree: Any, fhir_item: FhirItem) -> bool:
     """Returns whether an item passes a test of its linkId."""
     match tree.data, tree.children:
         case "operation", [left, "and" | "or" as sign, right]:
-            return (all if sign == "and" else any)([_keeps(left, entry), _keeps(right, entry)])
+            return (all if sign == "and" else any)([_keeps(left, fhir_item), _keeps(right, fhir_item)])
         case "operation", [left, "=" | "!=" as sign, right] if (
             _words_in(left) == "linkId" and right.data == "string"
         ):
-            return bool((entry.link_id == right.children[0][1:-1]) == (sign == "="))
+            return bool((fhir_item.link_id == right.children[0][1:-1]) == (sign == "="))
     raise _Unsupported
 
 

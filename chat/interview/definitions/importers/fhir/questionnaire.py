@@ -22,14 +22,14 @@ _TAG = re.compile(r"<[^<>]*>")
 
 
 @dataclass(eq=False)
-class Entry:
+class FhirItem:
     """One item of the Questionnaire."""
 
     element: Element
-    parent: "Entry | None"
+    parent: "FhirItem | None"
     link_id: str
     options: Options
-    children: list["Entry"] = field(default_factory=list)
+    children: list["FhirItem"] = field(default_factory=list)
     key: str = ""
     repeat_key: str = ""  # That of the group that repeats it, if it is repeated.
     units: list[dict[str, str]] = field(default_factory=list)
@@ -72,19 +72,23 @@ class Entry:
         return self.element.words("text") or rendered or next(filter(None, codes), {})
 
     @property
-    def lineage(self) -> list["Entry"]:
+    def lineage(self) -> list["FhirItem"]:
         """The items that it is within, from the outermost, and then itself."""
         return [*(self.parent.lineage if self.parent else ()), self]
 
-    def descendants(self) -> Iterator["Entry"]:
+    def descendants(self) -> Iterator["FhirItem"]:
         for child in self.children:
             yield child
             yield from child.descendants()
 
-    def seen_from(self, other: "Entry | None") -> Reference:
+    def seen_from(self, other: "FhirItem | None") -> Reference:
         """Returns how an expression on the other item names this one, from outside any repeats."""
         shared = other.lineage if other else []
-        repeats = [entry.repeat_key for entry in self.lineage if entry.repeat_key and entry not in shared]
+        repeats = [
+            fhir_item.repeat_key
+            for fhir_item in self.lineage
+            if fhir_item.repeat_key and fhir_item not in shared
+        ]
         return Reference((*repeats, self.key))
 
     @property
@@ -105,64 +109,64 @@ class Questionnaire:
     def __init__(self, root: Element, resources: list[Element]) -> None:
         _refuse_if_too_large(root.source)
         self.root, self.keys = root, Keys()
-        self.entries: list[Entry] = []
-        self.by_link_id: dict[str, Entry] = {}
+        self.fhir_items: list[FhirItem] = []
+        self.by_link_id: dict[str, FhirItem] = {}
         self._value_sets = ValueSets(root, resources)
         self.top = self._read(root, None)
         self._list_options()
         self._give_keys()
 
-    def _read(self, holder: Element, parent: Entry | None) -> list[Entry]:
-        entries = []
+    def _read(self, holder: Element, parent: FhirItem | None) -> list[FhirItem]:
+        fhir_items = []
         for item in holder.source.each("item"):
             given = " ".join(item.text("linkId").split())
             source = item.named(item.data, f"{quoted(item.text('text'))} ({quoted(given)[1:-1]})")
             link_id = given[:240].strip()
             while not link_id or link_id in self.by_link_id:
-                link_id += f"#{len(self.entries) + 1}"
+                link_id += f"#{len(self.fhir_items) + 1}"
             options = Options(source, self._value_sets)
-            entry = self.by_link_id[link_id] = Entry(
+            fhir_item = self.by_link_id[link_id] = FhirItem(
                 Element(source, holder.language), parent, link_id, options
             )
-            if link_id != given and entry.type != "display":
+            if link_id != given and fhir_item.type != "display":
                 lost = _("Its linkId is missing, too long or repeated, so it is exported as %(name)s.")
                 source.lose(lost % {"name": quoted(link_id)})
-            self.entries.append(entry)
-            entries.append(entry)
-            entry.children = self._read(entry.element, entry)
-        return entries
+            self.fhir_items.append(fhir_item)
+            fhir_items.append(fhir_item)
+            fhir_item.children = self._read(fhir_item.element, fhir_item)
+        return fhir_items
 
     def _list_options(self) -> None:
         count = 0
-        for entry in filter(lambda entry: entry.is_question, self.entries):
-            address, listed = entry.source.text("answerValueSet"), entry.element.each("answerOption")
+        for fhir_item in filter(lambda fhir_item: fhir_item.is_question, self.fhir_items):
+            address, listed = fhir_item.source.text("answerValueSet"), fhir_item.element.each("answerOption")
             concepts = self._value_sets.concepts(address) if address else []
             count += len(concepts) + len(listed)
             refuse_if_too_many(options=count)
             for option in listed:
-                entry.options.add_answer_option(option)
+                fhir_item.options.add_answer_option(option)
                 if option.extensions("itemAnswerMedia"):
-                    entry.source.lose(_("The images of its options are left out."))
+                    fhir_item.source.lose(_("The images of its options are left out."))
             for concept in concepts:
-                entry.options.add_concept(concept)
-            is_coded = bool(address) or entry.type in ("choice", "open-choice", "coding")
-            entry.is_partial = is_coded and not entry.options.listed
+                fhir_item.options.add_concept(concept)
+            is_coded = bool(address) or fhir_item.type in ("choice", "open-choice", "coding")
+            fhir_item.is_partial = is_coded and not fhir_item.options.listed
         # Words could never meet a test for a code, so the codes that conditions name become options.
-        for test in (test for entry in self.entries for test in entry.element.each("enableWhen")):
+        for test in (test for fhir_item in self.fhir_items for test in fhir_item.element.each("enableWhen")):
             subject = self.by_link_id.get(test.source.text("question"))
             if subject and subject.is_partial and not subject.options.find(test.value("answer")[1]):
                 subject.options.add_coding(test.inner("answerCoding"))
 
     def _give_keys(self) -> None:
-        for entry in self.entries:
-            entry.key = self.keys.claim(entry.link_id) if is_readable(entry.link_id) else ""
-        for entry in self.entries:
-            fallback = "question" if entry.is_question else entry.type
-            entry.key = entry.key or self.keys.make(main_text(entry.words), fallback)
-            if entry.repeats and entry.type == "group":
-                entry.repeat_key = entry.key
-            elif entry.repeats and entry.is_question and not entry.is_multi:
-                entry.repeat_key = self.keys.claim(f"{entry.key}_list") or self.keys.numbered("list")
+        for fhir_item in self.fhir_items:
+            fhir_item.key = self.keys.claim(fhir_item.link_id) if is_readable(fhir_item.link_id) else ""
+        for fhir_item in self.fhir_items:
+            fallback = "question" if fhir_item.is_question else fhir_item.type
+            fhir_item.key = fhir_item.key or self.keys.make(main_text(fhir_item.words), fallback)
+            if fhir_item.repeats and fhir_item.type == "group":
+                fhir_item.repeat_key = fhir_item.key
+            elif fhir_item.repeats and fhir_item.is_question and not fhir_item.is_multi:
+                fhir_item.repeat_key = self.keys.claim(f"{fhir_item.key}_list") or self.keys.numbered("list")
 
 
 def _refuse_if_too_large(root: Source) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from chat.interview.definitions.importers.fhir.questionnaire import Entry
+from chat.interview.definitions.importers.fhir.questionnaire import FhirItem
 from chat.interview.definitions.importers.plain_words import (
     Words,
     as_markdown,
@@ -17,36 +17,45 @@ from chat.interview.expressions.piping import escape_braces
 _ATTACHED = {"help", "flyover", "prompt", "unit", "lower", "upper", "legal"}
 
 
-def is_attached(entry: Entry) -> bool:
+def is_attached(fhir_item: FhirItem) -> bool:
     """Returns whether it is a display item whose words go with those of its parent."""
-    if entry.type != "display" or entry.parent is None or entry.parent.type == "display" or entry.children:
+    if (
+        fhir_item.type != "display"
+        or fhir_item.parent is None
+        or fhir_item.parent.type == "display"
+        or fhir_item.children
+    ):
         return False
-    if entry.source.listed("enableWhen") or entry.element.extensions("enableWhenExpression", "hidden"):
+    if fhir_item.source.listed("enableWhen") or fhir_item.element.extensions(
+        "enableWhenExpression", "hidden"
+    ):
         return False
-    return entry.parent.is_question or bool(entry.element.codes("itemControl") & _ATTACHED)
+    return fhir_item.parent.is_question or bool(fhir_item.element.codes("itemControl") & _ATTACHED)
 
 
-def title_of(entry: Entry) -> Words:
-    return joined([entry.element.words("prefix"), entry.words], " ")
+def title_of(fhir_item: FhirItem) -> Words:
+    return joined([fhir_item.element.words("prefix"), fhir_item.words], " ")
 
 
-def markdown_of(entry: Entry) -> Words:
-    words = changed(title_of(entry), as_markdown)
-    for rendering in entry.element.inner("_text").extensions("rendering-markdown"):
+def markdown_of(fhir_item: FhirItem) -> Words:
+    words = changed(title_of(fhir_item), as_markdown)
+    for rendering in fhir_item.element.inner("_text").extensions("rendering-markdown"):
         words |= changed(rendering.words("valueMarkdown"), escape_braces)
     return words
 
 
-def words_of(entry: Entry, kind: str) -> dict[str, Any]:
+def words_of(fhir_item: FhirItem, kind: str) -> dict[str, Any]:
     """Returns the `question` and `help` of an item of that type, and any unit or labels for its ends."""
     fields = {"scale": {"lower": "min_label", "upper": "max_label"}, "number": {"unit": "unit"}}.get(kind, {})
     own, helps = {}, []
-    for child in filter(is_attached, entry.children):
+    for child in filter(is_attached, fhir_item.children):
         if controls := sorted(child.element.codes("itemControl") & fields.keys()):
-            own[fields[controls[0]]] = for_file(changed(child.words, one_line), 200, entry.source)
+            own[fields[controls[0]]] = for_file(changed(child.words, one_line), 200, fhir_item.source)
         else:
             helps.append(markdown_of(child))
-    for hint in entry.element.extensions("entryFormat", "supportLink"):
+    for hint in fhir_item.element.extensions("entryFormat", "supportLink"):
         helps.append(changed(hint.words(f"value{hint.value()[0]}"), as_markdown))
-    title = title_of(entry) or ({} if kind == "group" else {entry.element.language: entry.link_id})
-    return own | title_and_help("question", title, joined(helps, "\n\n"), entry.source)
+    title = title_of(fhir_item) or (
+        {} if kind == "group" else {fhir_item.element.language: fhir_item.link_id}
+    )
+    return own | title_and_help("question", title, joined(helps, "\n\n"), fhir_item.source)

@@ -17,7 +17,7 @@ from chat.interview.question_types.base.question import Question
 from chat.interview.reading.numerals import simplest
 from chat.interview.reading.outcomes import Value
 from chat.interview.text import storable
-from chat.interview.workspace.builder.draft import Draft, Entry, map_text
+from chat.interview.workspace.builder.draft import Draft, DraftNode, map_text
 from chat.interview.workspace.builder.names import Name, Names
 from chat.interview.workspace.builder.rules import Rules, rules_for
 
@@ -28,13 +28,13 @@ class FormContext:
 
     request: HttpRequest
     draft: Draft
-    entry: Entry | None  # None for the journey's own fields.
+    node: DraftNode | None  # None for the journey's own fields.
     published: Item | None = None  # The same item, as it is published.
     images: dict[str, str] = field(default_factory=dict)  # The source of each that was shown, by digest.
 
     @property
     def rules(self) -> Rules:
-        return rules_for(self.draft, self.entry)
+        return rules_for(self.draft, self.node)
 
     @property
     def names(self) -> Names:
@@ -46,7 +46,7 @@ class FormContext:
         return [name for name in self.names.by_path.values() if self.is_earlier(name.indexes)]
 
     def is_earlier(self, indexes: tuple[int, ...]) -> bool:
-        return self.entry is None or indexes < self.entry.indexes
+        return self.node is None or indexes < self.node.indexes
 
     @property
     def action(self) -> str:
@@ -188,8 +188,8 @@ class TypedValue(Control):
 
     @property
     def question(self) -> Question | None:
-        entry = self.context.entry
-        if not (entry and isinstance(question := entry.loaded, Question)):
+        node = self.context.node
+        if not (node and isinstance(question := node.loaded, Question)):
             return None
         return None if any(question.replace(default=None).errors()) else question
 

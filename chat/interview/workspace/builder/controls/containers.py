@@ -226,7 +226,7 @@ class Options(Rows):
 
     @property
     def _follows_labels(self) -> bool:
-        return bool(self.context.entry and getattr(self.context.entry.item_type, "reads_its_options", False))
+        return bool(self.context.node and getattr(self.context.node.item_type, "reads_its_options", False))
 
     def _as_row(self, row: Any) -> Document:
         return as_option(row)
@@ -258,7 +258,7 @@ def controls_for(model: type[Strict], context: FormContext, prefix: str) -> dict
         choices = {str(one): found.caption.choices.get(one) or capfirst(str(one)) for one in found.values}
         if found.control is base.Menu and not found.values:
             choices = {"": "—"} | {
-                one.key: one.label for one in context.draft.entries if issubclass(one.item_type, Money)
+                one.key: one.label for one in context.draft.nodes if issubclass(one.item_type, Money)
             }
         controls[key] = found.control(
             context, f"{prefix}-{key}", found.caption, found.default, choices, found.inner

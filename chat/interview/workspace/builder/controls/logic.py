@@ -43,7 +43,7 @@ class RuleList(Formula):
     @property
     def subjects(self) -> dict[str, str]:
         """What its rules can test: whatever comes before the item, and for a check its own question too."""
-        own = f"{{{self.context.entry.key}}}" if self.context.entry and not self.name.endswith("when") else ""
+        own = f"{{{self.context.node.key}}}" if self.context.node and not self.name.endswith("when") else ""
         return {
             text: one.label
             for text, one in self.context.rules.subjects.items()
@@ -101,7 +101,7 @@ class Score(Formula):
 
     @property
     def scored(self) -> list[Name]:
-        own = self.context.entry.key if self.context.entry else ""
+        own = self.context.node.key if self.context.node else ""
         names = (name for name in self.context.names.by_path.values() if name.path != own)
         return [
             name for name in names if name.type.has_scores or name.type.kind in (Kind.NUMBER, Kind.BOOLEAN)

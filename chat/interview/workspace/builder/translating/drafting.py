@@ -34,7 +34,7 @@ async def draft_translations(
     """Returns translations by phrase id. One that loses or invents a piped answer is left out."""
     asked = {phrase.id: phrase for phrase in phrases}
     listed = [
-        {"id": name, "of": one.entry.title if one.entry else title, "kind": one.caption, "text": one.words}
+        {"id": name, "of": one.node.title if one.node else title, "kind": one.caption, "text": one.words}
         for name, one in asked.items()
     ]
     instructions = _INSTRUCTIONS.format(title=quote(title), language=name_of_language(language, "en"))

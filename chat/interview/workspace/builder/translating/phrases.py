@@ -12,13 +12,13 @@ from chat.interview.definitions.translations import holder_of, objects_in, worde
 from chat.interview.expressions.piping import fill
 from chat.interview.text import digest
 from chat.interview.workspace.builder.controls.containers import captions_of
-from chat.interview.workspace.builder.draft import Document, Draft, Entry, as_option
+from chat.interview.workspace.builder.draft import Document, Draft, DraftNode, as_option
 from chat.interview.workspace.builder.translating.doubts import Doubts, name_for
 
 
 @dataclass
 class Phrase:
-    entry: Entry | None  # None for the journey's own words.
+    node: DraftNode | None  # None for the journey's own words.
     owner: Document  # The item, or the whole document.
     path: str  # Inside the owner, such as `options.2.label`.
     holder: Document  # What has the field, or a copy of an option that is written as just its label.
@@ -38,11 +38,11 @@ class Phrase:
         steps = (
             [self.path.partition(".")[0], _identity(self.holder), self.field] if is_an_option else [self.path]
         )
-        return digest(repr([self.entry and self.entry.name, *steps]))[:16]
+        return digest(repr([self.node and self.node.name, *steps]))[:16]
 
     @property
     def caption(self) -> str:
-        found = captions_of(self.entry.item_type if self.entry else JourneySpec).get(
+        found = captions_of(self.node.item_type if self.node else JourneySpec).get(
             self.path.partition(".")[0]
         )
         return str(found.label) if found else _("Words")
@@ -70,11 +70,11 @@ class Phrase:
 def phrases_of(draft: Draft) -> list[Phrase]:
     """Returns the words that a respondent can see, in order."""
     fields, found = worded_fields(), list[Phrase]()
-    for entry in [None, *draft.entries]:
-        owner = entry.item if entry else draft.document
+    for node in [None, *draft.nodes]:
+        owner = node.item if node else draft.document
         for holder, path in objects_in(_own_part(owner)):
             phrases = (
-                Phrase(entry, owner, path + field, holder) for field in _in_order(holder) if field in fields
+                Phrase(node, owner, path + field, holder) for field in _in_order(holder) if field in fields
             )
             found += filter(_is_worth_translating, phrases)
     return found
@@ -121,12 +121,12 @@ def _in_order(holder: Document) -> Iterator[str]:
 
 
 def _is_worth_translating(phrase: Phrase) -> bool:
-    words, entry = phrase.holder[phrase.field], phrase.entry
+    words, node = phrase.holder[phrase.field], phrase.node
     if any(key.startswith(f"{phrase.field}@") for key in phrase.holder):
         return bool(words)
-    if entry and phrase.path == "label":
+    if node and phrase.path == "label":
         # A short name that follows its question follows the translation too.
-        is_seen = entry.is_a_question or entry.is_a_group or entry.item_type.name == "section"
-        return is_seen and words != label_from(entry.words)
+        is_seen = node.is_a_question or node.is_a_group or node.item_type.name == "section"
+        return is_seen and words != label_from(node.words)
     is_text = isinstance(words, str) and phrase.field != "redirect"
     return is_text and any(letter.isalpha() for letter in fill(words, lambda _reference: ""))

@@ -121,7 +121,7 @@ def _save(visit: Visit, language: str) -> None:
         phrases, doubts = {one.id: one for one in phrases_of(draft)}, visit.journey.doubts
         for name in data.getlist("phrase"):
             typed, phrase = tidy_prose(storable(data.get(f"text-{name}", ""))), phrases.get(name)
-            text = rules_for(draft, phrase.entry).names.read(typed) if phrase else typed
+            text = rules_for(draft, phrase.node).names.read(typed) if phrase else typed
             was = data.get(f"was-{name}")
             if was != name_for(language, typed):
                 if phrase is None or was != name_for(
@@ -199,4 +199,4 @@ def _row(draft: Draft, phrase: Phrase, language: str, doubts: Any) -> dict[str, 
 
 
 def _shown(draft: Draft, phrase: Phrase, text: str) -> str:
-    return str(tidy_prose(rules_for(draft, phrase.entry).names.show(text)))
+    return str(tidy_prose(rules_for(draft, phrase.node).names.show(text)))

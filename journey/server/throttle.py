@@ -1,4 +1,4 @@
-"""Admits a few requests at a time, with those of people who are already in a conversation first.
+"""Serves a few requests at a time, with those of people who are already in a conversation first.
 
 The rest wait, and cost no thread or database connection meanwhile. One that cannot be served in time is
 told to try again.
@@ -11,7 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 
-from chat.engine.gate import Gate, NoTurn
+from chat.engine.semaphore import NoTurn, PrioritySemaphore
 from journey.server.busy import busy
 
 AT_ONCE = 6  # With the threads that serve sockets and runs, these fit in the pool of connections.
@@ -25,18 +25,18 @@ Scope = dict[str, Any]
 Application = Callable[..., Awaitable[None]]
 
 
-class Admission:
+class Throttle:
     def __init__(self, application: Application) -> None:
-        self.application, self.gate = application, Gate(AT_ONCE, BLOCKED_SECONDS)
+        self.application, self.semaphore = application, PrioritySemaphore(AT_ONCE, BLOCKED_SECONDS)
 
     async def __call__(self, scope: Scope, receive: Any, send: Any) -> None:
         if scope["path"] == "/healthz":  # A monitor must not take a busy server for a dead one.
             return await self.application(scope, receive, send)
         rank = _rank(scope)
         try:
-            if self.gate.waiting_before(rank) >= MAX_WAITING_REQUESTS:
+            if self.semaphore.waiting_before(rank) >= MAX_WAITING_REQUESTS:
                 raise NoTurn
-            async with self.gate.turn(rank, patience=MAX_WAIT_SECONDS):
+            async with self.semaphore.turn(rank, patience=MAX_WAIT_SECONDS):
                 await self.application(scope, receive, send)
         except NoTurn:
             await _turn_away(scope, receive, send)

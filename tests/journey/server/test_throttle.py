@@ -7,7 +7,7 @@ from asgiref.testing import ApplicationCommunicator
 from django.db import OperationalError
 from psycopg_pool import PoolTimeout
 
-from journey.server import admission
+from journey.server import throttle
 from journey.server.busy import server_error
 from tests.support.dom import parse
 
@@ -23,7 +23,7 @@ class Site:
 
     def __init__(self):
         self.requests, self.served, self.opened = [], [], asyncio.Event()
-        self.admission = admission.Admission(self.application)
+        self.throttle = throttle.Throttle(self.application)
 
     async def application(self, scope, receive, send):
         self.served.append(f"{scope['method']} {scope['path']}")
@@ -35,7 +35,7 @@ class Site:
             (name.replace("_", "-").encode(), value.encode()) for name, value in (HEADERS | headers).items()
         ]
         scope = {"type": "http", "method": method, "path": path, "headers": pairs, "query_string": b""}
-        request = ApplicationCommunicator(self.admission, scope)
+        request = ApplicationCommunicator(self.throttle, scope)
         self.requests.append(request)  # Or it would be stopped as garbage.
         await request.send_input({"type": "http.request", "body": body})
         await asyncio.sleep(0)
@@ -46,7 +46,7 @@ class Site:
 async def full(monkeypatch):
     """A site that is serving all that it can, with room for one to wait."""
     for name, value in {"AT_ONCE": 1, "BLOCKED_SECONDS": 60, "MAX_WAITING_REQUESTS": 1}.items():
-        monkeypatch.setattr(admission, name, value)
+        monkeypatch.setattr(throttle, name, value)
     site = Site()
     await site.request("GET", "/first/")
     yield site
@@ -75,7 +75,7 @@ async def test_those_in_a_conversation_go_first_and_find_room_when_others_do_not
 
 
 async def test_a_form_that_waited_too_long_is_kept_in_a_page_that_sends_it_again(full, monkeypatch):
-    monkeypatch.setattr(admission, "MAX_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(throttle, "MAX_WAIT_SECONDS", 0.01)
 
     page = parse(await turned_away(await full.request("POST", "/c/1/messages/", b"text=%22%3Cb%3E&key=1")))
 
@@ -90,7 +90,7 @@ async def test_a_form_that_waited_too_long_is_kept_in_a_page_that_sends_it_again
     ("body", "headers"), [(b"password=secret", {}), (b"text=secret", {"origin": "https://elsewhere.example"})]
 )
 async def test_a_password_and_another_sites_form_are_not_put_in_the_page(body, headers, full, monkeypatch):
-    monkeypatch.setattr(admission, "MAX_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(throttle, "MAX_WAIT_SECONDS", 0.01)
 
     page = await turned_away(await full.request("POST", "/c/1/", body, **headers))
 
@@ -98,7 +98,7 @@ async def test_a_password_and_another_sites_form_are_not_put_in_the_page(body, h
 
 
 async def test_a_client_of_the_api_is_told_in_json(full, monkeypatch):
-    monkeypatch.setattr(admission, "MAX_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(throttle, "MAX_WAIT_SECONDS", 0.01)
 
     assert (await turned_away(await full.request("POST", "/api/chat", b"{}"))).startswith('{"error": ')
 

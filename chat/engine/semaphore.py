@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 
-class Gate:
+class PrioritySemaphore:
     """A priority semaphore for one event loop: the lowest rank goes first, and then the earliest.
 
     A holder that takes longer than `blocked_seconds` is taken to be waiting for something, such as a lock,
