@@ -1,4 +1,4 @@
-"""A real Chromium. `page` is one visitor; each `new_page(**context_options)` is another."""
+"""A real Chromium or Firefox. `page` is one visitor; each `new_page(**context_options)` is another."""
 
 import asyncio
 import os
@@ -17,6 +17,10 @@ NO_CHROMIUM = "No Chromium: install it, or run `.venv/bin/playwright install chr
 PATIENCE_MILLISECONDS = 15_000
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="Run browser tests in the Firefox on PATH.")
+
+
 def find_chromium(playwright):
     # The headless shell takes far less CPU for each new visitor.
     names = [
@@ -27,6 +31,18 @@ def find_chromium(playwright):
         playwright.chromium.executable_path,
     ]
     return next((Path(path) for name in names if (path := shutil.which(name))), None)
+
+
+def launch_chromium(playwright):
+    if not (executable := find_chromium(playwright)):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(NO_CHROMIUM)
+    return playwright.chromium.launch(executable_path=executable)
+
+
+def launch_firefox(playwright):
+    """Drives an ordinary Firefox over WebDriver BiDi, in place of Playwright's patched build."""
+    executable = shutil.which("firefox") or pytest.fail("There is no `firefox` on PATH.")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=executable)
 
 
 @contextmanager
@@ -45,14 +61,12 @@ def playwright_running(loop):
 
 
 @pytest.fixture(scope="session")
-def _chromium():
+def _browser(pytestconfig):
     playwright = sync_playwright().start()
     loop = asyncio.get_running_loop()
     try:
         with playwright_running(loop):
-            if not (executable := find_chromium(playwright)):
-                (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(NO_CHROMIUM)
-            browser = playwright.chromium.launch(executable_path=executable)
+            browser = (launch_firefox if pytestconfig.option.firefox else launch_chromium)(playwright)
         expect.set_options(timeout=PATIENCE_MILLISECONDS)
         yield browser, loop
     finally:
@@ -61,9 +75,9 @@ def _chromium():
 
 
 @pytest.fixture
-def new_page(_chromium):
+def new_page(_browser):
     """An uncaught script error or a CSP violation, on any tab of any visitor, fails the test."""
-    browser, loop = _chromium
+    browser, loop = _browser
     problems = []
 
     def note_violation(message):

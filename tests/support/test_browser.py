@@ -33,7 +33,7 @@ def run_sample(tmp_path, **env):
     return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
 
 
-def test_script_errors_and_policy_violations_fail_a_test_and_async_tests_still_run(tmp_path, _chromium):
+def test_script_errors_and_policy_violations_fail_a_test_and_async_tests_still_run(tmp_path, _browser):
     output = run_sample(tmp_path)
     assert re.findall(r"ERROR \S+::(\w+)", output) == ["test_script_error", "test_violation"]
     assert "4 passed" in output
