@@ -1,13 +1,14 @@
 """Runs the example in docs/developers/agents.md, as it is written there."""
 
 import sys
+from copy import deepcopy
 
 import pytest
 
 from chat.engine.commands import starting, turns
 from chat.engine.errors import Forbidden, Refusal
 from chat.testing import ToolUse
-from tests.support.docs import example
+from tests.support.docs import example, run
 from tests.support.talk import Talk, form
 from tests.web.views.people import signed_in
 
@@ -15,15 +16,16 @@ from tests.web.views.people import signed_in
 @pytest.fixture
 def clerk(transactional_db, settings, tmp_path, monkeypatch):
     (tmp_path / "desk.py").write_text(example("developers/agents.md", "desk.py"))
-    (tmp_path / "templates/desk").mkdir(parents=True)
-    (tmp_path / "templates/desk/ask_date.html").write_text(
+    (tmp_path / "my-templates/desk").mkdir(parents=True)
+    (tmp_path / "my-templates/desk/ask_date.html").write_text(
         example("developers/agents.md", "desk/ask_date.html")
     )
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
     monkeypatch.delitem(sys.modules, "desk", raising=False)
-    settings.JOURNEY_AGENTS = [*settings.JOURNEY_AGENTS, "desk.Desk"]
-    [templates] = settings.TEMPLATES
-    settings.TEMPLATES = [{**templates, "DIRS": [*templates["DIRS"], tmp_path / "templates"]}]
+    monkeypatch.setattr("journey.settings.TEMPLATES", deepcopy(settings.TEMPLATES))  # The example changes it.
+    mine = run(example("developers/agents.md", "mysettings.py"))
+    settings.JOURNEY_AGENTS, settings.TEMPLATES = mine.JOURNEY_AGENTS, mine.TEMPLATES
     return signed_in("change_user", is_staff=True)
 
 

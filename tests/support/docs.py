@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 from tests.support.server import ROOT
 
@@ -17,3 +18,16 @@ def example(page, name):
     found = [text for path, text in blocks(page) if path == name]
     assert found, f"{page} has no {name}"
     return "\n".join(found)
+
+
+def snippet(page, words):
+    """The one block of a page that has those words, for a block that is not a file."""
+    [found] = [text for _, text in blocks(page) if words in text]
+    return found
+
+
+def run(code, **given):
+    """Runs an example, given the names that it takes from the code around it, and returns all its names."""
+    given["__name__"] = "example"
+    exec(code, given)
+    return SimpleNamespace(**given)
