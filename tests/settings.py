@@ -18,3 +18,5 @@ os.environ["JOURNEY_DATA_DIR"] = tempfile.mkdtemp(prefix="journey-tests-")
 atexit.register(shutil.rmtree, os.environ["JOURNEY_DATA_DIR"], ignore_errors=True)
 
 from journey.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The default takes half a second.

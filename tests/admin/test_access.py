@@ -78,8 +78,7 @@ def test_deleting_several_leaves_the_others(client):
 
 
 @pytest.fixture
-def sign_in(client, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+def sign_in(client):
     User.objects.create_user("staff", password="right", is_staff=True)
     User.objects.create_user("member", password="right")
     return lambda name, password, url="/admin/login/": client.post(

@@ -14,7 +14,10 @@ from tests.support.server import Server
 def site(django_db_setup, _stand_in):
     """A server of its own, since one test kills it."""
     model = {"ANTHROPIC_API_KEY": _stand_in.api_key, "ANTHROPIC_BASE_URL": _stand_in.url}
-    with cloned_database() as url, Server(DATABASE_URL=url, **model) as server:
+    with (
+        cloned_database() as url,
+        Server(DATABASE_URL=url, DJANGO_SETTINGS_MODULE="tests.browser.settings", **model) as server,
+    ):
         yield server.start()
 
 

@@ -22,7 +22,7 @@ ANA@example.org;Ana;03/04/1990
 
 
 def test_a_list_is_invited_and_an_invitee_answers(new_page, start_server, mailbox, audit):
-    server = start_server(JOURNEY_SMTP_URL=mailbox.url)
+    server = start_server(DJANGO_SETTINGS_MODULE="tests.browser.settings", JOURNEY_SMTP_URL=mailbox.url)
     (file := server.folder / "visit.json").write_text(JOURNEY)
     server.run("import_journey", file)
     page = new_page()

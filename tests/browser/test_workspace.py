@@ -86,7 +86,11 @@ def answer_it(phone, link):
 def test_an_intake_is_built_published_answered_shared_and_exported(
     new_page, start_server, endpoint, mailbox, audit
 ):
-    server = start_server(JOURNEY_SMTP_URL=mailbox.url, JOURNEY_ALLOW_PRIVATE_WEBHOOKS=1)
+    server = start_server(
+        DJANGO_SETTINGS_MODULE="tests.browser.settings",
+        JOURNEY_SMTP_URL=mailbox.url,
+        JOURNEY_ALLOW_PRIVATE_WEBHOOKS=1,
+    )
     page = new_page(timezone_id="Europe/Oslo")
     desk = Workspace(page, audit)
     sign_in(page, server, "staff")

@@ -13,11 +13,6 @@ pytestmark = pytest.mark.usefixtures("transactional_db")
 NEW = dict.fromkeys(["new_password1", "new_password2"], "a long pass phrase")
 
 
-@pytest.fixture(autouse=True)
-def _quick_passwords(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-
-
 def test_a_reset_link_is_mailed_works_once_and_signs_other_browsers_out(mailbox, worker_loop):
     earlier, person = signed_in(email="ana@example.org"), Person()
     replies = [

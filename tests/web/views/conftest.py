@@ -4,11 +4,6 @@ from tests.web.views.people import signed_in
 from tests.web.views.world import World
 
 
-@pytest.fixture(autouse=True)
-def _quick_passwords(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-
-
 @pytest.fixture
 def no_waiting(monkeypatch):
     """For POSTs without htmx, which would wait for a run that no worker takes."""
