@@ -30,7 +30,7 @@ def slug(site):
     }
     file = site.folder / "access.json"
     file.write_text(json.dumps({**journey, "pace": "quick", "report": report, "questions": QUESTIONS}))
-    site.run("import_journey", file)
+    site.call("import_journey", file)
     return "access"
 
 

@@ -34,7 +34,7 @@ def is_busy_once(monkeypatch):
 def test_a_tap_shows_at_once_and_a_busy_server_is_tried_again(new_page, guided_site, is_busy_once):
     file = guided_site.folder / "tea.json"
     file.write_text(json.dumps({"slug": "tea", "title": "Tea", "questions": QUESTIONS}))
-    guided_site.run("import_journey", file)
+    guided_site.call("import_journey", file)
     page = new_page(**PHONE)
     page.goto(f"{guided_site.url}/j/tea/")
     is_busy_once(page, "**/j/tea/")
@@ -69,7 +69,7 @@ def test_a_message_sent_behind_another_is_no_answer_to_the_question_between(page
     file = guided_site.folder / "two.json"
     questions = [{"key": "name", "question": "Your name?"}, {"key": "town", "question": "Your town?"}]
     file.write_text(json.dumps({"slug": "two", "title": "Two", "questions": questions}))
-    guided_site.run("import_journey", file)
+    guided_site.call("import_journey", file)
     chat, held = Chat.start_journey(page, guided_site, "two"), []
     page.route("**/messages/", lambda route: held.append(route), times=1)
 

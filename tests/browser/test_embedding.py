@@ -73,7 +73,7 @@ def host(guided_site):
             title = {"en": "New patient", "es": "Paciente nuevo"}
             file = guided_site.folder / f"{slug}.json"
             file.write_text(json.dumps({**shared, "slug": slug, "title": title, "questions": questions}))
-            guided_site.run("import_journey", file)
+            guided_site.call("import_journey", file)
         yield origin
 
 

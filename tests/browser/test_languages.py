@@ -38,7 +38,7 @@ FILE = {
 def address(guided_site):
     file = guided_site.folder / "arabic.json"
     file.write_text(json.dumps(FILE))
-    guided_site.run("import_journey", file)
+    guided_site.call("import_journey", file)
     return f"{guided_site.url}/j/arabic/"
 
 
@@ -82,7 +82,7 @@ def test_an_arabic_interview_is_right_to_left_and_has_no_english(new_page, guide
     assert latin_words(page) == set()
     [exported] = [
         one
-        for one in json.loads(guided_site.run("export_answers", "arabic", "--format", "json"))
+        for one in json.loads(guided_site.call("export_answers", "arabic", "--format", "json"))
         if one["id"] == chat.id
     ]
     values = [answer["value"] for answer in exported["answers"].values()]

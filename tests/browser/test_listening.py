@@ -22,7 +22,7 @@ def journeys(site, tmp_path_factory):
     }.items():
         path = tmp_path_factory.mktemp("journey") / "journey.json"
         path.write_text(json.dumps({"slug": slug, "title": slug, **settings}))
-        site.run("import_journey", path)
+        site.call("import_journey", path)
 
 
 def edit(chat, place, label):

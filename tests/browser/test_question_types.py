@@ -36,12 +36,12 @@ def site(guided_site):
     for slug, questions in [("types", EVERY_TYPE), ("clinic", CLINIC)]:
         document = {"slug": slug, "title": slug.title(), "hidden": ["patient_id"], "questions": questions}
         (guided_site.folder / "form.json").write_text(json.dumps(document))
-        guided_site.run("import_journey", guided_site.folder / "form.json")
+        guided_site.call("import_journey", guided_site.folder / "form.json")
     return guided_site
 
 
 def exported(site, slug, chat):
-    [found] = [one for one in json.loads(site.run("export_answers", slug)) if one["id"] == chat.id]
+    [found] = [one for one in json.loads(site.call("export_answers", slug)) if one["id"] == chat.id]
     return {key: answer["value"] for key, answer in found["answers"].items()}
 
 

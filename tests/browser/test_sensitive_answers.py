@@ -16,7 +16,7 @@ QUESTIONS = [
 def test_from_the_builder_to_the_inbox(new_page, guided_site, audit):
     file = guided_site.folder / "careful.json"
     file.write_text(json.dumps({"slug": "careful", "title": "New patient", "questions": QUESTIONS}))
-    guided_site.run("import_journey", file)
+    guided_site.call("import_journey", file)
     desk = Workspace(page := new_page(), audit)
     sign_in(page, guided_site, "staff")
     page.goto(f"{guided_site.url}/manage/careful/build/")

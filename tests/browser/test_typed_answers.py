@@ -21,12 +21,12 @@ FIRM, BUDGET, START = (question["question"] for question in QUESTIONS)
 def slug(guided_site):
     file = guided_site.folder / "typed.json"
     file.write_text(json.dumps({"slug": "typed", "title": "Typed", "questions": QUESTIONS}))
-    guided_site.run("import_journey", file)
+    guided_site.call("import_journey", file)
     return "typed"
 
 
 def values(server, slug, chat):
-    exported = json.loads(server.run("export_answers", slug, "--format", "json"))
+    exported = json.loads(server.call("export_answers", slug, "--format", "json"))
     [answers] = [interview["answers"] for interview in exported if interview["id"] == chat.id]
     return {key: answer["value"] for key, answer in answers.items()}
 

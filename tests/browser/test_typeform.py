@@ -72,7 +72,7 @@ def pick_options(card, options, answer):
 def answer_to_the_end(page, site, typeform, seed):
     """Returns how many questions were asked. Each card must be the one that the Typeform would show next."""
     (site.folder / "form.json").write_text(json.dumps(typeform))
-    site.run("import_journey", site.folder / "form.json", "--slug", "imported", "--accept-losses")
+    site.call("import_journey", site.folder / "form.json", "--slug", "imported", "--accept-losses")
     keys = {item.source_id: key for key, item in Imported(typeform).items.items()}
     answers, _hidden = answers_to(typeform, Random(seed))
     play, chat = Play(typeform, answers, {}), Chat.start_journey(page, site, "imported")

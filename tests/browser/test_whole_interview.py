@@ -34,7 +34,7 @@ def complete(chat, *, industry, customer):
 
 
 def check_export(server, chat, *, industry, customer):
-    exported = json.loads(server.run("export_answers", "onboarding", "--format", "json"))
+    exported = json.loads(server.call("export_answers", "onboarding", "--format", "json"))
     [interview] = [interview for interview in exported if interview["id"] == chat.id]
     assert interview["status"] == "completed"
     assert interview["answers"]["websiteUrl"] == {"state": "skipped", "value": None, "said": ""}

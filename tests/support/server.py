@@ -6,6 +6,7 @@
 - Pass `DATABASE_URL=own_database` to give one test's server a database of its own.
 """
 
+import json
 import os
 import re
 import signal
@@ -25,6 +26,13 @@ from tests.support.database import cloned_database, database_url
 ROOT = Path(__file__).resolve().parents[2]
 JOURNEY = [sys.executable, str(ROOT / "manage.py")]
 PATIENCE_SECONDS = 60
+RUN_COMMANDS = """
+import io, json, sys
+from django.core.management import call_command
+for line in sys.stdin:
+    call_command(*json.loads(line), stdout=(output := io.StringIO()))
+    print(json.dumps(output.getvalue()), flush=True)
+"""
 
 
 def wait_for(condition, what="the condition", seconds=PATIENCE_SECONDS):
@@ -60,6 +68,7 @@ class Server:
         self.port = 0
         self.url = None
         self.process = None
+        self._caller = None
         self._log = self.folder / "output.log"
         self._log.touch()
 
@@ -68,6 +77,7 @@ class Server:
 
     def __exit__(self, *error):
         try:
+            self._stop_caller()
             self.stop()
         finally:
             print(self.output)  # pytest shows it when the test has failed
@@ -143,6 +153,22 @@ class Server:
         result = self.attempt(*arguments)
         assert result.returncode == 0, result.stderr
         return result.stdout
+
+    def call(self, *arguments):
+        """As `run`, in a process that is kept for the next call, since it takes seconds to start one."""
+        if self._caller is None:
+            self._caller = self.spawn("shell", "-v0", "-c", RUN_COMMANDS, stdin=subprocess.PIPE, stderr=None)
+        print(json.dumps([*map(str, arguments)]), file=self._caller.stdin, flush=True)
+        if not (reply := self._caller.stdout.readline()):
+            self._stop_caller()
+            pytest.fail(f"`journey {arguments[0]}` failed. The reason is in the captured stderr.")
+        return json.loads(reply)
+
+    def _stop_caller(self):
+        if self._caller:
+            with self._caller:
+                self._caller.terminate()
+            self._caller = None
 
     def query(self, sql, *parameters):
         """Rows from the database that its DATABASE_URL names."""
