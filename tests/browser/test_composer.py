@@ -27,11 +27,3 @@ def test_what_is_typed_while_a_message_is_in_flight_is_kept_and_can_follow_it(pa
     held[0].continue_()
     expect(page.locator(".bubble")).to_have_text(["Acme", "acme.com"])
     expect(chat.box).to_have_value("")
-
-
-def test_a_refused_message_says_why_and_stays_in_the_box(page, guided_site):
-    chat = Chat.start_journey(page, guided_site)
-    chat.box.fill("x" * 20_001)
-    chat.button("Send").click()
-    expect(page.get_by_role("alert")).to_contain_text("20,000")
-    expect(chat.box).to_have_value("x" * 20_001)

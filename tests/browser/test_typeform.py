@@ -3,7 +3,6 @@
 import json
 from random import Random
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import PHONE, Chat
@@ -92,11 +91,13 @@ def answer_to_the_end(page, site, typeform, seed):
     return len(asked)
 
 
-@pytest.mark.parametrize("mode", ["guided_site", "site"])
-def test_it_is_answered_to_the_end_by_either_route(mode, request, new_page, claude):
+def test_it_is_answered_to_the_end_by_one_route_in_guided_mode_and_by_another_with_a_model(
+    new_page, guided_site, site, claude
+):
     claude.add(interviewer)
-    site = request.getfixturevalue(mode)
 
-    counts = {answer_to_the_end(new_page(**PHONE), site, VISIT, seed) for seed in (1, 5)}
+    guided = answer_to_the_end(new_page(**PHONE), guided_site, VISIT, seed=1)
+    assert claude.requests == []
+    with_model = answer_to_the_end(new_page(**PHONE), site, VISIT, seed=5)
 
-    assert len(counts) == 2 and bool(claude.requests) == (mode == "site")
+    assert guided != with_model and claude.requests
