@@ -6,9 +6,11 @@ from tests.interview.reading.questions import QUESTION_TYPES, display, likeliest
 from .samples import SAMPLES
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: f"{sample.type}: {sample.typed}")
-def test_an_answer_has_the_outcome_it_is_labelled_with(sample):
-    assert sample.outcome() == sample.expected_outcome()
+@pytest.mark.parametrize("type", QUESTION_TYPES)
+def test_each_answer_has_the_outcome_it_is_labelled_with(type):
+    samples = [sample for sample in SAMPLES if sample.type == type]
+
+    assert [(one, one.outcome()) for one in samples if one.outcome() != one.expected_outcome()] == []
 
 
 def test_the_corpus_covers_every_question_type():
