@@ -4,11 +4,17 @@ import asyncio
 import queue
 import secrets
 import threading
+from datetime import timedelta
 
+from django.conf import settings
+from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.auth.hashers import MD5PasswordHasher
 from django.contrib.auth.models import AnonymousUser, Permission, User
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from chat.engine import threads
 from chat.engine.access.visitors import GUEST_COOKIE, Visitor
@@ -64,9 +70,27 @@ def guest(**options):
 
 def signed_in(*permissions, **flags):
     flags.setdefault("password", MD5PasswordHasher().encode(PASSWORD, "a salt that is long enough"))
-    user = User.objects.create(username=f"user-{secrets.token_hex(4)}", **flags)
-    user.user_permissions.set(Permission.objects.filter(codename__in=permissions))
-    return Person(user)
+    user = User.objects.create(username=f"user-{secrets.token_hex(4)}", last_login=timezone.now(), **flags)
+    if permissions:
+        user.user_permissions.add(*Permission.objects.filter(codename__in=permissions))
+    person = Person()
+    person.user = user
+    person.client.cookies[settings.SESSION_COOKIE_NAME] = _new_session(user).session_key
+    return person
+
+
+def _new_session(user):
+    """What `force_login` leaves, in one query where that takes a dozen."""
+    contents = {
+        SESSION_KEY: str(user.pk),
+        BACKEND_SESSION_KEY: settings.AUTHENTICATION_BACKENDS[0],
+        HASH_SESSION_KEY: user.get_session_auth_hash(),
+    }
+    return Session.objects.create(
+        session_key=secrets.token_hex(16),
+        session_data=SessionStore().encode(contents),
+        expire_date=timezone.now() + timedelta(seconds=settings.SESSION_COOKIE_AGE),
+    )
 
 
 def database_state(without=()):
