@@ -16,13 +16,23 @@ def site():
         yield site
 
 
-def test_two_first_commands_at_once_share_a_migrated_database_and_leave_nothing_running(site):
+@pytest.fixture(scope="module")
+def private_site():
+    """For the tests that need a Postgres of their own, so that only the first has to migrate one."""
+    with Server() as site:
+        yield site
+
+
+def test_two_first_commands_at_once_share_a_migrated_database_and_leave_nothing_running(private_site):
+    site = private_site
+    assert not (site.folder / "data").exists()
     commands = [site.spawn(*COUNT_USERS), site.spawn(*COUNT_USERS)]
     assert [command.communicate()[0] for command in commands] == ["0\n", "0\n"]
     assert postgres_stopped_cleanly(site.folder / "data")
 
 
-def test_a_terminated_command_stops_the_postgres_that_it_started(site):
+def test_a_terminated_command_stops_the_postgres_that_it_started(private_site):
+    site = private_site
     with site.spawn("shell", "-v0", "-c", "import time; print(flush=True); time.sleep(60)") as command:
         command.stdout.readline()
         command.terminate()

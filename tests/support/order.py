@@ -1,8 +1,7 @@
 """The order in which workers take files.
 
-By default xdist sorts files by their number of tests. That scatters the browser tests, so their shared servers
-start again for nearly every file, and it leaves long files with few tests until the other workers are idle.
-`pyproject.toml` turns that off.
+By default xdist sorts files by their number of tests, and `pyproject.toml` turns that off. It scatters the
+browser tests, so that their shared servers start again for most files, and leaves some long files until last.
 """
 
 import pytest

@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from contextlib import nullcontext
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -25,6 +26,12 @@ SCHEMAS = f"SELECT nspname FROM pg_namespace WHERE starts_with(nspname, '{PREFIX
 def evaluate(*arguments):
     call_command("evaluate", *arguments, stdout=(output := io.StringIO()))
     return output.getvalue()
+
+
+@pytest.fixture
+def usual_tables(transactional_db, monkeypatch):
+    """Saves migrating a schema for the evaluation, in tests that are not about keeping it apart."""
+    monkeypatch.setattr("chat.interview.management.commands.evaluate.scratch_tables", nullcontext)
 
 
 def test_every_respondent_knows_every_question_of_the_bundled_journey(db):
@@ -66,7 +73,7 @@ def test_the_four_manners_take_a_published_journey_and_leave_nothing_behind(
     assert (results, Interview.objects.count(), settings.MEDIA_ROOT.exists()) == ([], 0, False)
 
 
-def test_a_file_is_played_with_the_operators_answers(transactional_db):
+def test_a_file_is_played_with_the_operators_answers(usual_tables):
     files = ["--journey", str(EXAMPLE / "repair.json"), "--answers", str(EXAMPLE / "answers.json")]
     output = evaluate("terse", "--transcripts", *files)
     assert re.search(r"^terse +4 +0 +0 ", output, re.MULTILINE)
@@ -103,7 +110,7 @@ def test_it_fails_when_an_interview_does_and_clears_up_after_a_killed_one_too(tr
         assert cursor.fetchall() == []
 
 
-def test_an_interruption_keeps_the_results_so_far(transactional_db, monkeypatch):
+def test_an_interruption_keeps_the_results_so_far(usual_tables, monkeypatch):
     play = player.Player.play
 
     def interrupt_the_second(self):
