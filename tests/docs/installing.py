@@ -17,7 +17,7 @@ from tests.support.server import ROOT, wait_for
 
 
 class Installed:
-    def __init__(self, folder, *packages, extras=""):
+    def __init__(self, folder, *packages):
         self.folder, python = folder, folder / "env/bin/python"
         self.env = {
             name: value for name, value in os.environ.items() if not re.match("DJANGO|JOURNEY|PYT", name)
@@ -25,12 +25,14 @@ class Installed:
         database = psycopg.conninfo.conninfo_to_dict(database_url("postgres"))
         self.env |= {"PGHOST": database["host"], "PGUSER": database["user"]}
         self.env["PATH"] = f"{python.parent}:{self.env['PATH']}"
-        [wheel] = WheelBuilder(str(ROOT)).build(directory=str(folder / "dist"), versions=["standard"])
+        [self._wheel] = WheelBuilder(str(ROOT)).build(directory=str(folder / "dist"), versions=["standard"])
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
-        install = [find_uv_bin(), "pip", "install", "--python", python]
-        subprocess.run(
-            [*install, "--constraint", ROOT / "constraints.txt", wheel + extras, *packages], check=True
-        )
+        self._install = [find_uv_bin(), "pip", "install", "--python", python]
+        self.install(*packages)
+
+    def install(self, *packages, extras=""):
+        pins = ["--constraint", ROOT / "constraints.txt"]
+        subprocess.run([*self._install, *pins, self._wheel + extras, *packages], check=True)
 
     def at(self, folder):
         """The same environment, working in another folder."""

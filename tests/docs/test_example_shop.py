@@ -1,25 +1,10 @@
-"""Runs the example shop's own tests against the wheel."""
+"""The example shop's code. `test_projects.py` runs its own tests against the wheel."""
 
 import ast
-import os
-import shutil
 
-import pytest
-
-from tests.docs.installing import Installed
-from tests.support.browser import NO_CHROMIUM
 from tests.support.server import ROOT
 
 SHOP = ROOT / "examples/shop"
-
-
-def test_its_tests_pass_with_no_key(tmp_path, django_db_setup):
-    if not (shutil.which("chromium-headless-shell") or shutil.which("chromium") or os.environ.get("CI")):
-        pytest.skip(NO_CHROMIUM)
-    shutil.copytree(SHOP, tmp_path, dirs_exist_ok=True)
-    shop = Installed(tmp_path, "pytest-django", "playwright", extras="[mcp]")
-
-    assert "6 passed" in shop.run("pytest --tb=short --show-capture=no")
 
 
 def test_its_own_code_is_under_200_lines():

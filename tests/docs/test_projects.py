@@ -1,19 +1,24 @@
-"""Follows the developer's tutorial and docs/developers/projects.md, each in a new Django project.
+"""Follows the developer's tutorial and docs/developers/projects.md, each in a new Django project, and runs the
+example shop's tests.
 
-They share this module so that the wheel is built and installed only once.
+They share this module so that the wheel and its dependencies are installed and compiled only once.
 """
 
+import os
 import re
+import shutil
 
 import pytest
 
 from chat.testing import Hold, ToolUse, Turn
 from journey.postgres import binaries
 from tests.docs.installing import Installed
+from tests.support.browser import NO_CHROMIUM
 from tests.support.client import PASSWORD, Client
 from tests.support.database import administer
 from tests.support.docs import blocks, example
 from tests.support.dom import parse
+from tests.support.server import ROOT
 
 RUNSERVER = "python manage.py runserver"
 MEMBERS = """
@@ -59,6 +64,7 @@ def bakery(installed, tmp_path_factory):
     """The tutorial, followed up to its last command, which is kept as `runserver`."""
     bakery = installed.at(tmp_path_factory.mktemp("bakery"))
     bakery.env["PATH"] += f":{binaries.clients('createdb')[0].parent}"
+    bakery.env["PYTEST_ADDOPTS"] = "--reuse-db"  # A later test runs pytest again.
     (_, install), *steps, (_, bakery.runserver) = blocks("developers/tutorial.md")
     assert install.endswith('pip install "journey @ git+REPOSITORY_URL" pytest-django\n')
     # The how-to's test is run by the tutorial's own `pytest`, which saves making a second test database.
@@ -70,7 +76,7 @@ def bakery(installed, tmp_path_factory):
         else:
             bakery.printed += bakery.run(text)
     yield bakery
-    administer("DROP DATABASE bakery WITH (FORCE)")
+    administer("DROP DATABASE bakery WITH (FORCE)", "DROP DATABASE test_bakery WITH (FORCE)")
 
 
 def test_the_tutorials_agent_passes_its_tests_with_no_key(bakery):
@@ -207,3 +213,13 @@ def test_a_project_that_has_only_added_the_app_is_told_what_else_to_add(project)
     assert all(
         words in second for words in ["PostgreSQL, not SQLite", "include('chat.urls')", "ChatApplication"]
     )
+
+
+def test_the_example_shops_tests_pass_with_no_key(installed, tmp_path):
+    """It comes last, so that the others show that Journey needs none of what it installs."""
+    if not (shutil.which("chromium-headless-shell") or shutil.which("chromium") or os.environ.get("CI")):
+        pytest.skip(NO_CHROMIUM)
+    shutil.copytree(ROOT / "examples/shop", tmp_path, dirs_exist_ok=True)
+    installed.install("playwright", extras="[mcp]")
+
+    assert "6 passed" in installed.at(tmp_path).run("pytest --tb=short --show-capture=no")
