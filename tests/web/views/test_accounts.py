@@ -11,7 +11,7 @@ either_door = pytest.mark.parametrize("path", [OURS, ADMINS])
 
 
 @pytest.fixture(autouse=True)
-def _account(db, _quick_passwords):
+def _account(db):
     User.objects.create_user("member", password="right", is_staff=True)
 
 
