@@ -1,5 +1,5 @@
-"""Follows the developer's tutorial and docs/developers/projects.md, each in a new Django project, and runs the
-example shop's tests.
+"""Follows the developer's tutorial and docs/developers/projects.md, each in a new Django project, and runs
+the example shop's tests.
 
 They share this module so that the wheel and its dependencies are installed and compiled only once.
 """
