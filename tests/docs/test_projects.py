@@ -221,5 +221,7 @@ def test_the_example_shops_tests_pass_with_no_key(installed, tmp_path):
         pytest.skip(NO_CHROMIUM)
     shutil.copytree(ROOT / "examples/shop", tmp_path, dirs_exist_ok=True)
     installed.install("playwright", extras="[mcp]")
+    # A first import compiles, which on a busy machine takes longer than a server has to list its tools.
+    installed.run("python -c 'import anthropic, mcp.server.mcpserver'")
 
     assert "6 passed" in installed.at(tmp_path).run("pytest --tb=short --show-capture=no")
