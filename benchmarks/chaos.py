@@ -12,6 +12,7 @@ import io
 import json
 import os
 import random
+import re
 import secrets
 import signal
 import sys
@@ -39,6 +40,8 @@ AT_ONCE = 20
 CONNECTIONS_A_PROCESS = 20
 # Not seconds: on a slow machine, servers would then be killed faster than they can start.
 ANSWERS_BETWEEN_KILLS = (10, 400)
+# What every start and kill prints. Each guided turn also warns of the model that was left out on purpose.
+EXPECTED = re.compile(r"^(Journey is running|Model:|Processes:|Data:|Create the first)|signal 9|has no model")
 RUNS = """SELECT slug, count(*) FROM chat_run JOIN interview_interview USING (conversation_id)
     JOIN interview_journey ON interview_journey.id = journey_id GROUP BY slug"""
 
@@ -163,8 +166,8 @@ def main():
     try:
         with redirect_stdout(io.StringIO()) as logs:  # Each server prints its log as it stops.
             tally, findings = run(options)
-    finally:  # Every guided turn warns of the model that was left out on purpose.
-        sys.stderr.writelines(line for line in logs.getvalue().splitlines(True) if "has no model" not in line)
+    finally:
+        sys.stderr.writelines(line for line in logs.getvalue().splitlines(True) if not EXPECTED.search(line))
     for kind, details in findings.items():
         for detail in details[:10]:
             print(f"{kind}: {detail}")
