@@ -56,7 +56,7 @@ class Command(BaseCommand):
         if no_worker:
             process.require_redis("`journey serve --no-worker`")
         model = process.check_settings()
-        self.check()
+        self.check(databases=[])  # Django 6.1 would connect, and Postgres may not be up yet.
 
         with address.listen(host, port) as listener:
             announce = partial(self.announce, address.url(host, listener.getsockname()[1]), model, workers)

@@ -15,7 +15,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         process.require_redis("`journey worker`")
         process.check_settings()
-        self.check()
+        self.check(databases=[])  # Django 6.1 would connect, and Postgres may not be up yet.
         with process.joined() as joined:
             connections.close_all()
             # Not asyncio.run, which at its end would wait without limit for a job that is stuck.
