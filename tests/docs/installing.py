@@ -17,7 +17,7 @@ from tests.support.server import ROOT, wait_for
 
 
 class Installed:
-    def __init__(self, folder, *packages):
+    def __init__(self, folder, *packages, base_python=sys.executable):
         self.folder, python = folder, folder / "env/bin/python"
         self.env = {
             name: value for name, value in os.environ.items() if not re.match("DJANGO|JOURNEY|PYT", name)
@@ -26,7 +26,7 @@ class Installed:
         self.env |= {"PGHOST": database["host"], "PGUSER": database["user"]}
         self.env["PATH"] = f"{python.parent}:{self.env['PATH']}"
         [self._wheel] = WheelBuilder(str(ROOT)).build(directory=str(folder / "dist"), versions=["standard"])
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
+        subprocess.run([base_python, "-m", "venv", "--without-pip", folder / "env"], check=True)
         self._install = [find_uv_bin(), "pip", "install", "--python", python]
         self.install(*packages)
 
