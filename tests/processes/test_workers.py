@@ -6,8 +6,9 @@ import signal
 import socket
 import sys
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
+from select import select
 
 import pytest
 
@@ -38,8 +39,13 @@ def site(new_database, model):
         yield server.start()
 
 
-def answerer(connection):
+def ask(server):
+    connection = HTTPConnection("127.0.0.1", server.port, timeout=30)
     connection.request("GET", "/accounts/login/")
+    return connection
+
+
+def answerer(connection):
     response = connection.getresponse()
     assert response.status == 200 and response.read()
     return int(response.headers["Content-Security-Policy"].split()[-1])
@@ -48,10 +54,7 @@ def answerer(connection):
 def answerers(server, count):
     """Opens that many connections together, and counts them by the process that answers."""
     with ExitStack() as stack:
-        connections = [HTTPConnection("127.0.0.1", server.port, timeout=30) for _ in range(count)]
-        for connection in connections:
-            stack.callback(connection.close)
-            connection.connect()
+        connections = [stack.enter_context(closing(ask(server))) for _ in range(count)]
         return Counter(map(answerer, connections))
 
 
@@ -93,9 +96,9 @@ def test_a_stuck_process_is_passed_over_and_its_connections_outlive_it(site):
     stuck, other = site.workers()
     os.kill(stuck, signal.SIGSTOP)
     try:
-        connections = [HTTPConnection("127.0.0.1", site.port, timeout=30) for _ in range(2)]
-        for connection in connections:  # One of these is now on its way to the stuck process.
-            connection.connect()
+        connections = [ask(site), ask(site)]  # One of these is now on its way to the stuck process.
+        # Until the other process has taken its own, it looks just as far behind.
+        assert select([connection.sock for connection in connections], [], [], 30)[0]
         assert sum((answerers(site, 1) for _ in range(4)), Counter()) == {other: 4}
     finally:
         os.kill(stuck, signal.SIGKILL)
