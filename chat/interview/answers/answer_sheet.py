@@ -126,10 +126,15 @@ class AnswerSheet:
 
     @cached_property
     def parts(self) -> list[Part]:
-        parts = [
-            Part(section.title if section else "", list(rows))
-            for section, rows in groupby(self.rows, lambda row: row.section)
-        ]
+        parts: list[Part] = []
+        for section, group in groupby(self.rows, lambda row: row.section):
+            title, rows = section.title if section else "", list(group)
+            if len(rows) == 1 and rows[0].entry and rows[0].name == title:
+                title = ""  # An empty repeat's one row would only say its heading again.
+            if parts and not (title or parts[-1].title):
+                parts[-1].rows.extend(rows)
+            else:
+                parts.append(Part(title, rows))
         return [piece for part in parts for piece in _in_pieces(part)]
 
     @property

@@ -185,6 +185,15 @@ def test_the_progress_goes_back_only_for_another_entry(random):
     assert before.progress[0] == before.progress[1]
 
 
+@pytest.mark.parametrize(
+    ("has_one", "titles"), [(False, [""]), (True, ["", "Medicines", ""])], ids=["empty", "filled"]
+)
+def test_a_repeat_has_a_heading_only_over_its_entries(has_one, titles):
+    spec = journey(ask("a"), {**MEDICINES, "label": "Medicines"}, ask("b"))
+
+    assert [part.title for part in sheet(spec, {"medicines[0]": has_one}).parts] == titles
+
+
 def test_a_long_interview_is_listed_by_section_or_else_in_runs():
     section = {"key": "more", "type": "section", "text": "More"}
     spec = journey(
