@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import nullcontext
+from importlib import metadata
 from types import FrameType
 
 import django
@@ -60,6 +61,9 @@ def _run(argv: list[str]) -> None:
     command = argv[1] if len(argv) > 1 else "help"
     if argv[1:] in ([], ["help"], ["-h"], ["--help"]):
         print(usage())
+        return
+    if argv[1:] == ["--version"]:
+        print(f"Journey {metadata.version('journey')}, on Django {django.get_version()}")
         return
     if command == "runserver":
         raise SetupError("Use `serve`: Django's runserver has no websockets and no worker.")

@@ -34,6 +34,8 @@ class Uploads:
 @contextmanager
 def new_file(path: Path) -> Iterator[IO[bytes]]:
     """Yields a file that only its owner can read. It gets its name once it is whole and on the disk."""
+    if path.is_dir():
+        raise SetupError(f"{path} is a folder. Give a file’s name, such as {path / 'journey.tar.gz'}.")
     if os.path.lexists(path):
         raise SetupError(f"{path} exists already. Choose another name, or delete it first.")
     with NamedTemporaryFile(

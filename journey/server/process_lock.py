@@ -30,8 +30,8 @@ _SESSION = """
     SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
 """
 _ALONE = (
-    "Another Journey server or worker is using this database. Replies cannot stream between processes "
-    "without Redis, so stop the other one, or set REDIS_URL for all of them."
+    "Another Journey server or worker is already running on this database, so stop that one first. "
+    "To run several, set REDIS_URL for all of them, so that replies can stream between them."
 )
 _OTHER_IS_ALONE = (
     "A Journey server without REDIS_URL is using this database, and replies cannot stream to or from it. "

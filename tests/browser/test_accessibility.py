@@ -43,7 +43,11 @@ class Keys:
         for _ in range(40):
             if target.evaluate("(element) => element === document.activeElement"):
                 return
-            self.page.keyboard.press("Tab")
+            # Past the end of the page, Tab goes into the browser's own controls.
+            is_behind = target.evaluate(
+                "(element) => document.activeElement.compareDocumentPosition(element) & 2"
+            )
+            self.page.keyboard.press("Shift+Tab" if is_behind else "Tab")
         raise AssertionError(f"Tab does not reach {target}")
 
     def press(self, target, key="Enter"):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from journey.server import busy
 from tests.browser.driver import PHONE, Chat
+from tests.support.browser import chromium_only
 
 QUESTIONS = [
     {"key": "tea", "type": "choice", "question": "Tea?", "options": ["Green", "Black"]},
@@ -31,6 +32,7 @@ def is_busy_once(monkeypatch):
     return lambda page, address: page.route(address, answer, times=1)
 
 
+@chromium_only("Playwright cannot read the body of a request.")
 def test_a_tap_shows_at_once_and_a_busy_server_is_tried_again(new_page, guided_site, is_busy_once):
     file = guided_site.folder / "tea.json"
     file.write_text(json.dumps({"slug": "tea", "title": "Tea", "questions": QUESTIONS}))
@@ -43,7 +45,7 @@ def test_a_tap_shows_at_once_and_a_busy_server_is_tried_again(new_page, guided_s
     page.wait_for_url("**/c/*/")
     chat = Chat(page)
 
-    page.route("**/calls/*/", lambda route: route.abort(), times=1)
+    page.route("**/calls/*/", lambda route: route.fulfill(status=500), times=1)
     chat.button("Black").click()
     expect(page.locator("#problem")).to_contain_text("didn’t go through")
     expect(page.locator(".tapped, .card[aria-busy]")).to_have_count(0)

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import PHONE, Chat
+from tests.support.browser import chromium_only
 
 HOST_SCRIPT = """
 window.heard = [];
@@ -107,6 +108,7 @@ def height(page):
     return page.locator("iframe").bounding_box()["height"]
 
 
+@chromium_only("Playwright cannot click in another site's frame.")
 def test_a_whole_interview_runs_in_place_with_third_party_cookies_blocked(page, host, guided_site):
     block_third_party_cookies(page).goto(f"{host}/?utm_source=poster&session=private")
     chat = chat_in(page)
@@ -168,6 +170,7 @@ def test_a_whole_interview_runs_in_place_with_third_party_cookies_blocked(page, 
     assert page.url.startswith(host) and guided_site.query(stored, conversation_id) == []
 
 
+@chromium_only("Playwright cannot click in another site's frame.")
 def test_a_popup_fills_a_phone_switches_language_and_gives_focus_back(new_page, host):
     page = block_third_party_cookies(new_page(**PHONE))
     page.goto(f"{host}/popup?lang=es")
@@ -197,6 +200,7 @@ def test_a_popup_fills_a_phone_switches_language_and_gives_focus_back(new_page, 
     assert [name for name, _ in page.evaluate("heard")].count("start") == 1
 
 
+@chromium_only("Playwright cannot click in another site's frame.")
 def test_an_endings_link_takes_the_whole_window(page, host):
     page.goto(f"{host}/booking")
     chat = chat_in(page)
@@ -209,6 +213,7 @@ def test_an_endings_link_takes_the_whole_window(page, host):
     expect(page.locator("body")).to_contain_text("Booked")
 
 
+@chromium_only("It knows a refused frame by Chromium's error page.")
 def test_a_site_that_is_not_listed_is_refused_and_so_is_the_workspace(page, host, guided_site):
     # A context of its own, since the fixture's would fail the test for the refusals that it expects.
     visitor = page.context.browser.new_page()
@@ -221,6 +226,7 @@ def test_a_site_that_is_not_listed_is_refused_and_so_is_the_workspace(page, host
             assert visitor.evaluate("messages") == []
 
 
+@chromium_only("Playwright cannot click in another site's frame.")
 def test_a_frame_with_no_cookies_at_all_offers_a_new_tab(page, host, guided_site):
     def drop_cookies(route):
         response = route.fetch(max_redirects=0)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from chat.testing import HttpError
 from tests.browser.driver import PHONE, Chat
 from tests.engine.files.samples import image, pdf
+from tests.support.browser import chromium_only
 from tests.support.interviewer import interviewer, propose
 
 HAND_OVER = """(box, [kind, name, types]) => {
@@ -31,6 +32,7 @@ def chat(page, site, claude):
     return Chat.start_assistant(page, site)
 
 
+@chromium_only("Playwright is not told of the file chooser.")
 def test_files_are_picked_pasted_dropped_removed_and_sent_alone(chat, claude):
     pick(chat, {"logo.png": image(), "wrong.txt": b"Oops"})
     pick(chat, {"brief.pdf": pdf()})
@@ -65,6 +67,7 @@ def test_a_refusal_keeps_the_draft_and_the_files(chat):
     chat.sees("Read 1.")
 
 
+@chromium_only("Playwright is not told of the file chooser.")
 def test_a_file_too_large_or_one_too_many_is_refused_before_any_upload(chat):
     pick(chat, {"huge.txt": bytes(10 * 1024 * 1024 + 1)})
     expect(chat.page.get_by_role("alert")).to_have_text(

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from chat.testing import Hold, Turn
 from tests.browser.driver import PHONE, Chat
 from tests.interview.questions import BUDGET, KIND, SEATS
+from tests.support.browser import chromium_only
 from tests.support.interviewer import interviewer, record
 
 
@@ -115,6 +116,7 @@ def test_resume_continue_elsewhere_revoke_and_forget(page, new_page, guided_site
     assert page.goto(address).status == 404
 
 
+@chromium_only("Playwright cannot show a page as printed.")
 def test_the_report_streams_in_prints_downloads_goes_stale_and_is_rebuilt(page, site, claude, journeys):
     hold = Hold()
     shares = [

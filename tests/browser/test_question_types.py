@@ -140,7 +140,8 @@ def test_entries_are_edited_and_removed_and_the_ending_leads_on(site, new_page):
     chat.reply("Age?", "12")
     chat.sees("Please ask a parent to call us.")
     review.get_by_role("link", name="Edit Age").click()
-    page.get_by_role("dialog").get_by_role("spinbutton").fill("21")
+    page.get_by_role("dialog").get_by_role("spinbutton").press("ControlOrMeta+a")
+    page.keyboard.type("21")
     chat.button("Save").click()
 
     chat.tap("Sleep?", "Never")

@@ -235,6 +235,8 @@ def test_a_backup_replaces_no_file_and_makes_no_database(settings):
     before = data_folder()
     with pytest.raises(SetupError, match="exists already"):
         call_command("backup", "data/secret_key")
+    with pytest.raises(SetupError, match="is a folder"):
+        call_command("backup", "data")
     with pytest.raises(SetupError, match="no folder missing"):
         call_command("backup", "missing/backup")
     settings.JOURNEY_PRIVATE_POSTGRES = True

@@ -42,6 +42,7 @@ def test_a_terminated_command_stops_the_postgres_that_it_started(private_site):
 
 def test_help_and_typing_mistakes_start_no_database(site):
     assert "serve" in site.run()
+    assert site.run("--version").startswith("Journey ")
     assert "Did you mean serve?" in site.attempt("sevre").stderr
     assert "Use `serve`" in site.attempt("runserver").stderr
     assert not (site.folder / "data" / "postgres").exists()

@@ -177,7 +177,7 @@ async def test_200_idle_sockets_and_20_runs_share_a_pool_of_10(site, client, mod
 @pytest.mark.parametrize(
     ("command", "redis_url", "reason"),
     [
-        ("serve --port 0", None, "Another Journey server or worker is using this database"),
+        ("serve --port 0", None, "Another Journey server or worker is already running"),
         ("serve --port 0 --no-worker", None, "needs REDIS_URL"),
         ("worker", None, "needs REDIS_URL"),
         ("worker", "unix:///no/such/redis.sock", "A Journey server without REDIS_URL"),

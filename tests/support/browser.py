@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,10 +16,16 @@ from tests.support.node import NO_NODE
 
 NO_CHROMIUM = "No Chromium: install it, or run `.venv/bin/playwright install chromium`."
 PATIENCE_MILLISECONDS = 15_000
+# Firefox reports these as errors of the page. Chromium keeps them to itself.
+FIREFOX_NOTICES = re.compile(r"can’t establish a connection|/favicon\.ico|Cookie “\w+” has been rejected")
 
 
 def pytest_addoption(parser):
     parser.addoption("--firefox", action="store_true", help="Run browser tests in the Firefox on PATH.")
+
+
+def chromium_only(why_not_in_firefox):
+    return pytest.mark.skipif("config.option.firefox", reason=why_not_in_firefox)
 
 
 def find_chromium(playwright):
@@ -85,6 +92,8 @@ def new_page(_browser):
             problems.append(message.text)
 
     def open_page(**context_options):
+        if context_options.get("java_script_enabled") is False and browser.browser_type.name == "firefox":
+            pytest.skip("Playwright cannot turn JavaScript off.")
         context = browser.new_context(**context_options)
         context.set_default_timeout(PATIENCE_MILLISECONDS)
         context.on("weberror", lambda event: problems.append(event.error.stack or event.error.message))
@@ -95,7 +104,7 @@ def new_page(_browser):
         yield open_page
         for context in browser.contexts:
             context.close()
-    if problems:
+    if problems := [problem for problem in problems if not FIREFOX_NOTICES.search(problem)]:
         pytest.fail("The browser reported:\n" + "\n".join(problems), pytrace=False)
 
 

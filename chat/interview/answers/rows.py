@@ -165,9 +165,14 @@ class Row:
 
     def show(self, answer: Any) -> str:
         """Returns an answer, or one of its earlier values, in words."""
+        is_empty_repeat = self.entry and self.entry.number == 1 and answer.value is False
+        return _("None") if is_empty_repeat else self.show_as_reply(answer)
+
+    def show_as_reply(self, answer: Any) -> str:
+        """Returns the answer as it stands under its question, where a gate's is a yes or a no."""
         if answer.state != Answer.State.ANSWERED:
             return str(answer.get_state_display())
-        return _("None") if self.entry and not answer.value else self.worded.show(answer.value)
+        return self.worded.show(answer.value)
 
     @property
     def operand(self) -> Any:

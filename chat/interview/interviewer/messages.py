@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from chat.interview.answers.rows import Row
-from chat.interview.interviewer import corrections, offers
+from chat.interview.interviewer import corrections, entries, offers
 from chat.interview.interviewer.actions import ActionInProgress
 from chat.interview.interviewer.aside_replies import as_text, reply_to, what_is_left_to_do
 from chat.interview.interviewer.corrections import Corrections
@@ -45,13 +45,17 @@ def read_message(action: ActionInProgress, message: Message, *, after_model: boo
         return
     heard = _hear(state, row, text) if row else None
     others = _about_other_questions(state, row, heard, message)
+    if row and not others.buttons and (remove := entries.way_out(state, row, heard, text)):
+        _likely, fallbacks = _own_buttons(state, row, heard, text, is_aside=False)
+        _respond(action, row, heard, Candidates([remove], fallbacks, ""), text)
+        return
     if row and isinstance(heard, Value | NoValue) and not others.buttons:
         _settle(action, row, heard, said=text)
         return
     found = _candidates(state, row, heard, text, others)
     is_refused = isinstance(heard, Unclear) and heard.cause == "limit"
     if found.likely or is_refused or not after_model:
-        _respond(action, row, heard, found)
+        _respond(action, row, heard, found, text)
 
 
 def _hear(state: State, row: Row, text: str) -> Heard:
@@ -90,6 +94,9 @@ def _candidates(state: State, row: Row | None, heard: Heard, text: str, others: 
     if row and row.answer and heard is None:
         aside = "keep"
     own, fallbacks = _own_buttons(state, row, heard, text, is_aside=aside not in ("", "question"))
+    if aside == "back" and (gate := entries.gate_before(state)):
+        back = entries.button_to_remove(gate) if gate.is_an_entry else offers.button_to_reopen(gate)
+        return Candidates([back], fallbacks, "")
     if aside == "back" and (previous := corrections.previous_row(state)):
         return Candidates([offers.button_to_reopen(previous)], fallbacks, "")
     if not others.is_likeliest:
@@ -100,7 +107,7 @@ def _candidates(state: State, row: Row | None, heard: Heard, text: str, others: 
     )
 
 
-def _respond(action: ActionInProgress, row: Row | None, heard: Heard, found: Candidates) -> None:
+def _respond(action: ActionInProgress, row: Row | None, heard: Heard, found: Candidates, text: str) -> None:
     state, buttons = action.state, [*found.likely, *found.fallbacks]
     if found.aside and not found.likely:
         action.update(turns_since_answer=max(state.turns_since_answer - 1, 0))  # It was no try at an answer.
@@ -121,7 +128,7 @@ def _respond(action: ActionInProgress, row: Row | None, heard: Heard, found: Can
     elif row and isinstance(heard, Unclear):
         _ask_again(action, row, heard)
     elif not state.offers:
-        action.say(*_about_a_stray_message(state))
+        action.say(*_about_a_stray_message(state, text))
 
 
 def _aside_in(state: State, row: Row | None, text: str) -> str:
@@ -149,10 +156,14 @@ def _own_buttons(
     state: State, row: Row | None, heard: Heard, text: str, *, is_aside: bool
 ) -> tuple[list[Button], list[Button]]:
     """Returns the buttons for the open question: those for likely readings, and those for fallbacks."""
-    if row is None or not isinstance(heard, Unsure | Value) or (is_aside and not row.question.is_free_text):
+    if (
+        row is None
+        or not isinstance(heard, Unsure | Value | NoValue)
+        or (is_aside and not row.question.is_free_text)
+    ):
         return [], []
     state = state.replace(open=row.path)
-    if isinstance(heard, Value):
+    if not isinstance(heard, Unsure):
         return [], [offers.button_for(state, Change.of(row, heard, said=text))]
     likely = [reading for reading in heard.readings if not reading.is_fallback]
     fallbacks = [reading for reading in heard.readings if reading.is_fallback]
@@ -198,10 +209,12 @@ def _about_files(text: str) -> list[str]:
     return [kept, _("I haven’t taken the words with it as an answer.") if text else ""]
 
 
-def _about_a_stray_message(state: State) -> list[str]:
+def _about_a_stray_message(state: State, text: str) -> list[str]:
     if state.sheet.remaining:
         return [_("Your last message came before this question, so I haven’t taken it as the answer.")]
     if not state.sheet.settled:
         return [_("There is nothing more to answer.")]
+    if is_approval(text):
+        return [what_is_left_to_do(state)]
     advice = _("Nothing has changed. To change an answer, use Edit, or type it like this: “%(label)s: …”.")
     return [advice % {"label": as_text(state.sheet.settled[0].label)}, what_is_left_to_do(state)]

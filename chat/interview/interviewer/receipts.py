@@ -11,7 +11,9 @@ from chat.interview.models import Interview
 
 
 def receipt_for(row: Row, shown: str) -> dict[str, Any]:
-    return {"key": row.path, "label": row.label, "shown": shown, "undo": True}
+    # A gate goes by its question, since "Medicine: No" would read as if the entries before it were gone.
+    label = row.worded.question if row.entry else row.label
+    return {"key": row.path, "label": label, "shown": shown, "undo": True}
 
 
 def issue_receipts(interview: Interview, paths: Iterable[str]) -> list[dict[str, Any]]:
@@ -22,7 +24,7 @@ def issue_receipts(interview: Interview, paths: Iterable[str]) -> list[dict[str,
         note_write(interview, sheet_of(interview))
         row.answer.receipt = interview.conversation.length - 1
         row.answer.save(update_fields=["receipt"])
-    return [receipt_for(row, row.shown) for row in rows]
+    return [receipt_for(row, row.show_as_reply(row.answer)) for row in rows]
 
 
 def change_that_undoes(row: Row) -> Change:

@@ -166,7 +166,7 @@ class State(_Frozen):
         """Returns the answer that the change would store, in words."""
         row = self.sheet.row(change.path)
         assert row
-        return row.show(draft_answer(row, change.outcome))
+        return row.show_as_reply(draft_answer(row, change.outcome))
 
 
 def state_of(interview: Interview) -> State:

@@ -176,7 +176,9 @@ class _Tables:
                 cells |= {(key, part): value for part, value in parts.items()}
                 cells[key, FOLLOW_UPS] = "\n\n".join(f"{one.name}\n{one.shown}" for one in row.follow_ups)
         for key, entries in frame.entries.items():
-            cells[key, ""] = len(entries)
+            gate = frame.first_gates[key].answer if key in frame.first_gates else None
+            if gate and gate.value is not None:  # A 0 would say that they have none.
+                cells[key, ""] = len(entries)
             for number, entry in enumerate(entries, 1):
                 path = [*numbers, number]
                 own: dict[Column, Any] = {("", "entry"): ".".join(map(str, path)) if numbers else number}

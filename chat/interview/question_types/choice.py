@@ -30,7 +30,7 @@ from chat.interview.reading.outcomes import (
     Unsure,
     Value,
 )
-from chat.interview.reading.speech import excerpt
+from chat.interview.reading.speech import excerpt, negations_in
 from chat.interview.reading.text import fold, tidy
 
 _MOST_PICK_COLUMNS = 200
@@ -221,6 +221,8 @@ class Choice(Tappable):
         found = choice.read(text, self.labels, multi=self.multi)
         if isinstance(found, NoValue):
             return found
+        if self.multi and negations_in(fold(self.question)):
+            found = choice.with_echoes(text, self.labels, found)
         readings = []
         for reading in found:
             allowed = [pick for pick in reading.value if self.other or isinstance(pick, int)]

@@ -49,6 +49,19 @@ def read(text: str, labels: Sequence[str], *, multi: bool) -> list[Reading] | No
     return found
 
 
+def with_echoes(text: str, labels: Sequence[str], found: list[Reading]) -> list[Reading]:
+    """Adds a first reading for a question with a negation: to "What do you not eat?", "no nuts" is Nuts."""
+    folded = fold(text)
+    negations = negations_in(folded)
+    for negation in negations:
+        folded = blank(folded, *negation.span())
+    picks = [one.position for one in find_named(spelled_out(folded), labels) if one.is_whole]
+    if not negations or not picks or says_no(fold(text)) or exact_options(text, labels):
+        return found
+    others = [replace(one, certainty=Certainty.LIKELY) if not one.is_fallback else one for one in found]
+    return [Reading(picks, certainty=Certainty.LIKELY), *(one for one in others if one.value != picks)]
+
+
 def own_answer(text: str) -> str:
     """Returns the words after "Other:", if the message begins so."""
     label, colon, rest = text.partition(":")

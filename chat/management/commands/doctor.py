@@ -11,7 +11,7 @@ from chat.engine.core.model import Model
 
 class Command(BaseCommand):
     help = "Check the real model: a card, its answer, thinking replayed and a cache hit. It spends tokens."
-    no_key = "That model’s provider has no key. For Claude, set ANTHROPIC_API_KEY."
+    no_key = "The model was not checked, because its provider has no key. For Claude, set ANTHROPIC_API_KEY."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", default="", help="An id or an alias. Default: JOURNEY_MODEL.")

@@ -1,6 +1,9 @@
 // A draft stays, across reloads too, until the server has acknowledged it. Sent again, it keeps its key.
 const form = document.getElementById("composer");
-if (form) setUp(form.elements.text, form.elements.key);
+if (form) {
+  setUp(form.elements.text, form.elements.key);
+  keepCardDraft();
+}
 
 function setUp(box, key) {
   const name = `draft:${location.pathname}`;
@@ -30,6 +33,7 @@ function setUp(box, key) {
     seenWhenWritten = sending === null ? null : seen;
     if (sending === null && (box.value.trim() || form.elements.files?.value)) {
       form.elements.seen.value = seen;
+      form.ariaBusy = "true";
       return void (sending = box.value);
     }
     sendsAgain = sending !== null;
@@ -46,7 +50,27 @@ function setUp(box, key) {
     }
     if (isStored && sendsAgain) setTimeout(() => form.requestSubmit());
     else seenWhenWritten = null;
-    [sending, sendsAgain] = [null, false];
+    [sending, sendsAgain, form.ariaBusy] = [null, false, null];
+  });
+}
+
+// What is typed on the open card stays too, until a message or a card's answer has been stored.
+function keepCardDraft() {
+  const name = `card:${location.pathname}`;
+  const fieldsOf = (card) => card.querySelectorAll("textarea, input:is([type=text], [type=email], [type=url], [type=tel], [type=number])");
+  const [action, values] = read(name) ?? [];
+  const card = [...document.querySelectorAll("form.card")].find((one) => one.getAttribute("action") === action);
+  if (card) fieldsOf(card).forEach((field, index) => {
+    if (!values[index]) return;
+    field.value = values[index];
+    field.closest("details")?.setAttribute("open", "");
+  });
+
+  document.addEventListener("input", ({ target: { form: card } }) => {
+    if (card?.matches(".card")) write(name, [card.getAttribute("action"), [...fieldsOf(card)].map((field) => field.value)]);
+  });
+  document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+    if (ctx.response.status === 204 && ctx.sourceElement.matches("#composer, .card")) write(name, null);
   });
 }
 

@@ -1,10 +1,13 @@
 // Says so when a request or the socket fails. The server's own refusals arrive as fragments.
 const problem = document.getElementById("problem");
 const offline = document.getElementById("offline");
+const TRIES_WHILE_AWAY = 15;
+const AWAY_SECONDS = 2;
 let offlineTimer;
 
-function show(text) {
-  const message = Object.assign(document.createElement("p"), { className: "problem", textContent: text });
+function show(text, className = "problem") {
+  if (problem.textContent === text) return; // A screen reader would say it again.
+  const message = Object.assign(document.createElement("p"), { className, textContent: text });
   const dialog = document.querySelector("dialog[open]"); // It covers the page.
   if (!dialog) return problem.replaceChildren(message);
   dialog.querySelector(".problem")?.remove();
@@ -14,19 +17,32 @@ function show(text) {
 document.addEventListener("htmx:before:request", ({ target }) => target.id === "trace-body" || problem.replaceChildren());
 
 // A busy server has done nothing with the request, so it is sent again when the server says.
-document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+// One that is away may have stored it, so only a message or a card's answer is: a repeat of those changes nothing.
+document.addEventListener("htmx:config:request", ({ target, detail: { ctx } }) => {
+  const mayRepeat = target.matches?.("#composer, form.card[action*='/calls/']");
+  let triesLeft = mayRepeat && target.enctype !== "multipart/form-data" ? TRIES_WHILE_AWAY : 0; // An upload costs too much.
   ctx.fetch = async (url, request) => {
     for (let hasWaited = false; ; hasWaited = true) {
-      const response = await fetch(url, request);
-      const seconds = response.status === 503 && Number(response.headers.get("Retry-After"));
-      if (hasWaited && !seconds) problem.replaceChildren();
-      if (!seconds) return response;
+      const response = await fetch(url, request).catch((error) => {
+        if (!triesLeft || request.signal?.aborted) throw error;
+      });
+      const busySeconds = response?.status === 503 && Number(response.headers.get("Retry-After"));
+      const isAway = !busySeconds && triesLeft > 0 && isNoAnswer(response);
+      if (!busySeconds && !isAway) {
+        if (hasWaited) problem.replaceChildren();
+        return response;
+      }
+      if (isAway) triesLeft--;
       clearTimeout(ctx.requestTimeout);
-      show(problem.dataset.busy);
-      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+      show(problem.dataset[isAway ? "away" : "busy"], "problem passing");
+      await new Promise((resolve) => setTimeout(resolve, (busySeconds || AWAY_SECONDS) * 1000));
     }
   };
 });
+
+function isNoAnswer(response) {
+  return !response || ([502, 503, 504].includes(response.status) && !response.headers.get("X-Refusal"));
+}
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const { status, headers } = ctx.response;

@@ -106,3 +106,12 @@ def test_a_model_that_joins_later_is_sent_a_valid_transcript_of_offers_and_undos
     request.getfixturevalue("claude").add(interviewer)
     talk.say("Apex")
     assert (talk.answers, talk.shown[-2]) == ({"name": "Apex"}, "Thanks. Site?")
+
+
+def test_the_receipt_for_no_more_entries_does_not_say_that_there_are_none(start_journey):
+    group = {"key": "firms", "type": "group", "question": "Any firms?", "another": "Another?", "repeat": {}}
+    talk = start_journey({**group, "questions": [NAME]})
+    for text in ["yes", "Acme", "that's all"]:
+        talk.say(text)
+    [receipt] = talk.conversation.calls.last().output["recorded"]
+    assert (receipt["label"], receipt["shown"]) == ("Another?", "No")
