@@ -37,7 +37,8 @@ def sheets(content):
 
 def test_a_workbook_has_typed_cells_a_column_for_each_pick_and_a_sheet_for_each_repeat(operator, ids):
     book = sheets(download(operator, "xlsx"))
-    first, second, third, _unfinished = book["Answers"]
+    first, second, third, unfinished = book["Answers"]
+    assert unfinished["Pills"] is None  # They were not asked, which is not the same as having none.
     wanted = {
         "Age": 41,
         "Born": datetime(1985, 3, 4),
