@@ -119,6 +119,7 @@ def test_a_whole_interview_runs_in_place_with_third_party_cookies_blocked(page, 
     expect(page.locator("iframe")).not_to_have_css("color", "rgb(255, 0, 0)")
 
     chat.button("Start").click()
+    page.wait_for_function("() => heard.length === 2")
     chat.tap("How do you sleep?", "Soundly")
     page.wait_for_function("() => heard.length === 3")
     assert page.evaluate("heard") == [
@@ -181,6 +182,7 @@ def test_a_popup_fills_a_phone_switches_language_and_gives_focus_back(new_page, 
     assert page.locator("iframe").bounding_box() == {"x": 0, "y": 0, **PHONE["viewport"]}
 
     chat.page.locator("form .primary").click()
+    page.wait_for_function("() => heard.length")  # A tap before the scripts have run would load another page.
     chat.tap("How do you sleep?", "Badly")
     chat.sees("¿Qué come?")
     chat.page.locator("[data-language]").click()

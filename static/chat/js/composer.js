@@ -54,24 +54,39 @@ function setUp(box, key) {
   });
 }
 
-// What is typed on the open card stays too, until a message or a card's answer has been stored.
+// What is entered on the open card stays too, and goes along if its question is shown again, as in another language.
 function keepCardDraft() {
   const name = `card:${location.pathname}`;
-  const fieldsOf = (card) => card.querySelectorAll("textarea, input:is([type=text], [type=email], [type=url], [type=tel], [type=number])");
-  const [action, values] = read(name) ?? [];
-  const card = [...document.querySelectorAll("form.card")].find((one) => one.getAttribute("action") === action);
-  if (card) fieldsOf(card).forEach((field, index) => {
-    if (!values[index]) return;
-    field.value = values[index];
-    field.closest("details")?.setAttribute("open", "");
-  });
+  const idOf = (card) => card.dataset.asks ?? card.getAttribute("action");
+  const isTick = (field) => ["checkbox", "radio"].includes(field.type);
+  const fieldsOf = (card) => [...card.querySelectorAll("[name]:is(textarea, select, input):not([type=hidden], [type=file], [type=password], [data-no-draft])")];
+  const upToDate = new WeakSet();
 
   document.addEventListener("input", ({ target: { form: card } }) => {
-    if (card?.matches(".card")) write(name, [card.getAttribute("action"), [...fieldsOf(card)].map((field) => field.value)]);
+    if (!card?.matches(".card")) return;
+    upToDate.add(card);
+    write(name, [idOf(card), fieldsOf(card).filter((field) => field.checked || !isTick(field)).map((field) => [field.name, field.value])]);
   });
   document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
-    if (ctx.response.status === 204 && ctx.sourceElement.matches("#composer, .card")) write(name, null);
+    if (ctx.response.status === 204 && ctx.sourceElement.matches(".card")) write(name, null);
   });
+
+  function restore() {
+    const [id, values] = read(name) ?? [];
+    if (!id) return;
+    const card = [...document.querySelectorAll("form.card")].find((one) => idOf(one) === id);
+    if (!card && document.querySelector("[data-awaits]")) write(name, null); // The talk has moved on.
+    if (!card || upToDate.has(card)) return;
+    upToDate.add(card);
+    for (const field of fieldsOf(card)) {
+      const place = values.findIndex(([key, value]) => key === field.name && (!isTick(field) || value === field.value));
+      if (isTick(field)) field.checked = place >= 0;
+      else if (place >= 0) field.value = values.splice(place, 1)[0][1];
+      if (field.value) field.closest("details")?.toggleAttribute("open", true);
+    }
+  }
+  document.addEventListener("htmx:ws:after:message:incoming", restore);
+  restore();
 }
 
 // Storage can be full or switched off, and the draft is still in the box.
